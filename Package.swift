@@ -1,0 +1,38 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+let settings: [SwiftSetting] = [
+    // Lets a main-actor app hold a tag and call it.
+    .enableUpcomingFeature("NonisolatedNonsendingByDefault")
+]
+
+func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
+    .target(name: name, dependencies: dependencies, swiftSettings: settings)
+}
+
+let package: Package = Package(
+    name: "swift-ntag424",
+    products: [.executable(name: "ntag424", targets: ["NTAG424CLI"])]
+        + ["NTAG424", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"].map {
+            .library(name: $0, targets: [$0])
+        },
+    targets: [
+        .systemLibrary(name: "CLibCrypto", pkgConfig: "libcrypto", providers: [.apt(["libssl-dev"])]),
+        .systemLibrary(name: "CPCSC", pkgConfig: "libpcsclite", providers: [.apt(["libpcsclite-dev"])]),
+        .systemLibrary(name: "CSQLite", pkgConfig: "sqlite3", providers: [.apt(["libsqlite3-dev"])]),
+        module("NTAG424Core"),
+        module("NTAG424Crypto", ["NTAG424Core", "CLibCrypto"]),
+        module("NTAG424", ["NTAG424Crypto"]),
+        module("NTAG424IO", ["NTAG424Core"]),
+        module("NTAG424Emulator", ["NTAG424", "NTAG424IO"]),
+        module("NTAG424PCSC", ["NTAG424", "NTAG424IO", "CPCSC"]),
+        module("NTAG424Registry", ["NTAG424", "NTAG424IO", "CSQLite"]),
+        module("NTAG424Profile", ["NTAG424", "NTAG424IO"]),
+        module("NTAG424Vectors", ["NTAG424", "NTAG424Emulator", "NTAG424IO"]),
+        .executableTarget(
+            name: "NTAG424CLI",
+            dependencies: ["NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"],
+            swiftSettings: settings),
+    ],
+    swiftLanguageModes: [.v6]
+)

@@ -1,0 +1,65 @@
+extension DNATag {
+    /// The DF name of the NDEF application (data sheet 8.2.2).
+    package static let applicationName: [UInt8] = [0xD2, 0x76, 0x00, 0x00, 0x85, 0x01, 0x01]
+
+    /// ISOSelectFile on the NDEF application, which holds all keys and files.
+    public func selectApplication() async throws(NTAGError) {
+        do {
+            try await select(name: Self.applicationName)
+        } catch {
+            guard error.code == .commandRefused,
+                [.isoNotFound, .isoUnknownClass, .isoUnknownInstruction].contains(error.statusWord.map(StatusWord.init))
+            else { throw error }
+            throw NTAGError(
+                .unsupportedCard, "the card has no NDEF application", hint: "use an NTAG 424 DNA",
+                during: .isoSelectFile, status: error.statusWord.map(StatusWord.init))
+        }
+    }
+
+    /// P2 00 is what the NFC Forum prescribes. The chip takes 0C too and returns nothing for either.
+    package func select(name: [UInt8], p2: UInt8 = 0x00) async throws(NTAGError) {
+        _ = try await send(iso: CommandAPDU(.isoSelectFile, p1: 0x04, p2: p2, data: name), .isoSelectFile)
+    }
+
+    /// ISOSelectFile on a file of the application, for ``readBinary(at:count:)`` and ``updateBinary(_:at:)``.
+    public func select(_ file: TagFile) async throws(NTAGError) {
+        try await select(fileID: file.isoID)
+    }
+
+    package func select(fileID: UInt16, le: UInt8? = nil) async throws(NTAGError) {
+        let command: CommandAPDU = CommandAPDU(.isoSelectFile, p2: 0x0C, data: fileID.bigEndianBytes(2), le: le)
+        _ = try await send(iso: command, .isoSelectFile)
+    }
+
+    /// ISOReadBinary: up to 256 bytes of the selected file, fewer where it ends. Reading must be free.
+    public func readBinary(at offset: Int = 0, count: Int = 256) async throws(NTAGError) -> [UInt8] {
+        guard (0..<0x8000).contains(offset), (1...256).contains(count) else {
+            throw NTAGError(
+                .usage, "ISOReadBinary cannot read \(count) bytes at \(offset)",
+                hint: "ask for 1 to 256 bytes at an offset below 32768", during: .isoReadBinary)
+        }
+        let position: [UInt8] = offset.bigEndianBytes(2)
+        let command: CommandAPDU = CommandAPDU(
+            .isoReadBinary, p1: position[0], p2: position[1], le: UInt8(truncatingIfNeeded: count))
+        let bytes: [UInt8] = try await send(iso: command, .isoReadBinary)
+        guard (1...count).contains(bytes.count) else {
+            throw .badReply(to: .isoReadBinary, "has \(bytes.count) bytes where \(count) were asked for")
+        }
+        return bytes
+    }
+
+    /// ISOUpdateBinary on the selected file, cut into tear-proof frames. Writing must be free.
+    public func updateBinary(_ bytes: [UInt8], at offset: Int = 0) async throws(NTAGError) {
+        try TagFile.ndef.check(offset: offset, count: bytes.count, for: .isoUpdateBinary)
+        let room: Int = CommandAPDU.frameCapacity - 5
+        for start: Int in stride(from: 0, to: bytes.count, by: room) {
+            try await updateBinaryFrame(Array(bytes[start...].prefix(room)), at: offset + start)
+        }
+    }
+
+    package func updateBinaryFrame(_ bytes: [UInt8], at offset: Int, le: UInt8? = nil) async throws(NTAGError) {
+        let position: [UInt8] = offset.bigEndianBytes(2)
+        let command: CommandAPDU = CommandAPDU(.isoUpdateBinary, p1: position[0], p2: position[1], data: bytes, le: le)
+        _ = try await send(iso: command, .isoUpdateBinary)
+    }
+}

@@ -1,0 +1,104 @@
+/// One record of an NDEF message.
+public struct NDEFRecord: Hashable, Sendable {
+    /// How the `type` field is to be read (the TNF).
+    public enum Format: UInt8, Sendable {
+        /// No type and no payload.
+        case empty = 0
+        /// A type of the NFC Forum, such as `U` or `T`.
+        case wellKnown
+        /// A MIME type.
+        case media
+        /// A URI that names the type.
+        case absoluteURI
+        /// A type of the form `domain:name`.
+        case external
+        /// A payload without a type.
+        case unknown
+    }
+
+    /// How `type` is to be read.
+    public let format: Format
+    /// The record's type.
+    public let type: [UInt8]
+    /// The record's id, usually empty.
+    public let id: [UInt8]
+    /// The record's content.
+    public internal(set) var payload: [UInt8]
+
+    /// Type and id are at most 255 bytes each.
+    public init(format: Format, type: [UInt8], id: [UInt8] = [], payload: [UInt8]) throws(NTAGError) {
+        guard type.count <= 255, id.count <= 255 else {
+            throw NTAGError(.usage, "an NDEF type or id is longer than 255 bytes", hint: "shorten it")
+        }
+        self.format = format
+        self.type = type
+        self.id = id
+        self.payload = payload
+    }
+
+    private init(wellKnown letter: UInt8, payload: [UInt8]) {
+        format = .wellKnown
+        type = [letter]
+        id = []
+        self.payload = payload
+    }
+
+    private static let uriType: UInt8 = UInt8(ascii: "U")
+    private static let textType: UInt8 = UInt8(ascii: "T")
+
+    /// The abbreviations of the URI record type, by code.
+    private static let uriPrefixes: [String] = [
+        "", "http://www.", "https://www.", "http://", "https://", "tel:", "mailto:", "ftp://anonymous:anonymous@",
+        "ftp://ftp.", "ftps://", "sftp://", "smb://", "nfs://", "ftp://", "dav://", "news:", "telnet://", "imap:",
+        "rtsp://", "urn:", "pop:", "sip:", "sips:", "tftp:", "btspp://", "btl2cap://", "btgoep://", "tcpobex://",
+        "irdaobex://", "file://", "urn:epc:id:", "urn:epc:tag:", "urn:epc:pat:", "urn:epc:raw:", "urn:epc:", "urn:nfc:",
+    ]
+
+    /// A URI record, with the longest prefix abbreviated that can be.
+    public init(uri: String) {
+        self.init(uri: Array(uri.utf8), abbreviatingAtMost: .max)
+    }
+
+    /// The tag mirrors into the stored bytes and computes its MAC over them, so a template limits what may be left out.
+    init(uri: [UInt8], abbreviatingAtMost limit: Int) {
+        var (code, length): (Int, Int) = (0, 0)
+        for (index, prefix): (Int, String) in Self.uriPrefixes.enumerated()
+        where prefix.utf8.count > length && prefix.utf8.count <= limit && uri.starts(with: prefix.utf8) {
+            (code, length) = (index, prefix.utf8.count)
+        }
+        self.init(wellKnown: Self.uriType, payload: [UInt8(code)] + uri.dropFirst(length))
+    }
+
+    /// A text record in UTF-8.
+    public init(text: String, language: String = "en") throws(NTAGError) {
+        guard language.utf8.count < 64 else {
+            throw NTAGError(.usage, "the language code is longer than 63 bytes", hint: "use a code such as en or pt-BR")
+        }
+        self.init(wellKnown: Self.textType, payload: [UInt8(language.utf8.count)] + language.utf8 + text.utf8)
+    }
+
+    /// The URI, if this is a URI record. A reserved prefix code stands for no prefix.
+    public var uri: String? {
+        guard format == .wellKnown, type == [Self.uriType], let code: UInt8 = payload.first else { return nil }
+        let prefix: String = Int(code) < Self.uriPrefixes.count ? Self.uriPrefixes[Int(code)] : ""
+        return prefix + String(decoding: payload.dropFirst(), as: UTF8.self)
+    }
+
+    /// The text and its language, if this is a text record.
+    public var text: (text: String, language: String)? {
+        var reader: ByteReader = ByteReader(payload)
+        guard format == .wellKnown, type == [Self.textType], let status: UInt8 = reader.byte(),
+            let language: [UInt8] = reader.bytes(Int(status & 0x3F))
+        else { return nil }
+        let text: String = status & 0x80 == 0 ? String(decoding: reader.rest, as: UTF8.self) : Self.utf16(&reader)
+        return (text, String(decoding: language, as: UTF8.self))
+    }
+
+    /// Big-endian unless a byte order mark says otherwise.
+    private static func utf16(_ reader: inout ByteReader) -> String {
+        var units: [UInt16] = []
+        while let unit: Int = reader.bigEndian(2) { units.append(UInt16(unit)) }
+        if units.first == 0xFFFE { units = units.map(\.byteSwapped) }
+        return String(decoding: units.dropFirst(units.first == 0xFEFF ? 1 : 0), as: UTF16.self)
+    }
+}

@@ -1,0 +1,38 @@
+/// What one card is to become, where that differs from card to card.
+public struct CardOrder: Sendable {
+    /// The card's URL; nil for the programmer's own template.
+    public var template: URLTemplate?
+    /// The card's keys, which the registry then stores; nil to derive them.
+    public var keys: CardKeys?
+    /// The card that this order is for; nil for any.
+    public var uid: UID?
+    /// The operator's name for the card.
+    public var label: String?
+    /// Whether to switch Random ID on. That cannot be undone.
+    public var enablesRandomID: Bool = false
+    /// Names the list row or the link that the order came from.
+    package var source: [UInt8]?
+
+    /// Whatever is left out comes from the programmer.
+    public init(template: URLTemplate? = nil, keys: CardKeys? = nil, uid: UID? = nil, label: String? = nil) {
+        self.template = template
+        self.keys = keys
+        self.uid = uid
+        self.label = label
+    }
+}
+
+/// Hands out orders that cost something to get, such as a row of a list or a one-time link.
+package protocol OrderSource {
+    /// Keys that the card may already hold, because another programmer began it. `uid` is nil under Random ID.
+    func likelyKeys(for uid: UID?) -> [CardKeys]
+
+    /// Called only for a card that is proved to be blank, or to hold `heldKeys`, which came from `likelyKeys`.
+    func order(for uid: UID, heldKeys: CardKeys?) async throws(NTAGError) -> CardOrder
+}
+
+extension CardOrder: OrderSource {
+    package func likelyKeys(for uid: UID?) -> [CardKeys] { keys.map { [$0] } ?? [] }
+
+    package func order(for uid: UID, heldKeys: CardKeys?) -> CardOrder { self }
+}

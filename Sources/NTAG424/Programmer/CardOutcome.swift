@@ -1,0 +1,29 @@
+/// What programming or wiping did with a card.
+public struct CardOutcome: Sendable {
+    /// The `status` field of the command's JSON.
+    public enum Status: String, Sendable {
+        /// Every key is changed and proved, and one fresh tap has verified.
+        case programmed
+        /// The card was finished before, and was not changed.
+        case alreadyProgrammed = "already_programmed"
+        /// The card is back in the factory state.
+        case wiped
+        /// The card was in the factory state, and was not changed.
+        case alreadyBlank = "already_blank"
+    }
+
+    /// What happened.
+    public let status: Status
+    /// The card.
+    public let uid: UID
+    /// Its key generation; nil for a card that the registry does not know.
+    public let generation: UInt32?
+    /// Whether it holds NXP's originality signature.
+    public let isGenuine: Bool
+    /// The tap that proved the programming. Its counter is spent.
+    public internal(set) var url: String?
+    /// The operator's name for the card.
+    public internal(set) var label: String?
+    /// What the operator should know although the job is done.
+    public internal(set) var warnings: [String] = []
+}

@@ -1,0 +1,193 @@
+/// Finds out which key is in each slot, without changing the card and without guessing.
+///
+/// The evidence, strongest first: the card's own tap, tested offline; the version bytes, which are exact on a card that
+/// we left half done and hints on any other; and at most two failed authentications.
+extension CardVisit {
+    private static let failureLimit: Int = 2
+
+    /// What a tap has proved.
+    private struct Evidence {
+        var keys: [KeySlot: AESKey] = [:]
+        /// Nil if the MAC key is the factory's.
+        var signer: KeyCandidate?
+        /// Some tools leave secret keys at version 00.
+        var distrustsVersions: Bool = false
+    }
+
+    /// The short way for a card that looks new: one version and the factory key. False if it is not that simple.
+    func unlockIfNew() async throws(NTAGError) -> Bool {
+        // Every programmer changes key 1 first, so its version is the one to look at.
+        guard uid != nil, settings == TagFile.ndef.factorySettings, try await tag.keyVersion(.key1) == 0 else {
+            return false
+        }
+        return try await attempt(.master, .factory)
+    }
+
+    /// Proves all five keys, and gives the UID.
+    func unlock(_ search: KeySearch) async throws(NTAGError) -> UID {
+        try await takeSample()
+        versions = try await tag.keyVersions()
+        let proved: Evidence? = try examineSample(search)
+        guard proved != nil || sample == nil || versions[KeySlot.master.index] == 0 else {
+            throw unknownKeys("its URL fits no key that is known here")
+        }
+        let evidence: Evidence = proved ?? Evidence()
+        let uid: UID = if let uid { uid } else { try await askForUID(search) }
+        self.uid = uid
+
+        var candidates: [KeyCandidate] =
+            if let signer: KeyCandidate = evidence.signer { [signer] } else {
+                try search.likely(for: uid, versions: versions)
+            }
+        for slot: KeySlot in KeySlot.allCases {
+            let key: AESKey = try await findKey(slot, among: candidates, evidence)
+            keys[slot] = key
+            if key != .factory { candidates = candidates.filter { $0.keys[slot] == key } }
+        }
+        if keys != .factory {
+            guard let match: KeyCandidate = candidates.first else { throw unknownKeys("its keys belong to no one set") }
+            owner = match
+        }
+        return uid
+    }
+
+    private func takeSample() async throws(NTAGError) {
+        guard settings.mirroring?.mac != nil else { return }
+        do {
+            sample = MirrorSample(file: try await tag.read(.ndef, settings: settings), settings: settings)
+        } catch {
+            // A card that has reached its read limit refuses taps, but can still be wiped.
+            guard error.code == .commandRefused else { throw error }
+        }
+    }
+
+    private func examineSample(_ search: KeySearch) throws(NTAGError) -> Evidence? {
+        guard let sample else { return nil }
+        let metaKeys: [AESKey] =
+            if let slot: KeySlot = sample.metaSlot { try search.metaKeys(in: slot, for: uid) } else { [] }
+        for reading: MirrorSample.Reading in sample.readings(metaKeys: metaKeys) {
+            if let uid, let mirrored: UID = reading.picc.uid, mirrored != uid { continue }
+            let cardUID: UID? = uid ?? reading.picc.uid
+            let fits: (CardKeys) -> Bool = { sample.isSigned(by: $0[sample.mac.key], as: reading) }
+            var evidence: Evidence = Evidence()
+            if !fits(.factory) {
+                evidence.signer =
+                    if let cardUID { try search.find(for: cardUID, versions: versions, where: fits) } else {
+                        search.given.first(where: fits).map { KeyCandidate(keys: $0, origin: .given, generation: nil) }
+                    }
+                guard evidence.signer != nil else { continue }
+            }
+            let macKey: AESKey = evidence.signer?.keys[sample.mac.key] ?? .factory
+            if let slot: KeySlot = sample.metaSlot { evidence.keys[slot] = reading.metaKey }
+            evidence.keys[sample.mac.key] = macKey
+            evidence.distrustsVersions = evidence.signer != nil && versions[sample.mac.key.index] == 0
+            if evidence.signer != nil, let cardUID, let counter: UInt32 = reading.picc.counter {
+                liveTap = (CounterID(uid: cardUID, macKey: macKey), counter)
+            }
+            uid = cardUID
+            tag.cipherMode = reading.cipher
+            return evidence
+        }
+        return nil
+    }
+
+    /// Any key opens GetCardUID. A wipe resets key 4 before the mirror goes, and programming changes it after.
+    private func askForUID(_ search: KeySearch) async throws(NTAGError) -> UID {
+        let spare: KeySlot? = KeySlot.allCases.last { versions[$0.index] == 0 }
+        var ways: [(slot: KeySlot, key: AESKey)] = spare.map { [($0, .factory)] } ?? []
+        ways += search.given.map { (.master, $0[.master]) } + [(.master, .factory)]
+        ways += search.book?.keyring.metaKey.map { [(.key1, $0)] } ?? []
+        for (slot, key): (KeySlot, AESKey) in ways where try await attempt(slot, key) {
+            var session: Session = Session(tag: tag)
+            return try await session.uid()
+        }
+        throw unknownKeys("it hides its UID, and no key that is known here opens it")
+    }
+
+    private func findKey(_ slot: KeySlot, among candidates: [KeyCandidate], _ evidence: Evidence)
+        async throws(NTAGError) -> AESKey
+    {
+        let ranked: [AESKey] =
+            evidence.keys[slot].map { [$0] }
+            ?? candidates.filter { expects($0, in: slot, evidence) }.map { $0.keys[slot] } + [.factory]
+            + candidates.filter { isWorthTrying($0, in: slot) }.map { $0.keys[slot] }
+        if slot != .master, let proved: AESKey = evidence.keys[slot] { return proved }
+        var tried: [AESKey] = []
+        for key: AESKey in ranked where !tried.contains(key) {
+            tried.append(key)
+            if slot == .master ? try await attempt(slot, key) : try await probe(slot, key) { return key }
+        }
+        throw unknownKeys("\(slot) is neither the factory key nor one that is known here")
+    }
+
+    /// Whether the version byte says that the slot holds this candidate's key.
+    private func expects(_ candidate: KeyCandidate, in slot: KeySlot, _ evidence: Evidence) -> Bool {
+        let version: UInt8 = versions[slot.index]
+        switch candidate.origin {
+        case .recorded(let written?): return version == written
+        case .guessed where evidence.signer == nil:
+            // Other tools leave factory keys at any version, but only a torn wipe resets key 1 and not key 0.
+            return version != 0 && versions[KeySlot.key1.index] == 0
+        case .recorded, .given, .guessed: return version != 0 || evidence.distrustsVersions
+        }
+    }
+
+    /// We never leave a key at version 00, so a guess is not worth a failed attempt there.
+    private func isWorthTrying(_ candidate: KeyCandidate, in slot: KeySlot) -> Bool {
+        if case .guessed = candidate.origin { versions[slot.index] != 0 } else { true }
+    }
+
+    /// One authentication. False if the card rejects the key, has done so before, or has rejected enough.
+    private func attempt(_ slot: KeySlot, _ key: AESKey) async throws(NTAGError) -> Bool {
+        guard rejected.count < Self.failureLimit, !rejected.contains(where: { $0 == (slot, key) }) else { return false }
+        do {
+            _ = try await tag.authenticate(slot, with: key)
+            return true
+        } catch {
+            guard error.code == .wrongKey else { throw error }
+            rejected.append((slot, key))
+            return false
+        }
+    }
+
+    /// Tests one of keys 1 to 4. After a first failure it changes the key to itself, which the tag's checksum allows
+    /// only for the right key and which counts as no failed authentication.
+    private func probe(_ slot: KeySlot, _ key: AESKey) async throws(NTAGError) -> Bool {
+        if rejected.isEmpty {
+            do {
+                return try await attempt(slot, key)
+            } catch {
+                guard error.code == .keyLocked else { throw error }
+            }
+        }
+        guard let target: ApplicationKeySlot = ApplicationKeySlot.allCases.first(where: { $0.slot == slot }) else {
+            return false
+        }
+        var session: Session = try await session()
+        do {
+            try await session.changeKey(target, from: key, to: key, version: versions[slot.index])
+            return true
+        } catch {
+            guard error.isWrongOldKey else { throw error }
+            return false
+        }
+    }
+
+    func unknownKeys(_ cause: String) -> NTAGError {
+        var error: NTAGError = NTAGError(
+            .unknownKeys, "the card holds unknown keys: \(cause)",
+            hint: "nothing was changed; use the profile that programmed it, or get its keys from its issuer and run "
+                + "`ntag424 wipe --keys FILE`", uid: uid)
+        if !rejected.isEmpty {
+            error.instruction = Instruction.authenticateFirst.name
+            error.statusWord = StatusWord.authenticationError.value
+        }
+        return error
+    }
+}
+
+extension NTAGError {
+    var isWrongOldKey: Bool {
+        instruction == Instruction.changeKey.name && statusWord == StatusWord.integrityError.value
+    }
+}

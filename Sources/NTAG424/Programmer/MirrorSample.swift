@@ -1,0 +1,65 @@
+/// One tap of a card, read by the card's own offsets. It lets keys be tested offline, whatever template wrote it.
+struct MirrorSample {
+    /// A way to read the tap's identity that is plausible. Only the MAC makes it certain.
+    struct Reading {
+        let picc: PICCData
+        let cipher: CipherMode
+        /// Nil for a plain mirror.
+        let metaKey: AESKey?
+    }
+
+    let file: [UInt8]
+    let mirroring: Mirroring
+    let mac: Mirroring.MAC
+    private let sdm: SDMCipher = SDMCipher()
+
+    /// Nil unless the file is whole and carries a MAC.
+    init?(file: [UInt8], settings: FileSettings) {
+        guard file.count == TagFile.ndef.size, let mirroring: Mirroring = settings.mirroring,
+            let mac: Mirroring.MAC = mirroring.mac
+        else { return nil }
+        self.file = file
+        self.mirroring = mirroring
+        self.mac = mac
+    }
+
+    var metaSlot: KeySlot? { mirroring.metaRead.slot }
+
+    func readings(metaKeys: [AESKey]) -> [Reading] {
+        switch mirroring.identity {
+        case .encrypted(_, let offset, _):
+            let cryptograms: [PICCCryptogram] = CipherMode.allCases.compactMap { cipher in
+                Array(file[offset...].prefix(cipher.piccDigits)).withUnsafeBytes(PICCCryptogram.init(digits:))
+            }
+            return metaKeys.flatMap { key in
+                let decryptor: PICCDecryptor = PICCDecryptor(key: key)
+                return cryptograms.compactMap { cryptogram in
+                    decryptor.decrypt(cryptogram).map { Reading(picc: $0, cipher: cryptogram.mode, metaKey: key) }
+                }
+            }
+        case .plain(let uidOffset, let counterOffset):
+            return plainReadings(
+                PICCData(
+                    uid: number(at: uidOffset, digits: 14).map(UID.init(number:)),
+                    counter: number(at: counterOffset, digits: 6).map(UInt32.init(truncatingIfNeeded:))))
+        case .hidden:
+            return plainReadings(PICCData(uid: nil, counter: nil))
+        }
+    }
+
+    func isSigned(by key: AESKey, as reading: Reading) -> Bool {
+        guard let received: UInt64 = number(at: mac.offset, digits: 16) else { return false }
+        sdm.rekey(key.exposedBlock)
+        return file[mac.inputOffset..<mac.offset].withUnsafeBytes {
+            sdm.mac($0, for: reading.picc, mode: reading.cipher).matches(ShortMAC(number: received))
+        }
+    }
+
+    private func plainReadings(_ picc: PICCData) -> [Reading] {
+        CipherMode.allCases.map { Reading(picc: picc, cipher: $0, metaKey: nil) }
+    }
+
+    private func number(at offset: Int?, digits: Int) -> UInt64? {
+        offset.flatMap { file[$0...].prefix(digits).withUnsafeBytes(Hex.number) }
+    }
+}

@@ -1,0 +1,167 @@
+/// Programs cards so that none can be stranded.
+///
+/// It looks at the card, works out what is left to do and does that, so after a tear the whole cure is to program the
+/// card again. Keys are in the registry before they are on the card, and key 0 changes last.
+public struct Programmer {
+    /// The lowest generation for a new issue. Raise it after restoring a registry, to skip generations already used.
+    public var firstGeneration: UInt32 = 0
+    /// Refuses a card without NXP's signature before any key is sent.
+    public var requiresGenuine: Bool = false
+    /// Switches Random ID on for every card. That cannot be undone.
+    public var enablesRandomID: Bool = false
+
+    let book: KeyBook
+    private let template: URLTemplate?
+
+    /// - Parameter template: May be nil if every card comes with a ``CardOrder`` that has one.
+    public init(template: URLTemplate?, keys: Keyring, registry: Registry) throws(NTAGError) {
+        book = try KeyBook(keyring: keys, registry: registry)
+        self.template = template
+        if let template { _ = try CardLayout(programming: template, cipher: .aes) }
+    }
+
+    /// Programs the card, or finishes it. Done means: writing locked, all keys changed, key 0 proved, one tap verified.
+    public func program(_ tag: DNATag, order: CardOrder = CardOrder()) async throws(NTAGError) -> CardOutcome {
+        try await program(tag, from: order)
+    }
+
+    package func program(_ tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {
+        try book.registry.checkWritable()
+        // A card that must be wiped first comes round a second time, blank.
+        for _ in 0..<2 {
+            let visit: CardVisit = CardVisit(tag)
+            do {
+                if let outcome: CardOutcome = try await program(visit, from: source) { return outcome }
+            } catch {
+                throw visit.explain(
+                    error, ifChanged: "The card is half done and safe: `program` finishes it and `wipe` blanks it")
+            }
+        }
+        throw NTAGError(.proofFailed, "the card still holds keys after a wipe", hint: "it is faulty; set it aside")
+    }
+
+    /// Nil if the card was wiped instead.
+    private func program(_ visit: CardVisit, from source: any OrderSource) async throws(NTAGError) -> CardOutcome? {
+        let single: CardOrder? = source as? CardOrder
+        try await visit.survey()
+        try visit.check(is: single?.uid)
+        let search: KeySearch = KeySearch(
+            book: book, given: source.likelyKeys(for: visit.uid), defaultGeneration: firstGeneration)
+        let uid: UID = try await unlock(visit, search)
+        try visit.check(is: single?.uid)
+        let isGenuine: Bool = try await visit.checkGenuine(uid)
+        guard isGenuine || !requiresGenuine else {
+            throw NTAGError(
+                .notGenuine, "the card does not hold NXP's originality signature",
+                hint: "nothing was changed; it may be a clone, so return it, or program it without --require-genuine")
+        }
+
+        let record: CardRecord? = try book.registry.card(uid)
+        var job: CardJob
+        switch Course(record: record, owner: visit.owner) {
+        case .wipeFirst:
+            _ = try await Wiper(search: search).wipe(visit, uid: uid)
+            return nil
+        case .resume(let known):
+            job = try resumption(of: known, visit)
+            try Self.check(known, holding: job.keys, against: single)
+        case .adopt(let generation):
+            job = try resumption(
+                of: CardRecord(uid: uid, state: .pending, generation: generation, label: record?.label), visit)
+            // A card that is ours but not whole may have had its counter restarted, so it needs new keys.
+            guard job.isFinished(on: visit) else {
+                _ = try await Wiper(search: search).wipe(visit, uid: uid)
+                return nil
+            }
+            try Self.check(job.record, holding: job.keys, against: single)
+        case .issue:
+            try visit.checkSettingsCanChange()
+            let order: CardOrder = try await source.order(for: uid, heldKeys: visit.owner?.keys)
+            try visit.check(is: order.uid)
+            job = try newIssue(of: uid, after: record, order: order, visit)
+        }
+        job.enablesRandomID = job.enablesRandomID || enablesRandomID || single?.enablesRandomID == true
+        return try await job.run(on: visit, replacing: record, in: book.registry, isGenuine: isGenuine)
+    }
+
+    private func unlock(_ visit: CardVisit, _ search: KeySearch) async throws(NTAGError) -> UID {
+        if let uid: UID = visit.uid, try book.registry.card(uid)?.state ?? .wiped == .wiped,
+            try await visit.unlockIfNew()
+        {
+            return uid
+        }
+        return try await visit.unlock(search)
+    }
+
+    /// What to do with a card, given its record and whose keys it holds.
+    private enum Course {
+        /// Start a generation: the card is blank, or holds keys that the operator gave.
+        case issue
+        /// Go on with the recorded generation.
+        case resume(CardRecord)
+        /// The card holds a generation of ours that the registry has lost.
+        case adopt(generation: UInt32)
+        case wipeFirst
+
+        init(record: CardRecord?, owner: KeyCandidate?) {
+            guard let owner else {
+                self = if let record, record.state == .pending { .resume(record) } else { .issue }
+                return
+            }
+            if let record, owner.isRecorded {
+                self = record.state == .wiping ? .wipeFirst : .resume(record)
+            } else if let generation: UInt32 = owner.generation {
+                self = record.map { $0.generation < generation } ?? true ? .adopt(generation: generation) : .wipeFirst
+            } else {
+                self = .issue
+            }
+        }
+    }
+
+    private static func check(_ record: CardRecord, holding keys: CardKeys, against order: CardOrder?) throws(NTAGError)
+    {
+        guard record.state != .revoked else {
+            throw NTAGError(
+                .wrongState, "the card is revoked",
+                hint: "`ntag424 cards restore \(record.uid)` accepts it again; to issue it anew, wipe it first")
+        }
+        guard order?.keys ?? keys == keys else {
+            throw NTAGError(
+                .wrongState, "the card is already issued with other keys",
+                hint: "nothing was changed; run `ntag424 wipe` on it first")
+        }
+    }
+
+    private func resumption(of record: CardRecord, _ visit: CardVisit) throws(NTAGError) -> CardJob {
+        let issue: StoredIssue? = try book.issue(of: record.uid, generation: record.generation)
+        var template: URLTemplate? = issue?.sealedKeys == nil ? self.template : nil
+        if let text: String = issue?.template { template = try URLTemplate(text) }
+        return try CardJob(
+            record: record, keys: book.keys(of: record.uid, generation: record.generation), template: template, visit)
+    }
+
+    private func newIssue(
+        of uid: UID, after record: CardRecord?, order: CardOrder, _ visit: CardVisit
+    ) throws(NTAGError) -> CardJob {
+        guard record?.generation != .max else {
+            throw NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
+        }
+        let generation: UInt32 = max(firstGeneration, record.map { $0.generation + 1 } ?? 0)
+        let keys: CardKeys =
+            if let keys: CardKeys = order.keys { keys } else {
+                try book.keyring.keys(for: uid, generation: generation)
+            }
+        let template: URLTemplate? = order.template ?? template
+        var job: CardJob = try CardJob(
+            record: CardRecord(uid: uid, state: .pending, generation: generation, label: order.label), keys: keys,
+            template: template, visit)
+        job.enablesRandomID = order.enablesRandomID
+        if order.keys != nil || order.template != nil || order.source != nil {
+            job.issue = StoredIssue(
+                uid: uid, generation: generation,
+                sealedKeys: order.keys.map { book.vault.seal($0, uid: uid, generation: generation) },
+                template: template?.description, source: order.source)
+        }
+        return job
+    }
+}

@@ -1,0 +1,118 @@
+/// Returns cards to the factory state, one-way switches aside. After a tear, wipe the card again.
+public struct Wiper {
+    let search: KeySearch
+
+    /// For cards of this keyring. It finds a card's generation from its URL if the registry does not know it.
+    ///
+    /// - Parameter otherKeys: Keys that a card from another programmer may hold.
+    public init(keys: Keyring, registry: Registry, otherKeys: [CardKeys] = []) throws(NTAGError) {
+        search = KeySearch(book: try KeyBook(keyring: keys, registry: registry), given: otherKeys, defaultGeneration: 0)
+    }
+
+    /// For a card whose five keys you have. Nothing is recorded.
+    public init(keys: CardKeys) {
+        search = KeySearch(book: nil, given: [keys], defaultGeneration: 0)
+    }
+
+    init(search: KeySearch) {
+        self.search = search
+    }
+
+    /// Wipes the card, and proves the factory key afterwards.
+    ///
+    /// - Parameter expected: The card that the keys are for. Another is refused unchanged.
+    public func wipe(_ tag: DNATag, expecting expected: UID? = nil) async throws(NTAGError) -> CardOutcome {
+        let visit: CardVisit = CardVisit(tag)
+        do {
+            try search.book?.registry.checkWritable()
+            try await visit.survey()
+            try visit.check(is: expected)
+            let uid: UID = try await visit.unlock(search)
+            try visit.check(is: expected)
+            return try await wipe(visit, uid: uid)
+        } catch {
+            throw visit.explain(error, ifChanged: "The card is half wiped and safe: run `wipe` on it again")
+        }
+    }
+
+    func wipe(_ visit: CardVisit, uid: UID) async throws(NTAGError) -> CardOutcome {
+        let isGenuine: Bool = try await visit.checkGenuine(uid)
+        let registry: Registry? = search.book?.registry
+        let before: CardRecord? = try registry?.card(uid)
+        let wiping: CardRecord? = Self.wipingRecord(uid, before: before, visit)
+        // Taps up to now die with this issue, even if the next one has the same MAC key.
+        if let wiping { try registry?.advance(from: before, to: wiping, spending: visit.liveTap) }
+
+        let warnings: [String] = try await Self.restoreFactoryState(visit)
+        if var wiped: CardRecord = wiping {
+            wiped.state = .wiped
+            try registry?.advance(from: wiping, to: wiped)
+        }
+        return CardOutcome(
+            status: visit.hasChanged || before?.state == .wiping ? .wiped : .alreadyBlank, uid: uid,
+            generation: (wiping ?? before)?.generation, isGenuine: isGenuine, label: before?.label, warnings: warnings)
+    }
+
+    /// Nil where there is nothing to record: the card is a stranger's, or is blank and known to be.
+    private static func wipingRecord(_ uid: UID, before: CardRecord?, _ visit: CardVisit) -> CardRecord? {
+        let found: UInt32? = visit.owner?.generation
+        guard found != nil || (before != nil && before?.state != .wiped) else { return nil }
+        var record: CardRecord = before ?? CardRecord(uid: uid, state: .wiping, generation: 0)
+        record.state = .wiping
+        if let found, let owner: KeyCandidate = visit.owner, !owner.isRecorded, found >= record.generation {
+            record.generation = found
+            record.keyVersion = nil
+            record.keyID = CounterID(uid: uid, macKey: owner.keys[.key2]).keyID
+        }
+        return record
+    }
+
+    /// The order keeps the card identifiable: a spare key is open before the mirror goes, for GetCardUID under Random
+    /// ID; key 2 stays while the mirror can show its generation; and key 0 goes last.
+    static func restoreFactoryState(_ visit: CardVisit) async throws(NTAGError) -> [String] {
+        for slot: ApplicationKeySlot in [.key4, .key3, .key1] {
+            try await visit.changeKey(slot, to: .factory, version: 0)
+        }
+        var warnings: [String] = []
+        for file: TagFile in [.ndef, .capabilityContainer, .proprietary] where !(try await restore(file, visit)) {
+            warnings.append("the settings of file \(file.rawValue) are locked for good and stay as they are")
+        }
+        try await visit.changeKey(.key2, to: .factory, version: 0)
+        if visit.keys[.master] != .factory || visit.versions[KeySlot.master.index] != 0 {
+            try await visit.changeMasterKey(to: .factory, version: 0)
+            _ = try await visit.session()
+        }
+        return warnings
+    }
+
+    /// False if the file's settings can never be changed again.
+    static func restore(_ file: TagFile, _ visit: CardVisit) async throws(NTAGError) -> Bool {
+        // In a session the file reads as it is stored, and no tap is counted.
+        _ = try await visit.session()
+        var settings: FileSettings = file == .ndef ? visit.settings : try await visit.tag.settings(of: file)
+        let isLocked: Bool = settings.access.change == .never
+        if !isLocked {
+            try await visit.changeSettings(of: file, from: settings, to: file.factorySettings)
+            settings = file.factorySettings
+        }
+        if try await visit.obtain(settings.readConditions(authenticated: true)),
+            try await visit.tag.read(file, settings: settings) == file.factoryContents
+        {
+            return !isLocked
+        }
+        if try await visit.obtain(settings.writeConditions) {
+            try await visit.write(file.factoryContents, to: file, settings: settings)
+        }
+        return !isLocked
+    }
+}
+
+extension CardVisit {
+    /// Passes while either UID is unknown.
+    func check(is expected: UID?) throws(NTAGError) {
+        guard let expected, let uid, uid != expected else { return }
+        throw NTAGError(
+            .wrongCard, "the keys are for card \(expected), but this is card \(uid)",
+            hint: "nothing was changed; lay the right card on the reader, or use this card's keys", uid: uid)
+    }
+}

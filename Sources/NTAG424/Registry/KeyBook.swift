@@ -1,0 +1,42 @@
+/// Answers "which keys does this card have?", from the registry if they are stored and from the keyring if not.
+package struct KeyBook {
+    package let registry: Registry
+    package let keyring: Keyring
+    package let vault: KeyVault
+
+    package init(keyring: Keyring, registry: Registry) throws(NTAGError) {
+        guard let derivation: KeyDerivation = keyring.derivation else {
+            throw NTAGError(.usage, "two fixed keys are not enough to keep cards", hint: "give a master key as well")
+        }
+        self.registry = registry
+        self.keyring = keyring
+        vault = KeyVault(derivation)
+    }
+
+    package func issue(of uid: UID, generation: UInt32) throws(NTAGError) -> StoredIssue? {
+        try registry.store.issues(of: uid).first { $0.generation == generation }
+    }
+
+    package func keys(of uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
+        if let issue: StoredIssue = try issue(of: uid, generation: generation), let keys: CardKeys = try open(issue) {
+            return keys
+        }
+        return try keyring.keys(for: uid, generation: generation)
+    }
+
+    /// Nil if the issue's keys are derived.
+    package func open(_ issue: StoredIssue) throws(NTAGError) -> CardKeys? {
+        guard let sealed: [UInt8] = issue.sealedKeys else { return nil }
+        guard let keys: CardKeys = vault.open(sealed, uid: issue.uid, generation: issue.generation) else {
+            throw NTAGError(
+                .wrongMasterKey, "the stored keys of card \(issue.uid) do not open under this master key",
+                hint: "use the profile that stored them, or restore the registry if it is damaged", uid: issue.uid)
+        }
+        return keys
+    }
+
+    /// The stored keys of one card, or of all, that this master key opens.
+    func storedKeys(of uid: UID?) throws(NTAGError) -> [CardKeys] {
+        try registry.store.issues(of: uid).compactMap { try? open($0) }
+    }
+}

@@ -1,0 +1,27 @@
+/// The rows behind a ``Registry``. A store only reads and writes; every rule lives in the registry.
+package protocol RegistryStore: AnyObject {
+    /// Runs `body` while no one else can change these cards. Its writes are durable on return, or none are made.
+    func transaction<Result>(
+        locking uids: [UID], _ body: () throws(NTAGError) -> Result
+    ) throws(NTAGError) -> Result
+
+    /// The cards among `uids` that are known.
+    func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord]
+    /// A page of cards in order of UID.
+    func cards(after uid: UID?, limit: Int) throws(NTAGError) -> [CardRecord]
+    func save(_ cards: [CardRecord]) throws(NTAGError)
+
+    func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters]
+    func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError)
+
+    /// The issues of one card, or of all, in order of UID and generation.
+    func issues(of uid: UID?) throws(NTAGError) -> [StoredIssue]
+    func issue(from source: [UInt8]) throws(NTAGError) -> StoredIssue?
+    /// Fails if the generation or the source is taken, so stored keys are never overwritten.
+    func insert(_ issue: StoredIssue) throws(NTAGError)
+
+    /// Small values that belong to no card, such as a service's sealed reply.
+    func note(_ name: [UInt8]) throws(NTAGError) -> [UInt8]?
+    /// Nil removes the note.
+    func save(note name: [UInt8], _ value: [UInt8]?) throws(NTAGError)
+}

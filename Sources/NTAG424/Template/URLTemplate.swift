@@ -1,0 +1,116 @@
+/// A URL with placeholders, from which both a card's layout and a verifier's parser are made.
+///
+/// | Placeholder | The tag writes |
+/// |---|---|
+/// | `{picc}` | its UID and read counter, encrypted |
+/// | `{uid}`, `{ctr}` | the same in plain |
+/// | `{enc}`, `{enc:N}` | N bytes of encrypted file data |
+/// | `{tt}` | its two tamper letters |
+/// | `{mac}` | the MAC |
+/// | `{mac_start}` | nothing; the MAC covers the text from here up to `{mac}` |
+public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
+    /// The template as it was given.
+    public let description: String
+    let pieces: [TemplatePiece]
+
+    /// Refuses a template whose taps could not be verified. ``CardLayout`` checks that it fits a card.
+    public init(_ text: String) throws(NTAGError) {
+        description = text
+        pieces = try Self.cut(Array(text.utf8))
+        try checkCombination()
+        try URLMatcher(self).checkReadsBack()
+    }
+
+    /// Adds the usual parameters to `base`: `p` and `c` for `lnurlw://`, else `picc_data` and `cmac`.
+    public init(base: String) throws(NTAGError) {
+        guard !base.utf8.contains(where: "{}".utf8.contains) else {
+            throw Self.flaw("a base URL holds no placeholders", hint: "give it as --template instead of --url")
+        }
+        guard base.prefix(while: { $0 != "/" && $0 != "?" }).dropFirst().contains(":") else {
+            throw Self.flaw("the base URL has no scheme", hint: "start it with https:// or lnurlw://")
+        }
+        let address: Substring = base.prefix { $0 != "#" }
+        let separator: String = !address.contains("?") ? "?" : address.last == "?" || address.last == "&" ? "" : "&"
+        let parameters: String =
+            base.lowercased().hasPrefix("lnurlw://") ? "p={picc}&c={mac}" : "picc_data={picc}&cmac={mac}"
+        try self.init(address + separator + parameters + base[address.endIndex...])
+    }
+
+    package func has(_ field: TapField) -> Bool { position(of: field) != nil }
+
+    /// Whether taps name their card and their count, without which a replay cannot be told from a new tap.
+    public var isReplayProof: Bool { has(.picc) || (has(.uid) && has(.counter)) }
+
+    func position(of field: TapField) -> Int? { pieces.firstIndex { $0.field == field } }
+
+    static func flaw(_ cause: String, hint: String) -> NTAGError {
+        NTAGError(.badTemplate, cause, hint: hint)
+    }
+
+    private static func cut(_ text: [UInt8]) throws(NTAGError) -> [TemplatePiece] {
+        guard !text.contains(where: { $0 < 0x20 || $0 == 0x7F }), text.first != 0x20, text.last != 0x20 else {
+            throw flaw("the template holds a control character, or starts or ends in a space", hint: "remove it")
+        }
+        var pieces: [TemplatePiece] = []
+        var rest: ArraySlice<UInt8> = text[...]
+        while !rest.isEmpty {
+            let literal: ArraySlice<UInt8> = rest.prefix { !"{}".utf8.contains($0) }
+            if !literal.isEmpty {
+                pieces.append(.text(Array(literal)))
+                rest = rest[literal.endIndex...]
+                continue
+            }
+            guard rest.first == UInt8(ascii: "{"), let close: Int = rest.firstIndex(of: UInt8(ascii: "}")) else {
+                throw flaw("the template has a brace without its partner", hint: "write literal braces as %7B and %7D")
+            }
+            let name: String = String(decoding: rest[...close], as: UTF8.self)
+            let piece: TemplatePiece = try placeholder(name)
+            guard !pieces.contains(where: { $0 == piece || ($0.field != nil && $0.field == piece.field) }) else {
+                throw flaw("the template has \(name) twice", hint: "the tag fills each placeholder in once")
+            }
+            pieces.append(piece)
+            rest = rest[(close + 1)...]
+        }
+        return pieces
+    }
+
+    private static func placeholder(_ name: String) throws(NTAGError) -> TemplatePiece {
+        let lengths: [TapField: Int] = [.uid: 14, .counter: 6, .tamper: 2, .mac: 16]
+        if name == "{mac_start}" { return .macStart }
+        if let field: TapField = TapField.allCases.first(where: { $0.placeholder == name }) {
+            return .field(field, length: lengths[field])
+        }
+        guard name.hasPrefix("{enc:") else {
+            throw flaw(
+                "the template has the unknown placeholder \(name)",
+                hint: "use {picc}, {uid}, {ctr}, {enc}, {enc:N}, {tt}, {mac} or {mac_start}")
+        }
+        guard let count: Int = Int(name.dropFirst(5).dropLast()), (16...112).contains(count), count.isMultiple(of: 16)
+        else { throw flaw("\(name) has an impossible size", hint: "use a multiple of 16 bytes, from 16 to 112") }
+        return .field(.fileData, length: 2 * count)
+    }
+
+    private func checkCombination() throws(NTAGError) {
+        guard let mac: Int = position(of: .mac) else {
+            throw Self.flaw(
+                "the template has no {mac}, so its taps would prove nothing",
+                hint: "write it like https://example.com/t?p={picc}&c={mac}, or give a plain base URL as --url")
+        }
+        let start: Int = pieces.firstIndex(of: .macStart) ?? mac
+        guard start <= mac else {
+            throw Self.flaw("{mac_start} comes after {mac}", hint: "the MAC covers text before it; move {mac_start}")
+        }
+        guard !(has(.picc) && (has(.uid) || has(.counter))) else {
+            throw Self.flaw(
+                "the tag mirrors its UID and counter either encrypted or in plain",
+                hint: "use {picc}, or {uid} and {ctr}")
+        }
+        guard let data: Int = position(of: .fileData) else { return }
+        guard (start..<mac).contains(data) else {
+            throw Self.flaw("{enc} lies outside the MAC's range", hint: "put {mac_start} before it and {mac} after it")
+        }
+        guard isReplayProof else {
+            throw Self.flaw("{enc} needs both the UID and the counter", hint: "add {picc}, or {uid} and {ctr}")
+        }
+    }
+}

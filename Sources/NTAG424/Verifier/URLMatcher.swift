@@ -1,0 +1,171 @@
+/// Finds a template's fields in a URL that may have been altered on the way.
+///
+/// Text outside the MAC's range is not authenticated, so it is not compared: scheme, host, parameter order, extra
+/// parameters and letter case may all differ.
+final class URLMatcher: Sendable {
+    /// Where the MAC's input starts: so many bytes before the first field that follows {mac_start}.
+    private struct MACStart {
+        let field: TapField
+        /// The template's text between the two.
+        let lead: [UInt8]
+        /// Whether a separator comes before it in the template.
+        let startsToken: Bool
+    }
+
+    let template: URLTemplate
+    private let groups: [FieldGroup]
+    private let countsFromEnd: Bool
+    /// Nil if the MAC's input is empty.
+    private let macStart: MACStart?
+    /// The fields under the MAC.
+    let coveredFields: [TapField]
+
+    init(_ template: URLTemplate) {
+        self.template = template
+        groups = Self.groups(of: template)
+        countsFromEnd = groups.contains {
+            if case .position(let section, _) = $0.anchor { section != .query } else { false }
+        }
+        let before: ArraySlice<TemplatePiece> = template.pieces.prefix { $0 != .macStart }
+        let covered: ArraySlice<TemplatePiece> = template.pieces[before.endIndex...].dropFirst().prefix {
+            $0.field != .mac
+        }
+        coveredFields = covered.compactMap(\.field)
+        macStart =
+            covered.isEmpty
+            ? nil
+            : MACStart(
+                field: coveredFields.first ?? .mac, lead: covered.prefix { $0.field == nil }.flatMap { $0.blank(.aes) },
+                startsToken: before.last?.blank(.aes).last.map { URLTokens.separates($0, inQuery: false) } == true)
+    }
+
+    /// A template can be ambiguous, for example when its own text repeats the name of a parameter.
+    func checkReadsBack() throws(NTAGError) {
+        let sample: Sample = Sample(template)
+        let readsBack: Bool = sample.bytes.withUnsafeBytes { url in
+            guard let found: FieldRanges = try? match(url) else { return false }
+            return TapField.allCases.allSatisfy { found[$0] == sample.ranges[$0] }
+        }
+        guard readsBack else {
+            throw URLTemplate.flaw(
+                "a verifier could not find the fields in a URL of this template",
+                hint: "give each parameter that holds a placeholder a name that occurs only once")
+        }
+    }
+
+    func match(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> FieldRanges {
+        var ranges: FieldRanges = FieldRanges()
+        let totals: URLTokens = countsFromEnd ? URLTokens(url).exhausted : URLTokens(url)
+        for token: URLToken in URLTokens(url) {
+            for index: Int in groups.indices {
+                guard let value: Range<Int> = Self.value(of: token, for: groups[index].anchor, url, totals) else {
+                    continue
+                }
+                guard ranges[groups[index].firstField] == nil else {
+                    throw .malformed("\(groups[index].label) is repeated")
+                }
+                try groups[index].place(value, of: url, into: &ranges)
+            }
+        }
+        for index: Int in groups.indices where ranges[groups[index].firstField] == nil {
+            throw .malformed("\(groups[index].label) is missing")
+        }
+        return ranges
+    }
+
+    /// Whether the URL has every named parameter of the template.
+    func recognises(_ url: UnsafeRawBufferPointer) -> Bool {
+        groups.allSatisfy { group in
+            URLTokens(url).contains { Self.value(of: $0, for: group.anchor, url, URLTokens(url)) != nil }
+        }
+    }
+
+    /// Fills `input` with the text under the MAC as the tag wrote it: as received, but with its hex in upper case.
+    func macInput(of url: UnsafeRawBufferPointer, _ ranges: FieldRanges, into input: inout [UInt8]) throws(TapRejection)
+    {
+        input.removeAll(keepingCapacity: true)
+        guard let macStart, let anchor: Int = ranges[macStart.field]?.lowerBound,
+            let end: Int = ranges[.mac]?.lowerBound
+        else { return }
+        let moved: TapRejection = .invalid("the text under the MAC was moved or cut")
+        let start: Int = anchor - macStart.lead.count
+        if start < 0 {
+            // A web server sees only the path, so the template supplies what went before.
+            guard url.first == UInt8(ascii: "/") || url.first == UInt8(ascii: "?") else { throw moved }
+            input += macStart.lead.prefix(-start)
+        }
+        guard anchor <= end, start <= 0 || !macStart.startsToken || URLTokens.separates(url[start - 1], inQuery: false)
+        else { throw moved }
+        input += url.part(max(start, 0)..<end)
+        for field: TapField in coveredFields {
+            guard let range: Range<Int> = ranges[field], range.lowerBound >= anchor, range.upperBound <= end else {
+                throw moved
+            }
+            for index: Int in range { input[index - start] = url[index].asciiUppercased }
+        }
+    }
+
+    private static func value(
+        of token: URLToken, for anchor: FieldGroup.Anchor, _ url: UnsafeRawBufferPointer, _ totals: URLTokens
+    ) -> Range<Int>? {
+        switch anchor {
+        case .name(let name):
+            guard let equals: Int = token.equals, equals - token.range.lowerBound == name.count,
+                url.holds(name, at: token.range.lowerBound)
+            else { return nil }
+            return equals + 1..<token.range.upperBound
+        case .position(let section, let position):
+            return token.section == section && token.position(among: totals) == position ? token.range : nil
+        }
+    }
+
+    private static func groups(of template: URLTemplate) -> [FieldGroup] {
+        let sample: Sample = Sample(template)
+        return sample.bytes.withUnsafeBytes { url in
+            let totals: URLTokens = URLTokens(url).exhausted
+            return URLTokens(url).compactMap { token in
+                guard let equals: Int = token.equals,
+                    sample.pieces(in: token.range.lowerBound..<equals).allSatisfy({ $0.field == nil })
+                else {
+                    return token.position(among: totals).flatMap {
+                        FieldGroup(
+                            anchor: .position(token.section, $0), pieces: sample.pieces(in: token.range), name: nil)
+                    }
+                }
+                let name: [UInt8] = Array(url[token.range.lowerBound..<equals])
+                return FieldGroup(
+                    anchor: .name(name), pieces: sample.pieces(in: equals + 1..<token.range.upperBound),
+                    name: String(decoding: name, as: UTF8.self))
+            }
+        }
+    }
+}
+
+extension URLToken {
+    fileprivate func position(among totals: URLTokens) -> Int? {
+        section != .query ? totals.count(in: section) - index : equals == nil ? index : nil
+    }
+}
+
+/// A template's blank URL, with the place of each piece in it.
+private struct Sample {
+    private(set) var bytes: [UInt8] = []
+    private(set) var ranges: FieldRanges = FieldRanges()
+    private var placed: [(piece: TemplatePiece, range: Range<Int>)] = []
+
+    init(_ template: URLTemplate) {
+        for piece: TemplatePiece in template.pieces {
+            let start: Int = bytes.count
+            bytes += piece.blank(.aes)
+            placed.append((piece, start..<bytes.count))
+            if let field: TapField = piece.field { ranges[field] = start..<bytes.count }
+        }
+    }
+
+    /// Text is trimmed to the range. A field holds no separator, so it is never cut.
+    func pieces(in range: Range<Int>) -> [TemplatePiece] {
+        placed.filter { $0.range.overlaps(range) }.map {
+            $0.piece.field == nil ? .text(Array(bytes[$0.range.clamped(to: range)])) : $0.piece
+        }
+    }
+}

@@ -1,0 +1,48 @@
+/// The answer to a URL. Only `valid` may be acted on.
+public enum TapStatus: String, CaseIterable, Sendable {
+    /// Genuine; and, if a registry was asked, never accepted before.
+    case valid
+    /// Genuine, but its counter is spent.
+    case replayed
+    /// Genuine, but the card is not in the registry.
+    case unknownCard = "unknown_card"
+    /// Genuine, but the card is revoked, wiped or half programmed.
+    case inactive
+    /// Well formed, but the keys or the MAC do not fit.
+    case invalid
+    /// Not a SUN URL of this template.
+    case malformed
+}
+
+/// All that is known of one URL.
+public struct Verdict: Sendable {
+    /// The answer.
+    public let status: TapStatus
+    /// Present once the MAC holds, whatever the registry then says.
+    public let tap: VerifiedTap?
+    /// Whether a registry took part. Without one, a replayed URL is `valid`.
+    public let isReplayChecked: Bool
+    /// The cause of a refusal.
+    public let reason: String?
+
+    package init(_ rejection: TapRejection, isReplayChecked: Bool) {
+        status = rejection.kind == .malformed ? .malformed : .invalid
+        tap = nil
+        self.isReplayChecked = isReplayChecked
+        reason = rejection.reason
+    }
+
+    init(_ status: TapStatus, tap: VerifiedTap, isReplayChecked: Bool) {
+        self.status = status
+        self.tap = tap
+        self.isReplayChecked = isReplayChecked
+        reason =
+            switch status {
+            case .valid: nil
+            case .replayed: "this counter, or a higher one, was accepted before"
+            case .unknownCard: "the card is not in the registry; program it here, or verify with --enroll"
+            case .inactive: "the card is revoked, wiped or half programmed"
+            case .invalid, .malformed: "the tap lacks a UID or a counter, so it would pass for ever"
+            }
+    }
+}

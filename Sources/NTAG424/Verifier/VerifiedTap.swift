@@ -1,0 +1,40 @@
+/// A tap whose MAC holds. That makes it genuine; whether it is also fresh is a question for a registry.
+public struct VerifiedTap: Sendable {
+    /// Nil if the tag does not mirror it.
+    public let uid: UID?
+    /// Nil if the tag does not mirror it.
+    public let counter: UInt32?
+    /// The key generation that was asked for.
+    public let generation: UInt32
+    /// AES or LRP.
+    public let cipher: CipherMode
+    /// The decrypted `{enc}` data.
+    public let fileData: [UInt8]?
+    /// The two tamper letters, if the MAC covers them.
+    public let tamper: String?
+    /// Names the MAC key, to which a counter floor belongs.
+    package let keyID: Int64
+}
+
+/// Why a URL is no genuine tap.
+public struct TapRejection: Error, Equatable, Sendable, CustomStringConvertible {
+    /// The stage that failed.
+    public enum Kind: Sendable {
+        /// It is no SUN URL of this template.
+        case malformed
+        /// It is well formed, but the keys or the MAC do not fit.
+        case invalid
+    }
+
+    /// The stage that failed.
+    public let kind: Kind
+    /// The cause, for the operator. It repeats nothing of the URL.
+    public let reason: String
+
+    /// The reason.
+    public var description: String { reason }
+
+    package static func malformed(_ reason: String) -> TapRejection { TapRejection(kind: .malformed, reason: reason) }
+
+    package static func invalid(_ reason: String) -> TapRejection { TapRejection(kind: .invalid, reason: reason) }
+}

@@ -1,0 +1,88 @@
+import NTAG424IO
+import NTAG424Profile
+import NTAG424Registry
+
+/// From options and environment to a profile and a registry.
+extension Arguments {
+    func directory() throws -> ProfileDirectory {
+        let dataHome: String? =
+            environmentValue("XDG_DATA_HOME") ?? environmentValue("HOME").map { "\($0)/.local/share" }
+        guard let path: String = self[.dir] ?? environmentValue("NTAG424_DIR") ?? dataHome.map({ "\($0)/ntag424" })
+        else {
+            throw misuse("neither --dir nor NTAG424_DIR nor HOME is set")
+        }
+        return ProfileDirectory(path: path)
+    }
+
+    /// The registry that --db or the environment names, if either does.
+    var explicitRegistry: String? { self[.db] ?? environmentValue("NTAG424_DB") }
+
+    func openRegistry() throws -> Registry {
+        let path: String = try explicitRegistry ?? directory().registryPath
+        guard !path.hasPrefix("postgres://"), !path.hasPrefix("postgresql://") else {
+            throw NTAGError(
+                .usage, "this release has no PostgreSQL registry", hint: "give --db the path of an SQLite file")
+        }
+        return try Registry.sqlite(at: path) { console.note("Created the empty registry \(path).") }
+    }
+
+    /// The stored profile. A master key on the command line stands in for the stored one, and is checked like it.
+    func storedProfile() throws -> Profile {
+        try directory().load(masterKey: key(.masterKey, MasterKey.init(hex:)))
+    }
+
+    /// A profile from the options alone.
+    func newProfile(masterKey: MasterKey?) throws -> Profile {
+        let (meta, file): (AESKey?, AESKey?) = (
+            try key(.metaKey, AESKey.init(hex:)), try key(.fileKey, AESKey.init(hex:))
+        )
+        let keys: Keyring
+        if let masterKey {
+            let scheme: KeyScheme = try self[.scheme].map(KeyScheme.init(named:)) ?? .bolt
+            keys = Keyring(
+                try KeyDerivation(scheme, master: masterKey, suffix: hex(.suffix) ?? []), metaKey: meta, fileKey: file)
+        } else {
+            guard let file else { throw misuse("there is no key for the MAC: give --file-key or --master-key") }
+            guard !has(.scheme), !has(.suffix) else { throw misuse("--scheme and --suffix need --master-key") }
+            keys = Keyring(metaKey: meta, fileKey: file)
+        }
+        let profile: Profile = try overriding(Profile(template: nil, keys: keys))
+        guard keys.metaKey != nil || profile.template?.has(.picc) != true else {
+            throw misuse("there is no key for {picc}: give --meta-key or --master-key")
+        }
+        return profile
+    }
+
+    /// With any key among the options there is no directory, and no registry unless one is named, which then enrolls.
+    func verification() throws -> (profile: Profile, registry: Registry?) {
+        var profile: Profile
+        let isDirect: Bool = has(.masterKey) || has(.metaKey) || has(.fileKey)
+        if isDirect {
+            profile = try newProfile(masterKey: key(.masterKey, MasterKey.init(hex:)))
+            profile.enrolls = true
+        } else {
+            guard !has(.scheme), !has(.suffix) else { throw misuse("--scheme and --suffix need --master-key") }
+            profile = try overriding(directory().load())
+        }
+        warnOfFactoryKeys(in: profile)
+        return (profile, isDirect && explicitRegistry == nil ? nil : try openRegistry())
+    }
+
+    func warnOfFactoryKeys(in profile: Profile) {
+        guard profile.keys.usesFactoryKeys else { return }
+        console.warn("a key is all zeros, as on a new card, so anyone can read or forge these taps")
+    }
+
+    /// Applies the options that hold no key.
+    func overriding(_ stored: Profile) throws -> Profile {
+        try checkExclusive(.url, .template)
+        var profile: Profile = stored
+        if let text: String = self[.template] { profile.template = try URLTemplate(text) }
+        if let base: String = self[.url] { profile.template = try URLTemplate(base: base) }
+        profile.generation = try integer(.generation, in: 0...UInt32.max) ?? profile.generation
+        profile.tamperOffset = try integer(.tamperOffset, in: 0...110) ?? profile.tamperOffset
+        if has(.lrp) { profile.cipher = .lrp }
+        if has(.enroll) { profile.enrolls = true }
+        return profile
+    }
+}

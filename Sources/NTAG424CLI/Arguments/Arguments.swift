@@ -1,0 +1,144 @@
+import NTAG424
+import NTAG424IO
+
+/// A parsed command line. No error repeats a value or an operand, since a slip can put a key there.
+struct Arguments: Sendable {
+    private(set) var command: Command
+    private(set) var path: [String]
+    private(set) var operands: [String] = []
+    private var values: [String: [String]] = [:]
+
+    /// Options may stand anywhere; after `--` every word is an operand.
+    init(_ words: [String], root: Command) throws(NTAGError) {
+        command = root
+        path = [root.name]
+        var rest: ArraySlice<String> = words[...]
+        while let word: String = rest.popFirst() {
+            if word == "--" {
+                operands += rest
+                break
+            } else if word.hasPrefix("-") && word != "-" {
+                try take(word == "-h" ? "--help" : word, from: &rest)
+            } else if command.subcommands.isEmpty {
+                operands.append(word)
+            } else if word == "help" {
+                values[Option.help.name] = []
+            } else {
+                guard let next: Command = command.subcommands.first(where: { $0.name == word }) else {
+                    throw unknown("command", word, among: command.subcommands.map(\.name))
+                }
+                command = next
+                path.append(word)
+            }
+        }
+    }
+
+    var console: Console { Console(isJSON: has(.json)) }
+
+    func has(_ option: Option) -> Bool { values[option.name] != nil }
+
+    func all(_ option: Option) -> [String] { values[option.name] ?? [] }
+
+    subscript(option: Option) -> String? { values[option.name]?.first }
+
+    func checkOperandCount() throws(NTAGError) {
+        guard !command.operandCount.contains(operands.count) else { return }
+        let wanted: String = command.operands.isEmpty ? "no operand" : command.operands
+        throw misuse("`\(path.joined(separator: " "))` takes \(wanted), and got \(operands.count)")
+    }
+
+    /// At most one of them may be given.
+    func checkExclusive(_ options: Option...) throws(NTAGError) {
+        let given: [String] = options.filter(has).map { "--\($0.name)" }
+        guard given.count < 2 else { throw misuse("\(given.joined(separator: " and ")) exclude each other") }
+    }
+
+    func integer<Value: FixedWidthInteger>(_ option: Option, in range: ClosedRange<Value>) throws(NTAGError) -> Value? {
+        guard let text: String = self[option] else { return nil }
+        guard let value: Value = Value(text), range.contains(value) else {
+            throw misuse("--\(option.name) takes a whole number from \(range.lowerBound) to \(range.upperBound)")
+        }
+        return value
+    }
+
+    func hex(_ option: Option) throws(NTAGError) -> [UInt8]? {
+        guard let text: String = self[option] else { return nil }
+        guard let bytes: [UInt8] = Hex.decode(text) else {
+            throw misuse("--\(option.name) takes an even number of hex digits")
+        }
+        return bytes
+    }
+
+    func timeout() throws(NTAGError) -> Duration {
+        guard let seconds: Double = Double(self[.timeout] ?? "60"), (0...1e9).contains(seconds) else {
+            throw misuse("--timeout takes a number of seconds")
+        }
+        return .seconds(seconds)
+    }
+
+    /// The first operand, as a UID.
+    func uid() throws(NTAGError) -> UID {
+        guard let uid: UID = operands.first.flatMap({ UID($0) }) else { throw misuse("a UID is 14 hex digits") }
+        return uid
+    }
+
+    /// A KEY: hex, `@FILE` or `env:NAME`.
+    func key<Key>(_ option: Option, _ make: (String) throws(NTAGError) -> Key) throws(NTAGError) -> Key? {
+        guard var text: String = self[option] else { return nil }
+        do throws(NTAGError) {
+            if text.hasPrefix("@") {
+                text = try Self.readKeyFile(String(text.dropFirst()))
+            } else if text.hasPrefix("env:") {
+                guard let value: String = environmentValue(String(text.dropFirst(4))) else {
+                    throw NTAGError(.badKey, "that environment variable is not set", hint: "export it, or use @FILE")
+                }
+                text = value
+            }
+            return try make(String(utf8: Array(text.utf8).trimmed))
+        } catch {
+            throw NTAGError(.badKey, "--\(option.name): \(error.message)", hint: error.hint)
+        }
+    }
+
+    func misuse(_ cause: String) -> NTAGError {
+        NTAGError(.usage, cause, hint: "see `\(path.joined(separator: " ")) --help`")
+    }
+
+    private static func readKeyFile(_ path: String) throws(NTAGError) -> String {
+        guard Files.exists(path) || Hex.decode(path) == nil else {
+            throw NTAGError(.badKey, "there is no such file", hint: "give hex without the @")
+        }
+        return String(utf8: try Files.readText(path, limit: 4096))
+    }
+
+    private mutating func take(_ word: String, from rest: inout ArraySlice<String>) throws(NTAGError) {
+        let spelled: Substring = word.prefix { $0 != "=" }
+        let known: [Option] =
+            command.options + command.subcommands.flatMap(\.options) + Option.everywhere + Option.tolerated
+        guard let option: Option = known.first(where: { "--\($0.name)" == spelled }) else {
+            throw unknown("option", String(spelled), among: known.map { "--\($0.name)" })
+        }
+        let attached: String? = spelled.count < word.count ? String(word.dropFirst(spelled.count + 1)) : nil
+        guard let placeholder: String = option.value else {
+            guard attached == nil else { throw misuse("\(spelled) takes no value") }
+            values[option.name] = []
+            return
+        }
+        guard let value: String = attached ?? (rest.first?.hasPrefix("--") == true ? nil : rest.popFirst()),
+            !value.isEmpty
+        else { throw misuse("\(spelled) needs a value (\(placeholder))") }
+        guard option.isRepeatable || !has(option) else { throw misuse("\(spelled) is given twice") }
+        values[option.name, default: []].append(value)
+    }
+
+    private func unknown(_ kind: String, _ word: String, among names: [String]) -> NTAGError {
+        let shown: String = word.count < 24 ? " \(word)" : ""
+        var error: NTAGError = misuse(
+            "`\(path.joined(separator: " "))` has no \(kind)\(shown.isEmpty ? " of that name" : shown)")
+        let distances: [(name: String, edits: Int)] = names.map { ($0, $0.difference(from: word.prefix(24)).count) }
+        if let nearest: (name: String, edits: Int) = distances.min(by: { $0.edits < $1.edits }), nearest.edits <= 2 {
+            error.hint = "did you mean \(nearest.name)? Else \(error.hint)"
+        }
+        return error
+    }
+}

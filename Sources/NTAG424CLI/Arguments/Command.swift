@@ -1,0 +1,64 @@
+/// A flag, or an option that takes a value.
+struct Option: Hashable, Sendable {
+    let name: String
+    /// What the value is called in help; nil for a flag.
+    let value: String?
+    let help: String
+    let isRepeatable: Bool
+
+    init(_ name: String, _ value: String? = nil, repeatable: Bool = false, help: String) {
+        self.name = name
+        self.value = value
+        self.help = help
+        isRepeatable = repeatable
+    }
+}
+
+/// A subcommand, declared once for parsing and for help.
+struct Command: Sendable {
+    enum Action: Sendable {
+        /// Gives the exit status.
+        case run(@Sendable (Arguments) async throws -> Int32)
+        case choose([Command])
+    }
+
+    let name: String
+    /// The operands as help shows them.
+    var operands: String = ""
+    var operandCount: ClosedRange<Int> = 0...0
+    let summary: String
+    var discussion: String = ""
+    var options: [Option] = []
+    let example: String
+    let action: Action
+
+    var subcommands: [Command] {
+        if case .choose(let commands) = action { commands } else { [] }
+    }
+
+    /// - Parameter path: The words that lead to this command.
+    func help(path: [String]) -> String {
+        let usage: [String] = path + [subcommands.isEmpty ? operands : "COMMAND", "[OPTIONS]"].filter { !$0.isEmpty }
+        var sections: [String] = [summary + ".", "Usage: " + usage.joined(separator: " ")]
+        if !discussion.isEmpty { sections.append(discussion) }
+        if !subcommands.isEmpty { sections.append(Self.table("Commands", subcommands.map { ($0.name, $0.summary) })) }
+        let rows: [(String, String)] = (options + Option.everywhere).map { option in
+            ("--\(option.name)\(option.value.map { " \($0)" } ?? "")", option.help)
+        }
+        sections.append(Self.table("Options", rows))
+        if options.contains(where: { $0.value == "KEY" }) {
+            sections.append("A KEY is hex, @FILE or env:NAME. Other users can see hex on a command line.")
+        }
+        let lines: [String] = example.split(separator: "\n").map { "  \($0)" }
+        return (sections + ["Example:\n" + lines.joined(separator: "\n")]).joined(separator: "\n\n")
+    }
+
+    private static func table(_ title: String, _ rows: [(String, String)]) -> String {
+        let width: Int = rows.map(\.0.count).max() ?? 0
+        return (["\(title):"] + rows.map { "  \($0.0.padded(to: width))  \($0.1)" }).joined(separator: "\n")
+    }
+}
+
+extension String {
+    func padded(to width: Int) -> String { self + String(repeating: " ", count: max(0, width - count)) }
+}

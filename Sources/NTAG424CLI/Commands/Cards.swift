@@ -1,0 +1,83 @@
+import NTAG424IO
+import NTAG424Profile
+
+extension Command {
+    static let cards: Command = Command(
+        name: "cards", summary: "Look at the registry, and revoke or restore cards", example: "ntag424 cards list",
+        action: .choose([list, show, keys, revoke, restore]))
+
+    private static let list: Command = Command(
+        name: "list", summary: "List every card", options: Option.store, example: "ntag424 cards list --json",
+        action: .run { arguments in
+            let console: Console = arguments.console
+            var isFirst: Bool = true
+            try arguments.existingRegistry().forEachCard { card in
+                let header: [String] = isFirst ? ["UID             STATE    GENERATION  COUNTER   LABEL"] : []
+                let cells: [String] = [
+                    card.uid.description, card.state.rawValue.padded(to: 7), String(card.generation).padded(to: 10),
+                    (card.counter.map { String($0) } ?? "-").padded(to: 8), card.label ?? "-",
+                ]
+                try console.emit(card.json, header + [cells.joined(separator: "  ")])
+                isFirst = false
+            }
+            if isFirst { console.note("The registry holds no cards.") }
+            return 0
+        })
+
+    private static let show: Command = oneCard("show", summary: "Show one card") { try $0.knownCard($1) }
+
+    private static let revoke: Command = oneCard("revoke", summary: "Refuse a card's taps from now on") {
+        try $0.revoke($1)
+    }
+
+    private static let restore: Command = oneCard("restore", summary: "Accept a revoked card's taps again") {
+        try $0.restore($1)
+    }
+
+    private static let keys: Command = Command(
+        name: "keys", operands: "UID", operandCount: 1...1, summary: "Print a card's five keys in the clear",
+        discussion:
+            "Whoever sees them can forge the card's taps and wipe it. --generation picks another than the present one.",
+        options: [.generation, .masterKey] + Option.store, example: "ntag424 cards keys 04A39493CC8680 --json",
+        action: .run { arguments in
+            let uid: UID = try arguments.uid()
+            let book: KeyBook = try KeyBook(keyring: arguments.storedProfile().keys, registry: arguments.openRegistry())
+            let generation: UInt32 =
+                try arguments.integer(.generation, in: 0...UInt32.max) ?? book.registry.knownCard(uid).generation
+            let keys: CardKeys = try book.keys(of: uid, generation: generation)
+            let rows: [(String, String)] = KeySlot.allCases.map { ("k\($0.rawValue)", keys[$0].exposedHex()) }
+            try arguments.console.emit(
+                .object(
+                    JSON(["uid": uid, "generation": generation]).members + rows.map { JSON.Member($0.0, $0.1.json) }),
+                Console.table(rows))
+            return 0
+        })
+
+    private static func oneCard(
+        _ name: String, summary: String, _ act: @escaping @Sendable (Registry, UID) throws -> CardRecord
+    ) -> Command {
+        Command(
+            name: name, operands: "UID", operandCount: 1...1, summary: summary, options: Option.store,
+            example: "ntag424 cards \(name) 04A39493CC8680",
+            action: .run { arguments in
+                let uid: UID = try arguments.uid()
+                let card: CardRecord = try act(arguments.existingRegistry(), uid)
+                try arguments.console.emit(
+                    card.json,
+                    Console.table([
+                        ("UID", card.uid.description), ("State", card.state.rawValue),
+                        ("Generation", String(card.generation)),
+                        ("Counter", card.counter.map { String($0) }), ("Label", card.label),
+                    ]))
+                return 0
+            })
+    }
+}
+
+extension Arguments {
+    /// A named registry needs no profile. A directory does, so that a slip in its name is not taken for an empty one.
+    fileprivate func existingRegistry() throws -> Registry {
+        if explicitRegistry == nil { try directory().checkHasProfile() }
+        return try openRegistry()
+    }
+}

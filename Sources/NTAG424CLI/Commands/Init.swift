@@ -1,0 +1,49 @@
+import NTAG424IO
+import NTAG424Profile
+
+extension Command {
+    static let initialize: Command = Command(
+        name: "init", summary: "Make a profile, a master key and a registry",
+        discussion: """
+            The master key is random unless you give one. Every card's keys come from it: if you lose it, you
+            lose the cards. A profile or a key that exists is never overwritten.
+            """,
+        options: Option.profile + Option.store, example: "ntag424 init --url lnurlw://card.example.com/ln",
+        action: .run { arguments in
+            let directory: ProfileDirectory = try arguments.directory()
+            let given: MasterKey? = try arguments.key(.masterKey, MasterKey.init(hex:))
+            let found: MasterKey? = directory.hasProfile ? nil : try directory.storedMasterKey()
+            let profile: Profile = try arguments.newProfile(masterKey: given ?? found ?? .random())
+            // A registry elsewhere is tried first, so that a slip in its name leaves no profile behind.
+            if arguments.explicitRegistry != nil && !directory.hasProfile {
+                try directory.prepare(for: profile)
+                _ = try arguments.openRegistry()
+            }
+            try directory.create(profile)
+            _ = try arguments.openRegistry()
+
+            let console: Console = arguments.console
+            if found != nil { console.note("Kept the master key that was already in \(directory.path).") }
+            if profile.template == nil {
+                console.warn(
+                    "the profile has no --url or --template, so it can program only cards that bring their own")
+            }
+            arguments.warnOfFactoryKeys(in: profile)
+            let warning: String =
+                "Back up \(directory.masterKeyPath) now. If you lose the master key, you lose the cards: "
+                + "nobody can verify, wipe or program them again."
+            let scheme: String? = profile.keys.derivation?.scheme.description
+            let registry: String = arguments.explicitRegistry ?? directory.registryPath
+            try console.emit(
+                JSON([
+                    "status": "ok", "dir": directory.path, "template": (profile.template?.description).orNull,
+                    "scheme": scheme, "master_key_file": directory.masterKeyPath, "registry": registry,
+                    "warning": warning,
+                ]),
+                Console.table([
+                    ("Directory", directory.path), ("Template", profile.template?.description), ("Scheme", scheme),
+                ]) + ["", warning])
+            if console.isJSON { console.warn(warning) }
+            return 0
+        })
+}

@@ -1,0 +1,61 @@
+import NTAG424
+import NTAG424IO
+
+/// Results go to stdout, as JSON or for people. Progress, warnings and errors for people go to stderr.
+struct Console: Sendable {
+    let isJSON: Bool
+
+    /// One result, in whichever form was asked for.
+    func emit(_ json: JSON, _ lines: @autoclosure () -> [String]) throws(NTAGError) {
+        try write(isJSON ? [json.text] : lines().map(\.printable))
+    }
+
+    /// Lines that hold nothing from a card or a file.
+    func write(_ lines: [String]) throws(NTAGError) {
+        try Self.write(Array(lines.lazy.map { $0 + "\n" }.joined().utf8), to: .standardOutput)
+    }
+
+    /// A result that cannot be delivered is a failure, never a silent loss.
+    static func write(_ bytes: [UInt8], to output: Descriptor) throws(NTAGError) {
+        do {
+            try output.writeAll(bytes)
+        } catch {
+            throw NTAGError(
+                .outputFailed, "cannot write the output: \(error)",
+                hint: "check the disk or the program that reads it; what was done before this stays done")
+        }
+    }
+
+    func note(_ line: String) {
+        let prefix: String = Descriptor.standardError.isTerminal ? "\r\u{1B}[K" : ""
+        try? Descriptor.standardError.writeAll(Array("\(prefix)\(line.printable)\n".utf8))
+    }
+
+    func warn(_ line: String) { note("warning: \(line)") }
+
+    /// A line that only a person at a terminal sees.
+    func status(_ line: String) {
+        if Descriptor.standardError.isTerminal { note(line) }
+    }
+
+    func report(_ error: NTAGError, reader: String? = nil) {
+        let json: JSON = JSON([
+            "status": "error", "code": error.code.name, "message": error.message, "hint": error.hint, "uid": error.uid,
+            "instruction": error.instruction, "status_word": error.statusWord?.bigEndianBytes(2).hex, "reader": reader,
+        ])
+        if isJSON && (try? write([json.text])) != nil { return }
+        let card: String = error.uid.map { error.message.contains($0.description) ? "" : " (card \($0))" } ?? ""
+        note("error: \(error.message)\(card)")
+        note("hint: \(error.hint)")
+    }
+
+    func tracing(_ transport: any TagTransport) -> any TagTransport {
+        TracingTransport(transport, report: note)
+    }
+
+    /// Two columns.
+    static func table(_ rows: [(String, String?)]) -> [String] {
+        let width: Int = rows.map(\.0.count).max() ?? 0
+        return rows.compactMap { name, value in value.map { "\(name.padded(to: width))  \($0)" } }
+    }
+}

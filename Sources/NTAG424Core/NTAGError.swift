@@ -1,0 +1,31 @@
+/// A failure with a code to match, a cause to read and a cure to try. It never holds a key.
+public struct NTAGError: Error, Sendable, CustomStringConvertible {
+    /// What went wrong, for programs.
+    public let code: Code
+    /// The cause, for people.
+    public var message: String
+    /// What to try next.
+    public var hint: String
+    /// The card concerned, when known.
+    public var uid: UID?
+    /// The data sheet's name of the command that failed, when one did.
+    public var instruction: String?
+    /// The card's answer to that command, when it gave one.
+    public var statusWord: UInt16?
+
+    /// Makes an error, for example in a transport or a registry of your own.
+    public init(_ code: Code, _ message: String, hint: String, uid: UID? = nil) {
+        self.code = code
+        self.message = message
+        self.hint = hint
+        self.uid = uid
+    }
+
+    /// The cause.
+    public var description: String { message }
+
+    /// Keeps an error of this type and wraps any other under `code`.
+    package init(wrapping error: any Error, as code: Code, hint: String) {
+        self = error as? NTAGError ?? NTAGError(code, String(describing: error), hint: hint)
+    }
+}

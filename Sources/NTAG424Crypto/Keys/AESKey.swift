@@ -1,0 +1,40 @@
+/// A 16-byte key. It prints and reflects as redacted, compares in constant time and wipes its memory on release.
+public struct AESKey: Equatable, Sendable, CustomStringConvertible, CustomReflectable {
+    /// Sixteen zero bytes: every key of a new tag.
+    public static let factory: AESKey = AESKey(Block())
+
+    let secret: SecretBytes
+
+    /// Reads 32 hex digits in either case.
+    public init(hex: String) throws(NTAGError) {
+        secret = try SecretBytes(hex: hex, sizes: Block.size...Block.size)
+    }
+
+    /// Nil unless there are exactly sixteen bytes.
+    public init?(bytes: some Collection<UInt8>) {
+        guard bytes.count == Block.size else { return nil }
+        secret = SecretBytes(bytes)
+    }
+
+    package init(_ block: Block) {
+        secret = withUnsafeBytes(of: block) { SecretBytes($0) }
+    }
+
+    /// A new key from libcrypto's generator.
+    public static func random() -> AESKey {
+        var bytes: [UInt8] = Libcrypto.randomBytes(Block.size)
+        defer { bytes.withUnsafeMutableBytes { Libcrypto.wipe($0) } }
+        return AESKey(Block(bytes))
+    }
+
+    /// The key in the clear. The copy is not wiped; the name is one to search for in a review.
+    public func exposedHex() -> String { exposedBlock.bytes.hex }
+
+    package var exposedBlock: Block { secret.block }
+
+    /// A placeholder that gives nothing away.
+    public var description: String { "AESKey(redacted)" }
+
+    /// Hides the storage from `dump` and from test reports.
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
+}

@@ -1,0 +1,41 @@
+/// The keys of a deployment: a derivation, fixed keys for the PICC data and the MAC, or both.
+public struct Keyring: Sendable {
+    /// Computes every key that is not fixed.
+    public let derivation: KeyDerivation?
+    package let fixedMetaKey: AESKey?
+    package let fixedFileKey: AESKey?
+
+    /// Derives all keys but those given. Such a keyring can program cards as well as verify them.
+    public init(_ derivation: KeyDerivation, metaKey: AESKey? = nil, fileKey: AESKey? = nil) {
+        self.derivation = derivation
+        fixedMetaKey = metaKey
+        fixedFileKey = fileKey
+    }
+
+    /// Two fixed keys, enough to verify. A plain mirror needs no `metaKey`.
+    public init(metaKey: AESKey?, fileKey: AESKey) {
+        derivation = nil
+        fixedMetaKey = metaKey
+        fixedFileKey = fileKey
+    }
+
+    /// The key of the PICC data, which all cards share.
+    public var metaKey: AESKey? { fixedMetaKey ?? derivation?.metaKey }
+
+    /// All five keys of a card. Throws if there is no derivation.
+    public func keys(for uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
+        guard var keys: CardKeys = derivation?.keys(for: uid, generation: generation) else {
+            throw NTAGError(
+                .usage, "two fixed keys do not tell all five keys of a card", hint: "give a master key as well")
+        }
+        if let fixedMetaKey { keys[.key1] = fixedMetaKey }
+        if let fixedFileKey { keys[.key2] = fixedFileKey }
+        return keys
+    }
+
+    /// Whether a re-issued card gets other keys.
+    package var hasGenerations: Bool { derivation?.scheme == .bolt }
+
+    /// Whether anyone can read or forge the taps.
+    package var usesFactoryKeys: Bool { metaKey == .factory || fixedFileKey == .factory }
+}

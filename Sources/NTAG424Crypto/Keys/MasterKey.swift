@@ -1,0 +1,32 @@
+/// The secret from which a ``KeyScheme`` derives the keys of every card. It is kept like an ``AESKey``.
+///
+/// It is a type of its own so that it cannot be mistaken for a key on a tag.
+public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomReflectable {
+    let secret: SecretBytes
+
+    /// Reads 16 to 64 bytes of hex. Only the sdm-backend schemes take more than 16.
+    public init(hex: String) throws(NTAGError) {
+        secret = try SecretBytes(hex: hex, sizes: Block.size...64)
+    }
+
+    package init(_ key: AESKey) {
+        secret = key.secret
+    }
+
+    /// A new 16-byte key from libcrypto's generator.
+    public static func random() -> MasterKey { MasterKey(AESKey.random()) }
+
+    /// The key in the clear. The copy is not wiped; the name is one to search for in a review.
+    public func exposedHex() -> String { secret.withBytes { $0.hex } }
+
+    /// Eight bytes that recognise the key and tell nothing about it.
+    package var checkValue: [UInt8] {
+        Libcrypto.hmacSHA256(key: secret, Array("ntag424 check value".utf8)).withBytes { Array($0.prefix(8)) }
+    }
+
+    /// A placeholder that gives nothing away.
+    public var description: String { "MasterKey(redacted)" }
+
+    /// Hides the storage from `dump` and from test reports.
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
+}

@@ -1,0 +1,53 @@
+/// Immutable memory that is wiped on release and compared in constant time.
+///
+/// Unchecked because nothing writes to it between `init` and `deinit`.
+final class SecretBytes: Equatable, @unchecked Sendable {
+    private let memory: UnsafeMutableBufferPointer<UInt8>
+
+    init(count: Int, fill: (UnsafeMutablePointer<UInt8>?) -> Void) {
+        memory = .allocate(capacity: count)
+        memory.initialize(repeating: 0)
+        fill(memory.baseAddress)
+    }
+
+    init(_ bytes: some Collection<UInt8>) {
+        memory = .allocate(capacity: bytes.count)
+        _ = memory.initialize(fromContentsOf: bytes)
+    }
+
+    /// The message never repeats the text, which may be a key with one slip in it.
+    convenience init(hex text: String, sizes: ClosedRange<Int>) throws(NTAGError) {
+        guard var bytes: [UInt8] = Hex.decode(text), sizes.contains(bytes.count) else {
+            let wanted: String =
+                sizes.count == 1
+                ? "\(2 * sizes.lowerBound)" : "an even number from \(2 * sizes.lowerBound) to \(2 * sizes.upperBound)"
+            let isHex: Bool = text.utf8.allSatisfy { Hex.value(of: $0) != nil }
+            throw NTAGError(
+                .badKey,
+                isHex
+                    ? "the key has \(text.utf8.count) hex digits, not \(wanted)"
+                    : "the key holds characters that are no hex digits",
+                hint: "write the key as hex digits alone, usually 32, with no prefix or separator")
+        }
+        defer { bytes.withUnsafeMutableBytes { Libcrypto.wipe($0) } }
+        self.init(bytes)
+    }
+
+    deinit {
+        Libcrypto.wipe(UnsafeMutableRawBufferPointer(memory))
+        memory.deallocate()
+    }
+
+    var count: Int { memory.count }
+
+    /// The first sixteen bytes.
+    var block: Block { withBytes { Block($0) } }
+
+    func withBytes<Result>(_ body: (UnsafeRawBufferPointer) -> Result) -> Result {
+        withExtendedLifetime(self) { body(UnsafeRawBufferPointer(memory)) }
+    }
+
+    static func == (left: SecretBytes, right: SecretBytes) -> Bool {
+        left.withBytes { left in right.withBytes { Libcrypto.equal(left, $0) } }
+    }
+}

@@ -1,0 +1,69 @@
+/// The chaining of SP 800-38B over any block function, which lets AES and LRP share it.
+package struct CMACSubkeys {
+    package private(set) var whole: Block
+    package private(set) var padded: Block
+
+    /// `encryptedZero` is the block function's value at sixteen zero bytes.
+    package init(encryptedZero: Block) {
+        whole = encryptedZero.doubled
+        padded = whole.doubled
+    }
+
+    @inline(__always)
+    func mac(_ message: UnsafeRawBufferPointer, encrypt: (Block) -> Block) -> Block {
+        var state: Block = Block()
+        var offset: Int = 0
+        while message.count - offset > Block.size {
+            state = encrypt(state ^ message.loadUnaligned(fromByteOffset: offset, as: Block.self))
+            offset += Block.size
+        }
+        let rest: Int = message.count - offset
+        var last: Block = Block(UnsafeRawBufferPointer(rebasing: message[offset...]))
+        if rest < Block.size { last[rest] = 0x80 }
+        return encrypt(state ^ last ^ (rest == Block.size ? whole : padded))
+    }
+
+    mutating func wipe() {
+        whole.wipe()
+        padded.wipe()
+    }
+}
+
+/// AES-CMAC on one reusable context. Composing it from blocks avoids the setup cost of `EVP_MAC`.
+package final class CMAC {
+    private let aes: AES
+    package private(set) var subkeys: CMACSubkeys
+
+    package init(key: Block = Block()) {
+        aes = AES(.encrypt, key: key)
+        subkeys = CMACSubkeys(encryptedZero: aes.process(Block()))
+    }
+
+    deinit { subkeys.wipe() }
+
+    package func rekey(_ key: Block) {
+        aes.rekey(key)
+        subkeys = CMACSubkeys(encryptedZero: aes.process(Block()))
+    }
+
+    package func mac(_ message: UnsafeRawBufferPointer) -> Block {
+        subkeys.mac(message) { aes.process($0) }
+    }
+
+    package func mac(_ message: [UInt8]) -> Block {
+        message.withUnsafeBytes { mac($0) }
+    }
+
+    /// The MAC of the first `count` bytes of `block`.
+    func mac(_ block: Block, count: Int = Block.size) -> Block {
+        withUnsafeBytes(of: block) { mac(UnsafeRawBufferPointer(rebasing: $0[..<count])) }
+    }
+
+    /// AN10922 pads to two blocks where CMAC would pad to one, so the two differ for short inputs.
+    package func diversify(_ input: [UInt8]) -> Block {
+        let message: [UInt8] = [0x01] + input
+        guard message.count <= Block.size else { return mac(message) }
+        let padded: [UInt8] = message + [0x80]
+        return aes.process(aes.process(Block(padded)) ^ Block(padded.dropFirst(Block.size)) ^ subkeys.padded)
+    }
+}

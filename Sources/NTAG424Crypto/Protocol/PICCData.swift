@@ -1,0 +1,127 @@
+/// What a tag mirrors about itself: its UID, its read counter, or both (data sheet 9.3.3).
+package struct PICCData: Sendable {
+    package var uid: UID?
+    package var counter: UInt32?
+
+    package init(uid: UID?, counter: UInt32?) {
+        self.uid = uid
+        self.counter = counter
+    }
+
+    /// Nil unless the first byte is one that a tag writes (table 21), which mostly means a wrong key.
+    package init?(plaintext: Block) {
+        guard plaintext[0] == 0xC7 || plaintext[0] == 0x87 || plaintext[0] == 0x40 else { return nil }
+        var offset: Int = 1
+        if plaintext[0] & 0x80 != 0 {
+            uid = UID(number: withUnsafeBytes(of: plaintext) { UInt64(bigEndian: $0.loadUnaligned(as: UInt64.self)) })
+            offset = 8
+        }
+        if plaintext[0] & 0x40 != 0 {
+            counter =
+                UInt32(plaintext[offset]) | UInt32(plaintext[offset + 1]) << 8
+                | UInt32(plaintext[offset + 2]) << 16
+        }
+    }
+
+    /// The block that the tag encrypts. What the fields leave free keeps the bytes of `padding`.
+    package func plaintext(padding: Block) -> Block {
+        var block: Block = padding
+        block[0] = (uid == nil ? 0 : 0x87) | (counter == nil ? 0 : 0x40)
+        write(into: &block, at: 1)
+        return block
+    }
+
+    /// SV1 and SV2 of data sheet 9.3.9.1, told apart by their first byte.
+    package func sessionVector(_ purpose: SessionPurpose) -> Block {
+        var block: Block = Block()
+        block[0] = purpose.rawValue
+        block[1] = ~purpose.rawValue
+        block[3] = 0x01
+        block[5] = 0x80
+        write(into: &block, at: 6)
+        return block
+    }
+
+    /// SV of data sheet 9.3.9.2.
+    var lrpSessionVector: [UInt8] {
+        sessionVector(.mac).bytes.dropFirst(2) + [0x1E, 0xE1]
+    }
+
+    package enum SessionPurpose: UInt8 {
+        case encryption = 0xC3
+        case mac = 0x3C
+    }
+
+    private func write(into block: inout Block, at start: Int) {
+        var offset: Int = start
+        if let uid {
+            for index: Int in 0..<7 {
+                block[offset + index] = UInt8(truncatingIfNeeded: uid.number >> (48 - 8 * index))
+            }
+            offset += 7
+        }
+        if let counter {
+            for index: Int in 0..<3 { block[offset + index] = UInt8(truncatingIfNeeded: counter >> (8 * index)) }
+        }
+    }
+}
+
+/// Encrypted PICC data as it stands in a URL, held by value.
+package struct PICCCryptogram: Sendable {
+    /// LRP's eight random counter bytes; nil with AES.
+    package var lrpCounter: UInt64?
+    package var block: Block = Block()
+
+    /// Reads 32 hex digits as AES and 48 as LRP.
+    package init?(digits: UnsafeRawBufferPointer) {
+        var start: Int = 0
+        if digits.count == CipherMode.lrp.piccDigits {
+            start = 16
+            lrpCounter = Hex.number(UnsafeRawBufferPointer(rebasing: digits[..<start]))
+            guard lrpCounter != nil else { return nil }
+        }
+        let rest: UnsafeRawBufferPointer = UnsafeRawBufferPointer(rebasing: digits[start...])
+        guard withUnsafeMutableBytes(of: &block, { Hex.decode(rest, into: $0) }) else { return nil }
+    }
+
+    /// Encrypts as the tag does. `random` supplies the padding and LRP's counter.
+    package init(_ data: PICCData, key: AESKey, mode: CipherMode, random: (Int) -> [UInt8]) {
+        let plaintext: Block = data.plaintext(padding: Block(random(Block.size)))
+        switch mode {
+        case .aes:
+            block = AES(.encrypt, key: key.exposedBlock).process(plaintext)
+        case .lrp:
+            var counter: [UInt8] = random(8)
+            lrpCounter = UInt64(bigEndianBytes: counter)
+            block = Block(
+                LRP(key: key.exposedBlock, updatedKey: 0).codebook(.encrypt, plaintext.bytes, counter: &counter))
+        }
+    }
+
+    package var mode: CipherMode { lrpCounter == nil ? .aes : .lrp }
+
+    package var bytes: [UInt8] { (lrpCounter?.bigEndianBytes(8) ?? []) + block.bytes }
+}
+
+/// Decrypts PICC data under one key, on contexts that are set up once.
+package final class PICCDecryptor {
+    private let key: AESKey
+    private let aes: AES
+    private lazy var lrp: LRP = LRP(key: key.exposedBlock, updatedKey: 0)
+
+    package init(key: AESKey) {
+        self.key = key
+        aes = AES(.decrypt, key: key.exposedBlock)
+    }
+
+    package func plaintext(of cryptogram: PICCCryptogram) -> Block {
+        guard var counter: [UInt8] = cryptogram.lrpCounter?.bigEndianBytes(8) else {
+            return aes.process(cryptogram.block)
+        }
+        return Block(lrp.codebook(.decrypt, cryptogram.block.bytes, counter: &counter))
+    }
+
+    package func decrypt(_ cryptogram: PICCCryptogram) -> PICCData? {
+        PICCData(plaintext: plaintext(of: cryptogram))
+    }
+}

@@ -1,0 +1,60 @@
+/// The MAC and the file data cipher of a tap, under one file key at a time (data sheet 9.3.6 to 9.3.9).
+///
+/// Its contexts are reused, so an AES tap without file data allocates nothing.
+package final class SDMCipher {
+    private var key: Block
+    private let fileKey: CMAC
+    private let session: CMAC = CMAC()
+
+    package init(key: Block = Block()) {
+        self.key = key
+        fileKey = CMAC(key: key)
+    }
+
+    deinit { key.wipe() }
+
+    package func rekey(_ newKey: Block) {
+        key = newKey
+        fileKey.rekey(newKey)
+    }
+
+    /// Names the file key in a registry. The label cannot be mistaken for a session vector, which is longer.
+    package var keyID: Int64 {
+        let label: StaticString = "ntag424 key id"
+        let mac: Block = fileKey.mac(UnsafeRawBufferPointer(start: label.utf8Start, count: label.utf8CodeUnitCount))
+        return withUnsafeBytes(of: mac) { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
+    }
+
+    package func sessionKey(_ purpose: PICCData.SessionPurpose, for tap: PICCData) -> Block {
+        fileKey.mac(tap.sessionVector(purpose))
+    }
+
+    package func mac(_ input: UnsafeRawBufferPointer, for tap: PICCData, mode: CipherMode) -> ShortMAC {
+        switch mode {
+        case .aes:
+            session.rekey(sessionKey(.mac, for: tap))
+            return session.mac(input).truncated
+        case .lrp:
+            return lrpSession(for: tap, updatedKey: 0).mac(input).truncated
+        }
+    }
+
+    /// Ciphers whole blocks of file data. A tag does so only when it mirrors both UID and counter.
+    package func fileData(_ direction: AES.Direction, _ bytes: [UInt8], for tap: PICCData, mode: CipherMode) -> [UInt8]
+    {
+        let readCounter: [UInt8] = tap.counter?.littleEndianBytes(3) ?? []
+        switch mode {
+        case .aes:
+            var key: Block = sessionKey(.encryption, for: tap)
+            defer { key.wipe() }
+            return AES(direction, key: key).cbc(bytes, iv: AES(.encrypt, key: key).process(Block(readCounter)))
+        case .lrp:
+            var counter: [UInt8] = readCounter + .zeros(3)
+            return lrpSession(for: tap, updatedKey: 1).codebook(direction, bytes, counter: &counter)
+        }
+    }
+
+    private func lrpSession(for tap: PICCData, updatedKey: Int) -> LRP {
+        LRP(key: LRP(key: key, updatedKey: 0).mac(tap.lrpSessionVector), updatedKey: updatedKey)
+    }
+}

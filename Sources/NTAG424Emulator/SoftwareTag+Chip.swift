@@ -1,0 +1,77 @@
+/// Identity and configuration (data sheet 10.5 and 10.10).
+extension SoftwareTag {
+    /// Random ID takes effect at the next activation, which shows in the radio ID.
+    private var hidesUID: Bool { radioID.count == 4 }
+
+    func getVersion(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        _ = try unwrap(command, headerSize: 0, mode: .mac)
+        var version: [UInt8] = memory.version
+        version.overwrite(at: 14, with: hidesUID ? .zeros(7) : memory.uid.bytes)
+        let sealed: [UInt8] = wrap(version, mode: .mac).data
+        return nextFrame(of: [Array(sealed[..<7]), Array(sealed[7..<14]), Array(sealed[14...])])
+    }
+
+    func getCardUID(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        guard volatile.channel != nil else { throw .authenticationError }
+        _ = try unwrap(command, headerSize: 0, mode: .full)
+        return wrap(memory.uid.bytes, mode: .full)
+    }
+
+    func readSignature(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        guard volatile.channel != nil || !hidesUID else { throw .signatureDenied }
+        guard let address: [UInt8] = try? unwrap(command, headerSize: 1, mode: .full).header else {
+            throw volatile.channel == nil ? .signatureFormat : .signatureDenied
+        }
+        guard address == [0x00] else { throw .signatureFormat }
+        return wrap(memory.signature, mode: .full, status: .signatureOK)
+    }
+
+    func getTTStatus(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        guard let status: [UInt8] = memory.tamperStatus else { throw .illegalCommand }
+        try requireApplication()
+        _ = try unwrap(command, headerSize: 0, mode: .full)
+        return wrap(status, mode: .full)
+    }
+
+    func setConfiguration(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        try requireApplication()
+        _ = try grant([.key(.master)], protected: .full)
+        let (header, data): ([UInt8], [UInt8]) = try unwrap(command, headerSize: 1, mode: .full, hasData: true)
+        let sizes: [UInt8: Int] = [0x00: 1, 0x04: 2, 0x05: 10, 0x0A: 5, 0x0B: 1]
+        guard let size: Int = sizes[header[0]] else { throw .parameterError }
+        guard data.count == size else { throw .lengthError }
+        switch header[0] {
+        case 0x00:
+            guard data[0] & ~0x02 == 0 else { throw .parameterError }
+            if data[0] != 0 { memory.hasRandomID = true }
+        case 0x04:
+            if data[0] & 0x04 != 0 { memory.allowsChainedWrites = false }
+        case 0x05:
+            memory.capabilities.overwrite(at: 4, with: Array(data[8...]))
+            if data[4] & 0x02 != 0 { enableLRP() }
+        case 0x0A:
+            try configureFailureCounter(data)
+        default:
+            memory.version[2] = memory.version[2] & 0x0F | (data[0] & 1 == 0 ? 0x80 : 0x00)
+        }
+        return wrap(mode: .full)
+    }
+
+    /// PICC data changes its length, so mirroring goes off (data sheet 9.3.4.2). Real tags reply without a MAC.
+    private func enableLRP() {
+        if memory.cipher == .aes { memory[.ndef].settings.mirroring = nil }
+        memory.cipher = .lrp
+        volatile.channel = nil
+    }
+
+    private func configureFailureCounter(_ data: [UInt8]) throws(StatusWord) {
+        let limit: UInt16 = UInt16(bigEndianBytes: data[1...2].reversed())
+        guard data[0] & 1 != 0 else {
+            memory.failureLimit = nil
+            return
+        }
+        guard limit > 0 else { throw .parameterError }
+        memory.failureLimit = limit
+        memory.failureDecrement = UInt16(bigEndianBytes: data[3...4].reversed())
+    }
+}

@@ -1,0 +1,98 @@
+/// Authentication and key management (data sheet 10.4 and 10.6).
+extension SoftwareTag {
+    /// The data sheet gives no figures for the delay. Here it starts after this many failures in a row, and each
+    /// further one adds a 91AD reply.
+    private static let failuresBeforeDelay: Int = 50
+
+    func beginAuthentication(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        let isFirst: Bool = command.instruction == .authenticateFirst
+        let previous: SecureChannel? = isFirst ? nil : volatile.channel
+        volatile.channel = nil
+        var reader: ByteReader = ByteReader(command.data)
+        guard let number: UInt8 = reader.byte(), let count: Int = reader.bigEndian(isFirst ? 1 : 0),
+            let offered: [UInt8] = reader.bytes(count), reader.isAtEnd
+        else { throw .lengthError }
+        let slot: KeySlot = try slot(number)
+        let capabilities: [UInt8] = Array((offered + .zeros(6)).prefix(6))
+        // At card level there are only the originality keys, which NXP alone knows.
+        try requireApplication()
+        guard isFirst ? memory.cipher == .aes || capabilities[0] & 0x02 != 0 : previous != nil,
+            memory.failureLimit.map({ memory[slot].failures < $0 }) ?? true
+        else { throw .permissionDenied }
+        if volatile.delaysServed <= Int(memory[slot].failuresInARow) - Self.failuresBeforeDelay {
+            volatile.delaysServed += 1
+            throw .authenticationDelay
+        }
+
+        let rndB: Block = Block(random(Block.size))
+        volatile.continuation = .authentication(
+            slot: slot, rndB: rndB, hostCapabilities: capabilities, previous: previous)
+        let challenge: [UInt8] =
+            memory.cipher == .lrp
+            ? [0x01] + rndB.bytes : AES(.encrypt, key: memory[slot].value.exposedBlock).cbc(rndB.bytes)
+        return ResponseAPDU(challenge, status: .additionalFrame)
+    }
+
+    func finishAuthentication(
+        _ answer: [UInt8], _ slot: KeySlot, rndB: Block, hostCapabilities: [UInt8], _ previous: SecureChannel?
+    ) throws(StatusWord) -> ResponseAPDU {
+        guard answer.count == 2 * Block.size else { throw .lengthError }
+        let key: AESKey = memory[slot].value
+        let opened: [UInt8] = memory.cipher == .lrp ? answer : AES(.decrypt, key: key.exposedBlock).cbc(answer)
+        let rndA: Block = Block(opened)
+        var cipher: SessionCipher = SessionCipher(memory.cipher, key: key, rndA: rndA, rndB: rndB)
+        let proof: [UInt8] = memory.cipher == .lrp ? cipher.mac(rndA.bytes + rndB.bytes).bytes : rndB.rotatedLeft
+        let isProved: Bool = Libcrypto.equal(Array(opened[Block.size...]), proof)
+        count(success: isProved, of: slot)
+        guard isProved else { throw .authenticationError }
+
+        let transactionID: [UInt8] = previous?.transactionID ?? random(4)
+        let (head, tail): ([UInt8], [UInt8]) =
+            previous == nil ? (transactionID, memory.capabilities + hostCapabilities) : ([], [])
+        var reply: [UInt8]
+        if memory.cipher == .lrp {
+            reply = cipher.process(.encrypt, head + tail)
+            reply += cipher.mac(rndB.bytes + rndA.bytes + reply).bytes
+        } else {
+            reply = AES(.encrypt, key: key.exposedBlock).cbc(head + rndA.rotatedLeft + tail)
+        }
+        volatile.channel = SecureChannel(
+            cipher: cipher, transactionID: transactionID, counter: previous?.counter ?? 0, slot: slot)
+        return ResponseAPDU(reply, status: .ok)
+    }
+
+    func changeKey(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        try requireApplication()
+        _ = try grant([.key(.master)], protected: .full)
+        let (header, data): ([UInt8], [UInt8]) = try unwrap(command, headerSize: 1, mode: .full, hasData: true)
+        let slot: KeySlot = try slot(header[0])
+        guard data.count == (slot == .master ? 17 : 21) else { throw .lengthError }
+        var key: Block = Block(data)
+        if slot != .master {
+            key = key ^ memory[slot].value.exposedBlock
+            guard crc32(key.bytes) == Array(data[17...]) else { throw .integrityError }
+        }
+        memory[slot] = TagMemory.Key(value: AESKey(key), version: data[16])
+        if slot == .master { volatile.channel = nil }
+        return wrap(mode: .full)
+    }
+
+    func getKeyVersion(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+        let slot: KeySlot = try slot(unwrap(command, headerSize: 1, mode: .mac).header[0])
+        return wrap([volatile.isApplicationSelected ? memory[slot].version : 0], mode: .mac)
+    }
+
+    private func slot(_ number: UInt8) throws(StatusWord) -> KeySlot {
+        guard let slot: KeySlot = KeySlot(rawValue: number) else { throw number < 0x40 ? .noSuchKey : .parameterError }
+        return slot
+    }
+
+    private func count(success: Bool, of slot: KeySlot) {
+        volatile.delaysServed = 0
+        // Only AES authentications are counted.
+        guard memory.cipher == .aes, memory.failureLimit != nil else { return }
+        let change: Int = success ? -Int(memory.failureDecrement) : 1
+        memory[slot].failures = UInt16(clamping: Int(memory[slot].failures) + change)
+        memory[slot].failuresInARow = success ? 0 : UInt8(clamping: Int(memory[slot].failuresInARow) + 1)
+    }
+}

@@ -1,0 +1,72 @@
+internal import NTAG424IO
+
+/// A software tag that lives in a file. Like a card, it keeps each change before it answers, and lies on one reader at
+/// a time. The file holds the tag's keys in the clear, and is for its owner alone.
+public final class StoredTag: TagTransport {
+    /// The tag itself. Changes made directly to it are saved with the next command.
+    public let tag: SoftwareTag
+    private let path: String
+    private var saved: TagMemory?
+    private var lock: Descriptor
+
+    /// Opens the tag in `path`, or makes a blank one there.
+    ///
+    /// - Parameter timeout: How long to wait while another process has it.
+    public init(path: String, timeout: Duration = .zero) async throws(NTAGError) {
+        self.path = path
+        lock = try await Self.lock(path, timeout: timeout)
+        do {
+            let text: [UInt8] = TextDecoder.utf8(from: try lock.readToEnd(limit: 1 << 20))
+            saved = text.isEmpty ? nil : try TagMemory(fileText: text)
+        } catch {
+            throw NTAGError(
+                .badFile, "\(path) is no software tag: \(error)",
+                hint: "it was not changed; name a file that does not exist yet to get a blank tag")
+        }
+        tag = saved.map(SoftwareTag.init(memory:)) ?? SoftwareTag()
+        try save()
+    }
+
+    /// Answers one APDU, after saving what it changed.
+    public func transmit(_ command: [UInt8]) throws(NTAGError) -> [UInt8] {
+        let reply: [UInt8] = tag.transmit(command)
+        try save()
+        return reply
+    }
+
+    private func save() throws(NTAGError) {
+        guard tag.memory != saved else { return }
+        do {
+            lock = try Files.replace(Files.resolved(path), tag.memory.fileText)
+            saved = tag.memory
+        } catch {
+            throw Self.unreachable(path, error)
+        }
+    }
+
+    private static func lock(_ path: String, timeout: Duration) async throws(NTAGError) -> Descriptor {
+        let deadline: ContinuousClock.Instant = .now + timeout
+        while true {
+            let file: Descriptor
+            do {
+                file = try Descriptor(path: path, flags: O_RDWR | O_CREAT | O_NONBLOCK)
+                guard file.isRegularFile else { throw SystemError(EINVAL) }
+            } catch {
+                throw unreachable(path, error)
+            }
+            // Saving replaces the file, so a lock counts only if the path still leads to it.
+            if flock(file.number, LOCK_EX | LOCK_NB) == 0 && file.isFile(at: path) { return file }
+            guard ContinuousClock.now < deadline, (try? await Task.sleep(for: .milliseconds(10))) != nil else {
+                throw NTAGError(
+                    .readerBusy, "another process is using the software tag \(path)",
+                    hint: "stop that one, which may be `ntag424 emulate`, and try again")
+            }
+        }
+    }
+
+    private static func unreachable(_ path: String, _ error: any Error) -> NTAGError {
+        NTAGError(
+            .readerFailed, "cannot keep the software tag in \(path): \(error)",
+            hint: "name an ordinary file in a directory that exists and that you may write to")
+    }
+}

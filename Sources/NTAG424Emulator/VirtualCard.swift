@@ -1,0 +1,60 @@
+internal import NTAG424IO
+
+/// Plays a software tag to vpcd, the pcscd driver whose card is the far end of a TCP connection.
+///
+/// Connecting inserts the card and closing removes it. Each message is a two-byte length and that many bytes.
+package final class VirtualCard {
+    /// What PC/SC readers report for an ISO 14443-4 card with the historical byte 80.
+    private static let atr: [UInt8] = [0x3B, 0x81, 0x80, 0x01, 0x80, 0x80]
+
+    private let socket: Descriptor
+
+    package init(host: String, port: UInt16) throws(NTAGError) {
+        do {
+            socket = try Sockets.connect(host: host, port: port)
+        } catch {
+            throw NTAGError(
+                .noReader, "cannot reach vpcd at \(host):\(port): \(error)",
+                hint: "install vsmartcard-vpcd and start pcscd; its first slot listens on port 35963")
+        }
+    }
+
+    /// Returns when the reader hangs up. It blocks its thread.
+    ///
+    /// - Parameter transport: Leads to `tag`, and may save or trace on the way.
+    package func serve(_ tag: SoftwareTag, through transport: any TagTransport) async throws {
+        while let header: [UInt8] = receive(2), let message: [UInt8] = receive(Int(bigEndianBytes: header)) {
+            let reply: [UInt8]
+            switch message {
+            case [0x04]:
+                reply = Self.atr
+            case [0x00], [0x01], [0x02]:
+                tag.reset()
+                continue
+            case _ where message.count < 2:
+                continue
+            case _ where message[0] == 0xFF:
+                // The reader's own commands, of which only "get UID" is played.
+                let asksForID: Bool = message.count == 5 && message.starts(with: [0xFF, 0xCA, 0x00, 0x00])
+                reply = ResponseAPDU(asksForID ? tag.radioID : [], status: asksForID ? .isoOK : .isoUnsupported).bytes
+            default:
+                reply = try await transport.transmit(message)
+            }
+            guard (try? socket.writeAll(reply.count.bigEndianBytes(2) + reply)) != nil else { return }
+        }
+    }
+
+    /// Nil once the connection is gone.
+    private func receive(_ count: Int) -> [UInt8]? {
+        var bytes: [UInt8] = []
+        while bytes.count < count {
+            // vpcd writes length and payload apart, so a delayed acknowledgement would cost 40 ms an APDU.
+            Sockets.acknowledgeAtOnce(socket)
+            guard let chunk: [UInt8] = try? socket.readAvailable(upTo: count - bytes.count), !chunk.isEmpty else {
+                return nil
+            }
+            bytes += chunk
+        }
+        return bytes
+    }
+}

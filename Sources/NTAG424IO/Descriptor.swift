@@ -1,0 +1,96 @@
+@_exported public import NTAG424Core
+
+#if canImport(Glibc)
+@_exported public import Glibc
+#elseif canImport(Darwin)
+@_exported public import Darwin
+#endif
+
+/// A failed system call.
+package struct SystemError: Error, CustomStringConvertible {
+    package let number: Int32
+
+    package init(_ number: Int32 = errno) {
+        self.number = number
+    }
+
+    package var description: String { String(cString: strerror(number)).lowercased() }
+
+    /// Runs a call again while a signal interrupts it.
+    @discardableResult
+    package static func check<Value: FixedWidthInteger>(_ call: () -> Value) throws(SystemError) -> Value {
+        while true {
+            let result: Value = call()
+            if result >= 0 { return result }
+            guard errno == EINTR else { throw SystemError() }
+        }
+    }
+}
+
+/// An open file, pipe or socket, closed on release.
+package final class Descriptor: Sendable {
+    package static let standardInput: Descriptor = Descriptor(STDIN_FILENO)
+    package static let standardOutput: Descriptor = Descriptor(STDOUT_FILENO)
+    package static let standardError: Descriptor = Descriptor(STDERR_FILENO)
+
+    package let number: Int32
+
+    package init(_ number: Int32) {
+        self.number = number
+    }
+
+    /// A file that this creates is for its owner alone.
+    package convenience init(path: String, flags: Int32) throws(SystemError) {
+        self.init(try SystemError.check { open(path, flags | O_CLOEXEC, 0o600) })
+    }
+
+    deinit { close(number) }
+
+    package var isTerminal: Bool { isatty(number) == 1 }
+
+    package var isRegularFile: Bool {
+        var status: stat = stat()
+        return fstat(number, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+    }
+
+    /// What is there now, up to `limit` bytes; it waits only for the first. Empty at the end.
+    package func readAvailable(upTo limit: Int) throws(SystemError) -> [UInt8] {
+        var bytes: [UInt8] = .zeros(limit)
+        let count: Int = try SystemError.check { read(number, &bytes, limit) }
+        bytes.removeLast(limit - count)
+        return bytes
+    }
+
+    package func readToEnd(limit: Int) throws(SystemError) -> [UInt8] {
+        var status: stat = stat()
+        guard fstat(number, &status) != 0 || status.st_size <= limit else { throw SystemError(EFBIG) }
+        var bytes: [UInt8] = []
+        while case let chunk:[UInt8] = try readAvailable(upTo: 64 << 10), !chunk.isEmpty {
+            bytes += chunk
+            guard bytes.count <= limit else { throw SystemError(EFBIG) }
+        }
+        return bytes
+    }
+
+    package func writeAll(_ bytes: [UInt8]) throws(SystemError) {
+        var done: Int = 0
+        while done < bytes.count {
+            done += try SystemError.check { bytes[done...].withUnsafeBytes { write(number, $0.baseAddress, $0.count) } }
+        }
+    }
+
+    package func synchronize() throws(SystemError) {
+        try SystemError.check { fsync(number) }
+    }
+
+    /// Whether `path` names this very file.
+    package func isFile(at path: String) -> Bool {
+        var (mine, named): (stat, stat) = (stat(), stat())
+        return fstat(number, &mine) == 0 && stat(path, &named) == 0 && mine.st_dev == named.st_dev
+            && mine.st_ino == named.st_ino
+    }
+}
+
+package func environmentValue(_ name: String) -> String? {
+    getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
+}

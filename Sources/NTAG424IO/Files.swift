@@ -1,0 +1,95 @@
+/// Whole-file operations. What they create is for its owner alone, and is either complete or absent after a crash.
+package enum Files {
+    /// The most that a key, list or vector file may hold.
+    package static let sizeLimit: Int = 256 << 20
+
+    package static func exists(_ path: String) -> Bool {
+        var status: stat = stat()
+        return lstat(path, &status) == 0 || errno != ENOENT
+    }
+
+    /// The path with its symbolic links followed, so that replacing the file keeps them.
+    package static func resolved(_ path: String) -> String {
+        guard let real: UnsafeMutablePointer<CChar> = realpath(path, nil) else { return path }
+        defer { free(real) }
+        return String(cString: real)
+    }
+
+    /// The text of a file as UTF-8, whether it was saved with a byte order mark or as UTF-16.
+    package static func readText(_ path: String, limit: Int = sizeLimit) throws(NTAGError) -> [UInt8] {
+        do {
+            return TextDecoder.utf8(from: try Descriptor(path: path, flags: O_RDONLY).readToEnd(limit: limit))
+        } catch {
+            let size: String = limit >= 1 << 20 ? "\(limit >> 20) MiB" : "\(limit) bytes"
+            throw NTAGError(
+                .badFile, "cannot read \(path): \(error)",
+                hint: error.number == EFBIG ? "such a file holds at most \(size)" : "check the path and its permissions"
+            )
+        }
+    }
+
+    /// Fails with EEXIST rather than overwrite.
+    package static func create(_ path: String, _ bytes: [UInt8]) throws(SystemError) {
+        _ = try stage(bytes, beside: path) { link($0, path) }
+    }
+
+    /// Gives the new file, already locked, so that a caller's lock on the path has no gap.
+    @discardableResult
+    package static func replace(_ path: String, _ bytes: [UInt8]) throws(SystemError) -> Descriptor {
+        try stage(bytes, beside: path) { rename($0, path) }
+    }
+
+    /// Makes missing parents too.
+    package static func makeDirectory(_ path: String) throws(SystemError) {
+        guard !exists(path) else { return }
+        if parent(of: path) != path { try makeDirectory(parent(of: path)) }
+        guard mkdir(path, 0o700) == 0 || errno == EEXIST else { throw SystemError() }
+        try? Descriptor(path: parent(of: path), flags: O_RDONLY).synchronize()
+    }
+
+    package static func makeTemporaryDirectory() throws(SystemError) -> String {
+        var name: [CChar] = Array("\(environmentValue("TMPDIR") ?? "/tmp")/ntag424-XXXXXX".utf8CString)
+        guard mkdtemp(&name) != nil else { throw SystemError() }
+        return String(nulTerminated: name)
+    }
+
+    /// Removes a directory that holds only files.
+    package static func removeDirectory(_ path: String) {
+        guard let directory: OpaquePointer = opendir(path) else { return }
+        while let entry: UnsafeMutablePointer<dirent> = readdir(directory) {
+            let name: String = withUnsafePointer(to: &entry.pointee.d_name) {
+                String(cString: UnsafeRawPointer($0).assumingMemoryBound(to: CChar.self))
+            }
+            unlink("\(path)/\(name)")
+        }
+        closedir(directory)
+        rmdir(path)
+    }
+
+    private static func parent(of path: String) -> String {
+        let parts: [Substring] = path.split(separator: "/").dropLast()
+        let root: String = path.hasPrefix("/") ? "/" : ""
+        return parts.isEmpty && root.isEmpty ? "." : root + parts.joined(separator: "/")
+    }
+
+    private static func stage(
+        _ bytes: [UInt8], beside path: String, publish: (String) -> Int32
+    ) throws(SystemError) -> Descriptor {
+        var name: [CChar] = Array("\(path).XXXXXX".utf8CString)
+        let file: Descriptor = Descriptor(try SystemError.check { mkstemp(&name) })
+        defer { unlink(name) }
+        _ = fcntl(file.number, F_SETFD, FD_CLOEXEC)
+        flock(file.number, LOCK_EX)
+        try file.writeAll(bytes)
+        try file.synchronize()
+        try SystemError.check { publish(String(nulTerminated: name)) }
+        try Descriptor(path: parent(of: path), flags: O_RDONLY).synchronize()
+        return file
+    }
+}
+
+extension String {
+    package init(nulTerminated characters: some Collection<CChar>) {
+        self.init(decoding: characters.prefix { $0 != 0 }.map { UInt8(bitPattern: $0) }, as: UTF8.self)
+    }
+}

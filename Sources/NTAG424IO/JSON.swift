@@ -1,0 +1,104 @@
+/// A JSON value whose objects keep their order.
+package indirect enum JSON: Sendable, Equatable {
+    case null
+    case bool(Bool)
+    case integer(Int)
+    case fraction(Double)
+    case string(String)
+    case array([JSON])
+    case object([Member])
+
+    package struct Member: Sendable, Equatable {
+        package let name: String
+        package var value: JSON
+
+        package init(_ name: String, _ value: JSON) {
+            self.name = name
+            self.value = value
+        }
+    }
+
+    /// Members whose value is nil are left out.
+    package init(_ members: KeyValuePairs<String, (any JSONConvertible)?>) {
+        self = .object(members.compactMap { name, value in value.map { Member(name, $0.json) } })
+    }
+
+    package var members: [Member] {
+        if case .object(let members) = self { members } else { [] }
+    }
+
+    /// Nil for a member that is absent or null.
+    package subscript(name: String) -> JSON? {
+        members.first { $0.name == name && $0.value != .null }?.value
+    }
+
+    /// One line, without spaces.
+    package var text: String {
+        switch self {
+        case .null: "null"
+        case .bool(let value): String(value)
+        case .integer(let value): String(value)
+        case .fraction(let value): value.isFinite ? String(value) : "null"
+        case .string(let value): Self.quoted(value)
+        case .array(let values): "[\(values.map(\.text).joined(separator: ","))]"
+        case .object(let members):
+            "{\(members.map { "\(Self.quoted($0.name)):\($0.value.text)" }.joined(separator: ","))}"
+        }
+    }
+
+    /// An object with a member on each line, for files that people may open.
+    package var fileText: [UInt8] {
+        let lines: [String] = members.map { "  \(Self.quoted($0.name)): \($0.value.text)" }
+        return Array("{\n\(lines.joined(separator: ",\n"))\n}\n".utf8)
+    }
+
+    private static func quoted(_ value: String) -> String {
+        var text: String = "\""
+        for scalar: Unicode.Scalar in value.unicodeScalars {
+            if scalar.steersTerminal {
+                text += "\\u" + scalar.value.bigEndianBytes(2).hex
+            } else {
+                if scalar == "\"" || scalar == "\\" { text += "\\" }
+                text.unicodeScalars.append(scalar)
+            }
+        }
+        return text + "\""
+    }
+}
+
+package protocol JSONConvertible {
+    var json: JSON { get }
+}
+
+extension JSON: JSONConvertible {
+    package var json: JSON { self }
+}
+
+extension String: JSONConvertible {
+    package var json: JSON { .string(self) }
+}
+
+extension Bool: JSONConvertible {
+    package var json: JSON { .bool(self) }
+}
+
+extension Int: JSONConvertible {
+    package var json: JSON { .integer(self) }
+}
+
+extension UInt32: JSONConvertible {
+    package var json: JSON { .integer(Int(self)) }
+}
+
+extension UID: JSONConvertible {
+    package var json: JSON { .string(description) }
+}
+
+extension Array: JSONConvertible where Element: JSONConvertible {
+    package var json: JSON { .array(map(\.json)) }
+}
+
+extension Optional where Wrapped: JSONConvertible {
+    /// Keeps a member in an object when it has no value.
+    package var orNull: JSON { self?.json ?? .null }
+}

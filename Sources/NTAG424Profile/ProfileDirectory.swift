@@ -1,0 +1,172 @@
+internal import NTAG424IO
+
+/// A directory, for its owner alone, that holds a profile, its keys and its SQLite registry.
+///
+/// The profile holds a check value of each key, so a wrong key is refused before any card is touched.
+public struct ProfileDirectory: Sendable {
+    private enum KeyFile: String, CaseIterable {
+        case master
+        case meta
+        case file
+
+        var checkField: String { "\(rawValue)_key_check" }
+    }
+
+    private static let format: Int = 1
+    private static let fields: [String] =
+        ["format", "template", "scheme", "suffix", "generation", "mode", "tamper_offset", "enroll"]
+        + KeyFile.allCases.map(\.checkField)
+
+    /// Where it is.
+    public let path: String
+
+    /// Names the directory, without touching it.
+    public init(path: String) {
+        self.path = path
+    }
+
+    /// The SQLite registry that goes with the profile.
+    public var registryPath: String { "\(path)/registry.sqlite" }
+    /// The file to back up: losing it loses the cards.
+    public var masterKeyPath: String { path(of: .master) }
+    private var profilePath: String { "\(path)/profile.json" }
+
+    /// Whether a profile has been created here.
+    public var hasProfile: Bool { Files.exists(profilePath) }
+
+    /// The master key in the directory, if there is one. An interrupted `create` leaves a key without a profile.
+    public func storedMasterKey() throws(NTAGError) -> MasterKey? {
+        Files.exists(masterKeyPath) ? try readKey(.master) : nil
+    }
+
+    /// Makes the directory, once it is clear that the profile can be saved in it.
+    package func prepare(for profile: Profile) throws(NTAGError) {
+        if let template: URLTemplate = profile.template {
+            _ = try CardLayout(programming: template, cipher: profile.cipher)
+        }
+        guard !hasProfile else { throw exists(profilePath) }
+        try write([])
+    }
+
+    /// Saves a profile, keys first. It never overwrites a profile or a key.
+    public func create(_ profile: Profile) throws(NTAGError) {
+        guard let derivation: KeyDerivation = profile.keys.derivation else {
+            throw NTAGError(.usage, "a stored profile needs a master key", hint: "make its keyring from a derivation")
+        }
+        try prepare(for: profile)
+        let keys: [(KeyFile, MasterKey?)] = [
+            (.master, derivation.master), (.meta, profile.keys.fixedMetaKey.map(MasterKey.init)),
+            (.file, profile.keys.fixedFileKey.map(MasterKey.init)),
+        ]
+        var members: [JSON.Member] = JSON([
+            "format": Self.format, "template": (profile.template?.description).orNull,
+            "scheme": derivation.scheme.description, "suffix": derivation.suffix.hex, "generation": profile.generation,
+            "mode": profile.cipher.rawValue, "tamper_offset": profile.tamperOffset.orNull, "enroll": profile.enrolls,
+        ]).members
+        var files: [(path: String, text: [UInt8])] = []
+        for (file, key): (KeyFile, MasterKey?) in keys {
+            members.append(JSON.Member(file.checkField, (key?.checkValue.hex).orNull))
+            if Files.exists(path(of: file)) {
+                guard try readKey(file) == key else { throw exists(path(of: file)) }
+            } else if let key {
+                files.append((path(of: file), Array("\(key.exposedHex())\n".utf8)))
+            }
+        }
+        try write(files + [(profilePath, JSON.object(members).fileText)])
+    }
+
+    /// Reads the profile and checks its keys.
+    ///
+    /// - Parameter masterKey: For a master key that is kept elsewhere than in the directory.
+    public func load(masterKey: MasterKey? = nil) throws(NTAGError) -> Profile {
+        try checkHasProfile()
+        do {
+            return try decode(try JSON(parsing: Files.readText(profilePath, limit: 1 << 20)), masterKey: masterKey)
+        } catch let error as NTAGError where error.code == .wrongMasterKey {
+            throw error
+        } catch {
+            throw NTAGError(
+                .badProfile, "the profile \(profilePath) cannot be used: \(error)",
+                hint: "restore it from a backup; or move it away, keep master.key where it is, and run `ntag424 init` "
+                    + "with the same options as before")
+        }
+    }
+
+    package func checkHasProfile() throws(NTAGError) {
+        guard hasProfile else {
+            throw NTAGError(
+                .noProfile, "there is no profile in \(path)",
+                hint: "make one with `ntag424 init --url URL`, or name its directory with --dir")
+        }
+    }
+
+    private func decode(_ json: JSON, masterKey: MasterKey?) throws -> Profile {
+        try json.checkFormat(upTo: Self.format)
+        let names: [String] = json.members.map(\.name)
+        if let missing: String = Self.fields.first(where: { !names.contains($0) }) {
+            throw FormatFlaw("\"\(missing)\" is missing")
+        }
+        guard names.count == Self.fields.count else {
+            throw FormatFlaw("it has a field that this release does not know")
+        }
+        let derivation: KeyDerivation = try KeyDerivation(
+            KeyScheme(named: json.string("scheme")), master: checkedKey(.master, given: masterKey, in: json),
+            suffix: json.bytes("suffix"))
+        let fixedKey: (KeyFile) throws -> AESKey? = { file in
+            json[file.checkField] == nil ? nil : try AESKey(hex: checkedKey(file, given: nil, in: json).exposedHex())
+        }
+        var profile: Profile = Profile(
+            template: json["template"] == nil ? nil : try URLTemplate(json.string("template")),
+            keys: Keyring(derivation, metaKey: try fixedKey(.meta), fileKey: try fixedKey(.file)))
+        profile.generation = try json.integer("generation")
+        profile.cipher = try json.choice("mode")
+        profile.tamperOffset = json["tamper_offset"] == nil ? nil : try json.integer("tamper_offset", in: 0...110)
+        profile.enrolls = try json.bool("enroll")
+        return profile
+    }
+
+    private func checkedKey(_ file: KeyFile, given: MasterKey?, in json: JSON) throws -> MasterKey {
+        let expected: [UInt8] = try json.bytes(file.checkField, count: 8)
+        let key: MasterKey = try given ?? readKey(file)
+        guard Libcrypto.equal(key.checkValue, expected) else {
+            throw NTAGError(
+                .wrongMasterKey,
+                "\(given == nil ? path(of: file) : "the key given") is not the \(file.rawValue) key of this profile",
+                hint: "use the key that the profile was made with, from your backup; no card was touched")
+        }
+        return key
+    }
+
+    private func readKey(_ file: KeyFile) throws(NTAGError) -> MasterKey {
+        do {
+            return try MasterKey(hex: String(utf8: Files.readText(path(of: file), limit: 4096).trimmed))
+        } catch {
+            throw NTAGError(
+                .wrongMasterKey, "the \(file.rawValue) key in \(path(of: file)) cannot be used: \(error)",
+                hint: "restore that file from your backup; do not make a new key, which would open none of your cards")
+        }
+    }
+
+    private func write(_ files: [(path: String, text: [UInt8])]) throws(NTAGError) {
+        do {
+            try Files.makeDirectory(path)
+            // A directory with the sticky bit is shared on purpose, and is not ours to close.
+            var status: stat = stat()
+            if stat(path, &status) == 0 && status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
+            for (path, text): (String, [UInt8]) in files { try Files.create(path, text) }
+        } catch {
+            guard error.number != EEXIST else { throw exists(profilePath) }
+            throw NTAGError(
+                .badFile, "cannot write the profile to \(path): \(error)",
+                hint: "check that it is a directory that you may write to, on a disk with room")
+        }
+    }
+
+    private func path(of file: KeyFile) -> String { "\(path)/\(file.rawValue).key" }
+
+    private func exists(_ file: String) -> NTAGError {
+        NTAGError(
+            .profileExists, "\(file) exists, and cards may depend on it",
+            hint: "it was not changed; use another --dir for a new profile")
+    }
+}

@@ -1,0 +1,139 @@
+internal import CSQLite
+internal import NTAG424IO
+
+/// One connection to SQLite, with its statements prepared once.
+final class SQLiteDatabase {
+    enum Value {
+        case null
+        case integer(Int64)
+        case text(String)
+        case blob([UInt8])
+    }
+
+    /// The current row of a query.
+    struct Row {
+        fileprivate let statement: OpaquePointer
+
+        func integer(_ column: Int32) -> Int64? {
+            sqlite3_column_type(statement, column) == SQLITE_INTEGER ? sqlite3_column_int64(statement, column) : nil
+        }
+
+        func blob(_ column: Int32) -> [UInt8]? {
+            guard sqlite3_column_type(statement, column) != SQLITE_NULL else { return nil }
+            let start: UnsafeRawPointer? = sqlite3_column_blob(statement, column)
+            return Array(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))))
+        }
+
+        func text(_ column: Int32) -> String? { blob(column).map(String.init(utf8:)) }
+    }
+
+    let path: String
+    private var connection: OpaquePointer?
+    private var statements: [UnsafeRawPointer: OpaquePointer] = [:]
+    private let patience: Duration
+
+    /// - Parameter patience: How long to wait for another writer.
+    init(path: String, patience: Duration) throws(NTAGError) {
+        self.path = path
+        self.patience = patience
+        // A leading ./ keeps ":memory:" and "file:" from meaning anything but a file.
+        let name: String = path.hasPrefix("/") ? path : "./\(path)"
+        try check(sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
+        sqlite3_busy_timeout(connection, Int32(clamping: Int(patience / .milliseconds(1))))
+    }
+
+    deinit {
+        for statement: OpaquePointer in statements.values { sqlite3_finalize(statement) }
+        sqlite3_close(connection)
+    }
+
+    /// Runs statements that take no values.
+    func execute(script: String) throws(NTAGError) {
+        // Switching to WAL does not wait for a lock by itself.
+        let deadline: ContinuousClock.Instant = .now + patience
+        var status: Int32 = sqlite3_exec(connection, script, nil, nil, nil)
+        while status == SQLITE_BUSY && sqlite3_get_autocommit(connection) != 0 && ContinuousClock.now < deadline {
+            sqlite3_sleep(5)
+            status = sqlite3_exec(connection, script, nil, nil, nil)
+        }
+        try check(status)
+    }
+
+    func execute(_ sql: StaticString, _ values: Value...) throws(NTAGError) {
+        _ = try rows(sql, values) { _ in () }
+    }
+
+    /// A row that `decode` cannot read is an error, never skipped.
+    func query<Element>(_ sql: StaticString, _ values: Value..., decode: (Row) -> Element?) throws(NTAGError)
+        -> [Element]
+    {
+        try rows(sql, values, decode: decode)
+    }
+
+    /// Takes the write lock first, so that what `body` reads still holds when it writes.
+    func transaction<Result>(_ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
+        try execute("BEGIN IMMEDIATE")
+        do {
+            let result: Result = try body()
+            try execute("COMMIT")
+            return result
+        } catch {
+            try? execute("ROLLBACK")
+            throw error
+        }
+    }
+
+    private func rows<Element>(_ sql: StaticString, _ values: [Value], decode: (Row) -> Element?) throws(NTAGError)
+        -> [Element]
+    {
+        let statement: OpaquePointer = try prepared(sql)
+        defer { sqlite3_reset(statement) }
+        for (index, value): (Int32, Value) in zip(1..., values) { try check(bind(value, to: statement, at: index)) }
+        var elements: [Element] = []
+        while true {
+            let status: Int32 = sqlite3_step(statement)
+            if status == SQLITE_DONE { return elements }
+            guard status == SQLITE_ROW else { throw failure(status) }
+            guard let element: Element = decode(Row(statement: statement)) else {
+                throw failure(SQLITE_CORRUPT, cause: "a row holds a value that is out of range")
+            }
+            elements.append(element)
+        }
+    }
+
+    private func prepared(_ sql: StaticString) throws(NTAGError) -> OpaquePointer {
+        if let statement: OpaquePointer = statements[sql.utf8Start] { return statement }
+        var statement: OpaquePointer?
+        let status: Int32 = sqlite3_prepare_v2(connection, sql.description, -1, &statement, nil)
+        guard let statement else { throw failure(status) }
+        statements[sql.utf8Start] = statement
+        return statement
+    }
+
+    private func bind(_ value: Value, to statement: OpaquePointer, at index: Int32) -> Int32 {
+        switch value {
+        case .null: sqlite3_bind_null(statement, index)
+        case .integer(let number): sqlite3_bind_int64(statement, index, number)
+        case .text(let text): ntag_bind_text(statement, index, text, Int32(clamping: text.utf8.count))
+        case .blob(let bytes): ntag_bind_blob(statement, index, bytes, Int32(clamping: bytes.count))
+        }
+    }
+
+    private func check(_ status: Int32) throws(NTAGError) {
+        guard status == SQLITE_OK else { throw failure(status) }
+    }
+
+    private func failure(_ status: Int32, cause: String? = nil) -> NTAGError {
+        let hint: String =
+            switch status & 0xFF {
+            case SQLITE_BUSY, SQLITE_LOCKED: "another process is holding it; let that one finish, then try again"
+            case SQLITE_FULL, SQLITE_IOERR: "check that its disk has room and is healthy, then try again"
+            case SQLITE_READONLY, SQLITE_CANTOPEN, SQLITE_PERM: "check that you may write to it and to its directory"
+            default: "check the path; if the file is damaged, restore it from a backup as docs/security.md describes"
+            }
+        return NTAGError(
+            .registryUnavailable,
+            "cannot use the registry \(path): \(cause ?? String(cString: sqlite3_errmsg(connection)))",
+            hint: hint)
+    }
+}

@@ -1,0 +1,99 @@
+@_exported public import NTAG424
+package import NTAG424IO
+
+/// The outcome of one test vector.
+public struct VectorResult: Sendable {
+    /// The case's `id`.
+    public let id: String
+    /// The case's `kind`.
+    public let kind: String
+    /// What differed; nil if the case passed. It names fields and positions, never values.
+    public let failure: String?
+}
+
+/// A file of test vectors, which ``run()`` puts through the same code that handles cards. Fixtures/README.md has the
+/// layout.
+public struct VectorFile: Sendable {
+    /// The file's path, or the name of a built-in file.
+    public let name: String
+    private let cases: [JSON]
+
+    /// NXP's and NIST's published figures, which are built in.
+    public static func published() throws(NTAGError) -> [VectorFile] {
+        try EmbeddedFixtures.files.map { (file) throws(NTAGError) in
+            try VectorFile(name: file.name, text: Array(file.text.utf8))
+        }
+    }
+
+    /// Reads a file.
+    public init(path: String) throws(NTAGError) {
+        try self.init(name: path, text: Files.readText(path))
+    }
+
+    package init(name: String, text: [UInt8]) throws(NTAGError) {
+        self.name = name
+        do throws(FormatFlaw) {
+            cases = try JSON(parsing: text).array("cases")
+            guard !cases.isEmpty else { throw FormatFlaw("it has no cases") }
+        } catch {
+            throw NTAGError(
+                .badFile, "\(name) is no file of vectors: \(error)",
+                hint:
+                    "it must be an object whose \"cases\" each have id, kind, input and expected; see Fixtures/README.md"
+            )
+        }
+    }
+
+    /// One result for each case, in order. A case of an unknown kind fails.
+    public func run() async -> [VectorResult] {
+        var results: [VectorResult] = []
+        for (index, vector): (Int, JSON) in cases.enumerated() {
+            var failure: String?
+            do {
+                try await Self.run(vector)
+            } catch {
+                failure = String(describing: error)
+            }
+            results.append(
+                VectorResult(
+                    id: (try? vector.string("id")) ?? "case \(index + 1)", kind: (try? vector.string("kind")) ?? "",
+                    failure: failure))
+        }
+        return results
+    }
+
+    private static func run(_ vector: JSON) async throws {
+        let kind: String = try vector.string("kind")
+        guard kind != "transcript" else { return try await Transcript(vector).replay() }
+        guard let compute: Computations.Function = Computations.byKind[kind] else {
+            throw FormatFlaw("\"\(kind)\" is no known kind of case")
+        }
+        let expected: JSON = try vector.member("expected")
+        guard !expected.members.isEmpty else { throw FormatFlaw("it expects nothing") }
+        try expected.check(against: compute(vector.member("input"), expected))
+    }
+}
+
+extension JSON {
+    /// Every member of `self` must have been computed and be equal, so nothing that is expected goes unchecked.
+    func check(against actual: JSON, ignoring ignored: Set<String> = []) throws(FormatFlaw) {
+        for member: Member in members where !ignored.contains(member.name) {
+            let (expected, computed): (String, String) = (member.value.text, actual[member.name].orNull.text)
+            guard expected.uppercased() != computed.uppercased() else { continue }
+            throw FormatFlaw("\"\(member.name)\" \(actual[member.name] == nil ? "was not produced" : "differs")")
+        }
+    }
+
+    func block(_ name: String) throws(FormatFlaw) -> Block { Block(try bytes(name, count: Block.size)) }
+
+    func key(_ name: String) throws(FormatFlaw) -> AESKey { AESKey(try block(name)) }
+
+    /// Nil if the member is absent; a flaw if it is there and wrong.
+    func optional<Value>(_ name: String, _ read: (String) throws -> Value) rethrows -> Value? {
+        self[name] == nil ? nil : try read(name)
+    }
+}
+
+extension Block: JSONConvertible {
+    package var json: JSON { .string(bytes.hex) }
+}
