@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Everything here prints to stderr, since stdout belongs to the command.
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian, so nothing is installed. If the build fails, install your system's: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq </dev/null >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+need_build_tools() {
+    if ! command -v swift >/dev/null; then
+        echo "error: swift is not on the PATH; install Swift 6.2 or later from https://www.swift.org/install" >&2
+        exit 2
+    fi
+    need_packages pkg-config libssl-dev libpcsclite-dev libsqlite3-dev
+}
