@@ -33,6 +33,7 @@ let package: Package = Package(
             name: "NTAG424CLI",
             dependencies: ["NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"],
             swiftSettings: settings),
+        .testTarget(name: "NTAG424Tests", dependencies: ["NTAG424CLI"], swiftSettings: settings),
     ],
     swiftLanguageModes: [.v6]
 )

@@ -3,7 +3,7 @@ internal import NTAG424IO
 /// Plays a software tag to vpcd, the pcscd driver whose card is the far end of a TCP connection.
 ///
 /// Connecting inserts the card and closing removes it. Each message is a two-byte length and that many bytes.
-package final class VirtualCard {
+package final class VirtualCard: Sendable {
     /// What PC/SC readers report for an ISO 14443-4 card with the historical byte 80.
     private static let atr: [UInt8] = [0x3B, 0x81, 0x80, 0x01, 0x80, 0x80]
 
@@ -42,6 +42,11 @@ package final class VirtualCard {
             }
             guard (try? socket.writeAll(reply.count.bigEndianBytes(2) + reply)) != nil else { return }
         }
+    }
+
+    /// Lifts the card. It may be called while another thread is serving.
+    package func hangUp() {
+        shutdown(socket.number, Int32(SHUT_RDWR))
     }
 
     /// Nil once the connection is gone.

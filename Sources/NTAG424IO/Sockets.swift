@@ -12,6 +12,7 @@ package enum Sockets {
         var failure: SystemError = SystemError(EADDRNOTAVAIL)
         for address: addrinfo in sequence(first: first.pointee, next: { $0.ai_next?.pointee }) {
             let candidate: Descriptor = Descriptor(socket(address.ai_family, address.ai_socktype, address.ai_protocol))
+            _ = fcntl(candidate.number, F_SETFD, FD_CLOEXEC)
             if systemConnect(candidate.number, address.ai_addr, address.ai_addrlen) == 0 { return candidate }
             failure = SystemError()
         }

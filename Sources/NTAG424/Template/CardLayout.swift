@@ -23,7 +23,7 @@ public struct CardLayout: Sendable {
         guard file.count <= TagFile.ndef.size else {
             throw URLTemplate.flaw(
                 "the URL is too long: it takes \(file.count) bytes, and the card's NDEF file holds \(TagFile.ndef.size)",
-                hint: "shorten it by \(file.count - TagFile.ndef.size) characters")
+                hint: "take at least \(file.count - TagFile.ndef.size) of its characters away")
         }
 
         // The URL ends where the file does, whatever header and abbreviation come before it.

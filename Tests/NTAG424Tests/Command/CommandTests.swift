@@ -1,0 +1,243 @@
+import Foundation
+import NTAG424IO
+import Testing
+
+@testable import NTAG424CLI
+
+/// The command's contract, driven from outside on software tags.
+@Suite struct CommandTests {
+    private let zero = String(repeating: "0", count: 32)
+    /// AN12196, table 6.
+    private let published =
+        "https://www.my424dna.com/?picc_data=FD91EC264309878BE6345CBE53BADF40&enc=CEE9A53E3E463EF1F459635736738962&cmac=ECC1E7F6C6C73BF6"
+
+    @Test func aCardsWholeLife() async throws {
+        let user = try await User.initialized()
+        let programmed = try await user.json("program", user.card())
+        let uid = try #require(programmed["uid"])
+        #expect(programmed.status == 0 && programmed["status"] == "programmed" && programmed["generation"] == "0")
+        #expect(try await user.json("verify", #require(programmed["url"]))["status"] == "replayed")
+        #expect(try await user.json("program", user.card())["status"] == "already_programmed")
+        #expect(try await user.json("info", user.card())["uid"] == uid)
+
+        let url = try await user.tap()
+        let verdict = try await user.json("verify", url)
+        #expect(verdict.status == 0)
+        #expect(verdict.out == #"{"line":1,"status":"valid","uid":"\#(uid)","counter":3,"replay_checked":true}"# + "\n")
+        #expect(try await user.run("verify", url).status == 1)
+        #expect(
+            try await user.json("cards", "list").out
+                == #"{"uid":"\#(uid)","state":"active","generation":0,"counter":3,"label":null}"# + "\n")
+
+        #expect(try await user.json("cards", "revoke", uid.lowercased())["state"] == "revoked")
+        #expect(try await user.json("verify", user.tap())["status"] == "inactive")
+        #expect(try await user.json("cards", "restore", uid)["state"] == "active")
+        let keys = try await user.json("cards", "keys", uid)
+        for slot in 0...4 { #expect(try user.scratch.text("card").contains(#require(keys["k\(slot)"]))) }
+
+        #expect(try await user.json("wipe", user.card())["status"] == "wiped")
+        #expect(try await user.json("wipe", user.card())["status"] == "already_blank")
+        #expect(try await user.json("read", user.card()).out == #"{"status":"ok","url":null,"records":[]}"# + "\n")
+        #expect(try await user.json("cards", "show", uid)["state"] == "wiped")
+        #expect(try await user.json("program", user.card(), "--generation", "9")["generation"] == "9")
+    }
+
+    @Test func initIsOwnerOnlyWarnsAndNeverOverwrites() async throws {
+        let user = User()
+        let result = try await user.run("init", "--url", Bench.base)
+        #expect(result.out.contains("If you lose the master key, you lose the cards"))
+        #expect(
+            try ["dir", "dir/master.key", "dir/profile.json", "dir/registry.sqlite"].map(user.scratch.permissions) == [
+                0o700, 0o600, 0o600, 0o600,
+            ])
+        let key = try user.scratch.text("dir/master.key")
+        #expect(!(result.out + result.err).contains(key.prefix(32)))
+        try await user.json("init", "--url", Bench.base).expectFailure("profile_exists", exit: 2)
+
+        try FileManager.default.removeItem(atPath: user.scratch["dir/profile.json"])
+        try await user.json("init", "--url", Bench.base, "--master-key", User.master).expectFailure(
+            "profile_exists", exit: 2)
+        #expect(try await user.run("init", "--url", Bench.base).status == 0)
+        #expect(try user.scratch.text("dir/master.key") == key)
+    }
+
+    @Test func aURLThatIsTooLongLeavesNothingBehind() async throws {
+        let user = User()
+        try await user.json("init", "--url", "https://a.co/" + String(repeating: "x", count: 200)).expectFailure(
+            "bad_template", exit: 2)
+        #expect(!Files.exists(user.scratch["dir"]))
+    }
+
+    @Test(arguments: [
+        ("profile.json", "", "bad_profile"), ("profile.json", #"{"format": 1, "templ"#, "bad_profile"),
+        ("profile.json", #"{"format": 1}"#, "bad_profile"), ("profile.json", #"{"format": 2}"#, "bad_profile"),
+        ("master.key", "11111111111111111111111111111111", "wrong_master_key"),
+        ("master.key", "1111111111", "wrong_master_key"),
+    ])
+    func aDamagedProfileStopsBeforeAnyCard(file: String, text: String, code: String) async throws {
+        let user = try await User.initialized()
+        try user.scratch.write("dir/\(file)", text)
+        for command in ["program", "wipe"] {
+            let result = try await user.json(command, user.card())
+            result.expectFailure(code, exit: 2)
+            #expect(!result.out.contains("1111111111"))
+        }
+        #expect(try !Files.exists(user.scratch["card"]) && user.scratch.text("dir/\(file)") == text)
+    }
+
+    @Test func theMasterKeyMayBeKeptElsewhere() async throws {
+        let user = try await User.initialized()
+        try FileManager.default.moveItem(atPath: user.scratch["dir/master.key"], toPath: user.scratch["safe"])
+        try await user.json("program", user.card()).expectFailure("wrong_master_key", exit: 2)
+        try await user.json("program", user.card(), "--master-key", zero).expectFailure("wrong_master_key", exit: 2)
+        #expect(try await user.json("program", user.card(), "--master-key", "@" + user.scratch["safe"]).status == 0)
+    }
+
+    @Test func anotherIssuersCardIsRefused() async throws {
+        let (user, other) = (try await User.initialized(), User())
+        try await other.run("init", "--url", Bench.base)
+        try await other.run("program", other.card())
+        for command in ["program", "wipe"] {
+            try await user.json(command, other.card()).expectFailure("unknown_keys", exit: 1)
+        }
+        #expect(try await user.json("cards", "list").out == "")
+        #expect(try await other.json("verify", other.tap())["status"] == "valid")
+    }
+
+    @Test func aMissingDaemonIsNamed() async throws {
+        let user = User()
+        let result = try await user.run(
+            "info", "--json", environment: ["PCSCLITE_CSOCK_NAME": user.scratch["no socket"]])
+        result.expectFailure("no_daemon", exit: 3)
+    }
+
+    @Test func directKeysNeedNoDirectoryAndCheckReplaysOnlyWithADatabase() async throws {
+        let user = User()
+        let words = [
+            "verify", published, "--json", "--meta-key", "env:K", "--file-key",
+            "@" + (try user.scratch.write("k", zero + "\r\n")),
+        ]
+        let plain = try await user.start(words, environment: ["K": zero]).wait()
+        #expect(
+            plain["status"] == "valid" && plain["replay_checked"] == "false"
+                && plain["file_data"] == String(repeating: "78", count: 16))
+        #expect(plain.err.contains("all zeros") && !Files.exists(user.scratch["dir"]))
+        let environment = ["K": zero, "NTAG424_DB": user.scratch["db"]]
+        let first = try await user.start(words, environment: environment).wait()
+        #expect(
+            first["status"] == "valid" && first["replay_checked"] == "true"
+                && first.err.contains("Created the empty registry"))
+        #expect(try await user.start(words, environment: environment).wait()["status"] == "replayed")
+    }
+
+    @Test func aFileGetsOneVerdictALineInOrder() async throws {
+        let user = try await User.initialized()
+        try await user.run("program", user.card())
+        let url = try await user.tap()
+        let input = try user.scratch.write(
+            "in", "\u{FEFF}junk\r\n\r\n\(String(repeating: "x", count: 70_000))\n\(url)\n\(url)")
+        try await user.json("verify", "--input", input, "--output", input).expectFailure("usage", exit: 2)
+        try await user.json("verify", "--input", input, "--output", user.scratch["no/such"]).expectFailure(
+            "bad_file", exit: 2)
+        let result = try await user.run("verify", "--input", "-", "--json", input: input)
+        #expect(result.status == 1 && result.column("line") == ["1", "3", "4", "5"])
+        #expect(result.column("status") == ["malformed", "malformed", "valid", "replayed"])
+    }
+
+    @Test func racingProcessesAcceptEachTapOnce() async throws {
+        let (user, bench) = (User(), try Bench())
+        var urls: [String] = []
+        for _ in 0..<20 {
+            let wire = Wire(.init())
+            try await bench.program(wire)
+            for _ in 0..<5 { urls.append(try await wire.tag.tap()) }
+        }
+        let input = try user.scratch.write("in", urls.joined(separator: "\n"))
+        let words = [
+            "verify", "--json", "--input", input, "--master-key", Bench.master.exposedHex(), "--db",
+            user.scratch["new"],
+        ]
+        var accepted: [String?] = []
+        for child in try (0..<4).map({ _ in try user.start(words) }) {
+            let result = await child.wait()
+            #expect(result.lines.count == 100 && result.status <= 1, "\(result.out.prefix(300))")
+            accepted += result.lines.filter { $0.field("status") == "valid" }.map { $0.field("line") }
+        }
+        #expect(accepted.count == 100 && Set(accepted).count == 100)
+    }
+
+    @Test func outputThatCannotBeWrittenIsAFailure() async throws {
+        let result = try await User().start(
+            ["verify", published, "--meta-key", zero, "--file-key", zero], output: "/dev/full"
+        ).wait()
+        #expect(result.status == 3 && result.err.contains("cannot write the output"))
+    }
+
+    @Test func noKeyReachesOutputTraceOrRegistry() async throws {
+        let user = try await User.initialized()
+        let programmed = try await user.json("program", user.card(), "--trace")
+        let keys = try await user.json("cards", "keys", #require(programmed["uid"]))
+        let results = [
+            programmed, try await user.run("verify", user.tap()), try await user.run("info", user.card(), "--trace"),
+            try await user.run("wipe", user.card(), "--trace"),
+            try await user.run("verify", "--mastr-key=\(User.master)"),
+            try await user.run("verify", "--master-key", User.master + "0"), try await user.run(User.master),
+            try await user.run("verify", "--master-key", "@" + User.master), try await user.run("wipe", User.master),
+        ]
+        let files = try ["dir/registry.sqlite", "dir/profile.json"].map(user.scratch.read)
+        let everything = (results.map { $0.out + $0.err } + files.map(\.hex) + files.map(String.init(utf8:))).joined()
+            .uppercased()
+        #expect(programmed.err.contains("> ChangeKey"))
+        for secret in [User.master] + (0...4).compactMap({ keys["k\($0)"] }) {
+            #expect(!everything.contains(secret.prefix(16)))
+        }
+    }
+
+    @Test(
+        arguments: [
+            [], ["frobnicate"], ["cards"], ["cards", "show"], ["cards", "show", "04"], ["info", "--timeout", "soon"],
+            ["info", "--reader"],
+            ["verify", "--enroll=yes"], ["init", "--url", "a:b", "--template", "{mac}"],
+            ["verify", "x", "--input", "-"], ["emulate", "f", "--vpcd", "x"],
+        ] as [[String]])
+    func wrongUsageExitsTwo(words: [String]) async throws {
+        try await User().start(["--json"] + words).wait().expectFailure("usage", exit: 2)
+    }
+
+    @Test func everyHelpEndsInAnExampleThatParses() async throws {
+        let root = NTAG424Command.root
+        let paths =
+            [[]]
+            + root.subcommands.flatMap { command in
+                [[command.name]] + command.subcommands.map { [command.name, $0.name] }
+            }
+        for path in paths {
+            let result = try await User().start(path + ["--help"]).wait()
+            let example = try #require(result.out.components(separatedBy: "\nExample:\n").dropFirst().first, "\(path)")
+            let words = example.prefix { $0 != "\n" && $0 != "|" }.split(separator: " ").map(String.init)
+            #expect(result.status == 0 && words.starts(with: ["ntag424"] + path))
+            try Arguments(Array(words.dropFirst()), root: root).checkOperandCount()
+        }
+        #expect(try await User().run("--version").out == "ntag424 \(NTAG424Command.version)\n")
+    }
+
+    @Test func vectorsPassAndAChangedByteFails() async throws {
+        let user = User()
+        let published = try await user.json("vectors")
+        #expect(published.status == 0 && published.out.hasSuffix(#"{"passed":190,"failed":0,"skipped":0}"# + "\n"))
+        let text = try String(contentsOfFile: "\(repository)/Fixtures/an12196.json", encoding: .utf8)
+        let changed = try await user.json(
+            "vectors", user.scratch.write("v", text.replacing("57BFF87B1241E93D", with: "57BFF87B1241E93E")))
+        #expect(changed.status == 1 && changed["passed"] == "22" && changed["failed"] == "1")
+        try await user.json("vectors", user.scratch.write("v", "[]")).expectFailure("bad_file", exit: 2)
+    }
+
+    @Test func theDemoShowsRefusalsAndLeavesNothing() async throws {
+        let user = User()
+        let result = try await user.run("demo", "--json", environment: ["TMPDIR": user.scratch.path])
+        #expect(
+            result.status == 0
+                && Set(result.column("status")) == ["programmed", "valid", "replayed", "invalid", "wiped"])
+        #expect(try FileManager.default.contentsOfDirectory(atPath: user.scratch.path).isEmpty)
+    }
+}

@@ -1,0 +1,122 @@
+import Foundation
+import NTAG424Emulator
+import NTAG424IO
+import Testing
+
+@testable import NTAG424PCSC
+
+private let boltlib = ProcessInfo.processInfo.environment["NTAG424_TEST_BOLTLIB"]
+
+/// Through a real pcscd and its vpcd driver. No radio is involved.
+@Suite(.serialized, .enabled(if: VirtualReader.firstPort != nil, "there is no virtual reader; scripts/test starts one"))
+struct ReaderTests {
+    let reader = VirtualReader.first
+
+    @Test func programReadVerifyWipeAndProgramAgain() async throws {
+        let user = try await User.initialized()
+        try await reader.emulating(user.scratch["card"]) {
+            let programmed = try await user.json("program", reader.option)
+            #expect(programmed["status"] == "programmed" && programmed["reader"] == reader.name)
+            let (spent, unspent) = (try await user.tap(reader.option), try await user.tap("--reader=00 00"))
+            #expect(try await user.json("verify", spent)["status"] == "valid")
+            #expect(try await user.json("verify", spent)["status"] == "replayed")
+            #expect(try await user.json("wipe", reader.option)["status"] == "wiped")
+            #expect(try await user.json("program", reader.option)["generation"] == "1")
+            #expect(try await user.json("verify", spent, unspent).column("status") == ["invalid", "invalid"])
+            #expect(try await user.json("verify", user.tap(reader.option))["status"] == "valid")
+        }
+    }
+
+    @Test(.enabled(if: boltlib != nil, "PyPI's boltlib is not installed; scripts/test installs it"))
+    func boltlibReadsAProgrammedCardAndCannotOverwriteIt() async throws {
+        let user = try await User.initialized()
+        let uid = try await user.json("program", user.card())["uid"]
+        try await reader.emulating(user.scratch["card"]) {
+            let overwritten = try await Child([boltlib!, "-s", "write", "lnurlw://other.example/ln"]).wait()
+            #expect(overwritten.status != 0 && overwritten.err.contains("6982"))
+            let read = try await Child([boltlib!, "-s", "read"]).wait()
+            let verdict = try await user.json("verify", #require(read["uri"], "\(read.err)"))
+            #expect(read["uid"] == uid && verdict["status"] == "valid" && verdict["uid"] == uid)
+        }
+    }
+
+    @Test func aMissingReaderOrCardIsNamed() async throws {
+        let user = try await User.initialized()
+        try await user.json("program", "--reader", "ACR122").expectFailure("no_reader", exit: 3)
+        try await user.json("program").expectFailure("ambiguous_reader", exit: 2)
+        try await user.json("program", reader.option, "--timeout", "0.2").expectFailure("no_card", exit: 3)
+        #expect(try await user.json("cards", "list").out == "")
+    }
+
+    @Test func itWaitsForTheCardAndHoldsItExclusively() async throws {
+        let user = User()
+        let waiting = try user.start(["info", reader.option, "--json", "--timeout", "300"])
+        let wire = Wire(.genuine())
+        try await reader.laying(wire) {
+            #expect(await waiting.wait()["genuine"] == "true")
+            try await Reader.open(reader.name).withTag(timeout: .seconds(300)) { tag in
+                try await user.json("info", reader.option, "--timeout", "0.2").expectFailure("reader_busy", exit: 3)
+                try await tag.selectApplication()
+                _ = try await tag.authenticate(.master, with: .factory)
+            }
+            #expect(wire.tag.channel == nil)
+        }
+    }
+
+    @Test(arguments: [("program", 9, true), ("program", 13, false), ("program", 15, true), ("wipe", 24, true)])
+    func aLiftedCardEndsTheRunAndTheNextFinishesIt(command: String, index: Int, takesEffect: Bool) async throws {
+        let (user, tag) = (try await User.initialized(), SoftwareTag())
+        if command == "wipe" {
+            try await reader.laying(Wire(tag)) { _ = try await user.json("program", reader.option) }
+        }
+        let torn = try await reader.laying(Wire(tag, tear: Tear(index: index, takesEffect: takesEffect))) {
+            try await user.json(command, reader.option)
+        }
+        torn.expectFailure("card_lost", exit: 1)
+        #expect(torn["uid"] == tag.uid.description && torn["hint"]?.contains("half") == true)
+        let wire = Wire(tag)
+        let finished = try await reader.laying(wire) { try await user.json(command, reader.option) }
+        #expect(finished["status"] == (command == "wipe" ? "wiped" : "programmed") && wire.failedAuthentications == 0)
+        if command == "wipe" {
+            #expect(tag.isBlank)
+        } else {
+            #expect(try await user.json("verify", tag.tap())["status"] == "valid")
+        }
+    }
+
+    /// APDU 7 leaves an authentication unfinished, and APDU 12 a session alive.
+    @Test(arguments: [7, 12])
+    func aKilledProgramLeavesACardThatTheNextRunFinishes(index: Int) async throws {
+        let (user, wire) = (try await User.initialized(), Wire(SoftwareTag()))
+        let victim = try user.start(["program", reader.option])
+        wire.beforeEach = { [unowned wire] _ in if wire.log.count == index { victim.send(SIGKILL) } }
+        try await reader.laying(wire) {
+            #expect(await victim.wait().status == 128 + SIGKILL)
+            let finished = try await user.json("program", reader.option)
+            #expect(finished["status"] == "programmed")
+        }
+        #expect(try await user.json("verify", wire.tag.tap())["status"] == "valid" && wire.failedAuthentications == 0)
+    }
+}
+
+@Suite struct ReaderChoiceTests {
+    private let dual = ["PICC] 00 00", "SAM] 01 00"].map {
+        ReaderSlot(name: "ACS ACR1252 [Dual Reader \($0)", hasCard: true, isBusy: false)
+    }
+
+    @Test func aSAMSlotIsPassedOver() throws {
+        #expect(try Reader.choose(nil, among: dual.reversed()) == dual[0].name)
+        #expect(try Reader.choose("acr1252", among: dual) == dual[0].name)
+    }
+
+    @Test func eachReasonForNoReaderHasItsOwnCure() {
+        let errors =
+            [PCSCStatus.noService.error, PCSCStatus.securityViolation.error, PCSCStatus.sharingViolation.error]
+            + [true, false].map(Reader.noReaders(isKernelDriverLoaded:))
+        for (error, cure) in zip(
+            errors, ["start pcscd", "polkit rule", "close it", "blacklist pn533_usb", "plug one in"])
+        {
+            #expect(error.hint.contains(cure) && error.code.category == .unreachable)
+        }
+    }
+}

@@ -1,0 +1,165 @@
+import NTAG424Emulator
+import Testing
+
+/// Lifts the card at every APDU, before and after it takes effect, and has the next run finish or blank it.
+@Suite struct RecoveryTests {
+    enum Job: CaseIterable {
+        case program
+        case wipe
+    }
+
+    enum Kind: CaseIterable {
+        case derived
+        case stored
+        case derivedEnablingRandomID
+        case storedWithRandomID
+        case lrp
+        /// Blank, but at the very key version that we would write.
+        case leftAtVersionOne
+    }
+
+    private struct Scene {
+        let bench: Bench
+        let tag: SoftwareTag
+        var order = CardOrder()
+
+        init(_ kind: Kind, on bench: Bench) {
+            self.bench = bench
+            tag = SoftwareTag().with {
+                $0.hasRandomID = kind == .storedWithRandomID
+                if kind == .lrp { $0.cipher = .lrp }
+                if kind == .leftAtVersionOne { $0.set(.factory, version: 1) }
+            }
+            if kind == .stored || kind == .storedWithRandomID { order.keys = CardKeys { _ in .random() } }
+            order.enablesRandomID = kind == .derivedEnablingRandomID
+        }
+
+        /// False if the tear came before the job's end. No run may ever try a wrong key.
+        @discardableResult
+        func run(_ job: Job, tear: Tear? = nil, _ note: Comment) async throws -> Bool {
+            let wire = Wire(tag, tear: tear)
+            defer { #expect(wire.failedAuthentications == 0 && wire.refusedKeyChanges == 0, note) }
+            do {
+                _ = try await job == .program ? bench.program(wire, order: order) : bench.wipe(wire)
+                return true
+            } catch let error as NTAGError where tear != nil && error.code == .cardLost {
+                return false
+            }
+        }
+
+        func finish(_ job: Job, _ note: Comment) async throws {
+            try await run(job, note)
+            if job == .program {
+                try await bench.expectProgrammed(tag, note)
+                #expect(tag.memory.hasRandomID || !order.enablesRandomID, note)
+            } else {
+                #expect(try tag.isBlank && bench.registry.card(tag.uid)?.state ?? .wiped == .wiped, note)
+            }
+        }
+    }
+
+    @Test(arguments: Kind.allCases, Job.allCases)
+    func everyTearIsRecovered(kind: Kind, torn: Job) async throws {
+        var count = 0
+        for tear in Tear.all(upTo: 100) {
+            let bench = try Bench()
+            for next in Job.allCases {
+                let (scene, note) = (Scene(kind, on: bench), Comment("\(torn) torn \(tear), then \(next)"))
+                if torn == .wipe { try await scene.run(.program, note) }
+                if try await scene.run(torn, tear: tear, note) {
+                    #expect(count >= 2 * 2 * 16)
+                    return
+                }
+                try await scene.finish(next, note)
+                count += 1
+            }
+        }
+        Issue.record("the job never came to its end")
+    }
+
+    /// A tear before an APDU leaves the card as a tear after the last write did, so tearing at each write covers all pairs.
+    @Test(arguments: [Kind.derived, .stored, .derivedEnablingRandomID, .storedWithRandomID], Job.allCases)
+    func everyPairOfTearsIsRecovered(kind: Kind, first: Job) async throws {
+        func run(_ scene: Scene, _ job: Job, writes: Int) async throws -> Bool {
+            let wire = Wire(scene.tag)
+            wire.beforeEach = { [unowned wire] in
+                if $0.isWrite && wire.writes.count == writes { throw Wire.Lifted() }
+                if $0.isWrite && wire.writes.count == writes - 1 {
+                    wire.tear = Tear(index: wire.log.count + 1, takesEffect: false)
+                }
+            }
+            defer { #expect(wire.failedAuthentications == 0 && wire.refusedKeyChanges == 0) }
+            return (try? await job == .program ? scene.bench.program(wire, order: scene.order) : scene.bench.wipe(wire))
+                != nil
+        }
+        var count = 0
+        for firstWrites in 0...9 {
+            for second in Job.allCases {
+                let bench = try Bench()
+                secondTears: for secondWrites in 0...20 {
+                    for last in Job.allCases {
+                        let note = Comment(
+                            "\(first) torn after \(firstWrites) writes, \(second) after \(secondWrites), then \(last)")
+                        let scene = Scene(kind, on: bench)
+                        if first == .wipe { try await scene.run(.program, note) }
+                        _ = try await run(scene, first, writes: firstWrites)
+                        if try await run(scene, second, writes: secondWrites) { break secondTears }
+                        try await scene.finish(last, note)
+                        count += 1
+                    }
+                }
+            }
+        }
+        #expect(count >= 100)
+    }
+
+    @Test(arguments: [0, 7, 254, 255] as [UInt32], [false, true])
+    func withoutItsRegistryAWipeFindsTheGenerationOffline(generation: UInt32, hasRandomID: Bool) async throws {
+        var bench = try Bench()
+        bench.profile.generation = generation
+        let tag = SoftwareTag().with { $0.hasRandomID = hasRandomID }
+        try await bench.program(Wire(tag))
+        // The URL alone must do, as on a card that another tool gave these keys.
+        tag.memory.set(tag.keys, version: 1)
+        var lost = try bench.withRegistryLost()
+        lost.profile.generation = 0
+        let wire = Wire(tag)
+        #expect(try await lost.wipe(wire).generation == generation && tag.isBlank && wire.failedAuthentications == 0)
+        #expect(try await lost.program(Wire(tag)).generation == generation + 1)
+    }
+
+    @Test(arguments: Job.allCases, Job.allCases)
+    func aTornCardOutlivesItsRegistry(torn: Job, next: Job) async throws {
+        var bench = try Bench()
+        bench.profile.generation = 5
+        for index in 0..<50 {
+            let (scene, note) = (Scene(.derivedEnablingRandomID, on: bench), Comment("APDU \(index)"))
+            if torn == .wipe { try await scene.run(.program, note) }
+            if try await scene.run(torn, tear: Tear(index: index, takesEffect: true), note) { return }
+            var lost = try bench.withRegistryLost()
+            lost.profile.generation = 0
+            let wire = Wire(scene.tag)
+            _ = try await next == .wipe ? lost.wipe(wire) : lost.program(wire)
+            #expect(wire.failedAuthentications == 0, note)
+            if next == .wipe {
+                #expect(scene.tag.isBlank, note)
+            } else {
+                try await lost.expectProgrammed(scene.tag, note)
+            }
+        }
+    }
+
+    @Test func aRegistryFromAnOldBackupCatchesUpWithTheCard() async throws {
+        let (bench, tag) = (try Bench(), SoftwareTag())
+        let backup = try bench.withRegistryLost()
+        try await backup.program(Wire(tag))
+        try await bench.wipe(Wire(tag))
+        try await bench.program(Wire(tag))
+        let spent = try await tag.tap()
+        #expect(try bench.status(spent) == .valid)
+        let outcome = try await backup.program(Wire(tag))
+        #expect(outcome.status == .alreadyProgrammed && outcome.generation == 1)
+        #expect(try backup.status(spent) == .replayed)
+        try await backup.expectProgrammed(tag)
+    }
+}

@@ -1,0 +1,94 @@
+import Foundation
+import NTAG424IO
+import Testing
+
+@testable import NTAG424Vectors
+
+private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VECTORS"]
+
+@Suite struct VectorTests {
+    @Test func everyPublishedVectorPasses() async throws {
+        var count = 0
+        for file in try VectorFile.published() {
+            for result in await file.run() {
+                #expect(result.failure == nil, "\(result.id)")
+                count += 1
+            }
+        }
+        #expect(count == 190)
+    }
+
+    @Test(
+        .enabled(if: extraFolder != nil, "NTAG424_EXTRA_VECTORS does not name a folder of other projects' vectors"),
+        arguments: ["bolt.json", "hardware-recordings.json", "sun-urls.json"])
+    func otherProjectsVectorsAndRecordingsPass(name: String) async throws {
+        let results = try await VectorFile(path: "\(extraFolder!)/\(name)").run()
+        #expect(results.count >= 6)
+        for result in results { #expect(result.failure == nil, "\(result.id)") }
+    }
+
+    @Test func theEmbeddedCopiesMatchTheFixtures() throws {
+        let names = try FileManager.default.contentsOfDirectory(atPath: "\(repository)/Fixtures").filter {
+            $0.hasSuffix(".json")
+        }
+        #expect(names.sorted() == EmbeddedFixtures.files.map(\.name))
+        for (name, text) in EmbeddedFixtures.files {
+            let isSame = try Files.readText("\(repository)/Fixtures/\(name)").trimmed == Array(text.utf8).trimmed
+            #expect(isSame, "run scripts/embed-fixtures for \(name)")
+        }
+    }
+
+    @Test(arguments: ["an10922.json", "an12196.json", "an12321-lrp.json", "nist-aes-cmac.json"])
+    func changingAnyExpectedValueFailsItsCase(name: String) async throws {
+        var count = 0
+        for vector in try JSON(parsing: Files.readText("\(repository)/Fixtures/\(name)")).array("cases") {
+            for (path, expected) in Self.mutations(of: try vector.member("expected")) {
+                let changed = JSON.object(
+                    vector.members.map { $0.name == "expected" ? JSON.Member("expected", expected) : $0 })
+                let results = try await VectorFile(name: name, text: Array(JSON(["cases": [changed]]).text.utf8)).run()
+                #expect(results.first?.failure != nil, "\(vector.field("id") ?? "") \(path)")
+                count += 1
+            }
+        }
+        #expect(count >= 5)
+    }
+
+    @Test(arguments: [
+        #"{"id":"x","kind":"des","input":{},"expected":{"a":1}}"#,
+        #"{"id":"x","kind":"crc32","input":{"data":"00"},"expected":{}}"#,
+        #"{"id":"x","kind":"crc32","input":{"data":"00"},"expected":{"checksum":"00"}}"#,
+        #"{"id":"x","kind":"aes_cmac","input":{"key":"00","message":""},"expected":{"mac":"00"}}"#,
+        #"{"id":"x","kind":"transcript","input":{"mode":"aes"},"expected":{"steps":[]}}"#,
+    ])
+    func aCaseThatCannotBeCheckedFails(vector: String) async throws {
+        let results = try await VectorFile(name: "x", text: Array(#"{"cases":[\#(vector)]}"#.utf8)).run()
+        #expect(results.count == 1 && results[0].failure != nil)
+    }
+
+    /// Each copy differs in one value. Prose is left alone.
+    private static func mutations(of json: JSON) -> [(path: String, json: JSON)] {
+        switch json {
+        case .object(let members):
+            return members.indices.filter { !["meaning", "op", "table"].contains(members[$0].name) }.flatMap { index in
+                mutations(of: members[index].value).map { path, value in
+                    var copy = members
+                    copy[index].value = value
+                    return (".\(members[index].name)\(path)", .object(copy))
+                }
+            }
+        case .array(let values):
+            return values.indices.flatMap { index in
+                mutations(of: values[index]).map {
+                    ("[\(index)]\($0)", .array(values[..<index] + [$1] + values[(index + 1)...]))
+                }
+            }
+        case .string(let text):
+            guard var data = Hex.decode(text), !data.isEmpty else { return [("", .string(text + "00"))] }
+            data[data.count / 2] ^= 0x10
+            return [("", .string(data.hex))]
+        case .integer(let number): return [("", .integer(number + 1))]
+        case .bool(let flag): return [("", .bool(!flag))]
+        case .null, .fraction: return []
+        }
+    }
+}
