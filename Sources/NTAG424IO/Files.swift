@@ -8,6 +8,19 @@ package enum Files {
         return lstat(path, &status) == 0 || errno != ENOENT
     }
 
+    /// Nil if there is no such file.
+    package static func size(of path: String) -> Int? {
+        var status: stat = stat()
+        return stat(path, &status) == 0 ? Int(status.st_size) : nil
+    }
+
+    /// Whether both paths lead to one file.
+    package static func isSame(_ left: String, _ right: String) -> Bool {
+        var (first, second): (stat, stat) = (stat(), stat())
+        return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev
+            && first.st_ino == second.st_ino
+    }
+
     /// The path with its symbolic links followed, so that replacing the file keeps them.
     package static func resolved(_ path: String) -> String {
         guard let real: UnsafeMutablePointer<CChar> = realpath(path, nil) else { return path }

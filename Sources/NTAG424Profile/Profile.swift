@@ -28,6 +28,13 @@ public struct Profile: Sendable {
             registry: registry, generation: generation, enroll: enrolls)
     }
 
+    /// A wiper for this profile's cards.
+    public func wiper(registry: Registry) throws(NTAGError) -> Wiper {
+        var wiper: Wiper = try Wiper(keys: keys, registry: registry)
+        wiper.firstGeneration = generation
+        return wiper
+    }
+
     /// A programmer for this profile's cards.
     public func programmer(registry: Registry) throws(NTAGError) -> Programmer {
         var programmer: Programmer = try Programmer(template: template, keys: keys, registry: registry)

@@ -31,6 +31,9 @@ public struct ProfileDirectory: Sendable {
     public var masterKeyPath: String { path(of: .master) }
     private var profilePath: String { "\(path)/profile.json" }
 
+    /// The profile and its keys.
+    package var irreplaceableFiles: [String] { [profilePath] + KeyFile.allCases.map(path(of:)) }
+
     /// Whether a profile has been created here.
     public var hasProfile: Bool { Files.exists(profilePath) }
 

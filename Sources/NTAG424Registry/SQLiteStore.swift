@@ -67,6 +67,21 @@ private final class SQLiteStore: RegistryStore {
         }
     }
 
+    func remove(_ uid: UID, generation: UInt32) throws(NTAGError) {
+        try database.execute("DELETE FROM cards WHERE uid = ?", .init(uid))
+        try database.execute("DELETE FROM issues WHERE uid = ? AND generation = ?", .init(uid), .init(generation))
+    }
+
+    func counters(of uid: UID) throws(NTAGError) -> [(id: CounterID, spent: SpentCounters)] {
+        try database.query("SELECT highest, seen, key_id FROM counters WHERE uid = ? ORDER BY key_id", .init(uid)) {
+            row in
+            guard let spent: SpentCounters = SpentCounters(row: row), let keyID: Int64 = row.integer(2) else {
+                return nil
+            }
+            return (CounterID(uid: uid, keyID: keyID), spent)
+        }
+    }
+
     func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters] {
         var counters: [CounterID: SpentCounters] = [:]
         for id: CounterID in ids {

@@ -66,16 +66,20 @@ extension DNATag {
     ) async throws(NTAGError) {
         try file.check(offset: offset, count: bytes.count, for: .writeData)
         let mode: CommunicationMode = try mode(for: .writeData, settings.writeConditions, protected: settings.mode)
-        // Six bytes of APDU and seven of header come with the data.
-        let plainRoom: Int = CommandAPDU.frameCapacity - 13
-        let room: Int =
-            switch mode {
-            case .plain: plainRoom
-            case .mac: plainRoom - ShortMAC.size
-            case .full: (plainRoom - ShortMAC.size) / Block.size * Block.size - 1
-            }
+        let room: Int = Self.writeRoom(mode)
         for start: Int in stride(from: 0, to: bytes.count, by: room) {
             try await writeFrame(Array(bytes[start...].prefix(room)), to: file, at: offset + start, mode: mode)
+        }
+    }
+
+    /// The most data that one tear-proof WriteData carries.
+    package static func writeRoom(_ mode: CommunicationMode) -> Int {
+        // Six bytes of APDU and seven of header come with the data.
+        let plain: Int = CommandAPDU.frameCapacity - 13
+        return switch mode {
+        case .plain: plain
+        case .mac: plain - ShortMAC.size
+        case .full: (plain - ShortMAC.size) / Block.size * Block.size - 1
         }
     }
 

@@ -46,7 +46,8 @@ struct CardJob {
                 .usage, "there is no URL to write to this card",
                 hint: "make a profile with `init --url`, or give the card's keys and URL with --keys, --link or --list")
         }
-        if visit.settings != layout.settings { try visit.checkSettingsCanChange() }
+        try await visit.checkCanTake(layout)
+        let displaced: [UInt8] = try await contentsToBeDisplaced(by: layout, on: visit)
 
         let version: UInt8 = record.keyVersion ?? freshVersion(for: visit)
         record.state = .pending
@@ -56,8 +57,11 @@ struct CardJob {
         do {
             try await write(layout, version: version, to: visit)
         } catch {
-            guard error.isWrongOldKey, visit.keys[.master] == .factory else { throw error }
-            throw try await undo(on: visit, in: registry)
+            guard error.isWrongOldKey, !visit.hasProvedKeys else { throw error }
+            try await undo(on: visit, restoring: displaced)
+            try registry.retract(pending, to: previous)
+            visit.hasChanged = false
+            throw visit.unknownKeys("key 0 is the factory key, but another is not")
         }
         let (url, counter): (String, UInt32) = try await prove(
             template, layout, on: visit, above: registry.floor(counterID))
@@ -136,17 +140,22 @@ struct CardJob {
             .zeros(end + 1 - layout.file.count), to: .ndef, at: layout.file.count, settings: layout.settings)
     }
 
-    /// A card that looked new hid a secret key in some slot. Takes our keys and URL off it again.
-    private func undo(on visit: CardVisit, in registry: Registry) async throws(NTAGError) -> NTAGError {
+    /// What to put back if a card that looks new turns out to hide a secret key. A new card gets at most 17 APDUs, so
+    /// this read is left out, and the file taken to be empty, when a long URL or Random ID needs the last one.
+    private func contentsToBeDisplaced(by layout: CardLayout, on visit: CardVisit) async throws(NTAGError) -> [UInt8] {
+        guard !visit.hasProvedKeys, !enablesRandomID, layout.file.count <= DNATag.writeRoom(.plain) else {
+            return .zeros(layout.file.count)
+        }
+        return try await visit.tag.read(.ndef, count: layout.file.count, settings: visit.settings)
+    }
+
+    /// Takes our keys and URL off such a card again.
+    private func undo(on visit: CardVisit, restoring contents: [UInt8]) async throws(NTAGError) {
         for slot: ApplicationKeySlot in ApplicationKeySlot.allCases.reversed() where visit.keys[slot.slot] != .factory {
             try await visit.changeKey(slot, to: .factory, version: 0)
         }
-        _ = try await Wiper.restore(.ndef, visit)
-        var wiped: CardRecord = record
-        wiped.state = .wiped
-        try registry.advance(from: record, to: wiped)
-        visit.hasChanged = false
-        return visit.unknownKeys("key 0 is the factory key, but another is not")
+        try await visit.changeSettings(of: .ndef, from: visit.settings, to: TagFile.ndef.factorySettings)
+        try await visit.write(contents, to: .ndef, settings: visit.settings)
     }
 }
 
@@ -163,6 +172,14 @@ extension CardLayout {
 }
 
 extension CardVisit {
+    fileprivate func checkCanTake(_ layout: CardLayout) async throws(NTAGError) {
+        if settings != layout.settings { try checkSettingsCanChange() }
+        guard layout.settings.mirroring?.tamperOffset != nil, try await !tag.version().hasTagTamper else { return }
+        throw NTAGError(
+            .unsupportedCard, "the template has {tt}, and this chip has no tamper detection",
+            hint: "nothing was changed; use a TagTamper card, or a template without {tt}")
+    }
+
     func checkSettingsCanChange() throws(NTAGError) {
         guard settings.access.change != .never else {
             throw NTAGError(

@@ -8,8 +8,8 @@ public struct CardOrder: Sendable {
     public var uid: UID?
     /// The operator's name for the card.
     public var label: String?
-    /// Whether to switch Random ID on. That cannot be undone.
-    public var enablesRandomID: Bool = false
+    /// Whether the order's author would like Random ID. Only ``Programmer/enablesRandomID`` switches it on.
+    public var requestsRandomID: Bool = false
     /// Names the list row or the link that the order came from.
     package var source: [UInt8]?
 
@@ -24,15 +24,19 @@ public struct CardOrder: Sendable {
 
 /// Hands out orders that cost something to get, such as a row of a list or a one-time link.
 package protocol OrderSource {
-    /// Keys that the card may already hold, because another programmer began it. `uid` is nil under Random ID.
-    func likelyKeys(for uid: UID?) -> [CardKeys]
+    /// The one card that it is for, if it is for one.
+    var uid: UID? { get }
 
-    /// Called only for a card that is proved to be blank, or to hold `heldKeys`, which came from `likelyKeys`.
-    func order(for uid: UID, heldKeys: CardKeys?) async throws(NTAGError) -> CardOrder
+    /// The keys that are meant for this card, where that is known beforehand. Another programmer may have begun to
+    /// write them. `uid` is nil while Random ID hides it.
+    func knownKeys(for uid: UID?) -> [CardKeys]
+
+    /// Called only for a card that is proved to be blank, or to hold some of its `knownKeys`.
+    func order(for uid: UID) async throws(NTAGError) -> CardOrder
 }
 
 extension CardOrder: OrderSource {
-    package func likelyKeys(for uid: UID?) -> [CardKeys] { keys.map { [$0] } ?? [] }
+    package func knownKeys(for uid: UID?) -> [CardKeys] { keys.map { [$0] } ?? [] }
 
-    package func order(for uid: UID, heldKeys: CardKeys?) -> CardOrder { self }
+    package func order(for uid: UID) -> CardOrder { self }
 }

@@ -35,19 +35,23 @@ extension CardVisit {
         let uid: UID = if let uid { uid } else { try await askForUID(search) }
         self.uid = uid
 
-        var candidates: [KeyCandidate] =
-            if let signer: KeyCandidate = evidence.signer { [signer] } else {
-                try search.likely(for: uid, versions: versions)
-            }
+        var candidates: [KeyCandidate] = try search.likely(for: uid, versions: versions)
+        if let signer: KeyCandidate = evidence.signer {
+            candidates = [signer] + candidates.filter { $0.generation == nil }
+        }
         for slot: KeySlot in KeySlot.allCases {
             let key: AESKey = try await findKey(slot, among: candidates, evidence)
             keys[slot] = key
-            if key != .factory { candidates = candidates.filter { $0.keys[slot] == key } }
+            // The first secret key tells whose card it is. Given keys may still fill the slots that we never reached.
+            if owner == nil, key != .factory,
+                let match: KeyCandidate = candidates.first(where: { $0.keys[slot] == key })
+            {
+                owner = match
+                candidates = [match] + candidates.filter { $0.generation == nil }
+            }
         }
-        if keys != .factory {
-            guard let match: KeyCandidate = candidates.first else { throw unknownKeys("its keys belong to no one set") }
-            owner = match
-        }
+        guard owner != nil || keys == .factory else { throw unknownKeys("its keys belong to no one set") }
+        hasProvedKeys = true
         return uid
     }
 
@@ -73,7 +77,9 @@ extension CardVisit {
             if !fits(.factory) {
                 evidence.signer =
                     if let cardUID { try search.find(for: cardUID, versions: versions, where: fits) } else {
-                        search.given.first(where: fits).map { KeyCandidate(keys: $0, origin: .given, generation: nil) }
+                        search.given(nil).first(where: fits).map {
+                            KeyCandidate(keys: $0, origin: .given, generation: nil)
+                        }
                     }
                 guard evidence.signer != nil else { continue }
             }
@@ -95,7 +101,7 @@ extension CardVisit {
     private func askForUID(_ search: KeySearch) async throws(NTAGError) -> UID {
         let spare: KeySlot? = KeySlot.allCases.last { versions[$0.index] == 0 }
         var ways: [(slot: KeySlot, key: AESKey)] = spare.map { [($0, .factory)] } ?? []
-        ways += search.given.map { (.master, $0[.master]) } + [(.master, .factory)]
+        ways += search.given(nil).map { (.master, $0[.master]) } + [(.master, .factory)]
         ways += search.book?.keyring.metaKey.map { [(.key1, $0)] } ?? []
         for (slot, key): (KeySlot, AESKey) in ways where try await attempt(slot, key) {
             var session: Session = Session(tag: tag)

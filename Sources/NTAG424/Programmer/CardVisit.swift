@@ -13,6 +13,8 @@ final class CardVisit {
     var versions: [UInt8] = .zeros(KeySlot.allCases.count)
     /// What each slot holds, once the card is unlocked.
     var keys: CardKeys = .factory
+    /// False for a card that looked new, whose keys 1 to 4 are only taken to be the factory's.
+    var hasProvedKeys: Bool = false
     /// Whose keys those are; nil if all five are the factory's.
     var owner: KeyCandidate?
     /// A tap from before anything was changed.
@@ -46,6 +48,13 @@ final class CardVisit {
         if let isGenuine { return isGenuine }
         _ = try await session()
         let answer: Bool = try await tag.isGenuine(uid: uid)
+        // Keys derived from a garbled UID would be lost, and so far only one unprotected reply vouches for it.
+        if !answer {
+            var session: Session = try await session()
+            guard try await session.uid() == uid else {
+                throw .badReply(to: .getCardUID, "names another UID than before")
+            }
+        }
         isGenuine = answer
         return answer
     }

@@ -27,9 +27,15 @@ struct KeyCandidate {
 /// Lists the keys that a card may hold, most likely first.
 struct KeySearch {
     let book: KeyBook?
-    let given: [CardKeys]
+    /// The keys that the operator gave for a card, or for any card while its UID is unknown.
+    let given: (UID?) -> [CardKeys]
     /// The generation of a card that the registry has not met.
     let defaultGeneration: UInt32
+
+    /// Where to look when the registry is no help: the 256 from the default on, and the first 256.
+    private var generations: [UInt32] {
+        (0...255).map { defaultGeneration &+ $0 } + (0..<min(defaultGeneration, 256))
+    }
 
     /// The few sets that are worth an attempt without proof.
     func likely(for uid: UID, versions: [UInt8]) throws(NTAGError) -> [KeyCandidate] {
@@ -40,13 +46,14 @@ struct KeySearch {
             candidates.append(
                 KeyCandidate(keys: keys, origin: .recorded(version: record.keyVersion), generation: record.generation))
         }
-        candidates += given.map { KeyCandidate(keys: $0, origin: .given, generation: nil) }
+        candidates += given(uid).map { KeyCandidate(keys: $0, origin: .given, generation: nil) }
         guard let book else { return candidates }
-        let hinted: UInt32? = book.keyring.hasGenerations ? versions.first { $0 != 0 }.map { UInt32($0) - 1 } : nil
+        let version: UInt8? = book.keyring.hasGenerations ? versions.first { $0 != 0 } : nil
+        let hinted: UInt32? = generations.first { KeyCandidate.version(for: $0) == version }
         return candidates + [try guess(uid, hinted ?? record?.generation ?? defaultGeneration, in: book)]
     }
 
-    /// The first set that fits, among the likely ones, every stored one, and generations 0 to 255.
+    /// The first set that fits, among the likely ones, every stored one, and `generations`.
     func find(for uid: UID, versions: [UInt8], where fits: (CardKeys) -> Bool) throws(NTAGError) -> KeyCandidate? {
         let matches: [KeyCandidate] = try likely(for: uid, versions: versions).filter { fits($0.keys) }
         // With a fixed MAC key every generation fits, and only the version tells a stale record from the card's own.
@@ -56,11 +63,11 @@ struct KeySearch {
         if let match: KeyCandidate = matches.first(where: { !contradicted($0) }) ?? matches.first { return match }
         guard let book else { return nil }
         let stored: [UInt32] = try book.registry.store.issues(of: uid).map(\.generation)
-        for generation: UInt32 in stored + [defaultGeneration] {
+        for generation: UInt32 in stored {
             let candidate: KeyCandidate = try guess(uid, generation, in: book)
             if fits(candidate.keys) { return candidate }
         }
-        for generation: UInt32 in 0...255 where book.keyring.hasGenerations {
+        for generation: UInt32 in generations where book.keyring.hasGenerations {
             let keys: CardKeys = try book.keyring.keys(for: uid, generation: generation)
             if fits(keys) { return KeyCandidate(keys: keys, origin: .guessed, generation: generation) }
         }
@@ -70,7 +77,7 @@ struct KeySearch {
     /// The keys that may encrypt PICC data from `slot`. Without a UID, that is every stored card's.
     func metaKeys(in slot: KeySlot, for uid: UID?) throws(NTAGError) -> [AESKey] {
         let stored: [CardKeys] = try book?.storedKeys(of: uid) ?? []
-        return [book?.keyring.metaKey, .factory].compactMap { $0 } + (given + stored).map { $0[slot] }
+        return [book?.keyring.metaKey, .factory].compactMap { $0 } + (given(uid) + stored).map { $0[slot] }
     }
 
     private func guess(_ uid: UID, _ generation: UInt32, in book: KeyBook) throws(NTAGError) -> KeyCandidate {

@@ -42,13 +42,12 @@ public struct Programmer {
 
     /// Nil if the card was wiped instead.
     private func program(_ visit: CardVisit, from source: any OrderSource) async throws(NTAGError) -> CardOutcome? {
-        let single: CardOrder? = source as? CardOrder
         try await visit.survey()
-        try visit.check(is: single?.uid)
+        try visit.check(is: source.uid)
         let search: KeySearch = KeySearch(
-            book: book, given: source.likelyKeys(for: visit.uid), defaultGeneration: firstGeneration)
+            book: book, given: source.knownKeys, defaultGeneration: firstGeneration)
         let uid: UID = try await unlock(visit, search)
-        try visit.check(is: single?.uid)
+        try visit.check(is: source.uid)
         let isGenuine: Bool = try await visit.checkGenuine(uid)
         guard isGenuine || !requiresGenuine else {
             throw NTAGError(
@@ -58,30 +57,39 @@ public struct Programmer {
 
         let record: CardRecord? = try book.registry.card(uid)
         var job: CardJob
+        var isRandomIDWanted: Bool = false
         switch Course(record: record, owner: visit.owner) {
         case .wipeFirst:
-            _ = try await Wiper(search: search).wipe(visit, uid: uid)
+            _ = try await Wiper(book: book).wipe(visit, uid: uid)
             return nil
         case .resume(let known):
             job = try resumption(of: known, visit)
-            try Self.check(known, holding: job.keys, against: single)
+            try Self.check(known, holding: job.keys, wanted: source.knownKeys(for: uid))
         case .adopt(let generation):
             job = try resumption(
                 of: CardRecord(uid: uid, state: .pending, generation: generation, label: record?.label), visit)
             // A card that is ours but not whole may have had its counter restarted, so it needs new keys.
             guard job.isFinished(on: visit) else {
-                _ = try await Wiper(search: search).wipe(visit, uid: uid)
+                _ = try await Wiper(book: book).wipe(visit, uid: uid)
                 return nil
             }
-            try Self.check(job.record, holding: job.keys, against: single)
+            try Self.check(job.record, holding: job.keys, wanted: source.knownKeys(for: uid))
         case .issue:
             try visit.checkSettingsCanChange()
-            let order: CardOrder = try await source.order(for: uid, heldKeys: visit.owner?.keys)
+            let order: CardOrder = try await source.order(for: uid)
             try visit.check(is: order.uid)
             job = try newIssue(of: uid, after: record, order: order, visit)
+            isRandomIDWanted = order.requestsRandomID
         }
-        job.enablesRandomID = job.enablesRandomID || enablesRandomID || single?.enablesRandomID == true
-        return try await job.run(on: visit, replacing: record, in: book.registry, isGenuine: isGenuine)
+        job.enablesRandomID = enablesRandomID
+        var outcome: CardOutcome = try await job.run(
+            on: visit, replacing: record, in: book.registry, isGenuine: isGenuine)
+        if isRandomIDWanted && !enablesRandomID && !visit.hasRandomID {
+            outcome.warnings.append(
+                "the service asks for Random ID, which cannot be undone and was left off; "
+                    + "`ntag424 program --random-id --yes` on this card switches it on")
+        }
+        return outcome
     }
 
     private func unlock(_ visit: CardVisit, _ search: KeySearch) async throws(NTAGError) -> UID {
@@ -118,14 +126,13 @@ public struct Programmer {
         }
     }
 
-    private static func check(_ record: CardRecord, holding keys: CardKeys, against order: CardOrder?) throws(NTAGError)
-    {
+    private static func check(_ record: CardRecord, holding keys: CardKeys, wanted: [CardKeys]) throws(NTAGError) {
         guard record.state != .revoked else {
             throw NTAGError(
                 .wrongState, "the card is revoked",
                 hint: "`ntag424 cards restore \(record.uid)` accepts it again; to issue it anew, wipe it first")
         }
-        guard order?.keys ?? keys == keys else {
+        guard wanted.isEmpty || wanted.contains(keys) else {
             throw NTAGError(
                 .wrongState, "the card is already issued with other keys",
                 hint: "nothing was changed; run `ntag424 wipe` on it first")
@@ -135,7 +142,8 @@ public struct Programmer {
     private func resumption(of record: CardRecord, _ visit: CardVisit) throws(NTAGError) -> CardJob {
         let issue: StoredIssue? = try book.issue(of: record.uid, generation: record.generation)
         var template: URLTemplate? = issue?.sealedKeys == nil ? self.template : nil
-        if let text: String = issue?.template { template = try URLTemplate(text) }
+        // An import may know only the path of a card's URL, which is enough to verify but not to write.
+        if let text: String = issue?.template, !text.hasPrefix("/") { template = try URLTemplate(text) }
         return try CardJob(
             record: record, keys: book.keys(of: record.uid, generation: record.generation), template: template, visit)
     }
@@ -155,7 +163,7 @@ public struct Programmer {
         var job: CardJob = try CardJob(
             record: CardRecord(uid: uid, state: .pending, generation: generation, label: order.label), keys: keys,
             template: template, visit)
-        job.enablesRandomID = order.enablesRandomID
+
         if order.keys != nil || order.template != nil || order.source != nil {
             job.issue = StoredIssue(
                 uid: uid, generation: generation,

@@ -1,43 +1,56 @@
 /// Returns cards to the factory state, one-way switches aside. After a tear, wipe the card again.
 public struct Wiper {
-    let search: KeySearch
+    /// Where the search for a generation starts when the registry does not know a card.
+    public var firstGeneration: UInt32 = 0
+
+    private let book: KeyBook?
 
     /// For cards of this keyring. It finds a card's generation from its URL if the registry does not know it.
-    ///
-    /// - Parameter otherKeys: Keys that a card from another programmer may hold.
-    public init(keys: Keyring, registry: Registry, otherKeys: [CardKeys] = []) throws(NTAGError) {
-        search = KeySearch(book: try KeyBook(keyring: keys, registry: registry), given: otherKeys, defaultGeneration: 0)
+    public init(keys: Keyring, registry: Registry) throws(NTAGError) {
+        book = try KeyBook(keyring: keys, registry: registry)
     }
 
-    /// For a card whose five keys you have. Nothing is recorded.
-    public init(keys: CardKeys) {
-        search = KeySearch(book: nil, given: [keys], defaultGeneration: 0)
+    /// For cards whose five keys you have. Nothing is recorded.
+    public init() {
+        book = nil
     }
 
-    init(search: KeySearch) {
-        self.search = search
+    init(book: KeyBook) {
+        self.book = book
     }
 
     /// Wipes the card, and proves the factory key afterwards.
     ///
-    /// - Parameter expected: The card that the keys are for. Another is refused unchanged.
-    public func wipe(_ tag: DNATag, expecting expected: UID? = nil) async throws(NTAGError) -> CardOutcome {
+    /// - Parameters:
+    ///   - tag: The card.
+    ///   - keys: Its keys, if another programmer wrote them.
+    ///   - expected: The card that the keys are for. Another is refused unchanged.
+    public func wipe(_ tag: DNATag, keys: CardKeys? = nil, expecting expected: UID? = nil) async throws(NTAGError)
+        -> CardOutcome
+    {
+        try await wipe(tag, expecting: expected, knownKeys: CardOrder(keys: keys).knownKeys)
+    }
+
+    package func wipe(
+        _ tag: DNATag, expecting expected: UID?, knownKeys: @escaping (UID?) -> [CardKeys]
+    ) async throws(NTAGError) -> CardOutcome {
         let visit: CardVisit = CardVisit(tag)
         do {
-            try search.book?.registry.checkWritable()
+            try book?.registry.checkWritable()
             try await visit.survey()
             try visit.check(is: expected)
-            let uid: UID = try await visit.unlock(search)
+            let uid: UID = try await visit.unlock(
+                KeySearch(book: book, given: knownKeys, defaultGeneration: firstGeneration))
             try visit.check(is: expected)
             return try await wipe(visit, uid: uid)
         } catch {
-            throw visit.explain(error, ifChanged: "The card is half wiped and safe: run `wipe` on it again")
+            throw visit.explain(error, ifChanged: "The card is half wiped and safe: run the same `wipe` on it again")
         }
     }
 
     func wipe(_ visit: CardVisit, uid: UID) async throws(NTAGError) -> CardOutcome {
         let isGenuine: Bool = try await visit.checkGenuine(uid)
-        let registry: Registry? = search.book?.registry
+        let registry: Registry? = book?.registry
         let before: CardRecord? = try registry?.card(uid)
         let wiping: CardRecord? = Self.wipingRecord(uid, before: before, visit)
         // Taps up to now die with this issue, even if the next one has the same MAC key.
@@ -69,7 +82,7 @@ public struct Wiper {
 
     /// The order keeps the card identifiable: a spare key is open before the mirror goes, for GetCardUID under Random
     /// ID; key 2 stays while the mirror can show its generation; and key 0 goes last.
-    static func restoreFactoryState(_ visit: CardVisit) async throws(NTAGError) -> [String] {
+    private static func restoreFactoryState(_ visit: CardVisit) async throws(NTAGError) -> [String] {
         for slot: ApplicationKeySlot in [.key4, .key3, .key1] {
             try await visit.changeKey(slot, to: .factory, version: 0)
         }
@@ -86,7 +99,7 @@ public struct Wiper {
     }
 
     /// False if the file's settings can never be changed again.
-    static func restore(_ file: TagFile, _ visit: CardVisit) async throws(NTAGError) -> Bool {
+    private static func restore(_ file: TagFile, _ visit: CardVisit) async throws(NTAGError) -> Bool {
         // In a session the file reads as it is stored, and no tap is counted.
         _ = try await visit.session()
         var settings: FileSettings = file == .ndef ? visit.settings : try await visit.tag.settings(of: file)

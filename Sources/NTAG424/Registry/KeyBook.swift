@@ -24,6 +24,17 @@ package struct KeyBook {
         return try keyring.keys(for: uid, generation: generation)
     }
 
+    /// A card's present keys, checked against the record so that an edited profile cannot hand out wrong ones.
+    package func keys(of card: CardRecord) throws(NTAGError) -> CardKeys {
+        let keys: CardKeys = try keys(of: card.uid, generation: card.generation)
+        guard card.keyID == nil || card.keyID == CounterID(uid: card.uid, macKey: keys[.key2]).keyID else {
+            throw NTAGError(
+                .wrongMasterKey, "card \(card.uid) is on record with other keys than this profile gives",
+                hint: "use the profile that issued it, with its master key, scheme and suffix unchanged", uid: card.uid)
+        }
+        return keys
+    }
+
     /// Nil if the issue's keys are derived.
     package func open(_ issue: StoredIssue) throws(NTAGError) -> CardKeys? {
         guard let sealed: [UInt8] = issue.sealedKeys else { return nil }

@@ -77,9 +77,22 @@ public final class Registry {
                     .wrongState, "another process changed the record of card \(card.uid) meanwhile",
                     hint: "run the command again", uid: card.uid)
             }
-            if let issue { try store.insert(issue) }
+            if let issue {
+                try store.insert(issue)
+                // What was noted about its row or link has now done its job.
+                if let source: [UInt8] = issue.source { try store.save(note: source, nil) }
+            }
             if let tap { try spendAll(tap.id, upTo: tap.counter) }
             try store.save([card])
+        }
+    }
+
+    /// Takes back a `pending` record whose keys have been taken off the card again before it gave a tap.
+    func retract(_ pending: CardRecord, to previous: CardRecord?) throws(NTAGError) {
+        try store.transaction(locking: [pending.uid]) { () throws(NTAGError) in
+            guard try card(pending.uid)?.state == .pending else { return }
+            try store.remove(pending.uid, generation: pending.generation)
+            if let previous { try store.save([previous]) }
         }
     }
 

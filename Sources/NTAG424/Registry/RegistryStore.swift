@@ -10,8 +10,12 @@ package protocol RegistryStore: AnyObject {
     /// A page of cards in order of UID.
     func cards(after uid: UID?, limit: Int) throws(NTAGError) -> [CardRecord]
     func save(_ cards: [CardRecord]) throws(NTAGError)
+    /// Removes a card's record and its issue of this generation. Counters stay.
+    func remove(_ uid: UID, generation: UInt32) throws(NTAGError)
 
     func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters]
+    /// A card's counters under every MAC key that it has had.
+    func counters(of uid: UID) throws(NTAGError) -> [(id: CounterID, spent: SpentCounters)]
     func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError)
 
     /// The issues of one card, or of all, in order of UID and generation.

@@ -60,12 +60,39 @@ extension Arguments {
         if isDirect {
             profile = try newProfile(masterKey: key(.masterKey, MasterKey.init(hex:)))
             profile.enrolls = true
+            if has(.dir) && explicitRegistry == nil {
+                console.warn("with a key among the options --dir is not used, so replays are not checked; add --db")
+            }
         } else {
             guard !has(.scheme), !has(.suffix) else { throw misuse("--scheme and --suffix need --master-key") }
             profile = try overriding(directory().load())
+            if profile.enrolls && explicitRegistry == nil { try checkRegistryIsThere() }
         }
         warnOfFactoryKeys(in: profile)
         return (profile, isDirect && explicitRegistry == nil ? nil : try openRegistry())
+    }
+
+    /// `init` made it, so its absence is a loss, and enrolling into a new one would accept every spent URL again.
+    private func checkRegistryIsThere() throws {
+        let path: String = try directory().registryPath
+        guard Files.size(of: path) ?? 0 == 0 else { return }
+        throw NTAGError(
+            .registryUnavailable,
+            "the registry \(path) is missing or empty, and a new one would accept spent URLs again",
+            hint: "restore it from a backup; or, knowing that risk, start an empty one with `ntag424 cards list`")
+    }
+
+    /// Refuses an output that would destroy a key, the profile, the registry or the input.
+    func checkMayOverwrite(_ path: String, input: Descriptor? = nil) throws {
+        let directory: ProfileDirectory? = try? directory()
+        let registries: [String] = [explicitRegistry, directory?.registryPath].compactMap { $0 }
+        let keyFiles: [String] = [Option.masterKey, .metaKey, .fileKey].compactMap { self[$0] }.map {
+            String($0.dropFirst())
+        }
+        let kept: [String] =
+            (directory?.irreplaceableFiles ?? []) + keyFiles + registries.flatMap { [$0, "\($0)-wal", "\($0)-shm"] }
+        guard input?.isFile(at: path) == true || kept.contains(where: { Files.isSame($0, path) }) else { return }
+        throw NTAGError(.usage, "the output would overwrite \(path), which is still needed", hint: "name another file")
     }
 
     func warnOfFactoryKeys(in profile: Profile) {

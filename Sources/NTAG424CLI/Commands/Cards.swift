@@ -42,9 +42,11 @@ extension Command {
         action: .run { arguments in
             let uid: UID = try arguments.uid()
             let book: KeyBook = try KeyBook(keyring: arguments.storedProfile().keys, registry: arguments.openRegistry())
-            let generation: UInt32 =
-                try arguments.integer(.generation, in: 0...UInt32.max) ?? book.registry.knownCard(uid).generation
-            let keys: CardKeys = try book.keys(of: uid, generation: generation)
+            let chosen: UInt32? = try arguments.integer(.generation, in: 0...UInt32.max)
+            let generation: UInt32 = try chosen ?? book.registry.knownCard(uid).generation
+            let keys: CardKeys =
+                try chosen == nil
+                ? book.keys(of: book.registry.knownCard(uid)) : book.keys(of: uid, generation: generation)
             let rows: [(String, String)] = KeySlot.allCases.map { ("k\($0.rawValue)", keys[$0].exposedHex()) }
             try arguments.console.emit(
                 .object(

@@ -61,7 +61,7 @@ private struct Demo {
 
         try heading("Wipe the third card and issue it again: its old URL is dead, and a new tap passes")
         let unspent: String = try await tap(Self.cards[2])
-        try show(try await Wiper(keys: profile.keys, registry: registry).wipe(lay(Self.cards[2])))
+        try show(try await profile.wiper(registry: registry).wipe(lay(Self.cards[2])))
         try await program(Self.cards[2])
         try verify(unspent, expecting: .invalid)
         try verify(try await tap(Self.cards[2]), expecting: .valid)

@@ -41,7 +41,7 @@ private struct VerifyJob {
         let (profile, registry): (Profile, Registry?) = try arguments.verification()
         checker = profile.checker(registry: registry)
         if let path: String = arguments[.output], path != "-" {
-            guard input?.isFile(at: path) != true else { throw arguments.misuse("--output would overwrite the input") }
+            try arguments.checkMayOverwrite(path, input: input)
             output = try Self.open(path, flags: O_WRONLY | O_CREAT | O_TRUNC)
         } else {
             output = .standardOutput

@@ -144,6 +144,31 @@ import Testing
         #expect(result.column("status") == ["malformed", "malformed", "valid", "replayed"])
     }
 
+    @Test(arguments: ["master.key", "profile.json", "registry.sqlite"])
+    func outputNeverOverwritesTheDirectory(name: String) async throws {
+        let user = try await User.initialized()
+        let before = try user.scratch.read("dir/\(name)")
+        try await user.json("verify", "x", "--output", user.scratch["dir/./\(name)"]).expectFailure("usage", exit: 2)
+        #expect(try user.scratch.read("dir/\(name)") == before)
+    }
+
+    @Test func aLostRegistryDoesNotEnrollSpentTapsAgain() async throws {
+        let user = try await User.initialized("--url", Bench.base, "--enroll")
+        let url = try #require(try await user.json("program", user.card())["url"])
+        try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
+        try await user.json("verify", url).expectFailure("registry_unavailable", exit: 3)
+        #expect(try await user.json("wipe", user.card())["status"] == "wiped")
+    }
+
+    @Test func anEditedProfilePrintsNoWrongKeys() async throws {
+        let user = try await User.initialized()
+        let uid = try #require(try await user.json("program", user.card())["uid"])
+        try user.scratch.write(
+            "dir/profile.json",
+            user.scratch.text("dir/profile.json").replacing(#""suffix": """#, with: #""suffix": "01""#))
+        try await user.json("cards", "keys", uid).expectFailure("wrong_master_key", exit: 2)
+    }
+
     @Test func racingProcessesAcceptEachTapOnce() async throws {
         let (user, bench) = (User(), try Bench())
         var urls: [String] = []

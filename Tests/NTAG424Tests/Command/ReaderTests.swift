@@ -63,7 +63,7 @@ struct ReaderTests {
         }
     }
 
-    @Test(arguments: [("program", 9, true), ("program", 13, false), ("program", 15, true), ("wipe", 24, true)])
+    @Test(arguments: [("program", 10, true), ("program", 14, false), ("program", 16, true), ("wipe", 24, true)])
     func aLiftedCardEndsTheRunAndTheNextFinishesIt(command: String, index: Int, takesEffect: Bool) async throws {
         let (user, tag) = (try await User.initialized(), SoftwareTag())
         if command == "wipe" {

@@ -43,7 +43,7 @@ import Testing
     }
 
     @Test(arguments: [
-        (Bench.base, 16), ("lnurlw://lnbits.example.com/boltcards/api/v1/scan/0123456789abcdefghijkl", 17),
+        (Bench.base, 17), ("lnurlw://lnbits.example.com/boltcards/api/v1/scan/0123456789abcdefghijkl", 17),
     ])
     func aGenuineNewCardTakesAtMostSeventeenAPDUs(base: String, count: Int) async throws {
         let (bench, wire) = (try Bench(template: URLTemplate(base: base).description), Wire(.genuine()))
@@ -56,6 +56,19 @@ import Testing
         let outcome = try await bench.profile.programmer(registry: bench.registry).program(
             DNATag(transport: tag, radioID: .zeros(7)))
         #expect(outcome.uid == tag.uid && outcome.isGenuine)
+    }
+
+    @Test func aGarbledUIDNeverDecidesTheKeys() async throws {
+        let (bench, wire) = (try Bench(), Wire(SoftwareTag()))
+        wire.alter = { _, reply in reply.count == 16 ? [reply[0], ~reply[1]] + reply.dropFirst(2) : reply }
+        await expectError(.badReply) { try await bench.program(wire) }
+        #expect(wire.tag.isBlank)
+    }
+
+    @Test func tamperLettersNeedTheTamperChip() async throws {
+        let (bench, wire) = (try Bench(template: "x:?{mac_start}t={tt}&p={picc}&c={mac}"), Wire(SoftwareTag()))
+        await expectError(.unsupportedCard) { try await bench.program(wire) }
+        #expect(wire.tag.isBlank)
     }
 
     @Test func anOlderMessageLeavesNothingBehind() async throws {
@@ -118,7 +131,7 @@ import Testing
         await expectError(.accessDenied) { try await bench.program(wire) }
         #expect(wire.writes.isEmpty)
         tag.memory.set(cardKeys(1), version: 1)
-        #expect(try await Wiper(keys: cardKeys(1)).wipe(Wire(tag).host).warnings.count == 1 && tag.keys == .factory)
+        #expect(try await Wiper().wipe(Wire(tag).host, keys: cardKeys(1)).warnings.count == 1 && tag.keys == .factory)
     }
 
     @Test(
@@ -128,6 +141,7 @@ import Testing
         let bench = try Bench()
         let tag = try SoftwareTag().with {
             $0.set(cardKeys(0x50), version: state.version, slots: slots)
+            $0[.ndef].contents.overwrite(at: 0, with: NDEFMessage([NDEFRecord(uri: "https://other.example")]).file)
             if state.mirrors { $0.set(try CardLayout(URLTemplate(base: "https://other.example"))) }
         }
         let before = tag.snapshot
@@ -137,7 +151,7 @@ import Testing
         tag.reset()
         await expectError(.unknownKeys) { try await bench.wipe(wiping) }
         #expect(tag.snapshot == before && programming.failedAuthentications <= 2 && wiping.failedAuthentications <= 2)
-        #expect(try bench.registry.card(tag.uid)?.state ?? .wiped == .wiped)
+        #expect(try bench.registry.card(tag.uid) == nil)
     }
 
     @Test func anotherChipIsRefused() async throws {

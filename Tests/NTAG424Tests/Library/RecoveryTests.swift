@@ -22,16 +22,18 @@ import Testing
         let bench: Bench
         let tag: SoftwareTag
         var order = CardOrder()
+        let enablesRandomID: Bool
 
         init(_ kind: Kind, on bench: Bench) {
             self.bench = bench
+            enablesRandomID = kind == .derivedEnablingRandomID
             tag = SoftwareTag().with {
                 $0.hasRandomID = kind == .storedWithRandomID
                 if kind == .lrp { $0.cipher = .lrp }
                 if kind == .leftAtVersionOne { $0.set(.factory, version: 1) }
             }
             if kind == .stored || kind == .storedWithRandomID { order.keys = CardKeys { _ in .random() } }
-            order.enablesRandomID = kind == .derivedEnablingRandomID
+
         }
 
         /// False if the tear came before the job's end. No run may ever try a wrong key.
@@ -40,7 +42,9 @@ import Testing
             let wire = Wire(tag, tear: tear)
             defer { #expect(wire.failedAuthentications == 0 && wire.refusedKeyChanges == 0, note) }
             do {
-                _ = try await job == .program ? bench.program(wire, order: order) : bench.wipe(wire)
+                _ =
+                    try await job == .program
+                    ? bench.program(wire, order: order, randomID: enablesRandomID) : bench.wipe(wire)
                 return true
             } catch let error as NTAGError where tear != nil && error.code == .cardLost {
                 return false
@@ -51,7 +55,7 @@ import Testing
             try await run(job, note)
             if job == .program {
                 try await bench.expectProgrammed(tag, note)
-                #expect(tag.memory.hasRandomID || !order.enablesRandomID, note)
+                #expect(tag.memory.hasRandomID || !enablesRandomID, note)
             } else {
                 #expect(try tag.isBlank && bench.registry.card(tag.uid)?.state ?? .wiped == .wiped, note)
             }
@@ -89,7 +93,10 @@ import Testing
                 }
             }
             defer { #expect(wire.failedAuthentications == 0 && wire.refusedKeyChanges == 0) }
-            return (try? await job == .program ? scene.bench.program(wire, order: scene.order) : scene.bench.wipe(wire))
+            return
+                (try? await job == .program
+                ? scene.bench.program(wire, order: scene.order, randomID: scene.enablesRandomID)
+                : scene.bench.wipe(wire))
                 != nil
         }
         var count = 0
@@ -113,7 +120,7 @@ import Testing
         #expect(count >= 100)
     }
 
-    @Test(arguments: [0, 7, 254, 255] as [UInt32], [false, true])
+    @Test(arguments: [0, 7, 254, 255, 301] as [UInt32], [false, true])
     func withoutItsRegistryAWipeFindsTheGenerationOffline(generation: UInt32, hasRandomID: Bool) async throws {
         var bench = try Bench()
         bench.profile.generation = generation
@@ -122,7 +129,7 @@ import Testing
         // The URL alone must do, as on a card that another tool gave these keys.
         tag.memory.set(tag.keys, version: 1)
         var lost = try bench.withRegistryLost()
-        lost.profile.generation = 0
+        lost.profile.generation = generation > 255 ? 300 : 0
         let wire = Wire(tag)
         #expect(try await lost.wipe(wire).generation == generation && tag.isBlank && wire.failedAuthentications == 0)
         #expect(try await lost.program(Wire(tag)).generation == generation + 1)

@@ -85,13 +85,15 @@ struct Bench {
     }
 
     @discardableResult
-    func program(_ wire: Wire, order: CardOrder = CardOrder()) async throws -> CardOutcome {
-        try await profile.programmer(registry: registry).program(wire.host, order: order)
+    func program(_ wire: Wire, order: CardOrder = CardOrder(), randomID: Bool = false) async throws -> CardOutcome {
+        var programmer = try profile.programmer(registry: registry)
+        programmer.enablesRandomID = randomID
+        return try await programmer.program(wire.host, order: order)
     }
 
     @discardableResult
-    func wipe(_ wire: Wire, otherKeys: [CardKeys] = []) async throws -> CardOutcome {
-        try await Wiper(keys: profile.keys, registry: registry, otherKeys: otherKeys).wipe(wire.host)
+    func wipe(_ wire: Wire, keys: CardKeys? = nil) async throws -> CardOutcome {
+        try await profile.wiper(registry: registry).wipe(wire.host, keys: keys)
     }
 
     func status(_ url: String) throws -> TapStatus? {
