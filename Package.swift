@@ -10,16 +10,29 @@ func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target 
     .target(name: name, dependencies: dependencies, swiftSettings: settings)
 }
 
+func library(_ name: String, trait: String) -> Target.Dependency {
+    .target(name: name, condition: .when(traits: [trait]))
+}
+
 let package: Package = Package(
     name: "swift-ntag424",
     products: [.executable(name: "ntag424", targets: ["NTAG424CLI"])]
-        + ["NTAG424", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"].map {
+        + [
+            "NTAG424", "NTAG424Bolt", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry",
+            "NTAG424Vectors",
+        ].map {
             .library(name: $0, targets: [$0])
         },
+    traits: [
+        .trait(name: "Network", description: "Ask Bolt services for keys, with libcurl"),
+        .trait(name: "QR", description: "Show wipe codes, with libqrencode"),
+    ],
     targets: [
         .systemLibrary(name: "CLibCrypto", pkgConfig: "libcrypto", providers: [.apt(["libssl-dev"])]),
         .systemLibrary(name: "CPCSC", pkgConfig: "libpcsclite", providers: [.apt(["libpcsclite-dev"])]),
         .systemLibrary(name: "CSQLite", pkgConfig: "sqlite3", providers: [.apt(["libsqlite3-dev"])]),
+        .systemLibrary(name: "CCurl"),
+        .systemLibrary(name: "CQREncode"),
         module("NTAG424Core"),
         module("NTAG424Crypto", ["NTAG424Core", "CLibCrypto"]),
         module("NTAG424", ["NTAG424Crypto"]),
@@ -28,10 +41,15 @@ let package: Package = Package(
         module("NTAG424PCSC", ["NTAG424", "NTAG424IO", "CPCSC"]),
         module("NTAG424Registry", ["NTAG424", "NTAG424IO", "CSQLite"]),
         module("NTAG424Profile", ["NTAG424", "NTAG424IO"]),
+        module(
+            "NTAG424Bolt",
+            ["NTAG424", "NTAG424IO", library("CCurl", trait: "Network"), library("CQREncode", trait: "QR")]),
         module("NTAG424Vectors", ["NTAG424", "NTAG424Emulator", "NTAG424IO"]),
         .executableTarget(
             name: "NTAG424CLI",
-            dependencies: ["NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"],
+            dependencies: [
+                "NTAG424Bolt", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors",
+            ],
             swiftSettings: settings),
         .testTarget(name: "NTAG424Tests", dependencies: ["NTAG424CLI"], swiftSettings: settings),
     ],

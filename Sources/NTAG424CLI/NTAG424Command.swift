@@ -16,7 +16,9 @@ enum NTAG424Command {
             ntag424 program --reader emulator:card.json
             ntag424 verify "$(ntag424 read --reader emulator:card.json)"
             """,
-        action: .choose([.initialize, .program, .wipe, .info, .read, .verify, .cards, .emulate, .vectors, .demo]))
+        action: .choose([
+            .initialize, .program, .wipe, .info, .read, .verify, .cards, .readers, .emulate, .vectors, .demo,
+        ]))
 
     static func main() async {
         // A closed pipe or a file size limit then shows as a failed write.

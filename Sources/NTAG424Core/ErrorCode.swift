@@ -53,6 +53,12 @@ extension NTAGError {
         public static let unknownCard: Code = Code("unknown_card", .refused)
         /// The card's state in the registry does not allow this.
         public static let wrongState: Code = Code("wrong_state", .refused)
+        /// The list has no row for the card.
+        public static let noRow: Code = Code("no_row", .refused)
+        /// A service answered, but with no keys that can be used.
+        public static let serviceRefused: Code = Code("service_refused", .refused)
+        /// The feature was left out of this build.
+        public static let notBuilt: Code = Code("not_built", .badInput)
         /// The command line, or an argument of a call, is wrong.
         public static let usage: Code = Code("usage", .badInput)
         /// A key is not hex of the right length, or cannot be read.
@@ -89,6 +95,10 @@ extension NTAGError {
         public static let registryUnavailable: Code = Code("registry_unavailable", .unreachable)
         /// The registry was written by a later release.
         public static let registryTooNew: Code = Code("registry_too_new", .unreachable)
+        /// A service cannot be reached, or has failed.
+        public static let serviceUnreachable: Code = Code("service_unreachable", .unreachable)
+        /// A request went out and no answer came, so the service may have acted on it.
+        public static let requestUnanswered: Code = Code("request_unanswered", .unreachable)
         /// Output cannot be written.
         public static let outputFailed: Code = Code("output_failed", .unreachable)
         /// libcrypto offers no AES or no random numbers.

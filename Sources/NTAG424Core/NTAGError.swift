@@ -24,6 +24,12 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     /// The cause.
     public var description: String { message }
 
+    package static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
+        NTAGError(
+            .notBuilt, "this build has no support for \(feature)",
+            hint: "build with `swift build --traits \(trait)`, or use scripts/run, which turns every trait on")
+    }
+
     /// Keeps an error of this type and wraps any other under `code`.
     package init(wrapping error: any Error, as code: Code, hint: String) {
         self = error as? NTAGError ?? NTAGError(code, String(describing: error), hint: hint)

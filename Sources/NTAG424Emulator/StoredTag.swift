@@ -27,6 +27,11 @@ public final class StoredTag: TagTransport {
         try save()
     }
 
+    /// Looks without taking the tag. Nil if there is none.
+    package static func uid(inFile path: String) -> UID? {
+        try? JSON(parsing: Files.readText(path, limit: 1 << 20)).uid("uid")
+    }
+
     /// Answers one APDU, after saving what it changed.
     public func transmit(_ command: [UInt8]) throws(NTAGError) -> [UInt8] {
         let reply: [UInt8] = tag.transmit(command)

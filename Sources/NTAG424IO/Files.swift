@@ -41,6 +41,16 @@ package enum Files {
         }
     }
 
+    /// Replaces an ordinary file, so that it is owner-only whatever it was before. A pipe or device is written as it is.
+    package static func deliver(_ bytes: [UInt8], to path: String) throws(SystemError) {
+        var status: stat = stat()
+        guard stat(path, &status) == 0, status.st_mode & S_IFMT != S_IFREG || path.hasPrefix("/dev/std") else {
+            try replace(resolved(path), bytes)
+            return
+        }
+        try Descriptor(path: path, flags: O_WRONLY | O_APPEND).writeAll(bytes)
+    }
+
     /// Fails with EEXIST rather than overwrite.
     package static func create(_ path: String, _ bytes: [UInt8]) throws(SystemError) {
         _ = try stage(bytes, beside: path) { link($0, path) }

@@ -44,9 +44,7 @@ struct PCSCStatus: Equatable, Error {
                 hint: "add a polkit rule that grants org.debian.pcsc-lite.access_pcsc and "
                     + "org.debian.pcsc-lite.access_card; docs/workbench.md has one")
         case .sharingViolation:
-            NTAGError(
-                .readerBusy, "another program is holding the card",
-                hint: "close it and try again; scdaemon, a browser or a second ntag424 are the usual ones")
+            .readerBusy
         case .unknownReader, .readerUnavailable, .noReaders:
             NTAGError(.noReader, "the reader is gone", hint: "plug it in again and repeat the command")
         case _ where meansCardIsGone:
@@ -60,4 +58,10 @@ struct PCSCStatus: Equatable, Error {
                 hint: "plug the reader in again or restart pcscd, then repeat the command")
         }
     }
+}
+
+extension NTAGError {
+    package static let readerBusy: NTAGError = NTAGError(
+        .readerBusy, "another program is holding the card",
+        hint: "close it and try again; scdaemon, a browser or a second ntag424 are the usual ones")
 }

@@ -57,7 +57,7 @@ struct CardJob {
         do {
             try await write(layout, version: version, to: visit)
         } catch {
-            guard error.isWrongOldKey, !visit.hasProvedKeys else { throw error }
+            guard error.isWrongOldKey, visit.lookedNew else { throw error }
             try await undo(on: visit, restoring: displaced)
             try registry.retract(pending, to: previous)
             visit.hasChanged = false
@@ -143,7 +143,7 @@ struct CardJob {
     /// What to put back if a card that looks new turns out to hide a secret key. A new card gets at most 17 APDUs, so
     /// this read is left out, and the file taken to be empty, when a long URL or Random ID needs the last one.
     private func contentsToBeDisplaced(by layout: CardLayout, on visit: CardVisit) async throws(NTAGError) -> [UInt8] {
-        guard !visit.hasProvedKeys, !enablesRandomID, layout.file.count <= DNATag.writeRoom(.plain) else {
+        guard visit.lookedNew, !enablesRandomID, layout.file.count <= DNATag.writeRoom(.plain) else {
             return .zeros(layout.file.count)
         }
         return try await visit.tag.read(.ndef, count: layout.file.count, settings: visit.settings)

@@ -20,7 +20,8 @@ extension CardVisit {
         guard uid != nil, settings == TagFile.ndef.factorySettings, try await tag.keyVersion(.key1) == 0 else {
             return false
         }
-        return try await attempt(.master, .factory)
+        lookedNew = try await attempt(.master, .factory)
+        return lookedNew
     }
 
     /// Proves all five keys, and gives the UID.
@@ -51,7 +52,6 @@ extension CardVisit {
             }
         }
         guard owner != nil || keys == .factory else { throw unknownKeys("its keys belong to no one set") }
-        hasProvedKeys = true
         return uid
     }
 

@@ -13,8 +13,8 @@ final class CardVisit {
     var versions: [UInt8] = .zeros(KeySlot.allCases.count)
     /// What each slot holds, once the card is unlocked.
     var keys: CardKeys = .factory
-    /// False for a card that looked new, whose keys 1 to 4 are only taken to be the factory's.
-    var hasProvedKeys: Bool = false
+    /// Keys 1 to 4 of such a card are only taken to be the factory's.
+    var lookedNew: Bool = false
     /// Whose keys those are; nil if all five are the factory's.
     var owner: KeyCandidate?
     /// A tap from before anything was changed.

@@ -10,7 +10,7 @@ public struct Programmer {
     /// Switches Random ID on for every card. That cannot be undone.
     public var enablesRandomID: Bool = false
 
-    let book: KeyBook
+    package let book: KeyBook
     private let template: URLTemplate?
 
     /// - Parameter template: May be nil if every card comes with a ``CardOrder`` that has one.
@@ -27,26 +27,36 @@ public struct Programmer {
 
     package func program(_ tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {
         try book.registry.checkWritable()
-        // A card that must be wiped first comes round a second time, blank.
-        for _ in 0..<2 {
+        // A card comes round again after it had to be wiped first, or after it only looked new.
+        var trustsLooks: Bool = true
+        for _ in 0..<3 {
             let visit: CardVisit = CardVisit(tag)
             do {
-                if let outcome: CardOutcome = try await program(visit, from: source) { return outcome }
+                if let outcome: CardOutcome = try await program(visit, from: source, trustsLooks: trustsLooks) {
+                    return outcome
+                }
             } catch {
-                throw visit.explain(
-                    error, ifChanged: "The card is half done and safe: `program` finishes it and `wipe` blanks it")
+                guard error.code == .unknownKeys, trustsLooks, visit.lookedNew,
+                    !source.knownKeys(for: visit.uid).isEmpty
+                else {
+                    throw visit.explain(
+                        error, ifChanged: "The card is half done and safe: `program` finishes it and `wipe` blanks it")
+                }
+                trustsLooks = false
             }
         }
         throw NTAGError(.proofFailed, "the card still holds keys after a wipe", hint: "it is faulty; set it aside")
     }
 
     /// Nil if the card was wiped instead.
-    private func program(_ visit: CardVisit, from source: any OrderSource) async throws(NTAGError) -> CardOutcome? {
+    private func program(_ visit: CardVisit, from source: any OrderSource, trustsLooks: Bool) async throws(NTAGError)
+        -> CardOutcome?
+    {
         try await visit.survey()
         try visit.check(is: source.uid)
         let search: KeySearch = KeySearch(
             book: book, given: source.knownKeys, defaultGeneration: firstGeneration)
-        let uid: UID = try await unlock(visit, search)
+        let uid: UID = try await trustsLooks ? unlock(visit, search) : visit.unlock(search)
         try visit.check(is: source.uid)
         let isGenuine: Bool = try await visit.checkGenuine(uid)
         guard isGenuine || !requiresGenuine else {

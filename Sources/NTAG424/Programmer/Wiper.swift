@@ -15,7 +15,7 @@ public struct Wiper {
         book = nil
     }
 
-    init(book: KeyBook) {
+    package init(book: KeyBook) {
         self.book = book
     }
 

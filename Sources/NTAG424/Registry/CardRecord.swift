@@ -52,7 +52,7 @@ package struct StoredIssue: Equatable, Sendable {
     /// Nil if it is the profile's, or unknown.
     package let template: String?
     /// Names the list row or the link that it came from, so that none is used twice.
-    package let source: [UInt8]?
+    package var source: [UInt8]?
 
     package init(uid: UID, generation: UInt32, sealedKeys: [UInt8]?, template: String?, source: [UInt8]? = nil) {
         self.uid = uid

@@ -77,10 +77,14 @@ public final class Registry {
                     .wrongState, "another process changed the record of card \(card.uid) meanwhile",
                     hint: "run the command again", uid: card.uid)
             }
-            if let issue {
+            if var issue {
+                if let source: [UInt8] = issue.source {
+                    // What was noted about its row or link has now done its job.
+                    try store.save(note: source, nil)
+                    // A wiped card may come back to the row that names it, or to its link.
+                    if try store.issue(from: source)?.uid == card.uid { issue.source = nil }
+                }
                 try store.insert(issue)
-                // What was noted about its row or link has now done its job.
-                if let source: [UInt8] = issue.source { try store.save(note: source, nil) }
             }
             if let tap { try spendAll(tap.id, upTo: tap.counter) }
             try store.save([card])

@@ -23,6 +23,13 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
 
     /// Adds the usual parameters to `base`: `p` and `c` for `lnurlw://`, else `picc_data` and `cmac`.
     public init(base: String) throws(NTAGError) {
+        let isBolt: Bool = base.lowercased().hasPrefix("lnurlw://")
+        try self.init(base: base, parameters: isBolt ? Self.boltParameters : "picc_data={picc}&cmac={mac}")
+    }
+
+    package static let boltParameters: String = "p={picc}&c={mac}"
+
+    package init(base: String, parameters: String) throws(NTAGError) {
         guard !base.utf8.contains(where: "{}".utf8.contains) else {
             throw Self.flaw("a base URL holds no placeholders", hint: "give it as --template instead of --url")
         }
@@ -31,8 +38,6 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         }
         let address: Substring = base.prefix { $0 != "#" }
         let separator: String = !address.contains("?") ? "?" : address.last == "?" || address.last == "&" ? "" : "&"
-        let parameters: String =
-            base.lowercased().hasPrefix("lnurlw://") ? "p={picc}&c={mac}" : "picc_data={picc}&cmac={mac}"
         try self.init(address + separator + parameters + base[address.endIndex...])
     }
 

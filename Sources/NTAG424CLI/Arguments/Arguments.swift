@@ -76,9 +76,8 @@ struct Arguments: Sendable {
         return .seconds(seconds)
     }
 
-    /// The first operand, as a UID.
-    func uid() throws(NTAGError) -> UID {
-        guard let uid: UID = operands.first.flatMap({ UID($0) }) else { throw misuse("a UID is 14 hex digits") }
+    func uid(_ text: String) throws(NTAGError) -> UID {
+        guard let uid: UID = UID(text) else { throw misuse("a UID is 14 hex digits") }
         return uid
     }
 

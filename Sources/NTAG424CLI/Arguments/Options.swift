@@ -11,6 +11,8 @@ extension Option {
     static let timeout: Option = Option("timeout", "SECONDS", help: "How long to wait for a card (60)")
     static let trace: Option = Option("trace", help: "Show each APDU on stderr, secrets withheld")
 
+    static let output: Option = Option("output", "FILE", help: "Write to FILE instead of stdout")
+
     static let template: Option = Option(
         "template", "T", help: "The URL, with {picc} {uid} {ctr} {enc} {tt} {mac} {mac_start}")
     static let url: Option = Option("url", "BASE", help: "Short for BASE with the usual PICC data and MAC parameters")

@@ -1,10 +1,15 @@
+import NTAG424Bolt
 import NTAG424IO
 import NTAG424Profile
 
+extension Option {
+    fileprivate static let qr: Option = Option("qr", help: "Show them as the wipe code for the Bolt phone app")
+}
+
 extension Command {
     static let cards: Command = Command(
-        name: "cards", summary: "Look at the registry, and revoke or restore cards", example: "ntag424 cards list",
-        action: .choose([list, show, keys, revoke, restore]))
+        name: "cards", summary: "List, revoke, restore, import and export cards", example: "ntag424 cards list",
+        action: .choose([list, show, keys, revoke, restore, importCards, exportCards]))
 
     private static let list: Command = Command(
         name: "list", summary: "List every card", options: Option.store, example: "ntag424 cards list --json",
@@ -38,20 +43,26 @@ extension Command {
         name: "keys", operands: "UID", operandCount: 1...1, summary: "Print a card's five keys in the clear",
         discussion:
             "Whoever sees them can forge the card's taps and wipe it. --generation picks another than the present one.",
-        options: [.generation, .masterKey] + Option.store, example: "ntag424 cards keys 04A39493CC8680 --json",
+        options: [.qr, .generation, .masterKey] + Option.store, example: "ntag424 cards keys 04A39493CC8680 --json",
         action: .run { arguments in
-            let uid: UID = try arguments.uid()
+            let uid: UID = try arguments.uid(arguments.operands[0])
             let book: KeyBook = try KeyBook(keyring: arguments.storedProfile().keys, registry: arguments.openRegistry())
             let chosen: UInt32? = try arguments.integer(.generation, in: 0...UInt32.max)
             let generation: UInt32 = try chosen ?? book.registry.knownCard(uid).generation
             let keys: CardKeys =
                 try chosen == nil
                 ? book.keys(of: book.registry.knownCard(uid)) : book.keys(of: uid, generation: generation)
-            let rows: [(String, String)] = KeySlot.allCases.map { ("k\($0.rawValue)", keys[$0].exposedHex()) }
-            try arguments.console.emit(
-                .object(
-                    JSON(["uid": uid, "generation": generation]).members + rows.map { JSON.Member($0.0, $0.1.json) }),
-                Console.table(rows))
+            if arguments.has(.qr) {
+                try arguments.checkExclusive(.qr, .json)
+                // White on black, whatever the terminal's own colours.
+                let (before, after): (String, String) =
+                    Descriptor.standardOutput.isTerminal ? ("\u{1B}[97;40m", "\u{1B}[0m") : ("", "")
+                try arguments.console.write(WipeCode(keys, uid: uid).lines.map { before + $0 + after })
+            } else {
+                try arguments.console.emit(
+                    .object(JSON(["uid": uid, "generation": generation]).members + keys.exposedMembers),
+                    KeySlot.allCases.map { "k\($0.rawValue)  \(keys[$0].exposedHex())" })
+            }
             return 0
         })
 
@@ -62,7 +73,7 @@ extension Command {
             name: name, operands: "UID", operandCount: 1...1, summary: summary, options: Option.store,
             example: "ntag424 cards \(name) 04A39493CC8680",
             action: .run { arguments in
-                let uid: UID = try arguments.uid()
+                let uid: UID = try arguments.uid(arguments.operands[0])
                 let card: CardRecord = try act(arguments.existingRegistry(), uid)
                 try arguments.console.emit(
                     card.json,

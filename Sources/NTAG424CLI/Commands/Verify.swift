@@ -4,7 +4,6 @@ import NTAG424Profile
 extension Option {
     fileprivate static let input: Option = Option(
         "input", "FILE", help: "Read a URL a line from FILE, or from stdin for -")
-    fileprivate static let output: Option = Option("output", "FILE", help: "Write the verdicts to FILE")
 }
 
 extension Command {

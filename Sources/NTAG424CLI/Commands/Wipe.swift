@@ -1,18 +1,36 @@
+import NTAG424Bolt
 import NTAG424Profile
 
 extension Command {
     static let wipe: Command = Command(
-        name: "wipe", summary: "Return a card to the factory state",
-        discussion:
-            "Its taps are refused from the first step on. If the card is lifted too early, run the command again.",
-        options: [.generation, .masterKey] + Option.card + Option.store, example: "ntag424 wipe --reader ACR122",
+        name: "wipe", summary: "Return cards to the factory state",
+        discussion: """
+            A card's taps are refused from the first step on. If it is lifted too early, lay it again. With --keys
+            no profile is needed.
+            """,
+        options: Option.bulk + [.keys, .link, .yes, .dryRun, .generation, .masterKey] + Option.card + Option.store,
+        example: "ntag424 wipe --reader ACR122 --keys wipe.json",
         action: .run { arguments in
-            let wiper: Wiper = try arguments.overriding(arguments.storedProfile()).wiper(
-                registry: arguments.openRegistry())
-            let (outcome, reader): (CardOutcome, String) = try await arguments.withOneCard {
-                (try await wiper.wipe($0), $1)
+            try arguments.checkExclusive(.keys, .link)
+            let run: CardRun = try CardRun(arguments)
+            let keys: [BoltKeys] = try arguments[.keys].map(BoltKeys.read(path:)) ?? []
+            let link: BoltLink? = try arguments[.link].map(BoltLink.init)
+            try link?.check(isForWiping: true)
+            let usesProfile: Bool =
+                keys.isEmpty || arguments.explicitRegistry != nil || (try? arguments.directory().hasProfile) == true
+            let profile: Profile? = usesProfile ? try arguments.overriding(arguments.storedProfile()) : nil
+            if arguments.has(.dryRun) {
+                try DryRun(console: arguments.console).wipe()
+                return 0
             }
-            try arguments.console.emit(outcome, reader: reader)
-            return 0
+            return try await run.run {
+                if let link, let profile {
+                    let workbench: BoltWorkbench = try arguments.workbench(
+                        profile.programmer(registry: arguments.openRegistry()))
+                    return CardTask { try await workbench.wipe($0, link: link) }
+                }
+                let wiper: Wiper = try profile?.wiper(registry: arguments.openRegistry()) ?? Wiper()
+                return CardTask { try await wiper.wipe($0, keys: keys) }
+            }
         })
 }

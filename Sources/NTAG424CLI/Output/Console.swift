@@ -12,6 +12,7 @@ struct Console: Sendable {
 
     /// Lines that hold nothing from a card or a file.
     func write(_ lines: [String]) throws(NTAGError) {
+        if Descriptor.standardOutput.isTerminal { live("") }
         try Self.write(Array(lines.lazy.map { $0 + "\n" }.joined().utf8), to: .standardOutput)
     }
 
@@ -36,6 +37,17 @@ struct Console: Sendable {
     /// A line that only a person at a terminal sees.
     func status(_ line: String) {
         if Descriptor.standardError.isTerminal { note(line) }
+    }
+
+    /// Like `status`, but the next line takes its place.
+    func live(_ line: String) {
+        guard Descriptor.standardError.isTerminal else { return }
+        try? Descriptor.standardError.writeAll(Array("\r\u{1B}[K\(line)".utf8))
+    }
+
+    func ring(times: Int) {
+        guard Descriptor.standardError.isTerminal else { return }
+        try? Descriptor.standardError.writeAll([UInt8](repeating: 0x07, count: times))
     }
 
     func report(_ error: NTAGError, reader: String? = nil) {

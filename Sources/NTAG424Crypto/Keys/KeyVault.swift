@@ -8,14 +8,24 @@ package struct KeyVault: Sendable {
     private static let tagSize: Int = 16
 
     private let key: SecretBytes
+    private let fingerprintKey: SecretBytes
 
     package init(_ derivation: KeyDerivation) {
-        key = SecretBytes(count: 32) { key in
-            derivation.master.secret.withBytes { master in
-                let status: Int32 = ntag_hkdf_sha256(master.baseAddress, master.count, "ntag424 stored keys", key, 32)
-                Libcrypto.require(status == 1, "HKDF")
+        key = Self.subkey(of: derivation.master, for: "ntag424 stored keys")
+        fingerprintKey = Self.subkey(of: derivation.master, for: "ntag424 fingerprints")
+    }
+
+    private static func subkey(of master: MasterKey, for purpose: String) -> SecretBytes {
+        SecretBytes(count: 32) { key in
+            master.secret.withBytes { master in
+                Libcrypto.require(ntag_hkdf_sha256(master.baseAddress, master.count, purpose, key, 32) == 1, "HKDF")
             }
         }
+    }
+
+    /// Names a secret, such as a link, without giving it away.
+    package func fingerprint(_ secret: [UInt8]) -> [UInt8] {
+        Libcrypto.hmacSHA256(key: fingerprintKey, secret).withBytes { Array($0) }
     }
 
     /// The result opens only for the same card and generation, so a row cannot be moved to another.

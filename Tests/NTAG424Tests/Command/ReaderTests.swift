@@ -84,6 +84,34 @@ struct ReaderTests {
         }
     }
 
+    @Test func aBatchTakesCardAfterCardOnEveryReader() async throws {
+        let (user, tags) = (try await User.initialized(), (0..<3).map { _ in SoftwareTag() })
+        let run = try user.start(["program", "--json", "--all-readers", "--count", "3", "--timeout", "600"])
+        let stays: [(VirtualReader, Int, Tear?)] = [
+            (.first, 0, nil), (.first, 1, Tear(index: 15, takesEffect: true)), (.second, 0, nil), (.first, 2, nil),
+            (.second, 1, nil),
+        ]
+        for (number, (reader, card, tear)) in stays.enumerated() {
+            try await reader.laying(Wire(tags[card], tear: tear)) {
+                try await eventually { run.outputSoFar.split(separator: "\n").count > number }
+            }
+        }
+        let result = await run.wait()
+        #expect(result.column("status") == ["programmed", "error", "already_programmed", "programmed", "programmed"])
+        #expect(result.status == 1 && result.column("reader") == stays.map(\.0.name))
+        #expect(try await user.json("cards", "list").column("state") == ["active", "active", "active"])
+    }
+
+    @Test func readersShowsCardsAndWhoIsBusy() async throws {
+        try await reader.laying(Wire(SoftwareTag())) {
+            try await Reader.open(reader.name).withTag(timeout: .seconds(300)) { _ in
+                let listing = try await User().json("readers")
+                #expect(listing.column("reader") == [reader.name, VirtualReader.second.name])
+                #expect(listing.column("card") == ["true", "false"] && listing.column("busy") == ["true", "false"])
+            }
+        }
+    }
+
     /// APDU 7 leaves an authentication unfinished, and APDU 12 a session alive.
     @Test(arguments: [7, 12])
     func aKilledProgramLeavesACardThatTheNextRunFinishes(index: Int) async throws {

@@ -2,7 +2,7 @@ import NTAG424Emulator
 import NTAG424PCSC
 
 /// Where cards come from: a PC/SC reader, or a file that holds a software tag.
-struct CardSource {
+final class CardSource {
     private enum Kind {
         case reader(Reader)
         case file(String)
@@ -13,6 +13,8 @@ struct CardSource {
     let name: String
     private let kind: Kind
     private let tracer: Console?
+    /// The software tag that was last in the file.
+    private var lastUID: UID?
 
     /// - Parameter wanted: A value of --reader; nil for the only reader there is.
     init(_ wanted: String?, _ arguments: Arguments) async throws(NTAGError) {
@@ -35,7 +37,18 @@ struct CardSource {
             }
         case .file(let path):
             let stored: StoredTag = try await StoredTag(path: path, timeout: timeout ?? .seconds(60))
+            lastUID = stored.tag.uid
             return try await body(DNATag(transport: traced(stored), radioID: stored.tag.radioID))
+        }
+    }
+
+    /// A software tag is lifted by moving its file away, or by putting another tag in its place.
+    func waitForRemoval() async throws {
+        switch kind {
+        case .reader(let reader):
+            try await reader.waitForRemoval()
+        case .file(let path):
+            while StoredTag.uid(inFile: path) == lastUID { try await Task.sleep(for: .milliseconds(100)) }
         }
     }
 

@@ -1,0 +1,78 @@
+package import NTAG424IO
+
+/// A card's keys as a Bolt service hands them out, in any spelling of the setup JSON or the wipe JSON.
+public struct BoltKeys: Sendable {
+    /// The five keys.
+    public let keys: CardKeys
+    /// The card's URL; the wipe JSON has none.
+    public let template: URLTemplate?
+    /// The card that the keys are for, if that is stated.
+    public let uid: UID?
+    /// The card's name at the service.
+    public let label: String?
+    /// Whether the service asks for Random ID.
+    public let requestsRandomID: Bool
+    /// Whether these keys were handed out for wiping.
+    public let isForWiping: Bool
+
+    init(_ entry: Entry) throws(FormatFlaw) {
+        guard let keys: CardKeys = try entry.keys() else { throw entry.flaw("k0 to k4 are missing") }
+        self.keys = keys
+        template = try entry.template()
+        uid = try entry.uid()
+        label = try entry.label()
+        requestsRandomID = try entry.flag("uidprivacy") == true
+        // Only hub's wipe call spells the keys key0 to key4.
+        isForWiping =
+            try entry.text("action")?.lowercased() == "wipe" || (template == nil && entry.names.contains("key0"))
+        guard template != nil || isForWiping || !entry.names.contains("protocolname") else {
+            throw entry.flaw("lnurlw_base is missing")
+        }
+    }
+
+    /// Every card of a file, or of stdin for `-`.
+    public static func read(path: String) throws(NTAGError) -> [BoltKeys] {
+        guard !BoltLink.resembles(path), !path.hasPrefix("{") else {
+            throw NTAGError(
+                .usage, "--keys takes the name of a file", hint: "give a link to --link, and save JSON to a file first")
+        }
+        return try EntryFile.read(path, hint: "it must hold k0 to k4 as a Bolt service gives them; see docs/bolt.md") {
+            (entries) throws(FormatFlaw) in try entries.map(BoltKeys.init)
+        }
+    }
+
+    /// What to program. Throws for wipe keys, or a URL that no card can hold.
+    public func order() throws(NTAGError) -> CardOrder {
+        guard !isForWiping else {
+            throw NTAGError(
+                .badFile, "these keys were handed out for wiping a card",
+                hint: "use them with `ntag424 wipe`; to program, ask the service for a setup link")
+        }
+        if let template { _ = try CardLayout(programming: template, cipher: .aes) }
+        var order: CardOrder = CardOrder(template: template, keys: keys, uid: uid, label: label)
+        order.requestsRandomID = requestsRandomID
+        return order
+    }
+
+    /// The JSON that the Bolt apps scan to wipe a card.
+    public static func wipeJSON(_ keys: CardKeys, uid: UID) -> String {
+        JSON.object(JSON(["action": "wipe"]).members + keys.exposedMembers + JSON(["uid": uid, "version": 1]).members)
+            .text
+    }
+}
+
+extension Wiper {
+    /// Wipes a card with the keys that name it, or that name no card.
+    public func wipe(_ tag: DNATag, keys: [BoltKeys]) async throws(NTAGError) -> CardOutcome {
+        try await wipe(tag, expecting: keys.count == 1 ? keys[0].uid : nil) { uid in
+            keys.filter { uid == nil || $0.uid == nil || $0.uid == uid }.map(\.keys)
+        }
+    }
+}
+
+extension CardKeys {
+    /// `k0` to `k4`, in the clear.
+    package var exposedMembers: [JSON.Member] {
+        KeySlot.allCases.map { JSON.Member("k\($0.rawValue)", self[$0].exposedHex().json) }
+    }
+}

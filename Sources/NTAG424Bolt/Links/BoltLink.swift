@@ -1,0 +1,100 @@
+internal import NTAG424IO
+
+/// A link from which a Bolt service hands out a card's keys. It is a secret, so it prints as its host alone.
+public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
+    enum Kind {
+        /// An https link that answers a GET, often only once.
+        case oneTime
+        /// `boltcard://program?url=…`, which is told the card's UID.
+        case program
+        /// `boltcard://reset?url=…`, which is told the card's URL.
+        case reset
+    }
+
+    let kind: Kind
+    /// The http or https URL to ask.
+    let address: String
+    let host: String
+    /// Whether it is reached without leaving this machine.
+    let isLoopback: Bool
+
+    /// Keys travel in the reply, so plain http is refused except for loopback and onion hosts.
+    public init(_ text: String) throws(NTAGError) {
+        let link: String = text.trimmedOfSpace
+        (kind, address) = link.lowercased().hasPrefix("boltcard:") ? try Self.unwrap(link) : (.oneTime, link)
+        let scheme: String = address.prefix { $0 != "/" }.lowercased()
+        guard scheme == "https:" || scheme == "http:", address.dropFirst(scheme.count).hasPrefix("//") else {
+            let hint: String =
+                link.hasPrefix("{") || Files.exists(link)
+                ? "give a file of keys to --keys"
+                : "a card's own lnurlw:// URL holds no keys; use the link behind the setup QR code"
+            throw NTAGError(.usage, "the link is neither https:// nor boltcard://program or reset", hint: hint)
+        }
+        // Only the plainest form passes, so that no parser can see another host than this one does.
+        let authority: Substring = address.dropFirst(scheme.count + 2).prefix { !"/?#".contains($0) }
+        guard address.utf8.allSatisfy({ (0x21...0x7E).contains($0) }), !authority.isEmpty,
+            authority.allSatisfy({ $0.isLetter || $0.isNumber || ".-_:[]".contains($0) })
+        else {
+            throw NTAGError(
+                .usage, "the link holds a space, a user name or a stray character", hint: "copy it again, whole")
+        }
+        host = (authority.hasPrefix("[") ? authority.prefix { $0 != "]" } + "]" : authority.prefix { $0 != ":" })
+            .lowercased()
+        let octets: [UInt8?] = host.split(separator: ".", omittingEmptySubsequences: false).map { UInt8($0) }
+        isLoopback =
+            host == "localhost" || host == "[::1]"
+            || (host.hasPrefix("127.") && octets.count == 4 && !octets.contains(nil))
+        guard scheme == "https:" || isLoopback || host.hasSuffix(".onion") else {
+            throw NTAGError(
+                .usage, "the link to \(host) is plain http, which would show the keys to the network",
+                hint: "use https; http is allowed only for loopback and onion hosts")
+        }
+    }
+
+    /// The host.
+    public var description: String { host }
+
+    /// Hides the link from `dump` and from test reports.
+    public var customMirror: Mirror { Mirror(self, children: ["host": host]) }
+
+    static func resembles(_ text: String) -> Bool {
+        ["http://", "https://", "boltcard://"].contains(where: text.lowercased().hasPrefix)
+    }
+
+    package func check(isForWiping: Bool) throws(NTAGError) {
+        try HTTPClient.checkCanReach(self)
+        guard isForWiping != (kind == .reset) else { return }
+        throw NTAGError(
+            .usage, "that link is for \(isForWiping ? "programming" : "wiping") a card",
+            hint: isForWiping
+                ? "use it with `ntag424 program --link`; to wipe, give a boltcard://reset link, or the wipe JSON to --keys"
+                : "use it with `ntag424 wipe --link`")
+    }
+
+    private static func unwrap(_ link: String) throws(NTAGError) -> (Kind, String) {
+        let action: String = String(link.dropFirst("boltcard:".count).prefix { $0 != "?" }).foldedName
+        let query: Substring = link.drop { $0 != "?" }.dropFirst()
+        let fields: [Substring] = query.split(separator: "&")
+        guard action == "program" || action == "reset",
+            let index: Int = fields.firstIndex(where: { $0.lowercased().hasPrefix("url=") })
+        else {
+            throw NTAGError(
+                .usage, "the deep link is not boltcard://program?url=… or boltcard://reset?url=…",
+                hint: "copy it again, whole")
+        }
+        let value: Substring = fields[index].dropFirst(4)
+        // Some services leave the URL unencoded, and then all that follows belongs to it.
+        let address: String = resembles(String(value)) ? String(query[value.startIndex...]) : percentDecoded(value)
+        return (action == "reset" ? .reset : .program, address)
+    }
+
+    private static func percentDecoded(_ text: Substring) -> String {
+        var (bytes, rest): ([UInt8], Substring.UTF8View) = ([], text.utf8)
+        while let byte: UInt8 = rest.popFirst() {
+            let escaped: UInt8? = byte == UInt8(ascii: "%") ? Hex.decode(rest.prefix(2))?.first : nil
+            bytes.append(escaped ?? byte)
+            if escaped != nil { rest = rest.dropFirst(2) }
+        }
+        return String(utf8: bytes)
+    }
+}

@@ -1,0 +1,95 @@
+internal import NTAG424IO
+
+#if Network
+internal import CCurl
+internal import Dispatch
+#endif
+
+/// One request to a service, over libcurl. It checks certificates, follows no redirect and never retries.
+enum HTTPClient {
+    enum Outcome: Sendable {
+        case answered(status: Int, body: [UInt8])
+        /// Nothing reached the service, so asking again costs nothing.
+        case notSent(String)
+        /// The service may have acted on the request.
+        case unanswered(String)
+    }
+
+    #if Network
+    private static let replyLimit: Int = 1 << 20
+    private static let isReady: Bool = curl_global_init(Int(CURL_GLOBAL_SSL)) == CURLE_OK
+
+    static func checkCanReach(_ link: BoltLink) throws(NTAGError) {
+        let proxies: [String] = [
+            "ALL_PROXY", "all_proxy", link.address.lowercased().hasPrefix("https") ? "https_proxy" : "http_proxy",
+        ]
+        guard link.host.hasSuffix(".onion"), proxies.allSatisfy({ environmentValue($0) == nil }) else { return }
+        throw NTAGError(
+            .serviceUnreachable, "an onion host can be reached only through Tor",
+            hint: "start Tor and set ALL_PROXY=socks5h://127.0.0.1:9050")
+    }
+
+    /// A GET, or a POST of `body`.
+    static func request(_ link: BoltLink, body: String?, timeout: Duration) async -> Outcome {
+        await withCheckedContinuation { continuation in
+            DispatchQueue.global().async { continuation.resume(returning: perform(link, body: body, timeout: timeout)) }
+        }
+    }
+
+    private static func perform(_ link: BoltLink, body: String?, timeout: Duration) -> Outcome {
+        guard isReady, let curl: UnsafeMutableRawPointer = curl_easy_init() else {
+            return .notSent("libcurl does not start")
+        }
+        defer { curl_easy_cleanup(curl) }
+        var headers: UnsafeMutablePointer<curl_slist>? = curl_slist_append(nil, "Accept: application/json")
+        if body != nil { headers = curl_slist_append(headers, "Content-Type: application/json") }
+        defer { curl_slist_free_all(headers) }
+        let texts: [(CURLoption, String?)] = [
+            (CURLOPT_URL, link.address), (CURLOPT_COPYPOSTFIELDS, body), (CURLOPT_USERAGENT, "ntag424"),
+            (CURLOPT_CAINFO, environmentValue("CURL_CA_BUNDLE") ?? environmentValue("SSL_CERT_FILE")),
+            // A proxy would carry plain http, and the keys in it, off this machine.
+            (CURLOPT_PROXY, link.isLoopback ? "" : nil),
+        ]
+        let numbers: [(CURLoption, Int)] = [
+            (CURLOPT_SSL_VERIFYPEER, 1), (CURLOPT_SSL_VERIFYHOST, 2), (CURLOPT_FOLLOWLOCATION, 0),
+            (CURLOPT_NOSIGNAL, 1),
+            (CURLOPT_TIMEOUT_MS, max(1, Int(timeout / .milliseconds(1)))),
+        ]
+        let reply: Reply = Reply()
+        let settings: [CURLcode] =
+            texts.compactMap { option, text in text.map { ntag_curl_set_text(curl, option, $0) } }
+            + numbers.map { ntag_curl_set_long(curl, $0, $1) }
+            + [
+                ntag_curl_set_headers(curl, headers),
+                ntag_curl_set_writer(curl, Reply.writer, Unmanaged.passUnretained(reply).toOpaque()),
+            ]
+        let status: CURLcode = settings.first { $0 != CURLE_OK } ?? curl_easy_perform(curl)
+        guard status != CURLE_OK else {
+            return .answered(status: ntag_curl_get_long(curl, CURLINFO_RESPONSE_CODE), body: reply.body)
+        }
+        let cause: String =
+            reply.body.count > replyLimit ? "its reply is over 1 MiB" : String(cString: curl_easy_strerror(status))
+        return ntag_curl_get_long(curl, CURLINFO_REQUEST_SIZE) == 0 ? .notSent(cause) : .unanswered(cause)
+    }
+
+    private final class Reply {
+        var body: [UInt8] = []
+
+        /// Taking fewer bytes than offered ends the transfer.
+        static let writer: curl_write_callback = { data, size, count, context in
+            guard let context else { return 0 }
+            let reply: Reply = Unmanaged<Reply>.fromOpaque(context).takeUnretainedValue()
+            reply.body += UnsafeRawBufferPointer(start: data, count: size * count)
+            return reply.body.count > replyLimit ? 0 : size * count
+        }
+    }
+    #else
+    static func checkCanReach(_ link: BoltLink) throws(NTAGError) {
+        throw .missingTrait("Network", for: "links")
+    }
+
+    static func request(_ link: BoltLink, body: String?, timeout: Duration) async -> Outcome {
+        .notSent("this build lacks the trait Network")
+    }
+    #endif
+}

@@ -1,0 +1,128 @@
+package import NTAG424IO
+
+/// Moves cards between a registry and a file.
+public struct Manifest {
+    /// What an export is for.
+    public enum Format: String, CaseIterable, Sendable {
+        /// A spreadsheet's view of the present generations.
+        case csv
+        /// All that the registry knows, for importing elsewhere. Stored keys stay encrypted.
+        case json
+        /// A line of wipe JSON for each card that is not wiped.
+        case boltWipe = "bolt-wipe"
+        /// What LNbits takes to create each card that is active or revoked.
+        case lnbits
+
+        /// Whether it is useless without keys.
+        public var needsKeys: Bool { self == .boltWipe || self == .lnbits }
+    }
+
+    /// The path of an LNbits card's URL, up to its id.
+    static let lnbitsPath: String = "/boltcards/api/v1/scan/"
+
+    let registry: Registry
+    /// Nil without a master key.
+    let book: KeyBook?
+    let template: URLTemplate?
+
+    /// - Parameters:
+    ///   - registry: The cards.
+    ///   - keys: Needed wherever keys are read or written in the clear.
+    ///   - template: The URL of cards that have none of their own.
+    public init(registry: Registry, keys: Keyring?, template: URLTemplate? = nil) throws(NTAGError) {
+        self.registry = registry
+        book = try keys.map { (keys) throws(NTAGError) in try KeyBook(keyring: keys, registry: registry) }
+        self.template = template
+    }
+
+    /// The file's text, the number of cards in it, and what the operator should know.
+    ///
+    /// - Parameter withKeys: Adds `k0` to `k4`, in the clear, to CSV and JSON.
+    public func export(_ format: Format, withKeys: Bool = false) throws -> (
+        text: [UInt8], count: Int, warnings: [String]
+    ) {
+        let columns: [String] =
+            ["uid", "state", "generation", "counter", "label", "url", "key_id"]
+            + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : [])
+        let isArray: Bool = format == .json || format == .lnbits
+        var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
+        var (count, unlikeLNbits): (Int, Int) = (0, 0)
+        try registry.forEachCard { card in
+            guard !(format == .boltWipe && card.state == .wiped),
+                format != .lnbits || [.active, .revoked].contains(card.state)
+            else { return }
+            let issues: [StoredIssue] = try registry.store.issues(of: card.uid)
+            let keys: CardKeys? = withKeys || format.needsKeys ? try requireBook().keys(of: card) : nil
+            let summary: JSON = summary(of: card, issues: issues, keys: keys)
+            let line: String
+            switch format {
+            case .csv: line = CSV.row(columns.map { (try? summary.string($0)) ?? summary[$0]?.text ?? "" })
+            case .json: line = JSON.object(summary.members + (try history(of: card, issues: issues).members)).text
+            case .boltWipe: line = BoltKeys.wipeJSON(keys ?? .factory, uid: card.uid)
+            case .lnbits:
+                line = Self.lnbits(card, url: try? summary.string("url"), keys: keys ?? .factory).text
+                if keys?[.key3] != keys?[.key1] || keys?[.key4] != keys?[.key2] { unlikeLNbits += 1 }
+            }
+            text += (isArray ? (count == 0 ? "\n" : ",\n") + line : line + "\n").utf8
+            count += 1
+        }
+        if isArray { text += "\n]\n".utf8 }
+        let warning: String =
+            "LNbits keeps no keys 3 and 4, so its wipe code will not fit \(unlikeLNbits) of these cards; wipe them here"
+        return (text, count, unlikeLNbits == 0 ? [] : [warning])
+    }
+
+    func requireBook() throws(NTAGError) -> KeyBook {
+        guard let book else {
+            throw NTAGError(
+                .noProfile, "keys can be read and stored only under a master key",
+                hint: "name a profile with --dir, or make one with `ntag424 init`")
+        }
+        return book
+    }
+
+    private func summary(of card: CardRecord, issues: [StoredIssue], keys: CardKeys?) -> JSON {
+        let issue: StoredIssue? = issues.first { $0.generation == card.generation }
+        let url: String? = issue?.template ?? (issue?.sealedKeys == nil ? template?.description : nil)
+        let fields: JSON = JSON(["url": url.orNull, "key_id": card.keyID.map(Self.spell).orNull])
+        return .object(card.json.members + fields.members + (keys?.exposedMembers ?? []))
+    }
+
+    private func history(of card: CardRecord, issues: [StoredIssue]) throws(NTAGError) -> JSON {
+        JSON([
+            "format": 1, "key_version": card.keyVersion.map(Int.init),
+            "counters": try registry.store.counters(of: card.uid).map {
+                JSON(["key_id": Self.spell($0.id.keyID), "highest": $0.spent.highest])
+            },
+            "issues": issues.map {
+                JSON([
+                    "generation": $0.generation, "sealed_keys": $0.sealedKeys?.hex, "template": $0.template,
+                    "source": $0.source?.hex,
+                ])
+            },
+        ])
+    }
+
+    private static func lnbits(_ card: CardRecord, url: String?, keys: CardKeys) -> JSON {
+        let path: Substring = (url ?? "").prefix { $0 != "?" }
+        let id: Substring? = path.split(separator: "/").last.flatMap { path.hasSuffix(lnbitsPath + $0) ? $0 : nil }
+        let fields: JSON = JSON([
+            "card_name": card.label ?? card.uid.description, "uid": card.uid, "external_id": id.map(String.init),
+            "counter": card.counter ?? 0, "enable": card.state == .active,
+        ])
+        return .object(fields.members + keys.exposedMembers)
+    }
+
+    /// The prefix keeps a spreadsheet from taking it for a number.
+    static func spell(_ keyID: Int64) -> String { "id" + keyID.bigEndianBytes(8).hex }
+}
+
+extension CardRecord {
+    /// The fields of `cards list`.
+    package var json: JSON {
+        JSON([
+            "uid": uid, "state": state.rawValue, "generation": generation, "counter": counter.orNull,
+            "label": label.orNull,
+        ])
+    }
+}

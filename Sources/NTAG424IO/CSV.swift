@@ -1,0 +1,76 @@
+/// Delimited text as spreadsheets write it (RFC 4180, with any of four separators).
+package enum CSV {
+    /// Comma, semicolon, tab and bar.
+    package static let separators: [UInt8] = Array(",;\t|".utf8)
+    private static let quote: UInt8 = UInt8(ascii: "\"")
+
+    /// Reads one row after another. A quoted cell may hold separators, doubled quotes and line breaks.
+    package struct Rows {
+        private var rest: ArraySlice<UInt8>
+        private let separator: UInt8
+        /// The line on which the last row began, from 1.
+        package private(set) var line: Int = 0
+        private var nextLine: Int = 1
+
+        package init(_ text: ArraySlice<UInt8>, separator: UInt8) {
+            rest = text
+            self.separator = separator
+        }
+
+        package mutating func next() throws(FormatFlaw) -> [[UInt8]]? {
+            guard !rest.isEmpty else { return nil }
+            line = nextLine
+            var cells: [[UInt8]] = []
+            while true {
+                cells.append(try cell())
+                guard let end: UInt8 = rest.popFirst() else { return cells }
+                guard end != separator else { continue }
+                if end == 0x0D && rest.first == 0x0A { rest = rest.dropFirst() }
+                nextLine += 1
+                return cells
+            }
+        }
+
+        private mutating func cell() throws(FormatFlaw) -> [UInt8] {
+            rest = rest.drop { $0 == 0x20 }
+            // A spreadsheet keeps digits as text in the form ="0412".
+            if rest.starts(with: [UInt8(ascii: "="), quote]) { rest = rest.dropFirst() }
+            var cell: [UInt8] = []
+            while rest.first == quote {
+                guard let close: Int = rest.dropFirst().firstIndex(of: quote) else {
+                    throw FormatFlaw("line \(line) opens a quote that is never closed")
+                }
+                let quoted: ArraySlice<UInt8> = rest[..<close].dropFirst()
+                nextLine += quoted.count { $0 == 0x0A }
+                rest = rest[(close + 1)...]
+                cell += quoted + (rest.first == quote ? [quote] : [])
+            }
+            let bare: ArraySlice<UInt8> = rest.prefix { [separator] in $0 != separator && $0 != 0x0A && $0 != 0x0D }
+            rest = rest[bare.endIndex...]
+            return Array((cell + bare).trimmed)
+        }
+    }
+
+    /// One row. A cell that a spreadsheet would run as a formula gets a leading apostrophe, which keeps it text.
+    package static func row(_ cells: [String]) -> String {
+        cells.map { cell in
+            let text: String = looksLikeFormula(cell) ? "'" + cell : cell
+            guard text.utf8.contains(where: (separators + [quote, 0x0A, 0x0D]).contains) else { return text }
+            return "\"" + String(utf8: text.utf8.flatMap { $0 == quote ? [quote, quote] : [$0] }) + "\""
+        }.joined(separator: ",")
+    }
+
+    /// Takes off the apostrophe that `row` adds.
+    package static func unescaped(_ cell: String) -> String {
+        cell.utf8.first == UInt8(ascii: "'") && looksLikeFormula(cell) ? String(utf8: cell.utf8.dropFirst()) : cell
+    }
+
+    private static func looksLikeFormula(_ cell: String) -> Bool {
+        cell.utf8.first { $0 != UInt8(ascii: "'") && $0 != 0x20 }.map("=+-@\t\r".utf8.contains) == true
+    }
+}
+
+extension String {
+    /// A column or field name without its case, spaces and punctuation, so that `Card Name` is `card_name`.
+    package var foldedName: String { lowercased().filter { $0.isLetter || $0.isNumber } }
+}
