@@ -40,55 +40,41 @@ public struct BoltWorkbench {
     }
 
     /// Wipes a card with the keys from a `boltcard://reset` link.
+    ///
+    /// The keys are kept until the wipe is done, so a torn card is finished with any link or with none.
     public func wipe(_ tag: DNATag, link: BoltLink) async throws(NTAGError) -> CardOutcome {
         try link.check(isForWiping: true)
         try ledger.book.registry.checkWritable()
-        let source: [UInt8] = ledger.source(named: Array("reset \(link.address)".utf8))
-        let url: String?
-        do {
-            url = try await tag.readNDEF().url
-        } catch {
-            guard error.code == .badNDEF else { throw error }
-            url = nil
+        if let url: String = try await Self.liveURL(of: tag) {
+            let kept: [(uid: UID?, keys: CardKeys)] = try ledger.keptWipeKeys()
+            let isAtHand: Bool =
+                Self.signer(of: url, .factory) != nil || kept.contains { $0.uid == Self.signer(of: url, $0.keys)?.uid }
+            if !isAtHand { try await fetchKeys(for: url, tag, from: link) }
         }
-        let uid: UID? = try await tag.checkedVersion().uid
-        // Replies stay until their wipe is done, since a half wiped card has no URL to ask with.
-        var known: [(keys: BoltKeys, body: [UInt8])] = try ledger.replies(to: source).compactMap { reply in
-            uid == nil || reply.uid == uid
-                ? (try? Ledger.keys(in: reply.body, from: link)).map { ($0, reply.body) } : nil
-        }
-        if let url, Self.isSignedByOthers(url, than: known.map(\.keys.keys)) {
-            let body: [UInt8] = try await ledger.ask(link, body: JSON(["LNURLW": url]).text, about: uid, source: source)
-            known = [(try Ledger.keys(in: body, from: link), body)]
-        } else if let url, let signer: Int = known.firstIndex(where: { Self.verdict(url, $0.keys.keys) == nil }) {
-            known = [known[signer]]
-        }
-        let outcome: CardOutcome = try await Wiper(book: ledger.book).wipe(tag, keys: known.map(\.keys))
-        if uid != nil || known.count == 1 {
-            try ledger.update(source) { note in
-                note.replies.removeAll { reply in known.contains { $0.body == reply.body } }
-            }
-        }
-        return outcome
+        return try await Wiper(book: ledger.book).wipe(tag, keys: [])
     }
 
-    /// False for a URL without a tap in it, and for one whose keys are at hand.
-    private static func isSignedByOthers(_ url: String, than known: [CardKeys]) -> Bool {
-        (known + [.factory]).allSatisfy { verdict(url, $0) == .invalid }
+    private func fetchKeys(for url: String, _ tag: DNATag, from link: BoltLink) async throws(NTAGError) {
+        let shown: UID? = try await tag.checkedVersion().uid
+        let source: [UInt8] = ledger.source(named: Array("reset \(shown?.description ?? "") \(link.address)".utf8))
+        let reply: [UInt8] = try await ledger.ask(link, body: JSON(["LNURLW": url]).text, about: shown, source: source)
+        let keys: BoltKeys = try Ledger.keys(in: reply, from: link)
+        try ledger.keepWipeKeys(reply, for: shown ?? Self.signer(of: url, keys.keys)?.uid)
+        try ledger.update(source) { $0.replies.removeAll { $0.body == reply } }
     }
 
-    /// Nil if the MAC is these keys'. A torn wipe has reset key 1 and not yet key 2.
-    private static func verdict(_ url: String, _ keys: CardKeys) -> TapRejection.Kind? {
-        var kind: TapRejection.Kind?
-        for meta: AESKey in [keys[.key1], .factory] {
-            do {
-                _ = try TapVerifier(template: nil, keys: Keyring(metaKey: meta, fileKey: keys[.key2])).verify(url)
-                return nil
-            } catch {
-                kind = error.kind
-            }
-        }
-        return kind
+    /// Nil once mirroring is off, when the URL holds only its placeholders.
+    private static func liveURL(of tag: DNATag) async throws(NTAGError) -> String? {
+        try await tag.selectApplication()
+        guard try await tag.settings(of: .ndef).mirroring?.mac != nil else { return nil }
+        return try await tag.readNDEF().url
+    }
+
+    /// The tap, if its MAC is these keys'. A torn wipe has reset key 1 and not yet key 2.
+    private static func signer(of url: String, _ keys: CardKeys) -> VerifiedTap? {
+        [keys[.key1], .factory].lazy.compactMap {
+            try? TapVerifier(template: nil, keys: Keyring(metaKey: $0, fileKey: keys[.key2])).verify(url)
+        }.first
     }
 }
 
@@ -100,8 +86,14 @@ private struct LinkOrders: OrderSource {
 
     func knownKeys(for uid: UID?) -> [CardKeys] { [] }
 
+    func mayHaveMade(_ issue: StoredIssue?) -> Bool {
+        issue.map { $0.sealedKeys != nil && $0.source ?? source(for: $0.uid) == source(for: $0.uid) } ?? false
+    }
+
+    private func source(for uid: UID) -> [UInt8] { ledger.source(named: Array("link \(uid) \(link.address)".utf8)) }
+
     func order(for uid: UID) async throws(NTAGError) -> CardOrder {
-        let source: [UInt8] = ledger.source(named: Array("link \(uid) \(link.address)".utf8))
+        let source: [UInt8] = source(for: uid)
         var order: CardOrder = try await ledger.order(from: link, for: uid, source: source)
         order.label = label ?? order.label
         order.source = source

@@ -34,8 +34,12 @@ package enum Files {
             return TextDecoder.utf8(from: try Descriptor(path: path, flags: O_RDONLY).readToEnd(limit: limit))
         } catch {
             let size: String = limit >= 1 << 20 ? "\(limit >> 20) MiB" : "\(limit) bytes"
+            // A slip can put a link, a key or a file's content where its name belongs.
+            let mayBeSecret: Bool =
+                path.contains("://") || path.contains("\"")
+                || (path.count > 16 && !path.contains("/") && !path.contains("."))
             throw NTAGError(
-                .badFile, "cannot read \(path): \(error)",
+                .badFile, "cannot read \(mayBeSecret ? "the file that was named" : path): \(error)",
                 hint: error.number == EFBIG ? "such a file holds at most \(size)" : "check the path and its permissions"
             )
         }

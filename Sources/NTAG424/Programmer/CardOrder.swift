@@ -31,12 +31,17 @@ package protocol OrderSource {
     /// write them. `uid` is nil while Random ID hides it.
     func knownKeys(for uid: UID?) -> [CardKeys]
 
+    /// Whether a generation that is on record may have come from here. Nil stands for the profile's own.
+    func mayHaveMade(_ issue: StoredIssue?) -> Bool
+
     /// Called only for a card that is proved to be blank, or to hold some of its `knownKeys`.
     func order(for uid: UID) async throws(NTAGError) -> CardOrder
 }
 
 extension CardOrder: OrderSource {
     package func knownKeys(for uid: UID?) -> [CardKeys] { keys.map { [$0] } ?? [] }
+
+    package func mayHaveMade(_ issue: StoredIssue?) -> Bool { true }
 
     package func order(for uid: UID) -> CardOrder { self }
 }

@@ -67,7 +67,7 @@ public struct Programmer {
 
         let record: CardRecord? = try book.registry.card(uid)
         var job: CardJob
-        var isRandomIDWanted: Bool = false
+        var warnings: [String] = []
         switch Course(record: record, owner: visit.owner) {
         case .wipeFirst:
             _ = try await Wiper(book: book).wipe(visit, uid: uid)
@@ -75,6 +75,16 @@ public struct Programmer {
         case .resume(let known):
             job = try resumption(of: known, visit)
             try Self.check(known, holding: job.keys, wanted: source.knownKeys(for: uid))
+            if try !source.mayHaveMade(book.issue(of: uid, generation: known.generation)) {
+                guard known.state == .active else {
+                    throw NTAGError(
+                        .wrongState, "the card is half programmed, and not from this link or list",
+                        hint:
+                            "nothing was changed; plain `ntag424 program` finishes it as it was begun, and `wipe` blanks it"
+                    )
+                }
+                warnings.append("card \(uid) was issued before, not from this link or list; wipe it to issue it anew")
+            }
         case .adopt(let generation):
             job = try resumption(
                 of: CardRecord(uid: uid, state: .pending, generation: generation, label: record?.label), visit)
@@ -89,17 +99,31 @@ public struct Programmer {
             let order: CardOrder = try await source.order(for: uid)
             try visit.check(is: order.uid)
             job = try newIssue(of: uid, after: record, order: order, visit)
-            isRandomIDWanted = order.requestsRandomID
+            warnings = try concerns(about: order, for: uid, visit)
         }
         job.enablesRandomID = enablesRandomID
         var outcome: CardOutcome = try await job.run(
             on: visit, replacing: record, in: book.registry, isGenuine: isGenuine)
-        if isRandomIDWanted && !enablesRandomID && !visit.hasRandomID {
-            outcome.warnings.append(
+        outcome.warnings += warnings
+        return outcome
+    }
+
+    private func concerns(about order: CardOrder, for uid: UID, _ visit: CardVisit) throws(NTAGError) -> [String] {
+        var warnings: [String] = []
+        if order.requestsRandomID && !enablesRandomID && !visit.hasRandomID {
+            warnings.append(
                 "the service asks for Random ID, which cannot be undone and was left off; "
                     + "`ntag424 program --random-id --yes` on this card switches it on")
         }
-        return outcome
+        guard let keys: CardKeys = order.keys else { return warnings }
+        if [.master, .key1, .key2].contains(where: { keys[$0] == .factory }) {
+            warnings.append(
+                "key 0, 1 or 2 is all zeros, as on a new card, so anyone can rewrite, read or forge this card")
+        }
+        if let other: UID = try book.noteHolder(uid, of: keys), other != uid {
+            warnings.append("card \(other) was given the same keys, so whoever can wipe or forge one can do so to both")
+        }
+        return warnings
     }
 
     private func unlock(_ visit: CardVisit, _ search: KeySearch) async throws(NTAGError) -> UID {

@@ -3,7 +3,7 @@ public struct Wiper {
     /// Where the search for a generation starts when the registry does not know a card.
     public var firstGeneration: UInt32 = 0
 
-    private let book: KeyBook?
+    package let book: KeyBook?
 
     /// For cards of this keyring. It finds a card's generation from its URL if the registry does not know it.
     public init(keys: Keyring, registry: Registry) throws(NTAGError) {

@@ -46,6 +46,15 @@ package struct KeyBook {
         return keys
     }
 
+    /// Notes which card these keys go to, and gives the one that they went to before.
+    func noteHolder(_ uid: UID, of keys: CardKeys) throws(NTAGError) -> UID? {
+        let name: [UInt8] = vault.fingerprint(
+            Array("holder".utf8) + keys[.master].exposedBlock.bytes + keys[.key2].exposedBlock.bytes)
+        let earlier: UID? = try registry.store.note(name).flatMap { UID(bytes: $0) }
+        if earlier == nil { try registry.store.save(note: name, uid.bytes) }
+        return earlier
+    }
+
     /// The stored keys of one card, or of all, that this master key opens.
     func storedKeys(of uid: UID?) throws(NTAGError) -> [CardKeys] {
         try registry.store.issues(of: uid).compactMap { try? open($0) }

@@ -62,11 +62,15 @@ public struct BoltKeys: Sendable {
 }
 
 extension Wiper {
-    /// Wipes a card with the keys that name it, or that name no card.
+    /// Wipes a card with the keys that name it or no card, or with those that a reset link gave for an unfinished wipe.
     public func wipe(_ tag: DNATag, keys: [BoltKeys]) async throws(NTAGError) -> CardOutcome {
-        try await wipe(tag, expecting: keys.count == 1 ? keys[0].uid : nil) { uid in
-            keys.filter { uid == nil || $0.uid == nil || $0.uid == uid }.map(\.keys)
+        let ledger: Ledger? = book.map { Ledger(book: $0) }
+        let kept: [(uid: UID?, keys: CardKeys)] = try ledger?.keptWipeKeys() ?? []
+        let outcome: CardOutcome = try await wipe(tag, expecting: keys.count == 1 ? keys[0].uid : nil) { uid in
+            (keys.map { (uid: $0.uid, keys: $0.keys) } + kept).filter { uid == nil || $0.uid ?? uid == uid }.map(\.keys)
         }
+        if kept.contains(where: { $0.uid == outcome.uid }) { try ledger?.dropWipeKeys(of: outcome.uid) }
+        return outcome
     }
 }
 

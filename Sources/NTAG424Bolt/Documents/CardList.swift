@@ -14,7 +14,10 @@ public struct CardList: Sendable {
     }
 
     private static let columns: Set<String> = Set(
-        ["link", "url", "template", "lnurlwbase", "lnurlw", "uid", "label", "cardname", "name", "uidprivacy", "action"]
+        [
+            "link", "url", "template", "lnurlwbase", "lnurlw", "uid", "carduid", "label", "cardname", "name",
+            "uidprivacy", "action",
+        ]
             + ["protocolname", "protocolversion", "id", "version"]
             + KeySlot.allCases.flatMap { ["k\($0.rawValue)", "key\($0.rawValue)"] })
 
@@ -27,9 +30,20 @@ public struct CardList: Sendable {
         let hint: String =
             "no card was touched; each row needs a link, or a url with all of k0 to k4 or none, and may have a uid and a label"
         (rows, ignoredColumns) = try EntryFile.read(path, hint: hint) { (entries) throws(FormatFlaw) in
-            let names: Set<String> = entries.reduce(into: []) { $0.formUnion($1.names) }
-            return (try Self.rows(from: entries), names.subtracting(Self.columns).filter { $0.count < 24 }.sorted())
+            let ignored: [String] = entries.reduce(into: Set<String>()) { $0.formUnion($1.names) }.subtracting(
+                Self.columns
+            ).sorted()
+            // Passing over one of these would send a row to the wrong card, or derive keys in place of the given ones.
+            if let name: String = ignored.first(where: Self.resemblesUIDOrKey) {
+                throw FormatFlaw("the column \"\(name.prefix(12))\" is unknown; call it uid, or k0 to k4, or remove it")
+            }
+            return (try Self.rows(from: entries), ignored.map { String($0.prefix(12)) })
         }
+    }
+
+    private static func resemblesUIDOrKey(_ name: String) -> Bool {
+        name.contains("uid") || name.contains("key")
+            || (name.hasPrefix("k") && name.dropFirst().first?.isNumber == true)
     }
 
     /// How many rows there are.
@@ -46,10 +60,10 @@ public struct CardList: Sendable {
             if let uid: UID = order.uid, let earlier: String = placeOfUID.updateValue(entry.place, forKey: uid) {
                 throw entry.flaw("card \(uid) already has \(earlier)")
             }
-            // Mending a label must not hand the same keys or one-time link to a second card.
+            // Mending a label or a URL must not hand the same keys or one-time link to a second card.
             let isLabelled: Bool = order.keys == nil && order.uid == nil && link?.kind != .oneTime
             let content: String = JSON([
-                "link": link?.address, "url": order.template?.description, "uid": order.uid,
+                "link": link?.address, "url": order.keys == nil ? order.template?.description : nil, "uid": order.uid,
                 "keys": order.keys.map { JSON.object($0.exposedMembers) }, "label": isLabelled ? order.label : nil,
             ]).text
             repeats[content, default: 0] += 1
@@ -102,6 +116,12 @@ final class ListOrders: OrderSource {
     func knownKeys(for uid: UID?) -> [CardKeys] {
         let indices: [Int] = uid.map { indexOfUID[$0].map { [$0] } ?? [] } ?? Array(indexOfUID.values)
         return indices.compactMap { rows[$0].row.order.keys }
+    }
+
+    func mayHaveMade(_ issue: StoredIssue?) -> Bool {
+        guard let issue else { return false }
+        guard let source: [UInt8] = issue.source else { return indexOfUID[issue.uid] != nil }
+        return rows.contains { $0.source == source }
     }
 
     /// Whether every row has gone onto a card that is finished.

@@ -55,7 +55,7 @@ struct Entry {
     func uid() throws(FormatFlaw) -> UID? {
         let mangled: FormatFlaw = flaw(
             "the uid has been turned into a number; format that column as text and enter it again")
-        guard let value: JSON = try value("uid") else { return nil }
+        guard let value: JSON = try value("uid", "carduid") else { return nil }
         guard case .string(let spelled) = value else { throw mangled }
         var text: String = spelled.trimmedOfSpace.lowercased()
         if text.hasPrefix("'") { text.removeFirst() }
@@ -99,6 +99,9 @@ struct Entry {
         do throws(NTAGError) {
             if let boltBase { return try URLTemplate(base: boltBase, parameters: URLTemplate.boltParameters) }
             guard let url else { return nil }
+            guard !url.lowercased().hasPrefix("boltcard:") else {
+                throw NTAGError(.badTemplate, "the url is a deep link", hint: "call that column link")
+            }
             return url.contains("{") ? try URLTemplate(url) : try URLTemplate(base: url)
         } catch {
             throw flaw("\(error.message); \(error.hint)")

@@ -4,7 +4,7 @@ internal import NTAG424IO
 enum EntryFile {
     /// A row with any of these cells is the header; what stands above it is a title.
     private static let headerNames: Set<String> = [
-        "uid", "url", "link", "template", "lnurlwbase", "lnurlw", "k0", "key0",
+        "uid", "carduid", "url", "link", "template", "lnurlwbase", "lnurlw", "k0", "key0",
     ]
 
     /// Any flaw that `body` finds is reported as this file's.
@@ -30,7 +30,13 @@ enum EntryFile {
         }
         let first: UInt8? = text.trimmed.first
         guard first != nil else { throw FormatFlaw("it is empty") }
-        return first == UInt8(ascii: "{") || first == UInt8(ascii: "[") ? try objects(in: text) : try rows(in: text)
+        guard first == UInt8(ascii: "{") || first == UInt8(ascii: "[") else { return try rows(in: text) }
+        // A title may start with a bracket too, but in JSON an object comes next.
+        let second: UInt8? = text.trimmed.dropFirst().trimmed.first
+        if first == UInt8(ascii: "["), second != UInt8(ascii: "{"), let entries: [Entry] = try? rows(in: text) {
+            return entries
+        }
+        return try objects(in: text)
     }
 
     private static func objects(in text: [UInt8]) throws(FormatFlaw) -> [Entry] {

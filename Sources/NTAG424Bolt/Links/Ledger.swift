@@ -61,10 +61,28 @@ struct Ledger {
         try note(source).replies
     }
 
+    /// What reset links gave for wipes that are not done yet, newest first.
+    func keptWipeKeys() throws(NTAGError) -> [(uid: UID?, keys: CardKeys)] {
+        try replies(to: wipeKeysSource).reversed().compactMap { reply in
+            (try? Self.keys(in: reply.body)).map { (reply.uid, $0.keys) }
+        }
+    }
+
+    func keepWipeKeys(_ reply: [UInt8], for uid: UID?) throws(NTAGError) {
+        // Keys that fit neither the card's URL nor a known UID are not this card's.
+        if uid != nil { try update(wipeKeysSource) { $0.replies.append((uid, reply)) } }
+    }
+
+    func dropWipeKeys(of uid: UID) throws(NTAGError) {
+        try update(wipeKeysSource) { $0.replies.removeAll { $0.uid == uid } }
+    }
+
+    private var wipeKeysSource: [UInt8] { source(named: Array("wipe keys".utf8)) }
+
     /// Sends one request, and gives the reply once it is stored.
     func ask(_ link: BoltLink, body: String?, about uid: UID?, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
         let caution: String =
-            "asking again may spend the link or make new keys, so look at the service first, then add --yes"
+            "asking again may spend the link or make new keys, so look at the service first, then add --ask-again"
         try update(source) { (note) throws(NTAGError) in
             guard !note.isAsking || repeatsUnanswered else {
                 throw NTAGError(.requestUnanswered, "an earlier request to \(link) got no answer", hint: caution)
@@ -76,6 +94,10 @@ struct Ledger {
         case .unanswered(let cause):
             throw NTAGError(
                 .requestUnanswered, "\(link) got the request but gave no answer: \(cause)",
+                hint: "the card was not changed; \(caution)")
+        case .answered(let status, _) where status == 502 || status == 504:
+            throw NTAGError(
+                .requestUnanswered, "\(link) passed the request on but got no answer (HTTP \(status))",
                 hint: "the card was not changed; \(caution)")
         case .notSent(let cause):
             failure = NTAGError(
@@ -102,10 +124,14 @@ struct Ledger {
 
     static func keys(in reply: [UInt8], from link: BoltLink) throws(NTAGError) -> BoltKeys {
         do throws(FormatFlaw) {
-            return try BoltKeys(Entry(place: "in it", fields: JSON(parsing: TextDecoder.utf8(from: reply)).members))
+            return try keys(in: reply)
         } catch {
             throw unusable(error.description, from: link)
         }
+    }
+
+    private static func keys(in reply: [UInt8]) throws(FormatFlaw) -> BoltKeys {
+        try BoltKeys(Entry(place: "in it", fields: JSON(parsing: TextDecoder.utf8(from: reply)).members))
     }
 
     @discardableResult
@@ -154,14 +180,16 @@ struct Ledger {
     private static func unusable(_ cause: String, from link: BoltLink) -> NTAGError {
         NTAGError(
             .serviceRefused, "the reply from \(link) cannot be used: \(cause)",
-            hint: "the card was not changed; mend the service, then get a new link or add --yes to ask this one again")
+            hint:
+                "the card was not changed; mend the service, then get a new link or add --ask-again to ask this one again"
+        )
     }
 
     /// boltcard and hub report errors with status 200, LNbits as "detail", and hub's batch links in plain text.
     private static func refusal(status: Int, _ reply: [UInt8], from link: BoltLink) -> NTAGError? {
         let json: JSON? = try? JSON(parsing: TextDecoder.utf8(from: reply))
         let isError: Bool = (try? json?.string("status"))?.uppercased() == "ERROR"
-        guard isError || json == nil || !(200..<300).contains(status) else { return nil }
+        guard isError || !(200..<300).contains(status) else { return nil }
         let stated: String? = ["reason", "detail", "message"].lazy.compactMap { try? json?.string($0) }.first
         let text: String =
             stated
@@ -171,7 +199,7 @@ struct Ledger {
             $0.count < 16 || !$0.contains(where: \.isNumber) && $0.count < 32 ? $0 : "…"
         }
         return NTAGError(
-            status >= 500 ? .serviceUnreachable : .serviceRefused,
+            status >= 500 || status == 408 || status == 429 ? .serviceUnreachable : .serviceRefused,
             "\(link) gave no keys (HTTP \(status)): \(words.joined(separator: " ").prefix(200))",
             hint: (300..<400).contains(status)
                 ? "redirects are not followed; use the address that it leads to"

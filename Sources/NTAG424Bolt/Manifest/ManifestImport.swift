@@ -180,6 +180,12 @@ extension Manifest {
             return (generation, keyID)
         }
         guard known?.generation != .max else { throw mismatch(arrival, "the card has used up its generations") }
+        guard known?.keyVersion == nil || known?.state != .active || arrival.generation != nil else {
+            throw NTAGError(
+                .badFile, "\(arrival.place) has other keys for card \(uid), which was programmed here and is active",
+                hint: "nothing was imported; leave the entry out, or revoke the card first if it has been issued anew",
+                uid: uid)
+        }
         let next: UInt32 = known.map { $0.generation + 1 } ?? 0
         guard arrival.generation ?? next >= next else {
             throw mismatch(arrival, "the registry has other keys for that generation")

@@ -86,7 +86,7 @@ struct Arguments: Sendable {
         guard var text: String = self[option] else { return nil }
         do throws(NTAGError) {
             if text.hasPrefix("@") {
-                text = try Self.readKeyFile(String(text.dropFirst()))
+                text = String(utf8: try Files.readText(String(text.dropFirst()), limit: 4096))
             } else if text.hasPrefix("env:") {
                 guard let value: String = environmentValue(String(text.dropFirst(4))) else {
                     throw NTAGError(.badKey, "that environment variable is not set", hint: "export it, or use @FILE")
@@ -101,13 +101,6 @@ struct Arguments: Sendable {
 
     func misuse(_ cause: String) -> NTAGError {
         NTAGError(.usage, cause, hint: "see `\(path.joined(separator: " ")) --help`")
-    }
-
-    private static func readKeyFile(_ path: String) throws(NTAGError) -> String {
-        guard Files.exists(path) || Hex.decode(path) == nil else {
-            throw NTAGError(.badKey, "there is no such file", hint: "give hex without the @")
-        }
-        return String(utf8: try Files.readText(path, limit: 4096))
     }
 
     private mutating func take(_ word: String, from rest: inout ArraySlice<String>) throws(NTAGError) {

@@ -11,6 +11,7 @@ extension Option {
     static let timeout: Option = Option("timeout", "SECONDS", help: "How long to wait for a card (60)")
     static let trace: Option = Option("trace", help: "Show each APDU on stderr, secrets withheld")
 
+    static let yes: Option = Option("yes", help: "Consent to what cannot be undone")
     static let output: Option = Option("output", "FILE", help: "Write to FILE instead of stdout")
 
     static let template: Option = Option(
@@ -33,7 +34,7 @@ extension Option {
     /// Shown in every command's help.
     static let everywhere: [Option] = [.json, .help, .version]
     /// Accepted by every command, so that a script can pass one set to all; shown only where they matter.
-    static let tolerated: [Option] = store + card
+    static let tolerated: [Option] = store + card + [.yes]
     static let store: [Option] = [.dir, .db]
     static let card: [Option] = [.reader, .timeout, .trace]
     static let profile: [Option] = [

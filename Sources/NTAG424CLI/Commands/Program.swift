@@ -8,6 +8,7 @@ extension Option {
     fileprivate static let label: Option = Option("label", "TEXT", help: "A name for the card in the registry")
     fileprivate static let randomID: Option = Option(
         "random-id", help: "Hide the UID from readers, for good; needs --yes")
+
     fileprivate static let requireGenuine: Option = Option(
         "require-genuine", help: "Refuse a card without NXP's signature")
 }
@@ -17,7 +18,7 @@ extension Command {
         name: "program", summary: "Give cards their URL and their keys, and prove them",
         discussion: "If a card is lifted too early, lay it again: whatever is left gets finished.",
         options: Option.bulk + [
-            .keys, .link, .list, .label, .requireGenuine, .randomID, .yes, .dryRun, .generation, .masterKey,
+            .keys, .link, .list, .label, .requireGenuine, .randomID, .yes, .askAgain, .dryRun, .generation, .masterKey,
         ]
             + Option.card + Option.store,
         example: "ntag424 program --reader ACR122 --count 50",
@@ -112,7 +113,7 @@ private enum Supply: Sendable {
 extension Arguments {
     func workbench(_ programmer: Programmer) throws -> BoltWorkbench {
         // A short --timeout is about waiting for cards, and must not cut off a reply that cannot be had again.
-        BoltWorkbench(programmer: programmer, repeatsUnanswered: has(.yes))
+        BoltWorkbench(programmer: programmer, repeatsUnanswered: has(.askAgain))
     }
 
     /// Passes with --yes, or if a person types it.

@@ -8,7 +8,7 @@ extension Command {
             A card's taps are refused from the first step on. If it is lifted too early, lay it again. With --keys
             no profile is needed.
             """,
-        options: Option.bulk + [.keys, .link, .yes, .dryRun, .generation, .masterKey] + Option.card + Option.store,
+        options: Option.bulk + [.keys, .link, .askAgain, .dryRun, .generation, .masterKey] + Option.card + Option.store,
         example: "ntag424 wipe --reader ACR122 --keys wipe.json",
         action: .run { arguments in
             try arguments.checkExclusive(.keys, .link)

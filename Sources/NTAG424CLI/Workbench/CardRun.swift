@@ -10,7 +10,7 @@ extension Option {
     static let dryRun: Option = Option("dry-run", help: "Show what would be written, and touch nothing")
     static let keys: Option = Option("keys", "FILE", help: "Take the keys from a Bolt service's JSON")
     static let link: Option = Option("link", "LINK", help: "Ask a Bolt service for the keys")
-    static let yes: Option = Option("yes", help: "Consent to what cannot be undone, or to repeating a request")
+    static let askAgain: Option = Option("ask-again", help: "Repeat a request that got no usable answer")
 
     static let bulk: [Option] = [.batch, .count, .allReaders]
 }
@@ -46,7 +46,8 @@ struct CardRun: Sendable {
         let task: CardTask = try makeTask()
         guard isBulk || arguments.has(.allReaders) || arguments.all(.reader).count > 1 else {
             let (outcome, reader): (CardOutcome, String) = try await arguments.withOneCard {
-                (try await task.perform($0), $1)
+                Self.catchInterrupts()
+                return (try await task.perform($0), $1)
             }
             try arguments.console.emit(outcome, reader: reader)
             return 0
@@ -54,7 +55,7 @@ struct CardRun: Sendable {
         let readers: [String] = try await readerNames()
         let tally: Tally = Tally(console: arguments.console, goal: goal)
         if isBulk, try task.isComplete() {
-            arguments.console.note("Every row of the list is used up.")
+            arguments.console.note("Every row of the list is used up. --ask-again retries links that were turned down.")
             return await tally.close()
         }
         Self.catchInterrupts()

@@ -48,7 +48,7 @@ import Testing
         let texts: [String] = [
             "\u{FEFF}" + clean.replacing("\n", with: "\r\n"),
             "sep=;\nUID;URL;Label\n04:a1:b2:c3:d4:e5:f6;https://a.co/1;\"Tea, \"\"hot\"\"\"\n;;\n;https://a.co/2;Café\n;;",
-            "Cards, spring\n\n Label \turl\tUid\t\nTea, \"hot\"\thttps://a.co/1\u{A0}\t04 A1 B2 C3 D4 E5 F6\t\nCafé\thttps://a.co/2",
+            "[1] Cards, spring\n\n Label \turl\tUid\t\nTea, \"hot\"\thttps://a.co/1\u{A0}\t04 A1 B2 C3 D4 E5 F6\t\nCafé\thttps://a.co/2",
             clean.replacing("04A1B2C3D4E5F6", with: "=\"04A1B2C3D4E5F6\""),
             #"[{"UID":"04a1b2c3d4e5f6","url":"https://a.co/1","label":"Tea, \"hot\""},{"uid":null,"url":"https://a.co/2","label":"Café"}]"#,
             #"{"uid":"04a1b2c3d4e5f6","url":"https://a.co/1","label":"Tea, \"hot\""}\#n{"url":"https://a.co/2","label":"Café"}"#,
@@ -82,7 +82,8 @@ import Testing
         ("url\nhttps://a.co/\(String(repeating: "x", count: 200))", "too long"),
         ("url,label\nhttps://a.co,\"open", "never closed"), ("url\n", "no card"), ("name,amount\na,1", "header"),
         ("url\na.co", "no scheme"),
-        ("link\nhttp://a.co/new?a=1", "plain http"), ("link,url\nhttps://a.co/new,https://a.co", "as well as"),
+        ("link\nhttp://a.co/new?a=1", "plain http"), ("url,k0 hex\nhttps://a.co,00", "is unknown"),
+        ("url\nboltcard://program?url=x", "deep link"), ("link,url\nhttps://a.co/new,https://a.co", "as well as"),
         ("Card name,Counter,Wallet,Max tx,Daily tx limit\na,1,w,1,1", "LNbits"),
     ])
     func aBadListNamesItsCause(text: String, cause: String) async {

@@ -94,6 +94,40 @@ import Testing
         )
     }
 
+    @Test(arguments: [false, true])
+    func aTornWipeIsFinishedWithAFreshLinkOrWithNone(usesLink: Bool) async throws {
+        let service = try Service { request, _ in
+            request.target == "/old" ? (200, Self.keys.setupJSON) : (400, "unknown card")
+        }
+        for index in 0..<100 {
+            let tag = try SoftwareTag().with {
+                $0.set(try CardLayout(URLTemplate(base: "lnurlw://b.example/boltcard")))
+                $0.set(Self.keys, version: 1)
+                $0.hasRandomID = usesLink
+            }
+            let (torn, old) = (
+                Wire(tag, tear: Tear(index: index, takesEffect: true)), try BoltLink(service.deepLink("reset", "/old"))
+            )
+            if (try? await workbench().wipe(torn.host, link: old)) != nil { return }
+            guard !torn.writes.isEmpty else { continue }
+            let wire = Wire(tag)
+            if usesLink {
+                _ = try await workbench().wipe(wire.host, link: BoltLink(service.deepLink("reset", "/fresh")))
+            } else {
+                _ = try await bench.profile.wiper(registry: bench.registry).wipe(wire.host, keys: [])
+            }
+            #expect(tag.isBlank && wire.failedAuthentications == 0, "APDU \(index)")
+        }
+        Issue.record("the wipe never came to its end")
+    }
+
+    @Test func aCardBegunElsewhereIsNotPassedOffAsTheLinks() async throws {
+        await expectError(.cardLost) { try await bench.program(Wire(tag, tear: Tear(index: 14, takesEffect: true))) }
+        await expectError(.wrongState) { try await program("http://127.0.0.1:1/new") }
+        try await bench.program(Wire(tag))
+        #expect(try await program("http://127.0.0.1:1/new").warnings.count == 1)
+    }
+
     @Test func aCardThatCannotBeProgrammedCostsNoRequest() async throws {
         let service = try Service { _, _ in (200, Self.keys.setupJSON) }
         let link = service.address + "/new?a=1"
@@ -118,7 +152,7 @@ import Testing
 
     @Test(arguments: [
         (400, "batch expired", "service_refused"), (302, "", "service_refused"), (200, "<html>", "service_refused"),
-        (502, "", "service_unreachable"),
+        (503, "", "service_unreachable"), (429, "", "service_unreachable"), (504, "", "request_unanswered"),
         (200, #"{\#(keys.members(count: 3))}"#, "service_refused"),
         (200, String(repeating: " ", count: 2 << 20), "request_unanswered"),
         (400, "bad key \(keys[.master].exposedHex())", "service_refused"),

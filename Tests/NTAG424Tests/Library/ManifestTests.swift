@@ -100,6 +100,8 @@ extension Bench {
     @Test func newKeysBecomeANewGenerationAndTheOldOnesAreKept() async throws {
         let (bench, _, own) = try await issued()
         await expectError(.badFile) { try bench.importing(cardKeys(1).setupJSON) }
+        await expectError(.badFile) { try bench.importing(cardKeys(1).setupJSON, uid: own.uid) }
+        try bench.registry.revoke(own.uid)
         #expect(try bench.importing(cardKeys(1).setupJSON, uid: own.uid).first?.generation == 1)
         let wire = Wire(own)
         try await bench.wipe(wire)

@@ -132,6 +132,15 @@ import Testing
         try await again.updateBinary(Self.layout.file)
     }
 
+    @Test func sharedOrFactoryKeysDrawAWarning() async throws {
+        let bench = try Bench()
+        var counts: [Int] = []
+        for keys in [Self.theirs, Self.theirs, CardKeys { $0 == .master ? .factory : key(9) }] {
+            counts.append(try await bench.program(Wire(SoftwareTag()), order: CardOrder(keys: keys)).warnings.count)
+        }
+        #expect(counts == [0, 1, 1])
+    }
+
     @Test func keysForAnotherCardChangeNothing() async throws {
         let (bench, wire, other) = (
             try Bench(), Wire(SoftwareTag().with { $0.hasRandomID = true }), UID("04000000000001")
