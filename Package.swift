@@ -18,13 +18,16 @@ let package: Package = Package(
     name: "swift-ntag424",
     products: [.executable(name: "ntag424", targets: ["NTAG424CLI"])]
         + [
-            "NTAG424", "NTAG424Bolt", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry",
+            "NTAG424", "NTAG424Bolt", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Postgres", "NTAG424Server",
+            "NTAG424Profile", "NTAG424Registry",
             "NTAG424Vectors",
         ].map {
             .library(name: $0, targets: [$0])
         },
     traits: [
         .trait(name: "Network", description: "Ask Bolt services for keys, with libcurl"),
+        .trait(name: "Postgres", description: "Keep the registry in PostgreSQL, with libpq"),
+        .trait(name: "Server", description: "Verify over HTTP, with libmicrohttpd"),
         .trait(name: "QR", description: "Show wipe codes, with libqrencode"),
     ],
     targets: [
@@ -32,6 +35,8 @@ let package: Package = Package(
         .systemLibrary(name: "CPCSC", pkgConfig: "libpcsclite", providers: [.apt(["libpcsclite-dev"])]),
         .systemLibrary(name: "CSQLite", pkgConfig: "sqlite3", providers: [.apt(["libsqlite3-dev"])]),
         .systemLibrary(name: "CCurl"),
+        .systemLibrary(name: "CLibPQ"),
+        .systemLibrary(name: "CMicroHTTPD"),
         .systemLibrary(name: "CQREncode"),
         module("NTAG424Core"),
         module("NTAG424Crypto", ["NTAG424Core", "CLibCrypto"]),
@@ -44,11 +49,15 @@ let package: Package = Package(
         module(
             "NTAG424Bolt",
             ["NTAG424", "NTAG424IO", library("CCurl", trait: "Network"), library("CQREncode", trait: "QR")]),
+        module("NTAG424Backend", ["NTAG424", "NTAG424IO"]),
+        module("NTAG424Postgres", ["NTAG424", library("CLibPQ", trait: "Postgres")]),
+        module("NTAG424Server", ["NTAG424Backend", library("CMicroHTTPD", trait: "Server")]),
         module("NTAG424Vectors", ["NTAG424", "NTAG424Emulator", "NTAG424IO"]),
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
-                "NTAG424Bolt", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors",
+                "NTAG424Backend", "NTAG424Postgres", "NTAG424Server", "NTAG424Bolt", "NTAG424Emulator", "NTAG424PCSC",
+                "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors",
             ],
             swiftSettings: settings),
         .testTarget(name: "NTAG424Tests", dependencies: ["NTAG424CLI"], swiftSettings: settings),

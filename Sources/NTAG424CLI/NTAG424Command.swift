@@ -17,7 +17,8 @@ enum NTAG424Command {
             ntag424 verify "$(ntag424 read --reader emulator:card.json)"
             """,
         action: .choose([
-            .initialize, .program, .wipe, .info, .read, .verify, .cards, .readers, .emulate, .vectors, .demo,
+            .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .cards, .readers, .emulate, .vectors,
+            .demo,
         ]))
 
     static func main() async {

@@ -77,6 +77,8 @@ extension NTAGError {
         public static let wrongMasterKey: Code = Code("wrong_master_key", .badInput)
         /// A file cannot be read, parsed or created.
         public static let badFile: Code = Code("bad_file", .badInput)
+        /// A job's name is in use for another input or output, or by another process.
+        public static let jobMismatch: Code = Code("job_mismatch", .badInput)
         /// Several readers fit, and none was chosen.
         public static let ambiguousReader: Code = Code("ambiguous_reader", .badInput)
         /// The PC/SC daemon is not running.
@@ -99,6 +101,8 @@ extension NTAGError {
         public static let serviceUnreachable: Code = Code("service_unreachable", .unreachable)
         /// A request went out and no answer came, so the service may have acted on it.
         public static let requestUnanswered: Code = Code("request_unanswered", .unreachable)
+        /// The server cannot take its address.
+        public static let cannotListen: Code = Code("cannot_listen", .unreachable)
         /// Output cannot be written.
         public static let outputFailed: Code = Code("output_failed", .unreachable)
         /// libcrypto offers no AES or no random numbers.

@@ -50,7 +50,17 @@ package enum Hex {
 }
 
 extension Sequence<UInt8> {
-    package var hexDigits: [UInt8] { flatMap { [Hex.digit(for: $0 >> 4), Hex.digit(for: $0 & 0x0F)] } }
+    @inlinable
+    package var hexDigits: [UInt8] {
+        var digits: [UInt8] = []
+        digits.reserveCapacity(2 * underestimatedCount)
+        for byte: UInt8 in self {
+            digits.append(Hex.digit(for: byte >> 4))
+            digits.append(Hex.digit(for: byte & 0x0F))
+        }
+        return digits
+    }
 
+    @inlinable
     package var hex: String { String(decoding: hexDigits, as: UTF8.self) }
 }

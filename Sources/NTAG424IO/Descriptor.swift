@@ -55,9 +55,24 @@ package final class Descriptor: Sendable {
 
     /// What is there now, up to `limit` bytes; it waits only for the first. Empty at the end.
     package func readAvailable(upTo limit: Int) throws(SystemError) -> [UInt8] {
-        var bytes: [UInt8] = .zeros(limit)
-        let count: Int = try SystemError.check { read(number, &bytes, limit) }
-        bytes.removeLast(limit - count)
+        var failure: SystemError?
+        let bytes: [UInt8] = [UInt8](unsafeUninitializedCapacity: limit) { buffer, count in
+            // A pipe gives little at a time, so it is read for as long as it has more at hand.
+            var waiting: pollfd = pollfd(fd: number, events: Int16(POLLIN), revents: 0)
+            repeat {
+                do throws(SystemError) {
+                    let rest: UnsafeMutableBufferPointer<UInt8> = UnsafeMutableBufferPointer(
+                        rebasing: buffer[count..<limit])
+                    let got: Int = try SystemError.check { read(number, rest.baseAddress, rest.count) }
+                    guard got > 0 else { return }
+                    count += got
+                } catch {
+                    failure = count == 0 ? error : nil
+                    return
+                }
+            } while count < limit && poll(&waiting, 1, 0) > 0
+        }
+        if let failure { throw failure }
         return bytes
     }
 
@@ -79,6 +94,15 @@ package final class Descriptor: Sendable {
         }
     }
 
+    /// Writes a result. One that cannot be delivered is a failure, never a silent loss.
+    package func deliver(_ bytes: [UInt8]) throws(NTAGError) {
+        do {
+            try writeAll(bytes)
+        } catch {
+            throw .outputFailed(error)
+        }
+    }
+
     package func synchronize() throws(SystemError) {
         try SystemError.check { fsync(number) }
     }
@@ -93,4 +117,12 @@ package final class Descriptor: Sendable {
 
 package func environmentValue(_ name: String) -> String? {
     getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 }
+}
+
+extension NTAGError {
+    package static func outputFailed(_ cause: SystemError) -> NTAGError {
+        NTAGError(
+            .outputFailed, "cannot write the output: \(cause)",
+            hint: "check the disk or the program that reads it; what was done before this stays done")
+    }
 }

@@ -1,51 +1,83 @@
 /// Streams the lines of a file or pipe in batches, each holding whatever had arrived, in bounded memory.
-package struct LineReader {
-    package struct Batch {
+package struct LineReader: Sendable {
+    package struct Batch: Sendable {
         package var text: [UInt8] = []
         /// Without surrounding space. Blank lines are left out.
         package var lines: [Range<Int>] = []
         /// The number of each line in the input, from 1.
         package var numbers: [Int] = []
+
+        package init() {}
     }
 
     private let input: Descriptor
     private let lengthLimit: Int
+    private let batchSize: (bytes: Int, lines: Int)
     private var decoder: TextDecoder = TextDecoder()
-    private var partial: [UInt8] = []
+    private var text: [UInt8] = []
+    /// Where the first line of `text` that no batch has had begins.
+    private var start: Int = 0
+    private var hasWholeLines: Bool = false
     private var lineNumber: Int = 0
     private var followsReturn: Bool = false
     private var isAtEnd: Bool = false
 
     /// A line over `lengthLimit` is cut, but stays over it, so that the caller can refuse it.
-    package init(_ input: Descriptor, lengthLimit: Int) {
+    package init(_ input: Descriptor, lengthLimit: Int, batchSize: (bytes: Int, lines: Int) = (1 << 20, .max)) {
         self.input = input
         self.lengthLimit = lengthLimit
+        self.batchSize = batchSize
     }
 
     /// Nil at the end. A line may end in LF, CRLF or CR.
     package mutating func next() throws(SystemError) -> Batch? {
-        guard !isAtEnd else { return nil }
-        let chunk: [UInt8] = try input.readAvailable(upTo: 1 << 20)
-        isAtEnd = chunk.isEmpty
-        var batch: Batch = Batch(text: partial + decoder.decode(chunk, isLast: isAtEnd))
-        var start: Int = 0
-        for index: Int in partial.count..<batch.text.count {
-            let byte: UInt8 = batch.text[index]
-            guard byte == 0x0A || byte == 0x0D else { continue }
-            if !(byte == 0x0A && followsReturn && index == start) { add(start..<index, to: &batch) }
-            followsReturn = byte == 0x0D
-            start = index + 1
+        if !hasWholeLines {
+            guard !isAtEnd else { return nil }
+            let chunk: [UInt8] = try input.readAvailable(upTo: batchSize.bytes)
+            isAtEnd = chunk.isEmpty
+            text =
+                text[start...].prefix(lengthLimit + 1) + decoder.decode(chunk, isLast: isAtEnd)
+                + (isAtEnd ? [0x0A] : [])
+            start = 0
         }
-        if isAtEnd { add(start..<batch.text.count, to: &batch) }
-        partial = Array(batch.text[start...].prefix(lengthLimit + 1))
+        var batch: Batch = Batch()
+        batch.text = text
+        batch.text.withUnsafeBytes { bytes in (batch.lines, batch.numbers) = split(bytes) }
+        hasWholeLines = batch.lines.count == batchSize.lines
         return batch
     }
 
-    private mutating func add(_ line: Range<Int>, to batch: inout Batch) {
-        lineNumber += 1
-        let content: Range<Int> = line.count > lengthLimit ? line : batch.text[line].trimmed.indices
-        guard !content.isEmpty else { return }
-        batch.lines.append(content)
-        batch.numbers.append(lineNumber)
+    private mutating func split(_ bytes: UnsafeRawBufferPointer) -> ([Range<Int>], [Int]) {
+        var (lines, numbers): ([Range<Int>], [Int]) = ([], [])
+        var (feed, carriageReturn): (Int, Int) = (-1, -1)
+        while lines.count < batchSize.lines {
+            if feed < start { feed = bytes.position(of: 0x0A, from: start) }
+            if carriageReturn < start { carriageReturn = bytes.position(of: 0x0D, from: start) }
+            let end: Int = min(feed, carriageReturn)
+            guard end < bytes.count else { break }
+            if !(end == feed && end == start && followsReturn) {
+                lineNumber += 1
+                var (lower, upper): (Int, Int) = (start, end)
+                while lower < upper, end - start <= lengthLimit, bytes[lower].isASCIISpace { lower += 1 }
+                while lower < upper, end - start <= lengthLimit, bytes[upper - 1].isASCIISpace { upper -= 1 }
+                if lower < upper {
+                    lines.append(lower..<upper)
+                    numbers.append(lineNumber)
+                }
+            }
+            followsReturn = end == carriageReturn
+            start = end + 1
+        }
+        return (lines, numbers)
+    }
+}
+
+extension UnsafeRawBufferPointer {
+    /// The count, if the byte is not there.
+    fileprivate func position(of byte: UInt8, from start: Int) -> Int {
+        guard let base: UnsafeRawPointer = baseAddress,
+            let found: UnsafeMutableRawPointer = memchr(base + start, Int32(byte), count - start)
+        else { return count }
+        return UnsafeRawPointer(found) - base
     }
 }

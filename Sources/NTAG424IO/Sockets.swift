@@ -1,6 +1,29 @@
 package enum Sockets {
     /// A TCP connection to the first address of `host` that takes one.
     package static func connect(host: String, port: UInt16) throws(FormatFlaw) -> Descriptor {
+        try firstSocket(host: host, port: port) { systemConnect($0, $1.ai_addr, $1.ai_addrlen) == 0 }
+    }
+
+    /// A listening socket that does not block, and the port that it got.
+    package static func listen(host: String, port: UInt16) throws(FormatFlaw) -> (Descriptor, UInt16) {
+        var bound: UInt16 = port
+        let listener: Descriptor = try firstSocket(host: host, port: port) { socket, address in
+            var (on, length): (Int32, socklen_t) = (1, address.ai_addrlen)
+            setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, socklen_t(MemoryLayout<Int32>.size))
+            guard bind(socket, address.ai_addr, length) == 0, systemListen(socket) == 0,
+                fcntl(socket, F_SETFL, O_NONBLOCK) == 0,
+                getsockname(socket, address.ai_addr, &length) == 0
+            else { return false }
+            // Both families keep the port in the same place.
+            bound = UInt16(bigEndian: UnsafeRawPointer(address.ai_addr).load(fromByteOffset: 2, as: UInt16.self))
+            return true
+        }
+        return (listener, bound)
+    }
+
+    private static func firstSocket(host: String, port: UInt16, where works: (Int32, addrinfo) -> Bool)
+        throws(FormatFlaw) -> Descriptor
+    {
         var hints: addrinfo = addrinfo()
         hints.ai_protocol = Int32(IPPROTO_TCP)
         var addresses: UnsafeMutablePointer<addrinfo>?
@@ -13,7 +36,7 @@ package enum Sockets {
         for address: addrinfo in sequence(first: first.pointee, next: { $0.ai_next?.pointee }) {
             let candidate: Descriptor = Descriptor(socket(address.ai_family, address.ai_socktype, address.ai_protocol))
             _ = fcntl(candidate.number, F_SETFD, FD_CLOEXEC)
-            if systemConnect(candidate.number, address.ai_addr, address.ai_addrlen) == 0 { return candidate }
+            if works(candidate.number, address) { return candidate }
             failure = SystemError()
         }
         throw FormatFlaw(failure.description)
@@ -32,3 +55,5 @@ package enum Sockets {
 private func systemConnect(_ socket: Int32, _ address: UnsafePointer<sockaddr>?, _ length: socklen_t) -> Int32 {
     connect(socket, address, length)
 }
+
+private func systemListen(_ socket: Int32) -> Int32 { listen(socket, SOMAXCONN) }

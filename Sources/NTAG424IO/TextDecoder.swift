@@ -1,5 +1,5 @@
 /// Turns text as people save it into UTF-8, a chunk at a time: it drops a byte order mark and converts UTF-16.
-package struct TextDecoder {
+package struct TextDecoder: Sendable {
     private enum Encoding {
         case utf8
         case utf16(bigEndian: Bool)

@@ -38,7 +38,10 @@ enum SQLiteSchema {
     /// Returns whether the database was empty. Nothing is written to one that is not ours or is newer.
     static func prepare(_ database: SQLiteDatabase) throws(NTAGError) -> Bool {
         let isCurrent: Bool = try version(of: database) == migrations.count
-        try database.execute(script: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+        try database.execute(
+            script:
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -32768"
+        )
         guard !isCurrent else { return false }
         return try database.transaction { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.

@@ -24,7 +24,7 @@ need_build_tools() {
         echo "error: swift is not on the PATH; install Swift 6.2 or later from https://www.swift.org/install" >&2
         exit 2
     fi
-    need_packages pkg-config libssl-dev libpcsclite-dev libsqlite3-dev libqrencode-dev
+    need_packages pkg-config libssl-dev libpcsclite-dev libsqlite3-dev libqrencode-dev libpq-dev libmicrohttpd-dev
     # Debian has several builds of libcurl, which exclude each other, and any will do.
     pkg-config --exists libcurl 2>/dev/null || need_packages libcurl4-openssl-dev
 }

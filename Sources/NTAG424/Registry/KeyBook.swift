@@ -50,9 +50,11 @@ package struct KeyBook {
     func noteHolder(_ uid: UID, of keys: CardKeys) throws(NTAGError) -> UID? {
         let name: [UInt8] = vault.fingerprint(
             Array("holder".utf8) + keys[.master].exposedBlock.bytes + keys[.key2].exposedBlock.bytes)
-        let earlier: UID? = try registry.store.note(name).flatMap { UID(bytes: $0) }
-        if earlier == nil { try registry.store.save(note: name, uid.bytes) }
-        return earlier
+        return try registry.store.transaction(locking: [uid]) { () throws(NTAGError) in
+            let earlier: UID? = try registry.store.note(name).flatMap { UID(bytes: $0) }
+            if earlier == nil { try registry.store.save(note: name, uid.bytes) }
+            return earlier
+        }
     }
 
     /// The stored keys of one card, or of all, that this master key opens.

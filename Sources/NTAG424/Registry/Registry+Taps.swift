@@ -1,45 +1,82 @@
 extension Registry {
+    /// A group of taps, with the rows that they touch.
+    struct TapPlan {
+        let taps: [VerifiedTap]
+        /// Each tap's counter row in `ids`; nil for a tap without a UID.
+        let rows: [Int?]
+        /// In order of first appearance.
+        let ids: [CounterID]
+        let uids: [UID]
+
+        init(_ taps: [VerifiedTap]) {
+            var rowOfID: [CounterID: Int] = [:]
+            var ids: [CounterID] = []
+            rows = taps.map { tap in
+                guard let uid: UID = tap.uid else { return nil }
+                let id: CounterID = CounterID(uid: uid, keyID: tap.keyID)
+                if let row: Int = rowOfID[id] { return row }
+                rowOfID[id] = ids.count
+                ids.append(id)
+                return ids.count - 1
+            }
+            self.taps = taps
+            self.ids = ids
+            uids = Set(ids.lazy.map(\.uid)).sorted()
+        }
+    }
+
     /// Spends the tap's counter if it is the card's highest yet. Checking and storing are one atomic step.
     ///
     /// - Parameter enroll: Whether a card that the registry has not met joins it.
     /// - Returns: `valid` only once the counter is durably spent.
     public func accept(_ tap: VerifiedTap, enroll: Bool = false) throws(NTAGError) -> TapStatus {
-        try accept([tap], enroll: enroll, window: 0).first ?? .invalid
-    }
-
-    /// Judges taps in order under one commit.
-    package func accept(_ taps: [VerifiedTap], enroll: Bool, window: Int) throws(NTAGError) -> [TapStatus] {
-        guard !taps.isEmpty else { return [] }
-        let ids: [CounterID] = Set(taps.lazy.compactMap(\.counterID)).sorted()
-        let uids: [UID] = Set(ids.lazy.map(\.uid)).sorted()
-        return try store.transaction(locking: uids) { () throws(NTAGError) in
-            var cards: [UID: CardRecord] = Dictionary(try store.cards(uids).lazy.map { ($0.uid, $0) }) { $1 }
-            let before: [CounterID: SpentCounters] = try store.counters(ids)
-            var counters: [CounterID: SpentCounters] = before
-            var enrolled: [CardRecord] = []
-            let statuses: [TapStatus] = taps.map { tap in
-                guard let id: CounterID = tap.counterID, let counter: UInt32 = tap.counter else { return .invalid }
-                if enroll && cards[id.uid] == nil {
-                    enrolled.append(
-                        CardRecord(uid: id.uid, state: .active, generation: tap.generation, keyID: id.keyID))
-                    cards[id.uid] = enrolled.last
-                }
-                guard let card: CardRecord = cards[id.uid] else { return .unknownCard }
-                // The generation differs if the card was re-issued after the tap was verified.
-                guard card.state == .active, card.generation == tap.generation else { return .inactive }
-                guard let isFresh: Bool = counters[id]?.spend(counter, window: window) else {
-                    counters[id] = SpentCounters(highest: counter, seen: 0)
-                    return .valid
-                }
-                return isFresh ? .valid : .replayed
-            }
-            try store.save(enrolled)
-            try store.save(counters.filter { before[$0.key] != $0.value })
-            return statuses
+        let plan: TapPlan = TapPlan([tap])
+        return try store.transaction(locking: plan.uids) { () throws(NTAGError) in
+            try spend(plan, enroll: enroll, window: 0).first ?? .invalid
         }
     }
-}
 
-extension VerifiedTap {
-    var counterID: CounterID? { uid.map { CounterID(uid: $0, keyID: keyID) } }
+    /// Judges taps in order. Call it inside a transaction that locks the plan's cards.
+    func spend(_ plan: TapPlan, enroll: Bool, window: Int) throws(NTAGError) -> [TapStatus] {
+        let judgement: Judgement = try judge(plan, enroll: enroll, window: window)
+        try store.save(judgement.enrolled.sorted { $0.uid < $1.uid })
+        try store.save(judgement.changed)
+        return judgement.statuses
+    }
+
+    typealias Judgement = (statuses: [TapStatus], enrolled: [CardRecord], changed: [CounterID: SpentCounters])
+
+    /// Works out what `spend` would answer and store.
+    func judge(_ plan: TapPlan, enroll: Bool, window: Int) throws(NTAGError) -> Judgement {
+        var known: [UID: CardRecord] = Dictionary(try store.cards(plan.uids).lazy.map { ($0.uid, $0) }) { $1 }
+        let before: [CounterID: SpentCounters] = try store.counters(plan.ids.sorted())
+        // The generation in which each row's card is active, looked up once a row and not once a tap.
+        var active: [UInt32?] = plan.ids.map { known[$0.uid].flatMap { $0.state == .active ? $0.generation : nil } }
+        var spent: [SpentCounters?] = plan.ids.map { before[$0] }
+        var enrolled: [CardRecord] = []
+        let statuses: [TapStatus] = zip(plan.taps, plan.rows).map { tap, row in
+            guard let row, let counter: UInt32 = tap.counter else { return .invalid }
+            if active[row] == nil {
+                let id: CounterID = plan.ids[row]
+                if enroll && known[id.uid] == nil {
+                    enrolled.append(
+                        CardRecord(uid: id.uid, state: .active, generation: tap.generation, keyID: id.keyID))
+                    known[id.uid] = enrolled.last
+                }
+                guard let card: CardRecord = known[id.uid] else { return .unknownCard }
+                if card.state == .active { active[row] = card.generation }
+            }
+            // The generation differs if the card was re-issued after the tap was made.
+            guard active[row] == tap.generation else { return .inactive }
+            guard let isFresh: Bool = spent[row]?.spend(counter, window: window) else {
+                spent[row] = SpentCounters(highest: counter, seen: 0)
+                return .valid
+            }
+            return isFresh ? .valid : .replayed
+        }
+        let changed: [(CounterID, SpentCounters)] = zip(plan.ids, spent).compactMap { id, now in
+            now.flatMap { $0 == before[id] ? nil : (id, $0) }
+        }
+        return (statuses, enrolled, Dictionary(changed) { $1 })
+    }
 }

@@ -84,7 +84,7 @@ public final class Registry {
                     // A wiped card may come back to the row that names it, or to its link.
                     if try store.issue(from: source)?.uid == card.uid { issue.source = nil }
                 }
-                try store.insert(issue)
+                try insert(issue)
             }
             if let tap { try spendAll(tap.id, upTo: tap.counter) }
             try store.save([card])
@@ -96,8 +96,20 @@ public final class Registry {
         try store.transaction(locking: [pending.uid]) { () throws(NTAGError) in
             guard try card(pending.uid)?.state == .pending else { return }
             try store.remove(pending.uid, generation: pending.generation)
+            try store.save(note: Self.issueStampName, Libcrypto.randomBytes(8))
             if let previous { try store.save([previous]) }
         }
+    }
+
+    private static let issueStampName: [UInt8] = Array("issues".utf8)
+
+    /// Changes whenever the stored issues do; nil while there has been none.
+    func issueStamp() throws(NTAGError) -> [UInt8]? { try store.note(Self.issueStampName) }
+
+    /// Call it inside a transaction.
+    package func insert(_ issue: StoredIssue) throws(NTAGError) {
+        try store.insert(issue)
+        try store.save(note: Self.issueStampName, Libcrypto.randomBytes(8))
     }
 
     /// Call it inside a transaction.

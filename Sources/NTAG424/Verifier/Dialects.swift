@@ -18,14 +18,20 @@ enum Dialects {
     static let matchers: [[URLMatcher]] = families.map { $0.compactMap { try? URLMatcher(URLTemplate($0)) } }
 
     /// The names pick the family and the lengths pick the shape. The MAC plays no part: nothing is searched for.
-    static func match(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> (URLMatcher, FieldRanges) {
+    static func match(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> TapVerifier.Located {
+        // The first shape outranks all others, so a URL that fits it needs no look at its names.
+        if let first: URLMatcher = matchers.first?.first, let ranges: FieldRanges = try? first.match(url) {
+            return TapVerifier.Located(matcher: first, ranges: ranges)
+        }
         for family: [URLMatcher] in matchers {
             guard let first: URLMatcher = family.first, first.recognises(url) else { continue }
             do {
-                return (first, try first.match(url))
+                return TapVerifier.Located(matcher: first, ranges: try first.match(url))
             } catch {
                 for other: URLMatcher in family.dropFirst() {
-                    if let ranges: FieldRanges = try? other.match(url) { return (other, ranges) }
+                    if let ranges: FieldRanges = try? other.match(url) {
+                        return TapVerifier.Located(matcher: other, ranges: ranges)
+                    }
                 }
                 throw error
             }

@@ -1,14 +1,23 @@
 /// The whole of verifying: is the URL genuine, and is it fresh?
 ///
-/// It asks the registry which generation's keys to check, and returns no verdict before its counter is committed.
+/// It asks the registry which keys to check, and returns no verdict before its counter is committed.
 public final class TapChecker {
+    /// URLs whose MACs have been checked, and whose counters are not spent yet.
+    package typealias Group = [Result<VerifiedTap, TapRejection>]
+
+    /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
+    public var window: Int = 0
+    /// How many stored meta keys to try on a URL that names no card. A server sets it, to bound what a forgery costs.
+    public var trialLimit: Int = .max
+
+    package let registry: Registry?
     private let verifier: TapVerifier
-    private let registry: Registry?
-    private let generation: UInt32
-    private let enroll: Bool
+    let generation: UInt32
+    let enroll: Bool
+    private var stored: (stamp: [UInt8], cards: StoredCards)?
 
     /// - Parameters:
-    ///   - verifier: Decides what is genuine.
+    ///   - verifier: Decides what is genuine. If its keyring has a master key, cards with stored keys verify too.
     ///   - registry: Decides what is fresh. Without one, replays are not checked.
     ///   - generation: The key generation of a card that the registry has not met.
     ///   - enroll: Whether such a card joins the registry at its first genuine tap.
@@ -21,48 +30,97 @@ public final class TapChecker {
 
     /// One verdict for each URL, in order, under one commit. It throws if the registry fails, and then none is valid.
     public func check(_ urls: [String]) throws(NTAGError) -> [Verdict] {
+        try commit(authenticate(urls))
+    }
+
+    package func authenticate(_ urls: [String]) throws(NTAGError) -> Group {
         var text: [UInt8] = []
         let lines: [Range<Int>] = urls.map { url in
             text += url.utf8
             return text.count - url.utf8.count..<text.count
         }
-        return try check(lines, of: text)
+        return try authenticate(lines, of: text)
     }
 
-    /// The same for URLs that lie in one buffer.
-    package func check(_ lines: [Range<Int>], of text: [UInt8]) throws(NTAGError) -> [Verdict] {
-        try text.withUnsafeBytes { text in Result { () throws(NTAGError) in try check(lines, in: text) } }.get()
+    /// The half that changes nothing, for URLs that lie in one buffer.
+    package func authenticate(_ lines: [Range<Int>], of text: [UInt8]) throws(NTAGError) -> Group {
+        try text.withUnsafeBytes { text in Result { () throws(NTAGError) in try authenticate(lines, in: text) } }.get()
     }
 
-    private func check(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError) -> [Verdict] {
+    /// The half that spends counters.
+    ///
+    /// - Parameters:
+    ///   - group: What `authenticate` gave.
+    ///   - lock: Locked along with the cards.
+    ///   - alongside: Runs inside the transaction, so that what it stores is committed with the counters or not at all.
+    package func commit(
+        _ group: Group, locking lock: UID? = nil, alongside: (([Verdict]) throws(NTAGError) -> Void)? = nil
+    ) throws(NTAGError) -> [Verdict] {
+        guard let registry else { return verdicts(for: group, statuses: nil) }
+        let taps: [VerifiedTap] = group.compactMap { try? $0.get() }
+        if taps.isEmpty && alongside == nil { return verdicts(for: group, statuses: []) }
+        let plan: Registry.TapPlan = Registry.TapPlan(taps)
+        return try registry.store.transaction(locking: plan.uids + (lock.map { [$0] } ?? [])) { () throws(NTAGError) in
+            let verdicts: [Verdict] = verdicts(
+                for: group, statuses: try registry.spend(plan, enroll: enroll, window: window)[...])
+            try alongside?(verdicts)
+            return verdicts
+        }
+    }
+
+    private func verdicts(for group: Group, statuses: ArraySlice<TapStatus>?) -> [Verdict] {
+        var statuses: ArraySlice<TapStatus>? = statuses
+        let isChecked: Bool = statuses != nil
+        return group.map { result in
+            switch result {
+            case .failure(let rejection): Verdict(rejection, isReplayChecked: isChecked)
+            case .success(let tap):
+                Verdict(isChecked ? statuses?.popFirst() ?? .invalid : .valid, tap: tap, isReplayChecked: isChecked)
+            }
+        }
+    }
+
+    private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError) -> Group {
+        guard let registry else {
+            return lines.map { line in
+                Result { () throws(TapRejection) in
+                    try verifier.authenticate(
+                        verifier.open(text.part(line)), in: text.part(line), generation: generation)
+                }
+            }
+        }
+        let stored: StoredCards? = try storedCards(in: registry)
         let claims: [Result<TapVerifier.Claim, TapRejection>] = lines.map { line in
             Result { () throws(TapRejection) in try verifier.open(text.part(line)) }
         }
-        let generations: [UID: UInt32] = try generations(of: claims)
-        let taps: [Result<VerifiedTap, TapRejection>] = zip(lines, claims).map { line, claim in
-            Result { () throws(TapRejection) in
+        let uids: [UID] = Set(claims.lazy.compactMap { try? $0.get().uid }).sorted()
+        let generations: [UID: UInt32] = Dictionary(try registry.store.cards(uids).lazy.map { ($0.uid, $0.generation) })
+        { $1 }
+        return zip(lines, claims).map { line, claim in
+            let result: Result<VerifiedTap, TapRejection> = Result { () throws(TapRejection) in
                 let claim: TapVerifier.Claim = try claim.get()
-                let known: UInt32? = claim.uid.flatMap { generations[$0] }
-                return try verifier.authenticate(claim, in: text.part(line), generation: known ?? generation)
+                let current: UInt32 = claim.uid.flatMap { generations[$0] } ?? generation
+                if let uid: UID = claim.uid, stored?.hasOwnKeys(uid, generation: current) == true {
+                    throw .invalid("the card has been given keys of its own")
+                }
+                return try verifier.authenticate(claim, in: text.part(line), generation: current)
             }
-        }
-        var statuses: ArraySlice<TapStatus>? = try registry?
-            .accept(taps.compactMap { try? $0.get() }, enroll: enroll, window: 0)[...]
-        return taps.map { result in
-            switch result {
-            case .failure(let rejection):
-                Verdict(rejection, isReplayChecked: registry != nil)
-            case .success(let tap):
-                Verdict(
-                    registry == nil ? .valid : statuses?.popFirst() ?? .invalid, tap: tap,
-                    isReplayChecked: registry != nil)
-            }
+            guard case .failure(let first) = result,
+                let second: Result<VerifiedTap, TapRejection> = stored?.verify(
+                    text.part(line), with: verifier, trialLimit: trialLimit)
+            else { return result }
+            // Where the profile's meta key opened the URL, its reason is the more telling.
+            if case .failure = second, case .success = claim { return .failure(first) }
+            return second
         }
     }
 
-    private func generations(of claims: [Result<TapVerifier.Claim, TapRejection>]) throws(NTAGError) -> [UID: UInt32] {
-        guard let registry else { return [:] }
-        let uids: [UID] = Set(claims.lazy.compactMap { try? $0.get().uid }).sorted()
-        return Dictionary(try registry.store.cards(uids).lazy.map { ($0.uid, $0.generation) }) { $1 }
+    /// Loaded again whenever any process has stored an issue. Nil if there are none.
+    private func storedCards(in registry: Registry) throws(NTAGError) -> StoredCards? {
+        guard let stamp: [UInt8] = try registry.issueStamp(), let keyring: Keyring = verifier.keyring,
+            keyring.derivation != nil
+        else { return nil }
+        if stored?.stamp != stamp { stored = (stamp, try StoredCards(KeyBook(keyring: keyring, registry: registry))) }
+        return stored.flatMap { $0.cards.isEmpty ? nil : $0.cards }
     }
 }

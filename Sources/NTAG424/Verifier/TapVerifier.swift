@@ -2,15 +2,20 @@
 ///
 /// It reuses its crypto contexts from URL to URL, and so is not `Sendable`: make one for each thread.
 public final class TapVerifier {
+    /// Where a URL's fields are.
+    struct Located {
+        let matcher: URLMatcher
+        let ranges: FieldRanges
+    }
+
     /// A URL that has been parsed and decrypted. Nothing in it is authentic yet.
-    package struct Claim {
-        fileprivate let matcher: URLMatcher
-        fileprivate let ranges: FieldRanges
-        fileprivate let cipher: CipherMode
-        fileprivate let picc: PICCData
+    struct Claim {
+        fileprivate let fields: Located
+        let cipher: CipherMode
+        let picc: PICCData
 
         /// Selects the keys to check with, and nothing more.
-        package var uid: UID? { picc.uid }
+        var uid: UID? { picc.uid }
     }
 
     private enum FileKey {
@@ -27,7 +32,12 @@ public final class TapVerifier {
     private let fileKey: FileKey
     private let plainMirrorCipher: CipherMode
     private let tamperOffset: Int?
+    private(set) var keyring: Keyring?
+    /// Holds the fixed file key for good, or each card's in turn.
     private let sdm: SDMCipher = SDMCipher()
+    /// For keys that a caller brings, so that a fixed one stays in place.
+    private lazy var guestSDM: SDMCipher = SDMCipher()
+    private let cache: FileKeyCache = FileKeyCache()
     private var macInput: [UInt8] = []
 
     /// - Parameters:
@@ -40,6 +50,7 @@ public final class TapVerifier {
         let deriver: KeyDeriver? = keys.fixedFileKey == nil ? keys.derivation.map(KeyDeriver.init) : nil
         self.init(template, keys.metaKey, deriver.map(FileKey.derived) ?? .fixed, cipher, tamperOffset)
         if let key: AESKey = keys.fixedFileKey { sdm.rekey(key.exposedBlock) }
+        keyring = keys
     }
 
     /// For cards whose MAC keys you look up yourself. Return nil for a card that you do not know.
@@ -69,62 +80,92 @@ public final class TapVerifier {
         }.get()
     }
 
-    /// The first half of verifying, after which a registry can be asked for the card's generation.
-    package func open(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Claim {
+    func locate(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Located { try locate(url, with: matcher) }
+
+    /// Without a matcher, the usual dialects are tried.
+    func locate(_ url: UnsafeRawBufferPointer, with matcher: URLMatcher?) throws(TapRejection) -> Located {
         guard url.count <= Self.lengthLimit else { throw .malformed("the line is longer than 64 KiB") }
-        let (matcher, ranges): (URLMatcher, FieldRanges) =
-            if let matcher { (matcher, try matcher.match(url)) } else { try Dialects.match(url) }
-        guard let range: Range<Int> = ranges[.picc] else {
+        if let matcher { return Located(matcher: matcher, ranges: try matcher.match(url)) }
+        return try Dialects.match(url)
+    }
+
+    /// The first half of verifying, after which a registry can be asked for the card's generation.
+    func open(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Claim { try open(url, at: locate(url)) }
+
+    func open(_ url: UnsafeRawBufferPointer, at fields: Located, with other: PICCDecryptor? = nil) throws(TapRejection)
+        -> Claim
+    {
+        guard let range: Range<Int> = fields.ranges[.picc] else {
             let picc: PICCData = PICCData(
-                uid: ranges[.uid].flatMap { Hex.number(url.part($0)) }.map(UID.init(number:)),
-                counter: ranges[.counter].flatMap { Hex.number(url.part($0)) }.map(UInt32.init(truncatingIfNeeded:)))
-            return Claim(matcher: matcher, ranges: ranges, cipher: plainMirrorCipher, picc: picc)
+                uid: fields.ranges[.uid].flatMap { Hex.number(url.part($0)) }.map(UID.init(number:)),
+                counter: fields.ranges[.counter].flatMap { Hex.number(url.part($0)) }.map(
+                    UInt32.init(truncatingIfNeeded:)))
+            return Claim(fields: fields, cipher: plainMirrorCipher, picc: picc)
         }
-        guard let decryptor else { throw .invalid("the PICC data is encrypted, and there is no meta key") }
+        guard let decryptor: PICCDecryptor = other ?? decryptor else {
+            throw .invalid("the PICC data is encrypted, and there is no meta key")
+        }
         guard let cryptogram: PICCCryptogram = PICCCryptogram(digits: url.part(range)),
             let picc: PICCData = decryptor.decrypt(cryptogram)
         else { throw .invalid("the PICC data does not decrypt under the meta key") }
-        return Claim(matcher: matcher, ranges: ranges, cipher: cryptogram.mode, picc: picc)
+        return Claim(fields: fields, cipher: cryptogram.mode, picc: picc)
     }
 
     /// The second half. `url` is the one that the claim came from.
-    package func authenticate(
-        _ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32
+    func authenticate(_ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32) throws(TapRejection)
+        -> VerifiedTap
+    {
+        switch (fileKey, claim.uid) {
+        case (.fixed, _):
+            return try authenticate(claim, in: url, generation: generation, under: sdm)
+        case (_, nil):
+            throw .invalid("the tap holds no UID, and the file key depends on it")
+        case (.derived(let deriver), let uid?):
+            let cached: Block? = cache.key(of: uid, generation: generation)
+            var key: Block = cached ?? deriver.key(.key2, uid: uid, generation: generation)
+            defer { key.wipe() }
+            sdm.rekey(key)
+            let tap: VerifiedTap = try authenticate(claim, in: url, generation: generation, under: sdm)
+            if cached == nil { cache.insert(key, of: uid, generation: generation) }
+            return tap
+        case (.supplied(let lookUp), let uid?):
+            guard let key: AESKey = lookUp(uid) else { throw .invalid("there is no file key for this card") }
+            return try authenticate(claim, in: url, generation: generation, fileKey: key)
+        }
+    }
+
+    func authenticate(
+        _ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, fileKey: AESKey
     ) throws(TapRejection) -> VerifiedTap {
-        try loadFileKey(for: claim.uid, generation: generation)
-        try claim.matcher.macInput(of: url, claim.ranges, into: &macInput)
-        let expected: ShortMAC = macInput.withUnsafeBytes { sdm.mac($0, for: claim.picc, mode: claim.cipher) }
-        guard let received: UInt64 = claim.ranges[.mac].flatMap({ Hex.number(url.part($0)) }),
+        guestSDM.rekey(fileKey.exposedBlock)
+        return try authenticate(claim, in: url, generation: generation, under: guestSDM)
+    }
+
+    private func authenticate(
+        _ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, under sdm: SDMCipher
+    ) throws(TapRejection) -> VerifiedTap {
+        let ranges: FieldRanges = claim.fields.ranges
+        let expected: ShortMAC
+        if claim.fields.matcher.coversText {
+            try claim.fields.matcher.macInput(of: url, ranges, into: &macInput)
+            expected = macInput.withUnsafeBytes { sdm.mac($0, for: claim.picc, mode: claim.cipher) }
+        } else {
+            expected = sdm.mac(url.part(0..<0), for: claim.picc, mode: claim.cipher)
+        }
+        guard let received: UInt64 = ranges[.mac].flatMap({ Hex.number(url.part($0)) }),
             expected.matches(ShortMAC(number: received))
         else { throw .invalid("the MAC does not match: a forgery, an earlier issue of the card, or another file key") }
 
-        let fileData: [UInt8]? = claim.ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
+        let fileData: [UInt8]? = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
             sdm.fileData(.decrypt, $0, for: claim.picc, mode: claim.cipher)
         }
         return VerifiedTap(
             uid: claim.uid, counter: claim.picc.counter, generation: generation, cipher: claim.cipher,
-            fileData: fileData, tamper: tamper(claim, in: url, fileData: fileData), keyID: sdm.keyID)
+            fileData: fileData, tamper: tamper(claim.fields, in: url, fileData: fileData), keyID: sdm.keyID)
     }
 
-    private func loadFileKey(for uid: UID?, generation: UInt32) throws(TapRejection) {
-        var key: Block
-        switch (fileKey, uid) {
-        case (.fixed, _):
-            return
-        case (_, nil):
-            throw .invalid("the tap holds no UID, and the file key depends on it")
-        case (.derived(let deriver), let uid?):
-            key = deriver.key(.key2, uid: uid, generation: generation)
-        case (.supplied(let lookUp), let uid?):
-            guard let found: AESKey = lookUp(uid) else { throw .invalid("there is no file key for this card") }
-            key = found.exposedBlock
-        }
-        sdm.rekey(key)
-        key.wipe()
-    }
-
-    private func tamper(_ claim: Claim, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {
-        if let range: Range<Int> = claim.ranges[.tamper], claim.matcher.coveredFields.contains(.tamper) {
+    private func tamper(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {
+        if let range: Range<Int> = fields.ranges[.tamper], fields.matcher.coveredFields.contains(.tamper) {
             return String(decoding: url[range].map(\.asciiUppercased), as: UTF8.self)
         }
         guard let tamperOffset, let fileData, (0...fileData.count - 2).contains(tamperOffset) else { return nil }

@@ -39,6 +39,8 @@ final class URLMatcher: Sendable {
                 startsToken: before.last?.blank(.aes).last.map { URLTokens.separates($0, inQuery: false) } == true)
     }
 
+    var coversText: Bool { macStart != nil }
+
     /// A template can be ambiguous, for example when its own text repeats the name of a parameter.
     func checkReadsBack() throws(NTAGError) {
         let sample: Sample = Sample(template)

@@ -147,7 +147,7 @@ extension Manifest {
                 continue
             }
             if let source: [UInt8] = issue.source, try registry.store.issue(from: source) != nil { kept.source = nil }
-            try registry.store.insert(kept)
+            try registry.insert(kept)
         }
         if let book, let keys: CardKeys = arrival.keys, try book.keys(of: arrival.uid, generation: generation) != keys {
             return try placeKeys(of: arrival, after: known)
@@ -174,7 +174,7 @@ extension Manifest {
             if !stored.contains(generation), let template: String = arrival.template,
                 template != self.template?.description
             {
-                try registry.store.insert(
+                try registry.insert(
                     StoredIssue(uid: uid, generation: generation, sealedKeys: nil, template: template))
             }
             return (generation, keyID)
@@ -191,7 +191,7 @@ extension Manifest {
             throw mismatch(arrival, "the registry has other keys for that generation")
         }
         let generation: UInt32 = arrival.generation ?? next
-        try registry.store.insert(
+        try registry.insert(
             StoredIssue(
                 uid: uid, generation: generation, sealedKeys: book.vault.seal(keys, uid: uid, generation: generation),
                 template: arrival.template))

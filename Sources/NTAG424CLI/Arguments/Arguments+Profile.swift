@@ -1,4 +1,5 @@
 import NTAG424IO
+import NTAG424Postgres
 import NTAG424Profile
 import NTAG424Registry
 
@@ -19,9 +20,8 @@ extension Arguments {
 
     func openRegistry() throws -> Registry {
         let path: String = try explicitRegistry ?? directory().registryPath
-        guard !path.hasPrefix("postgres://"), !path.hasPrefix("postgresql://") else {
-            throw NTAGError(
-                .usage, "this release has no PostgreSQL registry", hint: "give --db the path of an SQLite file")
+        if path.isPostgresAddress {
+            return try Registry.postgres(at: path) { console.note("Created the empty registry in PostgreSQL.") }
         }
         return try Registry.sqlite(at: path) { console.note("Created the empty registry \(path).") }
     }
@@ -53,34 +53,7 @@ extension Arguments {
         return profile
     }
 
-    /// With any key among the options there is no directory, and no registry unless one is named, which then enrolls.
-    func verification() throws -> (profile: Profile, registry: Registry?) {
-        var profile: Profile
-        let isDirect: Bool = has(.masterKey) || has(.metaKey) || has(.fileKey)
-        if isDirect {
-            profile = try newProfile(masterKey: key(.masterKey, MasterKey.init(hex:)))
-            profile.enrolls = true
-            if has(.dir) && explicitRegistry == nil {
-                console.warn("with a key among the options --dir is not used, so replays are not checked; add --db")
-            }
-        } else {
-            guard !has(.scheme), !has(.suffix) else { throw misuse("--scheme and --suffix need --master-key") }
-            profile = try overriding(directory().load())
-            if profile.enrolls && explicitRegistry == nil { try checkRegistryIsThere() }
-        }
-        warnOfFactoryKeys(in: profile)
-        return (profile, isDirect && explicitRegistry == nil ? nil : try openRegistry())
-    }
-
-    /// `init` made it, so its absence is a loss, and enrolling into a new one would accept every spent URL again.
-    private func checkRegistryIsThere() throws {
-        let path: String = try directory().registryPath
-        guard Files.size(of: path) ?? 0 == 0 else { return }
-        throw NTAGError(
-            .registryUnavailable,
-            "the registry \(path) is missing or empty, and a new one would accept spent URLs again",
-            hint: "restore it from a backup; or, knowing that risk, start an empty one with `ntag424 cards list`")
-    }
+    var hasKeys: Bool { has(.masterKey) || has(.metaKey) || has(.fileKey) }
 
     /// Refuses an output that would destroy a key, the profile, the registry or the input.
     func checkMayOverwrite(_ path: String, input: Descriptor? = nil) throws {
@@ -112,4 +85,9 @@ extension Arguments {
         if has(.enroll) { profile.enrolls = true }
         return profile
     }
+}
+
+extension String {
+    /// Such an address may hold a password, so it is never shown.
+    var isPostgresAddress: Bool { hasPrefix("postgres://") || hasPrefix("postgresql://") }
 }

@@ -76,6 +76,17 @@ struct Arguments: Sendable {
         return .seconds(seconds)
     }
 
+    /// HOST:PORT. Without a host it is loopback.
+    func endpoint(_ option: Option, default fallback: String) throws(NTAGError) -> (host: String, port: UInt16) {
+        let text: String = self[option] ?? fallback
+        let colon: String.Index? = text.lastIndex(of: ":")
+        guard let port: UInt16 = UInt16(colon.map { text[$0...].dropFirst() } ?? text[...]) else {
+            throw misuse("--\(option.name) takes HOST:PORT")
+        }
+        let host: String = text[..<(colon ?? text.startIndex)].filter { !"[]".contains($0) }
+        return (host.isEmpty ? "127.0.0.1" : host, port)
+    }
+
     func uid(_ text: String) throws(NTAGError) -> UID {
         guard let uid: UID = UID(text) else { throw misuse("a UID is 14 hex digits") }
         return uid

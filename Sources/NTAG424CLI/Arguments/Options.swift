@@ -5,13 +5,16 @@ extension Option {
     static let version: Option = Option("version", help: "Show the version")
     static let dir: Option = Option(
         "dir", "DIR", help: "Profile, master key and registry (else $NTAG424_DIR, else $XDG_DATA_HOME/ntag424)")
-    static let db: Option = Option("db", "PATH", help: "Another registry (else $NTAG424_DB)")
+    static let db: Option = Option(
+        "db", "PATH", help: "Another registry: an SQLite file or postgres://… (else $NTAG424_DB)")
     static let reader: Option = Option(
         "reader", "NAME", repeatable: true, help: "A PC/SC name or a unique part of one, or emulator:FILE")
     static let timeout: Option = Option("timeout", "SECONDS", help: "How long to wait for a card (60)")
     static let trace: Option = Option("trace", help: "Show each APDU on stderr, secrets withheld")
 
     static let yes: Option = Option("yes", help: "Consent to what cannot be undone")
+    static let window: Option = Option(
+        "window", "N", help: "Also accept an unseen counter up to N below the highest (0 to 64)")
     static let output: Option = Option("output", "FILE", help: "Write to FILE instead of stdout")
 
     static let template: Option = Option(

@@ -50,7 +50,7 @@ extension Command {
                 format, withKeys: arguments.has(.withKeys))
             for warning: String in warnings { arguments.console.warn(warning) }
             guard let path: String = arguments[.output] ?? arguments.operands.first, path != "-" else {
-                try Console.write(text, to: .standardOutput)
+                try Descriptor.standardOutput.deliver(text)
                 return 0
             }
             try arguments.checkMayOverwrite(path)

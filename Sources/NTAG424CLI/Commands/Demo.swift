@@ -1,3 +1,4 @@
+import NTAG424Backend
 import NTAG424Emulator
 import NTAG424IO
 import NTAG424Profile
@@ -82,9 +83,9 @@ private struct Demo {
 
     private func verify(_ url: String, expecting status: TapStatus) throws {
         for verdict: Verdict in try profile.checker(registry: registry).check([url]) {
-            try console.emit(
-                .object(verdict.json(line: 1).members.dropFirst() + [JSON.Member("url", url.json)]),
-                ["  \(url)", "    \(verdict.text)"])
+            var text: VerdictText = VerdictText(isJSON: console.isJSON)
+            let lead: String = console.isJSON ? "" : "  \(url)\n    "
+            try Descriptor.standardOutput.deliver(lead.utf8 + text.lines([verdict], numbers: [console.isJSON ? 1 : 0]))
             guard verdict.status == status else {
                 throw NTAGError(
                     .proofFailed, "that tap should have been \(status.rawValue)",

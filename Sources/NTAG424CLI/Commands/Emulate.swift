@@ -14,11 +14,8 @@ extension Command {
             """,
         options: [.vpcd, .trace], example: "ntag424 emulate card.json --vpcd 127.0.0.1:35963",
         action: .run { arguments in
-            let address: String = arguments[.vpcd] ?? "127.0.0.1:35963"
-            guard let colon: String.Index = address.lastIndex(of: ":"),
-                let port: UInt16 = UInt16(address[colon...].dropFirst())
-            else { throw arguments.misuse("--vpcd takes HOST:PORT") }
-            let card: VirtualCard = try VirtualCard(host: address[..<colon].filter { !"[]".contains($0) }, port: port)
+            let (host, port): (String, UInt16) = try arguments.endpoint(.vpcd, default: "127.0.0.1:35963")
+            let (card, address): (VirtualCard, String) = (try VirtualCard(host: host, port: port), "\(host):\(port)")
             let stored: StoredTag = try await StoredTag(path: arguments.operands[0])
             // Every change is saved before its reply, so stopping at any moment is lifting a card.
             for number: Int32 in [SIGINT, SIGTERM] { signal(number) { _ in _exit(0) } }

@@ -33,7 +33,8 @@ extension Command {
                 "Back up \(directory.masterKeyPath) now. If you lose the master key, you lose the cards: "
                 + "nobody can verify, wipe or program them again."
             let scheme: String? = profile.keys.derivation?.scheme.description
-            let registry: String = arguments.explicitRegistry ?? directory.registryPath
+            let registry: String =
+                arguments.explicitRegistry.map { $0.isPostgresAddress ? "PostgreSQL" : $0 } ?? directory.registryPath
             try console.emit(
                 JSON([
                     "status": "ok", "dir": directory.path, "template": (profile.template?.description).orNull,

@@ -1,9 +1,12 @@
+import NTAG424Backend
 import NTAG424IO
 import NTAG424Profile
 
 extension Option {
     fileprivate static let input: Option = Option(
-        "input", "FILE", help: "Read a URL a line from FILE, or from stdin for -")
+        "input", "FILE", help: "Read lines, CSV or JSON Lines from FILE, or from stdin for -")
+    fileprivate static let job: Option = Option(
+        "job", "NAME", help: "Make the run resumable under this name; needs --input and --output")
 }
 
 extension Command {
@@ -15,84 +18,61 @@ extension Command {
             status is 0 only if all are valid. Given any key, it uses no directory and checks for replays only
             with --db.
             """,
-        options: [.input, .output] + Option.store + Option.profile, example: "ntag424 verify --input taps.txt --json",
-        action: .run { try VerifyJob($0).run() })
-}
-
-private struct VerifyJob {
-    private let arguments: Arguments
-    /// Nil when the URLs are operands.
-    private let input: Descriptor?
-    private let output: Descriptor
-    private let checker: TapChecker
-
-    /// Everything is opened before the first counter is spent.
-    init(_ arguments: Arguments) throws {
-        self.arguments = arguments
-        let isPiped: Bool = arguments.operands.isEmpty && !Descriptor.standardInput.isTerminal
-        let source: String? = arguments[.input] ?? (isPiped ? "-" : nil)
-        guard (source == nil) != arguments.operands.isEmpty else {
-            throw arguments.misuse("give either URLs or --input")
-        }
-        input = try source.map { path in
-            path == "-" ? .standardInput : try Self.open(path, flags: O_RDONLY)
-        }
-        let (profile, registry): (Profile, Registry?) = try arguments.verification()
-        checker = profile.checker(registry: registry)
-        if let path: String = arguments[.output], path != "-" {
-            try arguments.checkMayOverwrite(path, input: input)
-            output = try Self.open(path, flags: O_WRONLY | O_CREAT | O_TRUNC)
-        } else {
-            output = .standardOutput
-        }
-    }
-
-    func run() throws(NTAGError) -> Int32 {
-        var totals: [TapStatus: Int] = [:]
-        if let input {
-            var reader: LineReader = LineReader(input, lengthLimit: TapVerifier.lengthLimit)
-            while let batch: LineReader.Batch = try next(from: &reader) {
-                try deliver(checker.check(batch.lines, of: batch.text), lines: batch.numbers, totals: &totals)
-            }
-            // Silence from an empty pipe must not look like a valid tap.
-            guard !totals.isEmpty || arguments.has(.input) else {
+        options: [.input, .output, .job, .window] + Option.store + Option.profile,
+        example: "ntag424 verify --input taps.csv --output verdicts.jsonl --json --job monday",
+        action: .run { arguments in
+            let isPiped: Bool = arguments.operands.isEmpty && !Descriptor.standardInput.isTerminal
+            let source: String? = arguments[.input] ?? (isPiped ? "-" : nil)
+            guard (source == nil) != arguments.operands.isEmpty else {
                 throw arguments.misuse("give either URLs or --input")
             }
-            let counts: [String] = TapStatus.allCases.compactMap { status in
-                totals[status].map { "\($0) \(status.rawValue)" }
+            guard !arguments.has(.job) || (arguments[.input] ?? "-" != "-" && arguments[.output] ?? "-" != "-") else {
+                throw arguments.misuse("--job needs an --input file and an --output file")
             }
-            arguments.console.note(counts.isEmpty ? "The input holds no URL." : counts.joined(separator: ", "))
-        } else {
-            let urls: [String] = arguments.operands.map { String(utf8: Array($0.utf8).trimmed) }
-            try deliver(checker.check(urls), lines: Array(1...urls.count), totals: &totals)
-        }
-        return totals.keys.allSatisfy { $0 == .valid } ? 0 : 1
-    }
+            // Everything is opened before the first counter is spent.
+            let input: Descriptor? = try source.map { $0 == "-" ? .standardInput : try openFile($0, flags: O_RDONLY) }
+            let setup: Verification = try Verification(arguments)
+            let checker: TapChecker = try setup.checker()
+            let isResumable: Bool = arguments.has(.job) && checker.registry != nil
+            var output: Descriptor = .standardOutput
+            if let path: String = arguments[.output], path != "-" {
+                try arguments.checkMayOverwrite(path, input: input)
+                output = try openFile(path, flags: O_WRONLY | O_CREAT | (isResumable ? 0 : O_TRUNC))
+            }
+            guard let input else { return try verifyOperands(arguments, checker, to: output) }
 
-    private func deliver(_ verdicts: [Verdict], lines: [Int], totals: inout [TapStatus: Int]) throws(NTAGError) {
-        var text: [UInt8] = []
-        for (line, verdict): (Int, Verdict) in zip(lines, verdicts) {
-            totals[verdict.status, default: 0] += 1
-            let number: String = input == nil && verdicts.count == 1 ? "" : "\(line): "
-            text += (arguments.has(.json) ? verdict.json(line: line).text : number + verdict.text).utf8
-            text.append(0x0A)
-        }
-        try Console.write(text, to: output)
-    }
+            var journal: JobJournal?
+            if let name: String = arguments[.job], let registry: Registry = checker.registry {
+                journal = try JobJournal(
+                    name: name, input: input, output: output, isJSON: arguments.has(.json), registry: registry)
+            }
+            let console: Console = arguments.console
+            let showsProgress: Bool = !output.isTerminal
+            let job: VerificationJob = VerificationJob(
+                input: input, output: output, isJSON: console.isJSON, commits: checker.registry != nil, journal: journal
+            )
+            let totals: Totals = try job.run(makeChecker: setup.checker) {
+                if showsProgress { console.live("\($0.all) checked: \($0)") }
+            }
+            // Silence from an empty pipe must not look like a valid tap.
+            guard totals.all > 0 || arguments.has(.input) else { throw arguments.misuse("give either URLs or --input") }
+            console.note(totals.all == 0 ? "The input holds no URL." : "\(totals.all) checked: \(totals)")
+            return totals.areAllValid ? 0 : 1
+        })
+}
 
-    private func next(from reader: inout LineReader) throws(NTAGError) -> LineReader.Batch? {
-        do {
-            return try reader.next()
-        } catch {
-            throw NTAGError(.badFile, "cannot read the input: \(error)", hint: "give --input a file of URLs")
-        }
-    }
+private func verifyOperands(_ arguments: Arguments, _ checker: TapChecker, to output: Descriptor) throws -> Int32 {
+    let verdicts: [Verdict] = try checker.check(arguments.operands.map { String(utf8: Array($0.utf8).trimmed) })
+    var text: VerdictText = VerdictText(isJSON: arguments.has(.json))
+    let isNumbered: Bool = arguments.has(.json) || verdicts.count > 1
+    try output.deliver(text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }))
+    return Totals(verdicts).areAllValid ? 0 : 1
+}
 
-    private static func open(_ path: String, flags: Int32) throws(NTAGError) -> Descriptor {
-        do {
-            return try Descriptor(path: path, flags: flags)
-        } catch {
-            throw NTAGError(.badFile, "cannot open \(path): \(error)", hint: "check the path and its permissions")
-        }
+private func openFile(_ path: String, flags: Int32) throws(NTAGError) -> Descriptor {
+    do {
+        return try Descriptor(path: path, flags: flags)
+    } catch {
+        throw NTAGError(.badFile, "cannot open \(path): \(error)", hint: "check the path and its permissions")
     }
 }

@@ -13,18 +13,7 @@ struct Console: Sendable {
     /// Lines that hold nothing from a card or a file.
     func write(_ lines: [String]) throws(NTAGError) {
         if Descriptor.standardOutput.isTerminal { live("") }
-        try Self.write(Array(lines.lazy.map { $0 + "\n" }.joined().utf8), to: .standardOutput)
-    }
-
-    /// A result that cannot be delivered is a failure, never a silent loss.
-    static func write(_ bytes: [UInt8], to output: Descriptor) throws(NTAGError) {
-        do {
-            try output.writeAll(bytes)
-        } catch {
-            throw NTAGError(
-                .outputFailed, "cannot write the output: \(error)",
-                hint: "check the disk or the program that reads it; what was done before this stays done")
-        }
+        try Descriptor.standardOutput.deliver(Array(lines.lazy.map { $0 + "\n" }.joined().utf8))
     }
 
     func note(_ line: String) {

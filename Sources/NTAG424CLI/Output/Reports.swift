@@ -21,24 +21,6 @@ extension Console {
     }
 }
 
-extension Verdict {
-    func json(line: Int) -> JSON {
-        JSON([
-            "line": line, "status": status.rawValue, "uid": tap?.uid.orNull, "counter": tap?.counter.orNull,
-            "replay_checked": isReplayChecked, "file_data": tap?.fileData?.hex, "tamper": tap?.tamper, "reason": reason,
-        ])
-    }
-
-    var text: String {
-        let words: [String?] = [
-            status.rawValue, tap?.uid?.description, tap?.counter.map { "counter \($0)" },
-            tap?.fileData.map { "data \($0.hex)" }, tap?.tamper.map { "tamper \($0)" },
-            (reason ?? (isReplayChecked ? nil : "replay not checked")).map { "(\($0))" },
-        ]
-        return words.compactMap { $0 }.joined(separator: "  ").printable
-    }
-}
-
 extension NDEFRecord {
     var json: JSON {
         if let uri { return JSON(["type": "uri", "uri": uri]) }

@@ -1,7 +1,6 @@
 import NTAG424
 import NTAG424IO
 import NTAG424PCSC
-import Synchronization
 
 extension Option {
     static let batch: Option = Option("batch", help: "Take one card after another until interrupted")
@@ -24,7 +23,7 @@ struct CardTask {
 
 /// Takes one card, or card after card on several readers. Either way each card goes through the same `CardTask`.
 struct CardRun: Sendable {
-    private static let isInterrupted: Atomic<Bool> = Atomic(false)
+
     private static let pause: Duration = .milliseconds(25)
 
     private let arguments: Arguments
@@ -46,7 +45,7 @@ struct CardRun: Sendable {
         let task: CardTask = try makeTask()
         guard isBulk || arguments.has(.allReaders) || arguments.all(.reader).count > 1 else {
             let (outcome, reader): (CardOutcome, String) = try await arguments.withOneCard {
-                Self.catchInterrupts()
+                Interruption.catchOnce()
                 return (try await task.perform($0), $1)
             }
             try arguments.console.emit(outcome, reader: reader)
@@ -58,7 +57,7 @@ struct CardRun: Sendable {
             arguments.console.note("Every row of the list is used up. --ask-again retries links that were turned down.")
             return await tally.close()
         }
-        Self.catchInterrupts()
+        Interruption.catchOnce()
         await tally.show()
         await withTaskGroup(of: Void.self) { group in
             group.addTask { await supervise(tally) }
@@ -119,7 +118,7 @@ struct CardRun: Sendable {
     /// Returns once the run is over, for whatever reason.
     private func supervise(_ tally: Tally) async {
         while await !tally.isOver, (try? await Task.sleep(for: Self.pause)) != nil {
-            if Self.isInterrupted.load(ordering: .relaxed) { await tally.end() }
+            if Interruption.hasHappened { await tally.end() }
             if let patience, await tally.isIdle(for: patience) {
                 let error: NTAGError = NTAGError(
                     .noCard, "no new card was laid in time",
@@ -129,13 +128,4 @@ struct CardRun: Sendable {
         }
     }
 
-    /// The first Ctrl-C lets the cards in progress finish. A second ends the process, which is no worse than a tear.
-    private static func catchInterrupts() {
-        for number: Int32 in [SIGINT, SIGTERM] {
-            signal(number) { number in
-                CardRun.isInterrupted.store(true, ordering: .relaxed)
-                signal(number, SIG_DFL)
-            }
-        }
-    }
 }

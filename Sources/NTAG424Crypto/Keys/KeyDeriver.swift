@@ -78,7 +78,7 @@ package final class KeyDeriver {
     }
 
     private func dnaKey(label: String) -> Block {
-        let frame: [UInt8] = Array(label.utf8).withUnsafeBytes(Libcrypto.sha256).withBytes { Array($0) }
+        let frame: [UInt8] = Libcrypto.digest(Array(label.utf8))
         var input: [UInt8] = derivation.master.secret.withBytes(Libcrypto.sha256).withBytes { frame + $0 + frame }
         defer { input.withUnsafeMutableBytes { Libcrypto.wipe($0) } }
         return input.withUnsafeBytes(Libcrypto.sha256).block

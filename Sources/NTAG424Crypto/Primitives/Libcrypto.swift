@@ -39,6 +39,11 @@ package enum Libcrypto {
         left.withUnsafeBytes { left in right.withUnsafeBytes { equal(left, $0) } }
     }
 
+    /// SHA-256 of what is no secret.
+    package static func digest(_ message: [UInt8]) -> [UInt8] {
+        message.withUnsafeBytes(sha256).withBytes { Array($0) }
+    }
+
     static func sha256(_ message: UnsafeRawBufferPointer) -> SecretBytes {
         SecretBytes(count: 32) { digest in
             require(EVP_Digest(message.baseAddress, message.count, digest, nil, EVP_sha256(), nil) == 1, "SHA-256")

@@ -105,20 +105,27 @@ package struct PICCCryptogram: Sendable {
 
 /// Decrypts PICC data under one key, on contexts that are set up once.
 package final class PICCDecryptor {
-    private let key: AESKey
+    private var key: AESKey
     private let aes: AES
-    private lazy var lrp: LRP = LRP(key: key.exposedBlock, updatedKey: 0)
+    private var lrp: LRP?
 
     package init(key: AESKey) {
         self.key = key
         aes = AES(.decrypt, key: key.exposedBlock)
     }
 
+    package func rekey(_ newKey: AESKey) {
+        (key, lrp) = (newKey, nil)
+        aes.rekey(newKey.exposedBlock)
+    }
+
     package func plaintext(of cryptogram: PICCCryptogram) -> Block {
         guard var counter: [UInt8] = cryptogram.lrpCounter?.bigEndianBytes(8) else {
             return aes.process(cryptogram.block)
         }
-        return Block(lrp.codebook(.decrypt, cryptogram.block.bytes, counter: &counter))
+        let primitive: LRP = lrp ?? LRP(key: key.exposedBlock, updatedKey: 0)
+        lrp = primitive
+        return Block(primitive.codebook(.decrypt, cryptogram.block.bytes, counter: &counter))
     }
 
     package func decrypt(_ cryptogram: PICCCryptogram) -> PICCData? {

@@ -1,0 +1,118 @@
+/// Answers "why does my tag not verify?". It spends no counter.
+///
+/// It goes through the stages of verifying and, where one fails, searches the usual causes. Only a diagnosis searches:
+/// verification never does.
+public struct TapExplainer {
+    /// One step of verifying.
+    public struct Stage: Sendable {
+        /// `url`, `picc_data`, `mac` or `registry`.
+        public let name: String
+        /// Whether it passed.
+        public let passed: Bool
+        /// What was found.
+        public let detail: String
+    }
+
+    /// A configuration under which the URL does verify.
+    public struct Cure: Sendable {
+        /// Each way in which it differs from the given one.
+        public let causes: [String]
+        /// The options of `ntag424 verify`. Secret keys appear as `env:MASTER_KEY`, `env:META_KEY` and `env:FILE_KEY`.
+        public let options: [String]
+        /// The template among them.
+        public let template: URLTemplate
+        /// The tap, as read with them.
+        public let tap: VerifiedTap
+    }
+
+    /// What became of a URL.
+    public struct Explanation: Sendable {
+        /// Up to the first that failed.
+        public internal(set) var stages: [Stage] = []
+        /// What verifying would answer.
+        public internal(set) var status: TapStatus = .valid
+        /// The tap, if it verifies as configured.
+        public internal(set) var tap: VerifiedTap?
+        /// Nil if it verifies, or if no usual cause fits.
+        public internal(set) var cure: Cure?
+        /// What to do when there is no cure.
+        public internal(set) var advice: String?
+    }
+
+    private let template: URLTemplate?
+    private let keys: Keyring
+    private let cipher: CipherMode
+
+    /// Takes what a ``TapVerifier`` would.
+    public init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes) {
+        self.template = template
+        self.keys = keys
+        self.cipher = cipher
+    }
+
+    /// - Parameter generation: The key generation that verifying would use for a card.
+    public func explain(_ url: String, generation: (UID?) -> UInt32 = { _ in 0 }) -> Explanation {
+        let verifier: TapVerifier = TapVerifier(template: template, keys: keys, cipher: cipher)
+        var explanation: Explanation = Explanation()
+        var (stage, expected): (String, UInt32) = ("url", generation(nil))
+        Array(url.utf8).withUnsafeBytes { url in
+            do throws(TapRejection) {
+                let located: TapVerifier.Located = try verifier.locate(url)
+                let shape: String = located.matcher.template.description
+                explanation.stages.append(Stage(name: stage, passed: true, detail: "fits \(shape)"))
+                stage = "picc_data"
+                let claim: TapVerifier.Claim = try verifier.open(url)
+                let identity: String =
+                    "UID \(claim.uid?.description ?? "absent"), counter \(claim.picc.counter.map { String($0) } ?? "absent")"
+                let source: String = located.ranges[.picc] == nil ? "plain" : "decrypts"
+                explanation.stages.append(Stage(name: stage, passed: true, detail: "\(source): \(identity)"))
+                (stage, expected) = ("mac", generation(claim.uid))
+                explanation.tap = try verifier.authenticate(claim, in: url, generation: expected)
+                explanation.stages.append(Stage(name: stage, passed: true, detail: "matches"))
+            } catch {
+                explanation.stages.append(Stage(name: stage, passed: false, detail: error.reason))
+                explanation.status = error.kind == .malformed ? .malformed : .invalid
+            }
+        }
+        guard explanation.status != .valid else { return explanation }
+        explanation.cure = CureSearch(url: url, template: template, keys: keys, cipher: cipher, generation: expected)
+            .find()
+        if explanation.cure == nil {
+            explanation.advice =
+                explanation.status == .malformed
+                ? "if a field is too short, so is its placeholder on the card, or the URL was cut on the way; "
+                    + "program the card from a template, which counts the characters"
+                : "no usual cause fits: the card has other keys, or the URL was altered or forged"
+        }
+        return explanation
+    }
+}
+
+extension TapChecker {
+    /// Explains a URL with the registry's generations and stored keys, and adds what the registry would say. It writes
+    /// nothing.
+    package func explain(_ url: String, template: URLTemplate?, keys: Keyring, cipher: CipherMode) throws(NTAGError)
+        -> TapExplainer.Explanation
+    {
+        let tap: VerifiedTap? = try? authenticate([url]).first?.get()
+        let explainer: TapExplainer = TapExplainer(template: template, keys: keys, cipher: cipher)
+        var explanation: TapExplainer.Explanation = explainer.explain(url) { uid in
+            uid.flatMap { try? registry?.card($0)?.generation } ?? generation
+        }
+        guard let registry, let tap else { return explanation }
+        if explanation.tap == nil {
+            explanation = TapExplainer.Explanation(
+                stages: [
+                    TapExplainer.Stage(
+                        name: "mac", passed: true, detail: "matches under the card's own stored keys or URL")
+                ], tap: tap)
+        }
+        let status: TapStatus =
+            try registry.judge(Registry.TapPlan([tap]), enroll: enroll, window: window).statuses.first ?? .invalid
+        let reason: String? = Verdict(status, tap: tap, isReplayChecked: true).reason
+        explanation.status = status
+        explanation.stages.append(
+            TapExplainer.Stage(name: "registry", passed: reason == nil, detail: reason ?? "the counter is fresh"))
+        return explanation
+    }
+}

@@ -1,0 +1,115 @@
+package import NTAG424IO
+
+/// Makes a job resumable. Each group's verdicts are committed together with its counters, and only then written out, so
+/// a run that dies at any moment can put the last group's text back and go on.
+package struct JobJournal {
+    private struct Checkpoint {
+        /// The last input line that has its verdict.
+        var line: Int = 0
+        /// The size of the output before `text`.
+        var offset: Int = 0
+        var totals: Totals = Totals()
+        var text: [UInt8] = []
+    }
+
+    private let title: String
+    private let name: [UInt8]
+    /// Stands for the input and the form of the output.
+    private let identity: [UInt8]
+    private let output: Descriptor
+    private var checkpoint: Checkpoint = Checkpoint()
+    /// Changes with each checkpoint, so that two runs of one job cannot both go on.
+    private var stamp: [UInt8]?
+
+    /// Reads the job's checkpoint, and brings the output up to it.
+    package init(name title: String, input: Descriptor, output: Descriptor, isJSON: Bool, registry: Registry)
+        throws(NTAGError)
+    {
+        self.title = title
+        self.output = output
+        name = Array("job \(title)".utf8)
+        guard input.isRegularFile, output.isRegularFile else {
+            throw NTAGError(
+                .usage, "a job can be resumed only from one file into another",
+                hint: "give --input and --output ordinary files")
+        }
+        guard flock(output.number, LOCK_EX | LOCK_NB) == 0 else { throw Self.runsElsewhere(title) }
+        identity = try Self.digest(of: input) + [isJSON ? 1 : 0]
+        if let note: [UInt8] = try registry.store.note(name + Self.textSuffix) { try load(note) }
+        stamp = try registry.store.note(name)
+        guard lseek(output.number, 0, SEEK_END) >= checkpoint.offset else {
+            throw NTAGError(
+                .jobMismatch, "the output holds less than job \(title) has written",
+                hint:
+                    "give the same --output as before; its verdicts cannot be made again, since their counters are spent"
+            )
+        }
+        guard ftruncate(output.number, off_t(checkpoint.offset)) == 0, lseek(output.number, 0, SEEK_END) >= 0 else {
+            throw .outputFailed(SystemError())
+        }
+        try write(checkpoint.text)
+    }
+
+    private static let textSuffix: [UInt8] = [0]
+
+    var lastLine: Int { checkpoint.line }
+    var totals: Totals { checkpoint.totals }
+    /// What a transaction locks to have the job to itself.
+    var lock: UID { UID(number: UInt64(bigEndianBytes: name.suffix(7))) }
+
+    /// Call it inside the transaction that spends the group's counters.
+    mutating func record(_ text: [UInt8], upTo line: Int, totals: Totals, in registry: Registry) throws(NTAGError) {
+        guard try registry.store.note(name) == stamp else { throw Self.runsElsewhere(title) }
+        checkpoint = Checkpoint(
+            line: line, offset: checkpoint.offset + checkpoint.text.count, totals: totals, text: text)
+        stamp = Libcrypto.randomBytes(16)
+        let numbers: [UInt8] = ([line, checkpoint.offset] + totals.counts).flatMap { $0.bigEndianBytes(8) }
+        try registry.store.save(note: name, stamp)
+        try registry.store.save(note: name + Self.textSuffix, identity + numbers + text)
+    }
+
+    /// The text must be on disk before the next checkpoint replaces the registry's copy.
+    func write(_ text: [UInt8]) throws(NTAGError) {
+        do {
+            try output.writeAll(text)
+            try output.synchronize()
+        } catch {
+            throw .outputFailed(error)
+        }
+    }
+
+    private mutating func load(_ note: [UInt8]) throws(NTAGError) {
+        var reader: ByteReader = ByteReader(note)
+        let isSame: Bool = reader.bytes(identity.count) == identity
+        let numbers: [Int] = (0..<2 + TapStatus.allCases.count).compactMap { _ in reader.bigEndian(8) }
+        guard isSame, numbers.count == 2 + TapStatus.allCases.count, numbers.allSatisfy({ (0..<1 << 60).contains($0) })
+        else {
+            throw NTAGError(
+                .jobMismatch, "job \(title) was begun with another input, or with another choice of --json",
+                hint: "run it as it was begun, or give this input a new --job name")
+        }
+        checkpoint = Checkpoint(
+            line: numbers[0], offset: numbers[1], totals: Totals(counts: Array(numbers[2...])), text: Array(reader.rest)
+        )
+    }
+
+    /// A chain of SHA-256 over the chunks, after which the file is back at its start.
+    private static func digest(of input: Descriptor) throws(NTAGError) -> [UInt8] {
+        defer { lseek(input.number, 0, SEEK_SET) }
+        var digest: [UInt8] = .zeros(32)
+        do {
+            while case let chunk:[UInt8] = try input.readAvailable(upTo: 1 << 20), !chunk.isEmpty {
+                digest = Libcrypto.digest(digest + Libcrypto.digest(chunk))
+            }
+        } catch {
+            throw .inputFailed(error)
+        }
+        return digest
+    }
+
+    private static func runsElsewhere(_ title: String) -> NTAGError {
+        NTAGError(
+            .jobMismatch, "job \(title) is running in another process",
+            hint: "wait for that one, or stop it and run this again")
+    }
+}

@@ -1,0 +1,27 @@
+/// How many verdicts of each status a job or a server has given.
+package struct Totals: Sendable, CustomStringConvertible {
+    /// In the order of `TapStatus.allCases`.
+    package private(set) var counts: [Int] = TapStatus.allCases.map { _ in 0 }
+
+    package init() {}
+
+    init(counts: [Int]) {
+        self.counts = counts
+    }
+
+    package init(_ verdicts: [Verdict]) {
+        counts = TapStatus.allCases.map { status in verdicts.count { $0.status == status } }
+    }
+
+    package var all: Int { counts.reduce(0, +) }
+
+    package var areAllValid: Bool { counts.first == all }
+
+    package static func + (left: Totals, right: Totals) -> Totals {
+        Totals(counts: zip(left.counts, right.counts).map(+))
+    }
+
+    package var description: String {
+        zip(counts, TapStatus.allCases).filter { $0.0 > 0 }.map { "\($0) \($1.rawValue)" }.joined(separator: ", ")
+    }
+}

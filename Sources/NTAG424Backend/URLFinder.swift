@@ -1,0 +1,115 @@
+package import NTAG424IO
+
+/// Finds the URL in each line of a job's input: a plain line, a row of CSV under a header, or a JSON object.
+package struct URLFinder {
+    private static let columnNames: [String] = ["url", "uri", "link", "lnurlw", "lnurl"]
+    /// How many lines a title, or a quoted cell, may take.
+    private static let reach: Int = 20
+
+    private let lengthLimit: Int
+    private var table: (separator: UInt8, column: Int, header: [UInt8])?
+    /// A header counts only before the first tap.
+    private var awaitsHeader: Bool = true
+
+    package init(lengthLimit: Int) {
+        self.lengthLimit = lengthLimit
+    }
+
+    /// Narrows each line to its URL. A header and the title above it are dropped.
+    ///
+    /// - Returns: Why there is no URL, by position in the batch.
+    package mutating func narrow(_ batch: inout LineReader.Batch) -> [Int: String] {
+        if awaitsHeader { findHeader(in: &batch) }
+        let isPlain: (Range<Int>) -> Bool = { [text = batch.text] in
+            text[$0.lowerBound] > UInt8(ascii: "'") && text[$0.lowerBound] != UInt8(ascii: "{")
+        }
+        guard table != nil || !batch.lines.allSatisfy(isPlain) else { return [:] }
+        var found: LineReader.Batch = LineReader.Batch()
+        var flaws: [Int: String] = [:]
+        var index: Int = 0
+        while index < batch.lines.count {
+            let number: Int = batch.numbers[index]
+            let start: Int = found.text.count
+            do {
+                guard let url: ArraySlice<UInt8> = try url(in: batch, at: &index) else { continue }
+                found.text += url
+            } catch {
+                flaws[found.lines.count] = error.description
+            }
+            found.lines.append(start..<found.text.count)
+            found.numbers.append(number)
+        }
+        batch = found
+        return flaws
+    }
+
+    /// Takes one record, which in CSV may span lines. Nil for one that is no tap: an empty row, or the header again.
+    private func url(in batch: LineReader.Batch, at index: inout Int) throws(FormatFlaw) -> ArraySlice<UInt8>? {
+        let line: ArraySlice<UInt8> = batch.text[batch.lines[index]]
+        index += 1
+        guard line.count <= lengthLimit else { return line }
+        guard let (separator, column, header): (UInt8, Int, [UInt8]) = table else {
+            if line.first == UInt8(ascii: "{") { return try Self.url(inObject: line) }
+            let isQuoted: Bool = line.count > 1 && line.first == line.last && "\"'".utf8.contains(line[line.startIndex])
+            return isQuoted ? line.dropFirst().dropLast().trimmed : line
+        }
+        guard !line.elementsEqual(header) else { return nil }
+        // Trimming has taken leading tabs too, and they are empty cells.
+        var start: Int = line.startIndex
+        while start > 0, batch.text[start - 1] == 0x09 || batch.text[start - 1] == 0x20 { start -= 1 }
+        for last: Int in index - 1..<min(index + Self.reach, batch.lines.count) {
+            var rows: CSV.Rows = CSV.Rows(batch.text[start..<batch.lines[last].upperBound], separator: separator)
+            guard let cells: [[UInt8]] = try? rows.next() else { continue }
+            index = last + 1
+            guard cells.contains(where: { !$0.isEmpty }) else { return nil }
+            guard column < cells.count, !cells[column].isEmpty else {
+                throw FormatFlaw("the row's URL column is empty")
+            }
+            return cells[column][...]
+        }
+        throw FormatFlaw("the row opens a quote that is never closed")
+    }
+
+    private static func url(inObject line: ArraySlice<UInt8>) throws(FormatFlaw) -> ArraySlice<UInt8> {
+        guard let object: JSON = try? JSON(parsing: Array(line.last == UInt8(ascii: ",") ? line.dropLast() : line))
+        else {
+            throw FormatFlaw("the line is not valid JSON")
+        }
+        guard case .string(let url) = object.members.first(where: { $0.name.foldedName == "url" })?.value else {
+            throw FormatFlaw("the line has no url field")
+        }
+        return Array(url.utf8).trimmed
+    }
+
+    /// It looks no further than what has arrived, so that a slow pipe is never kept waiting.
+    private mutating func findHeader(in batch: inout LineReader.Batch) {
+        for (index, range): (Int, Range<Int>) in batch.lines.prefix(Self.reach).enumerated()
+        where range.count <= lengthLimit {
+            let line: ArraySlice<UInt8> = batch.text[range]
+            let hasMAC: Bool = line.split { Hex.value(of: $0) == nil }.contains { $0.count >= 16 }
+            awaitsHeader = !hasMAC && line.first != UInt8(ascii: "{")
+            guard awaitsHeader else { return }
+            table = Self.table(headedBy: line)
+            guard table != nil else { continue }
+            awaitsHeader = false
+            batch.lines.removeFirst(index + 1)
+            batch.numbers.removeFirst(index + 1)
+            return
+        }
+    }
+
+    /// A column named exactly like a URL, else one such as "Scanned URL".
+    private static func table(headedBy line: ArraySlice<UInt8>) -> (separator: UInt8, column: Int, header: [UInt8])? {
+        let splits: [(separator: UInt8, cells: [[UInt8]])] = CSV.separators.map { separator in
+            var rows: CSV.Rows = CSV.Rows(line, separator: separator)
+            return (separator, (try? rows.next()) ?? [])
+        }
+        guard let (separator, cells): (UInt8, [[UInt8]]) = splits.max(by: { $0.cells.count < $1.cells.count }) else {
+            return nil
+        }
+        let names: [String] = cells.map { $0.contains(UInt8(ascii: "/")) ? "" : String(utf8: $0).foldedName }
+        let exact: Int? = columnNames.lazy.compactMap(names.firstIndex).first
+        let similar: Int? = names.count > 1 ? names.firstIndex { $0.hasSuffix("url") } : nil
+        return (exact ?? similar).map { (separator, $0, Array(line)) }
+    }
+}

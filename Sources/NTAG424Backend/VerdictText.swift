@@ -1,0 +1,129 @@
+@_exported public import NTAG424
+internal import NTAG424IO
+
+/// Writes verdicts as lines of JSON or text. It writes bytes directly, since building strings would cost a job many
+/// times what the cryptography does.
+package struct VerdictText {
+    private let isJSON: Bool
+    /// The last reason and its spelling, since a job's refusals mostly repeat.
+    private var lastReason: (reason: String, spelled: [UInt8]) = ("", [])
+
+    package init(isJSON: Bool) {
+        self.isJSON = isJSON
+    }
+
+    /// - Parameter numbers: The input line of each verdict. Text leaves out a number of 0.
+    package mutating func lines(_ verdicts: [Verdict], numbers: [Int]) -> [UInt8] {
+        // A line's fixed parts stay under 160 bytes. Escaping makes at most 12 bytes of one.
+        let capacity: Int = verdicts.reduce(0) { total, verdict in
+            total + 200 + 12 * (verdict.reason?.utf8.count ?? 0) + 2 * (verdict.tap?.fileData?.count ?? 0)
+        }
+        return [UInt8](unsafeUninitializedCapacity: capacity) { buffer, count in
+            var out: Cursor = Cursor(buffer: buffer)
+            for index: Int in verdicts.indices {
+                if isJSON {
+                    writeJSON(verdicts[index], numbers[index], &out)
+                } else {
+                    writeText(verdicts[index], numbers[index], &out)
+                }
+                out.put("\n")
+            }
+            count = out.count
+        }
+    }
+
+    private mutating func writeJSON(_ verdict: Verdict, _ line: Int, _ out: inout Cursor) {
+        out.put("{\"line\":")
+        out.put(number: line)
+        out.put(",\"status\":\"")
+        out.put(verdict.status)
+        out.put("\"")
+        if let tap: VerifiedTap = verdict.tap {
+            out.put(tap.uid == nil ? ",\"uid\":null" : ",\"uid\":\"")
+            if let uid: UID = tap.uid {
+                out.put(uid)
+                out.put("\"")
+            }
+            out.put(tap.counter == nil ? ",\"counter\":null" : ",\"counter\":")
+            if let counter: UInt32 = tap.counter { out.put(number: Int(counter)) }
+        }
+        out.put(verdict.isReplayChecked ? ",\"replay_checked\":true" : ",\"replay_checked\":false")
+        if let data: [UInt8] = verdict.tap?.fileData { out.put(bytes: Array(",\"file_data\":\"\(data.hex)\"".utf8)) }
+        if let tamper: String = verdict.tap?.tamper { out.put(bytes: Array(",\"tamper\":\(tamper.json.text)".utf8)) }
+        if let reason: String = verdict.reason { out.put(bytes: spell(reason)) }
+        out.put("}")
+    }
+
+    private mutating func writeText(_ verdict: Verdict, _ line: Int, _ out: inout Cursor) {
+        if line > 0 {
+            out.put(number: line)
+            out.put(": ")
+        }
+        out.put(verdict.status)
+        if let uid: UID = verdict.tap?.uid {
+            out.put("  ")
+            out.put(uid)
+        }
+        if let counter: UInt32 = verdict.tap?.counter {
+            out.put("  counter ")
+            out.put(number: Int(counter))
+        }
+        if let data: [UInt8] = verdict.tap?.fileData { out.put(bytes: Array("  data \(data.hex)".utf8)) }
+        if let tamper: String = verdict.tap?.tamper { out.put(bytes: Array("  tamper \(tamper.printable)".utf8)) }
+        if let reason: String = verdict.reason {
+            out.put(bytes: spell(reason))
+        } else if !verdict.isReplayChecked {
+            out.put("  (replay not checked)")
+        }
+    }
+
+    private mutating func spell(_ reason: String) -> [UInt8] {
+        if lastReason.reason != reason {
+            lastReason = (reason, Array((isJSON ? ",\"reason\":\(reason.json.text)" : "  (\(reason.printable))").utf8))
+        }
+        return lastReason.spelled
+    }
+}
+
+/// Fills a buffer that was sized beforehand.
+private struct Cursor {
+    let buffer: UnsafeMutableBufferPointer<UInt8>
+    var count: Int = 0
+
+    mutating func put(_ text: StaticString) {
+        put(UnsafeBufferPointer(start: text.utf8Start, count: text.utf8CodeUnitCount))
+    }
+
+    mutating func put(bytes: [UInt8]) {
+        bytes.withUnsafeBufferPointer { put($0) }
+    }
+
+    mutating func put(_ status: TapStatus) {
+        var name: String = status.rawValue
+        name.withUTF8 { put($0) }
+    }
+
+    mutating func put(_ uid: UID) {
+        for index: Int in 0..<14 {
+            buffer[count + index] = Hex.digit(for: UInt8(truncatingIfNeeded: uid.number >> (52 - 4 * index)) & 0x0F)
+        }
+        count += 14
+    }
+
+    mutating func put(number: Int) {
+        var (rest, digits): (UInt, Int) = (number.magnitude, 1)
+        while rest >= 10 { (rest, digits) = (rest / 10, digits + 1) }
+        rest = number.magnitude
+        for index: Int in (count..<count + digits).reversed() {
+            buffer[index] = 0x30 &+ UInt8(truncatingIfNeeded: rest % 10)
+            rest /= 10
+        }
+        count += digits
+    }
+
+    private mutating func put(_ bytes: UnsafeBufferPointer<UInt8>) {
+        UnsafeMutableRawBufferPointer(UnsafeMutableBufferPointer(rebasing: buffer[count...])).copyMemory(
+            from: UnsafeRawBufferPointer(bytes))
+        count += bytes.count
+    }
+}

@@ -1,0 +1,51 @@
+import NTAG424IO
+import NTAG424Profile
+
+/// The profile and the registry with which `verify`, `explain` and `serve` work.
+///
+/// With any key among the options there is no directory, and no registry unless one is named, which then enrolls.
+struct Verification: Sendable {
+    let profile: Profile
+    let hasRegistry: Bool
+    private let arguments: Arguments
+    private let window: Int
+
+    init(_ arguments: Arguments, checksReplays: Bool = true) throws {
+        self.arguments = arguments
+        window = try arguments.integer(.window, in: 0...SpentCounters.widestWindow) ?? 0
+        hasRegistry = checksReplays && (!arguments.hasKeys || arguments.explicitRegistry != nil)
+        if arguments.hasKeys {
+            var direct: Profile = try arguments.newProfile(masterKey: arguments.key(.masterKey, MasterKey.init(hex:)))
+            direct.enrolls = true
+            profile = direct
+            if checksReplays && !hasRegistry && arguments.has(.dir) {
+                arguments.console.warn(
+                    "with a key among the options --dir is not used, so replays are not checked; add --db")
+            }
+        } else {
+            guard !arguments.has(.scheme), !arguments.has(.suffix) else {
+                throw arguments.misuse("--scheme and --suffix need --master-key")
+            }
+            profile = try arguments.overriding(arguments.directory().load())
+            if hasRegistry && profile.enrolls && arguments.explicitRegistry == nil { try checkRegistryIsThere() }
+        }
+        arguments.warnOfFactoryKeys(in: profile)
+    }
+
+    /// Each has a registry connection of its own.
+    @Sendable func checker() throws -> sending TapChecker {
+        let checker: TapChecker = profile.checker(registry: hasRegistry ? try arguments.openRegistry() : nil)
+        checker.window = window
+        return checker
+    }
+
+    /// `init` made it, so its absence is a loss, and enrolling into a new one would accept every spent URL again.
+    private func checkRegistryIsThere() throws {
+        let path: String = try arguments.directory().registryPath
+        guard Files.size(of: path) ?? 0 == 0 else { return }
+        throw NTAGError(
+            .registryUnavailable,
+            "the registry \(path) is missing or empty, and a new one would accept spent URLs again",
+            hint: "restore it from a backup; or, knowing that risk, start an empty one with `ntag424 cards list`")
+    }
+}

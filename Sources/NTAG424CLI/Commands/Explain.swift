@@ -1,0 +1,62 @@
+import NTAG424IO
+import NTAG424Profile
+
+extension Command {
+    static let explain: Command = Command(
+        name: "explain", operands: "URL", operandCount: 1...1, summary: "Say why a URL does not verify",
+        discussion: """
+            It shows each stage, names the first that fails and searches the usual causes. If one fits, it prints
+            the options that do verify. It spends no counter. Without a profile or keys it tries the factory keys.
+            """,
+        options: Option.store + Option.profile, example: "ntag424 explain https://example.com/t?picc_data=…&cmac=…",
+        action: .run { arguments in
+            let url: String = String(utf8: Array(arguments.operands[0].utf8).trimmed)
+            let (profile, registry): (Profile, Registry?) = try surroundings(arguments)
+            let explanation: TapExplainer.Explanation = try profile.checker(registry: registry).explain(
+                url, template: profile.template, keys: profile.keys, cipher: profile.cipher)
+            let cure: TapExplainer.Cure? = explanation.cure
+            let failed: TapExplainer.Stage? = explanation.stages.first { !$0.passed }
+            let json: JSON = JSON([
+                "status": explanation.status.rawValue, "uid": (explanation.tap ?? cure?.tap)?.uid,
+                "counter": (explanation.tap ?? cure?.tap)?.counter, "failed_stage": failed?.name,
+                "reason": failed?.detail,
+                "stages": explanation.stages.map {
+                    JSON(["stage": $0.name, "passed": $0.passed, "detail": $0.detail])
+                },
+                "causes": cure?.causes, "template": cure?.template.description, "options": cure?.options,
+                "hint": explanation.advice,
+            ])
+            var lines: [String] = explanation.stages.map {
+                "\($0.passed ? "ok    " : "FAILED")  \($0.name.padded(to: 9))  \($0.detail)"
+            }
+            if let cure {
+                let words: [String] = cure.options.map {
+                    $0.contains("{")
+                        ? "'\($0.split(separator: "'", omittingEmptySubsequences: false).joined(separator: "'\\''"))'"
+                        : $0
+                }
+                lines +=
+                    [""] + cure.causes.map { "Cause: \($0)." } + [
+                        "It verifies with:", "  ntag424 verify \(words.joined(separator: " ")) URL",
+                    ]
+            }
+            try arguments.console.emit(json, lines + (explanation.advice.map { ["", "Hint: \($0)."] } ?? []))
+            return failed == nil ? 0 : 1
+        })
+}
+
+/// As for `verify`, but no registry is created.
+private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?) {
+    guard arguments.hasKeys || arguments.has(.dir) || (try? arguments.directory().hasProfile) == true else {
+        arguments.console.note("There is no profile and no key, so the factory keys are tried.")
+        return (
+            try arguments.overriding(Profile(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory))), nil
+        )
+    }
+    let profile: Profile = try Verification(arguments, checksReplays: false).profile
+    let place: String? =
+        try arguments.explicitRegistry ?? (arguments.hasKeys ? nil : arguments.directory().registryPath)
+    return (
+        profile, place.map { $0.isPostgresAddress || Files.exists($0) } == true ? try arguments.openRegistry() : nil
+    )
+}

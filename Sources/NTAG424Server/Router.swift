@@ -1,0 +1,100 @@
+internal import NTAG424Backend
+internal import NTAG424IO
+
+/// What a request asks of the registry, and how to word the answer.
+struct Question: Sendable {
+    /// Empty for a request that only wants to know whether the registry is there.
+    let urls: [String]
+    /// The verdicts are nil if the registry is out of reach.
+    let answer: @Sendable ([Verdict]?, Totals) -> Reply
+}
+
+/// The routes, free of any HTTP library.
+struct Router: Sendable {
+    enum Step {
+        case reply(Reply)
+        case ask(Question)
+        /// Call again with the body.
+        case readBody
+    }
+
+    static let bodyLimit: Int = 1 << 20
+
+    let token: MasterKey?
+
+    /// - Parameter target: The path and query, as they were sent.
+    func route(method: String, target: String, header: (String) -> String?, body: [UInt8]?) -> Step {
+        let path: Substring.UTF8View = target[...].utf8.prefix { $0 != UInt8(ascii: "?") }
+        if path.elementsEqual("/v1/verify".utf8) {
+            return method == "POST" ? verify(header: header, body: body) : Self.wrongMethod(allowing: "POST")
+        }
+        guard method == "GET" || method == "HEAD" else { return Self.wrongMethod(allowing: "GET, HEAD") }
+        if path.elementsEqual("/healthz".utf8) {
+            return .ask(Question(urls: []) { verdicts, _ in verdicts == nil ? .unavailable : .healthy })
+        }
+        if path.elementsEqual("/metrics".utf8) { return .ask(Question(urls: []) { Self.metrics(isUp: $0 != nil, $1) }) }
+
+        // A browser or a link preview that looks ahead would spend the tap before its owner arrives.
+        let isPrefetch: Bool = ["Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"].contains {
+            header($0)?.lowercased().contains("pre") == true
+        }
+        guard method == "GET", !isPrefetch else { return .reply(.nothing) }
+        let wantsPage: Bool = header("Accept")?.lowercased().contains("text/html") == true
+        return .ask(
+            Question(urls: [target]) { verdicts, _ in
+                let answer: TapAnswer = TapAnswer(verdicts?.first?.status)
+                return wantsPage ? answer.page : answer.json
+            })
+    }
+
+    private func verify(header: (String) -> String?, body: [UInt8]?) -> Step {
+        let words: [Substring] = (header("Authorization") ?? "").split(separator: " ")
+        guard let token, words.count == 2, words[0].lowercased() == "bearer",
+            (try? MasterKey(hex: String(words[1]))) == token
+        else {
+            var reply: Reply = .failure(
+                401, "unauthorized", "the bearer token is missing or wrong",
+                hint: "send the hex of the server's --token")
+            reply.headers = [("WWW-Authenticate", "Bearer")]
+            return .reply(reply)
+        }
+        guard let body else {
+            return header("Content-Length").flatMap { Int($0) } ?? 0 > Self.bodyLimit ? .reply(.tooLarge) : .readBody
+        }
+        let items: [JSON]? = try? JSON(parsing: TextDecoder.utf8(from: body)).array("urls")
+        let urls: [String] = (items ?? []).compactMap {
+            if case .string(let url) = $0 { String(utf8: Array(url.utf8).trimmed) } else { nil }
+        }
+        guard urls.count == items?.count else {
+            return .reply(.failure(400, "usage", "the body is no list of URLs", hint: #"send {"urls":["…"]}"#))
+        }
+        return .ask(
+            Question(urls: urls) { verdicts, _ in
+                guard let verdicts else { return .unavailable }
+                var text: VerdictText = VerdictText(isJSON: true)
+                let lines: ArraySlice<UInt8> = text.lines(verdicts, numbers: verdicts.indices.map { $0 + 1 }).dropLast()
+                return Reply(
+                    status: 200,
+                    body: #"{"results":["#.utf8 + lines.map { $0 == 0x0A ? UInt8(ascii: ",") : $0 } + "]}".utf8)
+            })
+    }
+
+    private static func wrongMethod(allowing methods: String) -> Step {
+        var reply: Reply = .failure(405, "usage", "that method is not allowed here", hint: "use \(methods)")
+        reply.headers = [("Allow", methods)]
+        return .reply(reply)
+    }
+
+    private static func metrics(isUp: Bool, _ totals: Totals) -> Reply {
+        let lines: [String] =
+            ["# HELP ntag424_taps_total Verdicts given since the start.", "# TYPE ntag424_taps_total counter"]
+            + zip(TapStatus.allCases, totals.counts).map { "ntag424_taps_total{status=\"\($0.rawValue)\"} \($1)" }
+            + [
+                "# HELP ntag424_registry_up Whether the registry answers.", "# TYPE ntag424_registry_up gauge",
+                "ntag424_registry_up \(isUp ? 1 : 0)", "",
+            ]
+        return Reply(
+            status: isUp ? 200 : 503, contentType: "text/plain; version=0.0.4",
+            body: Array(lines.joined(separator: "\n").utf8))
+    }
+}

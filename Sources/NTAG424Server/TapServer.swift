@@ -1,0 +1,47 @@
+public import NTAG424
+internal import NTAG424IO
+
+/// Verifies taps over HTTP. docs/server.md has the routes. It needs the trait Server.
+public final class TapServer: Sendable {
+    /// The port in use, which matters if port 0 was asked for.
+    public let port: UInt16
+    #if Server
+    private let daemon: HTTPDaemon
+    #endif
+
+    /// Starts listening.
+    ///
+    /// - Parameters:
+    ///   - host: The address to bind to.
+    ///   - port: The port; 0 for any.
+    ///   - token: Opens `POST /v1/verify`. It is 16 to 64 bytes, and kept like a master key.
+    ///   - checker: Gives the verdicts. Set its `trialLimit`.
+    ///   - report: Hears when the registry goes out of reach.
+    public init(
+        host: String, port: UInt16, token: MasterKey?, checker: sending TapChecker,
+        report: @escaping @Sendable (NTAGError) -> Void
+    ) throws(NTAGError) {
+        #if Server
+        let listener: Descriptor
+        do {
+            (listener, self.port) = try Sockets.listen(host: host, port: port)
+        } catch {
+            throw NTAGError(
+                .cannotListen, "cannot listen on \(host):\(port): \(error)",
+                hint: "choose another --listen, or stop what uses it")
+        }
+        daemon = try HTTPDaemon(
+            listener: listener, router: Router(token: token),
+            committer: GroupCommitter(checker: checker, report: report))
+        #else
+        throw .missingTrait("Server", for: "serving")
+        #endif
+    }
+
+    /// Takes no new connection, answers the requests that have begun, and closes. Call it once.
+    public func stop() async {
+        #if Server
+        await daemon.stop()
+        #endif
+    }
+}
