@@ -34,6 +34,7 @@ let package: Package = Package(
         .systemLibrary(name: "CLibCrypto", pkgConfig: "libcrypto", providers: [.apt(["libssl-dev"])]),
         .systemLibrary(name: "CPCSC", pkgConfig: "libpcsclite", providers: [.apt(["libpcsclite-dev"])]),
         .systemLibrary(name: "CSQLite", pkgConfig: "sqlite3", providers: [.apt(["libsqlite3-dev"])]),
+        .systemLibrary(name: "CAllocator"),
         .systemLibrary(name: "CCurl"),
         .systemLibrary(name: "CLibPQ"),
         .systemLibrary(name: "CMicroHTTPD"),
@@ -56,7 +57,8 @@ let package: Package = Package(
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
-                "NTAG424Backend", "NTAG424Postgres", "NTAG424Server", "NTAG424Bolt", "NTAG424Emulator", "NTAG424PCSC",
+                "CAllocator", "NTAG424Backend", "NTAG424Postgres", "NTAG424Server", "NTAG424Bolt", "NTAG424Emulator",
+                "NTAG424PCSC",
                 "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors",
             ],
             swiftSettings: settings),

@@ -7,7 +7,7 @@ typedef void *(*ntag_http_begin)(void *server, const char *target, struct MHD_Co
 static inline struct MHD_Daemon *ntag_http_start(int listener, void *server, ntag_http_begin begin,
                                                  MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback end,
                                                  unsigned connection_limit, unsigned idle_seconds) {
-    return MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, handle, server,
+    return MHD_start_daemon(MHD_USE_AUTO, 0, NULL, NULL, handle, server,
                             MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_URI_LOG_CALLBACK, begin, server,
                             MHD_OPTION_NOTIFY_COMPLETED, end, server, MHD_OPTION_CONNECTION_LIMIT, connection_limit,
                             MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds, MHD_OPTION_CONNECTION_MEMORY_LIMIT,

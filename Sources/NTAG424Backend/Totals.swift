@@ -10,7 +10,11 @@ package struct Totals: Sendable, CustomStringConvertible {
     }
 
     package init(_ verdicts: [Verdict]) {
-        counts = TapStatus.allCases.map { status in verdicts.count { $0.status == status } }
+        var valid: Int = 0
+        for index: Int in verdicts.indices where verdicts[index].status == .valid { valid += 1 }
+        counts = TapStatus.allCases.map { status in
+            status == .valid ? valid : valid == verdicts.count ? 0 : verdicts.count { $0.status == status }
+        }
     }
 
     package var all: Int { counts.reduce(0, +) }

@@ -90,6 +90,7 @@ private struct Cursor {
     let buffer: UnsafeMutableBufferPointer<UInt8>
     var count: Int = 0
 
+    @inline(__always)
     mutating func put(_ text: StaticString) {
         put(UnsafeBufferPointer(start: text.utf8Start, count: text.utf8CodeUnitCount))
     }
@@ -99,31 +100,47 @@ private struct Cursor {
     }
 
     mutating func put(_ status: TapStatus) {
+        guard status != .valid else { return put("valid") }
         var name: String = status.rawValue
         name.withUTF8 { put($0) }
     }
 
     mutating func put(_ uid: UID) {
-        for index: Int in 0..<14 {
-            buffer[count + index] = Hex.digit(for: UInt8(truncatingIfNeeded: uid.number >> (52 - 4 * index)) & 0x0F)
-        }
-        count += 14
+        put(word: Self.digits(of: UInt32(truncatingIfNeeded: uid.number >> 24)), count: 8)
+        put(word: Self.digits(of: UInt32(truncatingIfNeeded: uid.number << 8)), count: 6)
     }
 
     mutating func put(number: Int) {
-        var (rest, digits): (UInt, Int) = (number.magnitude, 1)
-        while rest >= 10 { (rest, digits) = (rest / 10, digits + 1) }
-        rest = number.magnitude
-        for index: Int in (count..<count + digits).reversed() {
-            buffer[index] = 0x30 &+ UInt8(truncatingIfNeeded: rest % 10)
-            rest /= 10
-        }
-        count += digits
+        var (rest, word, digits): (UInt, UInt64, Int) = (number.magnitude, 0, 0)
+        repeat {
+            word = word >> 8 | UInt64(0x30 &+ rest % 10) << 56
+            (rest, digits) = (rest / 10, digits &+ 1)
+        } while rest > 0 && digits < 8
+        if rest > 0 { put(number: Int(rest)) }
+        put(word: word, count: digits)
     }
 
+    /// Eight hex digits, the first in the top byte.
+    private static func digits(of value: UInt32) -> UInt64 {
+        let ones: UInt64 = 0x0101_0101_0101_0101
+        var word: UInt64 = (UInt64(value) << 16 | UInt64(value)) & 0x0000_FFFF_0000_FFFF
+        word = (word << 8 | word) & 0x00FF_00FF_00FF_00FF
+        word = (word << 4 | word) & (0x0F &* ones)
+        return word &+ 0x30 &* ones &+ 7 &* ((word &+ 6 &* ones) >> 4 & ones)
+    }
+
+    /// Stores all eight bytes, top first, and keeps `count` of them.
+    private mutating func put(word: UInt64, count kept: Int) {
+        UnsafeMutableRawBufferPointer(buffer).storeBytes(of: word.bigEndian, toByteOffset: count, as: UInt64.self)
+        count &+= kept
+    }
+
+    @inline(__always)
     private mutating func put(_ bytes: UnsafeBufferPointer<UInt8>) {
-        UnsafeMutableRawBufferPointer(UnsafeMutableBufferPointer(rebasing: buffer[count...])).copyMemory(
-            from: UnsafeRawBufferPointer(bytes))
+        guard let target: UnsafeMutablePointer<UInt8> = buffer.baseAddress,
+            let source: UnsafePointer<UInt8> = bytes.baseAddress
+        else { return }
+        (target + count).update(from: source, count: bytes.count)
         count += bytes.count
     }
 }

@@ -41,7 +41,7 @@ package final class VerificationJob: Sendable {
         self.output = output
         self.isJSON = isJSON
         resumesAfter = journal?.lastLine ?? 0
-        let groupSize: (bytes: Int, lines: Int) = commits ? (6 << 20, 80_000) : (128 << 10, 2_000)
+        let groupSize: (bytes: Int, lines: Int) = commits ? (6 << 20, 80_000) : (80 << 10, 1_200)
         reading = Mutex(Reading(reader: LineReader(input, lengthLimit: TapVerifier.lengthLimit, batchSize: groupSize)))
         writing = Mutex(Writing(totals: journal?.totals ?? Totals(), journal: journal))
     }

@@ -1,3 +1,4 @@
+import CAllocator
 import NTAG424
 import NTAG424IO
 
@@ -25,6 +26,7 @@ enum NTAG424Command {
         // A closed pipe or a file size limit then shows as a failed write.
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
+        ntag_keep_freed_memory()
         exit(await run(Array(CommandLine.arguments.dropFirst())))
     }
 

@@ -10,15 +10,42 @@ package enum Hex {
 
     @inlinable
     package static func digit(for nibble: UInt8) -> UInt8 {
-        nibble < 10 ? 0x30 &+ nibble : 0x37 &+ nibble
+        0x30 &+ nibble &+ 7 &* ((nibble &+ 6) >> 4)
+    }
+
+    /// Whether all eight bytes are hex digits. Random digits would defeat the branch predictor, so none has a branch.
+    @inlinable
+    package static func areDigits(_ text: UInt64) -> Bool {
+        let ones: UInt64 = 0x0101_0101_0101_0101
+        let folded: UInt64 = text | 0x20 &* ones
+        // In each byte, adding 80 less a bound sets the top bit from that bound on.
+        let isDigit: UInt64 = (text &+ 0x50 &* ones) & ~(text &+ 0x46 &* ones)
+        let isLetter: UInt64 = (folded &+ 0x1F &* ones) & ~(folded &+ 0x19 &* ones)
+        return ((isDigit | isLetter) & ~text) & (0x80 &* ones) == 0x80 &* ones
+    }
+
+    /// Reads eight digits at once.
+    @inlinable
+    static func fourBytes(_ digits: UnsafeRawBufferPointer, at offset: Int) -> UInt32? {
+        let ones: UInt64 = 0x0101_0101_0101_0101
+        let text: UInt64 = UInt64(bigEndian: digits.loadUnaligned(fromByteOffset: offset, as: UInt64.self))
+        guard areDigits(text) else { return nil }
+        var value: UInt64 = (text & (0x0F &* ones)) &+ 9 &* ((text >> 6) & ones)
+        value = (value | value >> 4) & 0x00FF_00FF_00FF_00FF
+        value = (value | value >> 8) & 0x0000_FFFF_0000_FFFF
+        return UInt32(truncatingIfNeeded: value | value >> 16)
     }
 
     /// Fills `bytes` from exactly twice as many digits. False if the count or a digit is wrong.
     @inlinable
     package static func decode(_ digits: UnsafeRawBufferPointer, into bytes: UnsafeMutableRawBufferPointer) -> Bool {
         guard digits.count == bytes.count * 2 else { return false }
-        for index: Int in 0..<bytes.count {
-            guard let high: UInt8 = value(of: digits[2 &* index]), let low: UInt8 = value(of: digits[2 &* index &+ 1])
+        for word: Int in 0..<bytes.count / 4 {
+            guard let four: UInt32 = fourBytes(digits, at: 8 * word) else { return false }
+            bytes.storeBytes(of: four.bigEndian, toByteOffset: 4 * word, as: UInt32.self)
+        }
+        for index: Int in bytes.count / 4 * 4..<bytes.count {
+            guard let high: UInt8 = value(of: digits[2 * index]), let low: UInt8 = value(of: digits[2 * index + 1])
             else { return false }
             bytes[index] = high << 4 | low
         }
@@ -29,8 +56,12 @@ package enum Hex {
     @inlinable
     package static func number(_ digits: UnsafeRawBufferPointer) -> UInt64? {
         var number: UInt64 = 0
-        for digit: UInt8 in digits {
-            guard let nibble: UInt8 = value(of: digit) else { return nil }
+        for word: Int in 0..<digits.count / 8 {
+            guard let four: UInt32 = fourBytes(digits, at: 8 * word) else { return nil }
+            number = number << 32 | UInt64(four)
+        }
+        for index: Int in digits.count / 8 * 8..<digits.count {
+            guard let nibble: UInt8 = value(of: digits[index]) else { return nil }
             number = number << 4 | UInt64(nibble)
         }
         return number

@@ -39,10 +39,21 @@ private final class PostgresStore: RegistryStore {
         try connection.transaction(locks: Array(Set(uids.lazy.map { Int($0.number % Self.lockCount) })), body)
     }
 
-    func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord] {
-        try connection.query(
-            "\(Self.selectCards) WHERE uid = ANY($1::bigint[])", array(uids.map(\.number)),
-            decode: CardRecord.init(row:))
+    func card(_ uid: UID) throws(NTAGError) -> CardRecord? {
+        try connection.query("\(Self.selectCards) WHERE uid = $1", String(uid.number), decode: CardRecord.init(row:))
+            .first
+    }
+
+    func standings(_ uids: [UID]) throws(NTAGError) -> [UID: Standing] {
+        let rows: [(UID, Standing)] = try connection.query(
+            "SELECT uid, state, generation FROM ntag424_cards WHERE uid = ANY($1::bigint[])", array(uids.map(\.number))
+        ) { row in
+            guard let uid: UInt64 = row.number(0), let generation: UInt32 = row.number(2) else { return nil }
+            return (
+                UID(number: uid), Standing(isActive: row.text(1) == CardState.active.rawValue, generation: generation)
+            )
+        }
+        return Dictionary(rows) { $1 }
     }
 
     func cards(after uid: UID?, limit: Int) throws(NTAGError) -> [CardRecord] {

@@ -64,10 +64,19 @@ final class SQLiteDatabase {
     }
 
     /// A row that `decode` cannot read is an error, never skipped.
+    @discardableResult
     func query<Element>(_ sql: StaticString, _ values: Value..., decode: (Row) -> Element?) throws(NTAGError)
         -> [Element]
     {
         try rows(sql, values, decode: decode)
+    }
+
+    /// Shares one snapshot among many queries, each of which would otherwise take and drop file locks.
+    func reading(_ body: () throws(NTAGError) -> Void) throws(NTAGError) {
+        guard sqlite3_get_autocommit(connection) != 0 else { return try body() }
+        try execute("BEGIN DEFERRED")
+        defer { try? execute("ROLLBACK") }
+        try body()
     }
 
     /// Takes the write lock first, so that what `body` reads still holds when it writes.

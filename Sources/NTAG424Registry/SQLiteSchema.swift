@@ -38,10 +38,12 @@ enum SQLiteSchema {
     /// Returns whether the database was empty. Nothing is written to one that is not ours or is newer.
     static func prepare(_ database: SQLiteDatabase) throws(NTAGError) -> Bool {
         let isCurrent: Bool = try version(of: database) == migrations.count
+        // A commit writes a whole page for each counter, so small pages keep it short.
         try database.execute(
-            script:
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -32768"
-        )
+            script: """
+                PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+                PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8000
+                """)
         guard !isCurrent else { return false }
         return try database.transaction { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.

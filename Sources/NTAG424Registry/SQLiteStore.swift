@@ -38,16 +38,25 @@ private final class SQLiteStore: RegistryStore {
         try database.transaction(body)
     }
 
-    func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord] {
-        var cards: [CardRecord] = []
-        for uid: UID in uids {
-            cards += try database.query(
-                """
-                SELECT uid, state, generation, key_version, key_id, label, highest
-                FROM cards LEFT JOIN counters USING (uid, key_id) WHERE uid = ?
-                """, .init(uid), decode: CardRecord.init(row:))
+    func card(_ uid: UID) throws(NTAGError) -> CardRecord? {
+        try database.query(
+            """
+            SELECT uid, state, generation, key_version, key_id, label, highest
+            FROM cards LEFT JOIN counters USING (uid, key_id) WHERE uid = ?
+            """, .init(uid), decode: CardRecord.init(row:)
+        ).first
+    }
+
+    func standings(_ uids: [UID]) throws(NTAGError) -> [UID: Standing] {
+        var standings: [UID: Standing] = Dictionary(minimumCapacity: uids.count)
+        try database.reading { () throws(NTAGError) in
+            for uid: UID in uids {
+                try database.query("SELECT state = 'active', generation FROM cards WHERE uid = ?", .init(uid)) { row in
+                    row.count(1).map { standings[uid] = Standing(isActive: row.integer(0) == 1, generation: $0) }
+                }
+            }
         }
-        return cards
+        return standings
     }
 
     func cards(after uid: UID?, limit: Int) throws(NTAGError) -> [CardRecord] {
@@ -96,7 +105,8 @@ private final class SQLiteStore: RegistryStore {
     func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError) {
         for (id, spent): (CounterID, SpentCounters) in counters.sorted(by: { $0.key < $1.key }) {
             try database.execute(
-                "REPLACE INTO counters (uid, key_id, highest, seen) VALUES (?, ?, ?, ?)", .init(id.uid),
+                "INSERT INTO counters VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET highest = ?3, seen = ?4",
+                .init(id.uid),
                 .integer(id.keyID), .init(spent.highest), .integer(Int64(bitPattern: spent.seen)))
         }
     }

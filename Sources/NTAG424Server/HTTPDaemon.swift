@@ -1,17 +1,19 @@
 #if Server
 internal import CMicroHTTPD
+internal import Dispatch
 internal import NTAG424
 internal import NTAG424IO
 internal import Synchronization
 
-/// libmicrohttpd, on one thread of its own. A connection is suspended while its question waits for a commit.
+/// libmicrohttpd, driven from one loop: read every request that has arrived, commit them together, answer them.
 ///
-/// Unchecked because `daemon` is set before any callback can run, and is then only read.
+/// Requests that come in meanwhile make the next group. Unchecked because only the loop touches the state, but for the
+/// atomic flag.
 final class HTTPDaemon: @unchecked Sendable {
-    /// Unchecked because the library's thread leaves it alone while its connection is suspended.
-    private final class Exchange: @unchecked Sendable {
+    private final class Exchange {
         let target: String
         let connection: OpaquePointer?
+        var isWaiting: Bool = false
         var hasSeenHeaders: Bool = false
         var isReadingBody: Bool = false
         var body: [UInt8] = []
@@ -31,19 +33,20 @@ final class HTTPDaemon: @unchecked Sendable {
     private let committer: GroupCommitter
     private let listener: Descriptor
     private var daemon: OpaquePointer?
-    private let openExchanges: Atomic<Int> = Atomic(0)
-    /// Once false, no connection is suspended, which the library demands before it stops.
-    private let takesQuestions: Mutex<Bool> = Mutex(true)
+    private var openExchanges: Int = 0
+    private var waiting: [(exchange: Exchange, question: Question)] = []
+    private let isStopping: Atomic<Bool> = Atomic(false)
+    private let loop: DispatchQueue = DispatchQueue(label: "ntag424.http")
 
     init(listener: Descriptor, router: Router, committer: GroupCommitter) throws(NTAGError) {
         self.listener = listener
         self.router = router
         self.committer = committer
-        // The library keeps this object alive until `stop`.
+        // The loop keeps this object alive for as long as the library may call back.
         daemon = ntag_http_start(
-            listener.number, Unmanaged.passRetained(self).toOpaque(),
+            listener.number, Unmanaged.passUnretained(self).toOpaque(),
             { server, target, connection in
-                server.map(HTTPDaemon.from)?.openExchanges.add(1, ordering: .relaxed)
+                server.map(HTTPDaemon.from)?.openExchanges += 1
                 return Unmanaged.passRetained(
                     Exchange(target: target.map { String(cString: $0) } ?? "", connection: connection)
                 ).toOpaque()
@@ -61,39 +64,54 @@ final class HTTPDaemon: @unchecked Sendable {
                 guard let server, let pointer: UnsafeMutableRawPointer = context?.pointee else { return }
                 Unmanaged<Exchange>.fromOpaque(pointer).release()
                 context?.pointee = nil
-                HTTPDaemon.from(server).openExchanges.subtract(1, ordering: .relaxed)
+                HTTPDaemon.from(server).openExchanges -= 1
             }, Self.connectionLimit, Self.idleSeconds)
         guard daemon != nil else {
             throw NTAGError(
                 .cannotListen, "libmicrohttpd does not start", hint: "check the limits on open files and threads")
         }
+        loop.async { self.run() }
     }
 
     func stop() async {
-        MHD_quiesce_daemon(daemon)
-        let deadline: ContinuousClock.Instant = .now + Self.drainLimit
-        await waitForExchanges(until: deadline)
-        takesQuestions.withLock { $0 = false }
-        committer.finish()
-        // A spent counter's verdict must still get out.
-        await waitForExchanges(until: .now + .seconds(1))
-        MHD_stop_daemon(daemon)
-        Unmanaged.passUnretained(self).release()
+        isStopping.store(true, ordering: .relaxed)
+        await withCheckedContinuation { continuation in loop.async { continuation.resume() } }
     }
 
-    private func waitForExchanges(until deadline: ContinuousClock.Instant) async {
-        while openExchanges.load(ordering: .relaxed) > 0, ContinuousClock.now < deadline {
-            guard (try? await Task.sleep(for: .milliseconds(10))) != nil else { return }
+    private func run() {
+        while !isStopping.load(ordering: .relaxed) { turn() }
+        MHD_quiesce_daemon(daemon)
+        let deadline: ContinuousClock.Instant = .now + Self.drainLimit
+        repeat { turn() } while openExchanges > 0 && ContinuousClock.now < deadline
+        MHD_stop_daemon(daemon)
+    }
+
+    private func turn() {
+        // Waiting no longer than this keeps the flag in view. With replies at hand the library does not wait at all.
+        MHD_run_wait(daemon, 50)
+        // A commit costs about the same for one tap as for many, so the group takes all that keeps arriving.
+        var count: Int = 0
+        for _ in 0..<4 where waiting.count > count {
+            count = waiting.count
+            MHD_run_wait(daemon, 0)
         }
+        guard !waiting.isEmpty else { return }
+        for (member, reply): ((exchange: Exchange, question: Question), Reply) in zip(
+            waiting, committer.answer(waiting.map(\.question)))
+        {
+            member.exchange.reply = reply
+        }
+        waiting.removeAll(keepingCapacity: true)
     }
 
     private static func from(_ pointer: UnsafeMutableRawPointer) -> HTTPDaemon {
         Unmanaged<HTTPDaemon>.fromOpaque(pointer).takeUnretainedValue()
     }
 
-    /// Called for the headers, for each chunk of the body, at the body's end, and again after a suspension.
+    /// Called for the headers, for each chunk of the body, at the body's end, and then on each turn until there is a reply.
     private func handle(_ exchange: Exchange, method: String, chunk: UnsafeRawBufferPointer) -> MHD_Result {
         if let reply: Reply = exchange.reply { return send(reply, on: exchange.connection) }
+        guard !exchange.isWaiting else { return ntag_http_go_on }
         let header: (String) -> String? = { ntag_http_header(exchange.connection, $0).map { String(cString: $0) } }
         guard exchange.hasSeenHeaders else {
             exchange.hasSeenHeaders = true
@@ -116,20 +134,10 @@ final class HTTPDaemon: @unchecked Sendable {
         switch router.route(method: method, target: exchange.target, header: header, body: exchange.body) {
         case .reply(let reply): return send(reply, on: exchange.connection)
         case .ask(let question):
-            return suspend(exchange, asking: question) ? ntag_http_go_on : send(.unavailable, on: exchange.connection)
+            exchange.isWaiting = true
+            waiting.append((exchange, question))
+            return ntag_http_go_on
         case .readBody: return ntag_http_hang_up
-        }
-    }
-
-    private func suspend(_ exchange: Exchange, asking question: Question) -> Bool {
-        takesQuestions.withLock { takesQuestions in
-            guard takesQuestions else { return false }
-            MHD_suspend_connection(exchange.connection)
-            committer.submit(question) { reply in
-                exchange.reply = reply
-                MHD_resume_connection(exchange.connection)
-            }
-            return true
         }
     }
 

@@ -41,7 +41,8 @@ enum TapAnswer: String, CaseIterable {
     }
 
     var json: Reply {
-        self == .unavailable ? .unavailable : Reply(status: status, body: Array(#"{"status":"\#(rawValue)"}"#.utf8))
+        self == .unavailable
+            ? .unavailable : Reply(status: status, body: #"{"status":""#.utf8 + Array(rawValue.utf8) + #""}"#.utf8)
     }
 
     /// All of its text is fixed, so nothing from a request can get into it.

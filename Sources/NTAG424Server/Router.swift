@@ -2,11 +2,11 @@ internal import NTAG424Backend
 internal import NTAG424IO
 
 /// What a request asks of the registry, and how to word the answer.
-struct Question: Sendable {
+struct Question {
     /// Empty for a request that only wants to know whether the registry is there.
     let urls: [String]
     /// The verdicts are nil if the registry is out of reach.
-    let answer: @Sendable ([Verdict]?, Totals) -> Reply
+    let answer: (ArraySlice<Verdict>?, Totals) -> Reply
 }
 
 /// The routes, free of any HTTP library.
@@ -72,7 +72,8 @@ struct Router: Sendable {
             Question(urls: urls) { verdicts, _ in
                 guard let verdicts else { return .unavailable }
                 var text: VerdictText = VerdictText(isJSON: true)
-                let lines: ArraySlice<UInt8> = text.lines(verdicts, numbers: verdicts.indices.map { $0 + 1 }).dropLast()
+                let lines: ArraySlice<UInt8> = text.lines(Array(verdicts), numbers: urls.indices.map { $0 + 1 })
+                    .dropLast()
                 return Reply(
                     status: 200,
                     body: #"{"results":["#.utf8 + lines.map { $0 == 0x0A ? UInt8(ascii: ",") : $0 } + "]}".utf8)

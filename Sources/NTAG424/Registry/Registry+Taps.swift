@@ -48,10 +48,10 @@ extension Registry {
 
     /// Works out what `spend` would answer and store.
     func judge(_ plan: TapPlan, enroll: Bool, window: Int) throws(NTAGError) -> Judgement {
-        var known: [UID: CardRecord] = Dictionary(try store.cards(plan.uids).lazy.map { ($0.uid, $0) }) { $1 }
+        var known: [UID: Standing] = try store.standings(plan.uids)
         let before: [CounterID: SpentCounters] = try store.counters(plan.ids.sorted())
         // The generation in which each row's card is active, looked up once a row and not once a tap.
-        var active: [UInt32?] = plan.ids.map { known[$0.uid].flatMap { $0.state == .active ? $0.generation : nil } }
+        var active: [UInt32?] = plan.ids.map { known[$0.uid].flatMap { $0.isActive ? $0.generation : nil } }
         var spent: [SpentCounters?] = plan.ids.map { before[$0] }
         var enrolled: [CardRecord] = []
         let statuses: [TapStatus] = zip(plan.taps, plan.rows).map { tap, row in
@@ -61,10 +61,10 @@ extension Registry {
                 if enroll && known[id.uid] == nil {
                     enrolled.append(
                         CardRecord(uid: id.uid, state: .active, generation: tap.generation, keyID: id.keyID))
-                    known[id.uid] = enrolled.last
+                    known[id.uid] = Standing(isActive: true, generation: tap.generation)
                 }
-                guard let card: CardRecord = known[id.uid] else { return .unknownCard }
-                if card.state == .active { active[row] = card.generation }
+                guard let card: Standing = known[id.uid] else { return .unknownCard }
+                if card.isActive { active[row] = card.generation }
             }
             // The generation differs if the card was re-issued after the tap was made.
             guard active[row] == tap.generation else { return .inactive }

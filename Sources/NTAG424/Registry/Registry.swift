@@ -11,7 +11,7 @@ public final class Registry {
 
     /// Nil if the card was never programmed, imported or enrolled here.
     public func card(_ uid: UID) throws(NTAGError) -> CardRecord? {
-        try store.cards([uid]).first
+        try store.card(uid)
     }
 
     /// Visits every card in order of UID, a page at a time.

@@ -5,8 +5,9 @@ package protocol RegistryStore: AnyObject {
         locking uids: [UID], _ body: () throws(NTAGError) -> Result
     ) throws(NTAGError) -> Result
 
-    /// The cards among `uids` that are known.
-    func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord]
+    func card(_ uid: UID) throws(NTAGError) -> CardRecord?
+    /// Just what a tap needs to know of the known cards among `uids`, which is cheaper to fetch.
+    func standings(_ uids: [UID]) throws(NTAGError) -> [UID: Standing]
     /// A page of cards in order of UID.
     func cards(after uid: UID?, limit: Int) throws(NTAGError) -> [CardRecord]
     func save(_ cards: [CardRecord]) throws(NTAGError)
@@ -28,4 +29,14 @@ package protocol RegistryStore: AnyObject {
     func note(_ name: [UInt8]) throws(NTAGError) -> [UInt8]?
     /// Nil removes the note.
     func save(note name: [UInt8], _ value: [UInt8]?) throws(NTAGError)
+}
+
+package struct Standing {
+    package let isActive: Bool
+    package let generation: UInt32
+
+    package init(isActive: Bool, generation: UInt32) {
+        self.isActive = isActive
+        self.generation = generation
+    }
 }

@@ -94,12 +94,11 @@ public final class TapChecker {
             Result { () throws(TapRejection) in try verifier.open(text.part(line)) }
         }
         let uids: [UID] = Set(claims.lazy.compactMap { try? $0.get().uid }).sorted()
-        let generations: [UID: UInt32] = Dictionary(try registry.store.cards(uids).lazy.map { ($0.uid, $0.generation) })
-        { $1 }
+        let standings: [UID: Standing] = try registry.store.standings(uids)
         return zip(lines, claims).map { line, claim in
             let result: Result<VerifiedTap, TapRejection> = Result { () throws(TapRejection) in
                 let claim: TapVerifier.Claim = try claim.get()
-                let current: UInt32 = claim.uid.flatMap { generations[$0] } ?? generation
+                let current: UInt32 = claim.uid.flatMap { standings[$0]?.generation } ?? generation
                 if let uid: UID = claim.uid, stored?.hasOwnKeys(uid, generation: current) == true {
                     throw .invalid("the card has been given keys of its own")
                 }

@@ -38,6 +38,7 @@ public final class TapVerifier {
     /// For keys that a caller brings, so that a fixed one stays in place.
     private lazy var guestSDM: SDMCipher = SDMCipher()
     private let cache: FileKeyCache = FileKeyCache()
+    private var memo: LayoutMemo = LayoutMemo()
     private var macInput: [UInt8] = []
 
     /// - Parameters:
@@ -80,7 +81,12 @@ public final class TapVerifier {
         }.get()
     }
 
-    func locate(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Located { try locate(url, with: matcher) }
+    func locate(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Located {
+        if let known: Located = memo.fields(of: url) { return known }
+        let found: Located = try locate(url, with: matcher)
+        memo.remember(found, of: url)
+        return found
+    }
 
     /// Without a matcher, the usual dialects are tried.
     func locate(_ url: UnsafeRawBufferPointer, with matcher: URLMatcher?) throws(TapRejection) -> Located {

@@ -24,6 +24,12 @@ package struct Block: Sendable {
         }
     }
 
+    /// From its two halves as big-endian numbers.
+    init(high: UInt64, low: UInt64) {
+        front = high.bigEndian
+        back = low.bigEndian
+    }
+
     init(repeating byte: UInt8) {
         front = 0x0101_0101_0101_0101 &* UInt64(byte)
         back = front

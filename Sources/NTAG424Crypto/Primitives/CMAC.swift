@@ -47,7 +47,9 @@ package final class CMAC {
     }
 
     package func mac(_ message: UnsafeRawBufferPointer) -> Block {
-        subkeys.mac(message) { aes.process($0) }
+        // The MAC of a Bolt tap covers nothing, which leaves only the padding.
+        message.isEmpty
+            ? aes.process(Block(high: 1 << 63, low: 0) ^ subkeys.padded) : subkeys.mac(message) { aes.process($0) }
     }
 
     package func mac(_ message: [UInt8]) -> Block {
@@ -56,7 +58,8 @@ package final class CMAC {
 
     /// The MAC of the first `count` bytes of `block`.
     func mac(_ block: Block, count: Int = Block.size) -> Block {
-        withUnsafeBytes(of: block) { mac(UnsafeRawBufferPointer(rebasing: $0[..<count])) }
+        guard count < Block.size else { return aes.process(block ^ subkeys.whole) }
+        return withUnsafeBytes(of: block) { mac(UnsafeRawBufferPointer(rebasing: $0[..<count])) }
     }
 
     /// AN10922 pads to two blocks where CMAC would pad to one, so the two differ for short inputs.

@@ -27,19 +27,20 @@ package struct PICCData: Sendable {
     package func plaintext(padding: Block) -> Block {
         var block: Block = padding
         block[0] = (uid == nil ? 0 : 0x87) | (counter == nil ? 0 : 0x40)
-        write(into: &block, at: 1)
+        for (index, byte): (Int, UInt8) in zip(1..., (uid?.bytes ?? []) + (counter?.littleEndianBytes(3) ?? [])) {
+            block[index] = byte
+        }
         return block
     }
 
     /// SV1 and SV2 of data sheet 9.3.9.1, told apart by their first byte.
     package func sessionVector(_ purpose: SessionPurpose) -> Block {
-        var block: Block = Block()
-        block[0] = purpose.rawValue
-        block[1] = ~purpose.rawValue
-        block[3] = 0x01
-        block[5] = 0x80
-        write(into: &block, at: 6)
-        return block
+        let label: UInt64 = UInt64(purpose.rawValue) << 56 | UInt64(~purpose.rawValue) << 48 | 0x0001_0080_0000
+        let count: UInt64 = UInt64((counter ?? 0).byteSwapped >> 8)
+        // Ten bytes follow the label: the UID and the counter, or either one and zeros. Whole words are quicker to
+        // assemble than bytes.
+        guard let uid else { return Block(high: label | count >> 8, low: count << 56) }
+        return Block(high: label | uid.number >> 40, low: uid.number << 24 | count)
     }
 
     /// SV of data sheet 9.3.9.2.
@@ -52,18 +53,6 @@ package struct PICCData: Sendable {
         case mac = 0x3C
     }
 
-    private func write(into block: inout Block, at start: Int) {
-        var offset: Int = start
-        if let uid {
-            for index: Int in 0..<7 {
-                block[offset + index] = UInt8(truncatingIfNeeded: uid.number >> (48 - 8 * index))
-            }
-            offset += 7
-        }
-        if let counter {
-            for index: Int in 0..<3 { block[offset + index] = UInt8(truncatingIfNeeded: counter >> (8 * index)) }
-        }
-    }
 }
 
 /// Encrypted PICC data as it stands in a URL, held by value.

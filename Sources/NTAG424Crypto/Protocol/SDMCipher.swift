@@ -3,6 +3,7 @@
 /// Its contexts are reused, so an AES tap without file data allocates nothing.
 package final class SDMCipher {
     private var key: Block
+    private var knownID: Int64?
     private let fileKey: CMAC
     private let session: CMAC = CMAC()
 
@@ -14,15 +15,18 @@ package final class SDMCipher {
     deinit { key.wipe() }
 
     package func rekey(_ newKey: Block) {
-        key = newKey
+        (key, knownID) = (newKey, nil)
         fileKey.rekey(newKey)
     }
 
     /// Names the file key in a registry. The label cannot be mistaken for a session vector, which is longer.
     package var keyID: Int64 {
+        if let knownID { return knownID }
         let label: StaticString = "ntag424 key id"
         let mac: Block = fileKey.mac(UnsafeRawBufferPointer(start: label.utf8Start, count: label.utf8CodeUnitCount))
-        return withUnsafeBytes(of: mac) { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
+        let id: Int64 = withUnsafeBytes(of: mac) { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
+        knownID = id
+        return id
     }
 
     package func sessionKey(_ purpose: PICCData.SessionPurpose, for tap: PICCData) -> Block {

@@ -1,0 +1,187 @@
+import NTAG424Emulator
+import NTAG424IO
+import Testing
+
+/// What every store must do.
+struct Conformance {
+    let store: Store
+    let user = User()
+    let address: String
+    var bench: Bench
+
+    init(_ store: Store) throws {
+        self.store = store
+        bench = try Bench()
+        address = try store.newAddress(in: user.scratch)
+        bench.registry = try store.open(address)
+    }
+
+    var options: [String] { ["--json", "--master-key", Bench.master.exposedHex(), "--db", address] }
+
+    func cardsKeepTheirRecordsKeysAndCounters() async throws {
+        let (derived, own, hidden) = (
+            SoftwareTag(), SoftwareTag(), SoftwareTag().with { $0.set(cardKeys(9), version: 0, slots: [.key3]) }
+        )
+        await expectError(.cardLost) {
+            try await bench.program(Wire(derived, tear: Tear(index: 15, takesEffect: true)))
+        }
+        #expect(try bench.status(await derived.tap()) == .inactive)
+        try await bench.program(Wire(derived))
+        try await bench.program(Wire(own), order: CardOrder(keys: cardKeys(1), label: "é,\"{NULL}\\"))
+        await expectError(.unknownKeys) { try await bench.program(Wire(hidden), order: CardOrder(keys: cardKeys(2))) }
+        let old = try await own.tap()
+        try await bench.wipe(Wire(own))
+        try await bench.program(Wire(own), order: CardOrder(keys: cardKeys(1), label: "é,\"{NULL}\\"))
+        #expect(try bench.status(old) == .replayed && bench.registry.card(hidden.uid) == nil)
+        for tag in [derived, own] {
+            #expect(try await [bench.status(tag.tap()), bench.status(old)] == [.valid, .replayed])
+        }
+        try bench.registry.revoke(derived.uid)
+        #expect(
+            try bench.status(await derived.tap()) == .inactive && bench.registry.card(own.uid)?.label == "é,\"{NULL}\\")
+
+        // There and back again through an export.
+        let (sqlite, text) = (try bench.withRegistryLost(), try bench.export(.json))
+        try sqlite.importing(text)
+        var back = try Conformance(store).bench
+        back.profile = bench.profile
+        try back.importing(sqlite.export(.json))
+        #expect(try back.export(.json) == text && back.status(old) == .replayed)
+    }
+
+    func aWindowAdmitsOnlyWhatWasNeverSeen() throws {
+        let taps = try Bench.taps(cards: 1, each: 80)
+        func check(_ counters: [Int], window: Int) throws -> [Bool] {
+            let checker = TapChecker(
+                verifier: TapVerifier(template: nil, keys: bench.profile.keys), registry: bench.registry, enroll: true)
+            checker.window = window
+            return try checker.check(counters.map { taps[$0 - 1] }).map { $0.status == .valid }
+        }
+        #expect(try check([8, 10, 9, 10], window: 0) == [true, true, false, false])
+        #expect(try check([8, 9, 9, 6, 7], window: 3) == [false, true, false, false, true])
+        #expect(try check([70, 10, 6, 5, 7], window: 64) == [true, false, true, false, false])
+        try bench.importing(bench.export(.json))
+        #expect(try check([69, 72, 71], window: 64) == [false, true, true])
+    }
+
+    func aFailedTransactionLeavesNothing() throws {
+        let rows = bench.registry.store
+        #expect(throws: NTAGError.self) {
+            try rows.transaction(locking: []) { () throws(NTAGError) in
+                try rows.save(note: [1], [2])
+                throw NTAGError(.usage, "x", hint: "y")
+            }
+        }
+        #expect(try rows.note([1]) == nil)
+    }
+
+    func fourRacingProcessesAcceptEachTapOnce() async throws {
+        let taps = try Bench.taps(cards: 50, each: 20)
+        let input = try user.scratch.write("in", taps.joined(separator: "\n"))
+        // Through pipes, so that each process commits many small groups.
+        let feed = #"file=$1; shift; while read -r line || [ -n "$line" ]; do echo "$line"; done <"$file" | "$@""#
+        let words = ["sh", "-c", feed, "sh", input, User.binary, "verify", "--input", "-"] + options
+        var accepted: [String?] = []
+        for child in try (0..<4).map({ _ in try Child(words) }) {
+            let result = await child.wait()
+            #expect(result.lines.count == taps.count && result.status <= 1, "\(result.out.suffix(300))")
+            accepted += result.lines.filter { $0.field("status") == "valid" }.map { $0.field("line") }
+        }
+        #expect(accepted.count == taps.count && Set(accepted).count == taps.count)
+    }
+
+    func aJobThatDiesLeavesTheOutputOfOneThatDidNot() async throws {
+        let taps = try Bench.taps(cards: 10, each: 30)
+        // Long lines, so that the input takes several groups.
+        let padding = String(repeating: "x", count: 60_000)
+        let input = try user.scratch.write(
+            "in", (["url,note"] + (taps + taps.prefix(5) + ["junk"]).map { "\($0),\(padding)" }).joined(separator: "\n")
+        )
+        let whole = try await user.start(["verify", "--input", input] + options.dropLast() + [user.scratch["other"]])
+            .wait()
+        let words = ["verify", "--input", input, "--output", user.scratch["out"], "--job", "j"] + options
+        let first = try user.start(words)
+        try await eventually { Files.size(of: user.scratch["out"]) ?? 0 > 0 }
+        await first.stop(with: SIGKILL)
+        // As if it had died between its commit and its write.
+        try user.scratch.write("out", Array(try user.scratch.read("out").dropLast(150)))
+        for _ in 0..<2 {
+            let result = try await user.start(words).wait()
+            #expect(
+                result.status == 1 && result.err.contains("306 checked: 300 valid, 5 replayed, 1 malformed"),
+                "\(result.out)")
+            #expect(try user.scratch.text("out") == whole.out)
+        }
+        try user.scratch.write("in", taps[0])
+        try await user.start(words).wait().expectFailure("job_mismatch", exit: 2)
+        #expect(try user.scratch.text("out") == whole.out)
+    }
+
+    enum Check: CaseIterable {
+        case records, window, rollback, race, job
+    }
+
+    func run(_ check: Check) async throws {
+        switch check {
+        case .records: try await cardsKeepTheirRecordsKeysAndCounters()
+        case .window: try aWindowAdmitsOnlyWhatWasNeverSeen()
+        case .rollback: try aFailedTransactionLeavesNothing()
+        case .race: try await fourRacingProcessesAcceptEachTapOnce()
+        case .job: try await aJobThatDiesLeavesTheOutputOfOneThatDidNot()
+        }
+    }
+}
+
+@Suite struct SQLiteTests {
+    @Test(arguments: Conformance.Check.allCases)
+    func itConforms(check: Conformance.Check) async throws { try await Conformance(.sqlite).run(check) }
+}
+
+#if Postgres && Server
+@Suite(.serialized, .enabled(if: Cluster.folder != nil, "there is no PostgreSQL cluster; scripts/test starts one"))
+struct PostgresTests {
+    @Test(arguments: Conformance.Check.allCases)
+    func itConforms(check: Conformance.Check) async throws { try await Conformance(.postgres).run(check) }
+
+    @Test func aRestartGivesErrorsAndThenRecovers() async throws {
+        let (scene, taps) = (try Conformance(.postgres), try Bench.taps(cards: 1, each: 3))
+        let server = try await Served(scene.user, Array(scene.options.dropFirst()))
+        #expect(try server.ask("GET", taps[0]).status == 200)
+        try await Cluster.set(running: false)
+        let during = try [taps[0], taps[1], "/junk", "/healthz", "/metrics"].map { try server.ask("GET", $0).status }
+        let verdict = try await scene.user.start(["verify", taps[1]] + scene.options).wait()
+        try await Cluster.set(running: true)
+        #expect(during == [503, 503, 503, 503, 503])
+        verdict.expectFailure("registry_unavailable", exit: 3)
+        #expect(
+            try ["/healthz", taps[0], taps[1], taps[1]].map { try server.ask("GET", $0).status } == [
+                200, 409, 200, 409,
+            ])
+        #expect(await server.child.stop().status == 0)
+    }
+
+    @Test func aCommitWhoseOutcomeIsUnknownIsAnError() async throws {
+        var scene = try Conformance(.postgres)
+        scene.bench.profile.enrolls = true
+        try Cluster.execute(
+            """
+            CREATE FUNCTION die() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()); RETURN NULL; END';
+            CREATE CONSTRAINT TRIGGER die AFTER INSERT ON ntag424_counters INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION die()
+            """, at: scene.address)
+        let error = await expectError(.registryUnavailable) {
+            try scene.bench.status(Bench.taps(cards: 1, each: 1)[0]) as Any
+        }
+        #expect(error?.message.contains("did not confirm") == true)
+    }
+
+    @Test func aNewerSchemaIsRefusedAndNoPasswordIsShown() async throws {
+        let scene = try Conformance(.postgres)
+        try Cluster.execute("UPDATE ntag424_schema SET version = 99", at: scene.address)
+        await expectError(.registryTooNew) { try Store.postgres.open(scene.address) }
+        for address in ["postgres://u:SECRET@/db?host=\(scene.user.scratch.path)", "postgres://u:SECRET@[x"] {
+            let result = try await scene.user.run("cards", "list", "--db", address)
+            #expect(result.status >= 2 && !result.err.contains("SECRET"))
+        }
+    }
+}
+#endif
