@@ -15,8 +15,10 @@ package struct VerdictText {
     /// - Parameter numbers: The input line of each verdict. Text leaves out a number of 0.
     package mutating func lines(_ verdicts: [Verdict], numbers: [Int]) -> [UInt8] {
         // A line's fixed parts stay under 160 bytes. Escaping makes at most 12 bytes of one.
-        let capacity: Int = verdicts.reduce(0) { total, verdict in
-            total + 200 + 12 * (verdict.reason?.utf8.count ?? 0) + 2 * (verdict.tap?.fileData?.count ?? 0)
+        var capacity: Int = 200 * verdicts.count
+        for index: Int in verdicts.indices {
+            if verdicts[index].status != .valid { capacity += 12 * (verdicts[index].reason?.utf8.count ?? 0) }
+            capacity += 2 * (verdicts[index].tap?.fileData?.count ?? 0)
         }
         return [UInt8](unsafeUninitializedCapacity: capacity) { buffer, count in
             var out: Cursor = Cursor(buffer: buffer)
@@ -32,7 +34,8 @@ package struct VerdictText {
         }
     }
 
-    private mutating func writeJSON(_ verdict: Verdict, _ line: Int, _ out: inout Cursor) {
+    @inline(__always)
+    private mutating func writeJSON(_ verdict: borrowing Verdict, _ line: Int, _ out: inout Cursor) {
         out.put("{\"line\":")
         out.put(number: line)
         out.put(",\"status\":\"")
@@ -50,11 +53,11 @@ package struct VerdictText {
         out.put(verdict.isReplayChecked ? ",\"replay_checked\":true" : ",\"replay_checked\":false")
         if let data: [UInt8] = verdict.tap?.fileData { out.put(bytes: Array(",\"file_data\":\"\(data.hex)\"".utf8)) }
         if let tamper: String = verdict.tap?.tamper { out.put(bytes: Array(",\"tamper\":\(tamper.json.text)".utf8)) }
-        if let reason: String = verdict.reason { out.put(bytes: spell(reason)) }
+        if verdict.status != .valid, let reason: String = verdict.reason { out.put(bytes: spell(reason)) }
         out.put("}")
     }
 
-    private mutating func writeText(_ verdict: Verdict, _ line: Int, _ out: inout Cursor) {
+    private mutating func writeText(_ verdict: borrowing Verdict, _ line: Int, _ out: inout Cursor) {
         if line > 0 {
             out.put(number: line)
             out.put(": ")

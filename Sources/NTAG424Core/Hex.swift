@@ -40,11 +40,7 @@ package enum Hex {
     @inlinable
     package static func decode(_ digits: UnsafeRawBufferPointer, into bytes: UnsafeMutableRawBufferPointer) -> Bool {
         guard digits.count == bytes.count * 2 else { return false }
-        for word: Int in 0..<bytes.count / 4 {
-            guard let four: UInt32 = fourBytes(digits, at: 8 * word) else { return false }
-            bytes.storeBytes(of: four.bigEndian, toByteOffset: 4 * word, as: UInt32.self)
-        }
-        for index: Int in bytes.count / 4 * 4..<bytes.count {
+        for index: Int in 0..<bytes.count {
             guard let high: UInt8 = value(of: digits[2 * index]), let low: UInt8 = value(of: digits[2 * index + 1])
             else { return false }
             bytes[index] = high << 4 | low

@@ -57,7 +57,7 @@ final class HTTPDaemon: @unchecked Sendable {
                 }
                 defer { size.pointee = 0 }
                 return HTTPDaemon.from(server).handle(
-                    Unmanaged<Exchange>.fromOpaque(pointer).takeUnretainedValue(), method: String(cString: method),
+                    Unmanaged<Exchange>.fromOpaque(pointer).takeUnretainedValue(), method: method,
                     chunk: UnsafeRawBufferPointer(start: data, count: size.pointee))
             },
             { server, _, context, _ in
@@ -109,9 +109,12 @@ final class HTTPDaemon: @unchecked Sendable {
     }
 
     /// Called for the headers, for each chunk of the body, at the body's end, and then on each turn until there is a reply.
-    private func handle(_ exchange: Exchange, method: String, chunk: UnsafeRawBufferPointer) -> MHD_Result {
+    private func handle(_ exchange: Exchange, method verb: UnsafePointer<CChar>, chunk: UnsafeRawBufferPointer)
+        -> MHD_Result
+    {
         if let reply: Reply = exchange.reply { return send(reply, on: exchange.connection) }
         guard !exchange.isWaiting else { return ntag_http_go_on }
+        let method: String = String(cString: verb)
         let header: (String) -> String? = { ntag_http_header(exchange.connection, $0).map { String(cString: $0) } }
         guard exchange.hasSeenHeaders else {
             exchange.hasSeenHeaders = true

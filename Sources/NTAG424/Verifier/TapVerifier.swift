@@ -38,7 +38,8 @@ public final class TapVerifier {
     /// For keys that a caller brings, so that a fixed one stays in place.
     private lazy var guestSDM: SDMCipher = SDMCipher()
     private let cache: FileKeyCache = FileKeyCache()
-    private var memo: LayoutMemo = LayoutMemo()
+    // Nothing that changes it calls out, so the run-time check for overlapping access buys nothing.
+    @exclusivity(unchecked) private var memo: LayoutMemo = LayoutMemo()
     private var macInput: [UInt8] = []
 
     /// - Parameters:
@@ -162,12 +163,16 @@ public final class TapVerifier {
             expected.matches(ShortMAC(number: received))
         else { throw .invalid("the MAC does not match: a forgery, an earlier issue of the card, or another file key") }
 
-        let fileData: [UInt8]? = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
-            sdm.fileData(.decrypt, $0, for: claim.picc, mode: claim.cipher)
+        var extras: VerifiedTap.Extras?
+        if ranges[.fileData] != nil || ranges[.tamper] != nil {
+            let fileData: [UInt8]? = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
+                sdm.fileData(.decrypt, $0, for: claim.picc, mode: claim.cipher)
+            }
+            extras = VerifiedTap.Extras(fileData: fileData, tamper: tamper(claim.fields, in: url, fileData: fileData))
         }
         return VerifiedTap(
-            uid: claim.uid, counter: claim.picc.counter, generation: generation, cipher: claim.cipher,
-            fileData: fileData, tamper: tamper(claim.fields, in: url, fileData: fileData), keyID: sdm.keyID)
+            uid: claim.uid, counter: claim.picc.counter, generation: generation, cipher: claim.cipher, keyID: sdm.keyID,
+            extras: extras)
     }
 
     private func tamper(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {

@@ -22,27 +22,32 @@ public struct Verdict: Sendable {
     public let tap: VerifiedTap?
     /// Whether a registry took part. Without one, a replayed URL is `valid`.
     public let isReplayChecked: Bool
-    /// The cause of a refusal.
-    public let reason: String?
+    /// Empty unless the URL was rejected; an array is half the size of a string, and costs nothing when empty.
+    private let rejection: [TapRejection]
 
-    package init(_ rejection: TapRejection, isReplayChecked: Bool) {
+    /// The cause of a refusal.
+    public var reason: String? {
+        switch status {
+        case .valid: nil
+        case .replayed: "this counter, or a higher one, was accepted before"
+        case .unknownCard: "the card is not in the registry; program it here, or verify with --enroll"
+        case .inactive: "the card is revoked, wiped or half programmed"
+        case .invalid, .malformed:
+            rejection.first?.reason ?? "the tap lacks a UID or a counter, so it would pass for ever"
+        }
+    }
+
+    init(_ rejection: TapRejection, isReplayChecked: Bool) {
         status = rejection.kind == .malformed ? .malformed : .invalid
         tap = nil
         self.isReplayChecked = isReplayChecked
-        reason = rejection.reason
+        self.rejection = [rejection]
     }
 
     init(_ status: TapStatus, tap: VerifiedTap, isReplayChecked: Bool) {
         self.status = status
         self.tap = tap
         self.isReplayChecked = isReplayChecked
-        reason =
-            switch status {
-            case .valid: nil
-            case .replayed: "this counter, or a higher one, was accepted before"
-            case .unknownCard: "the card is not in the registry; program it here, or verify with --enroll"
-            case .inactive: "the card is revoked, wiped or half programmed"
-            case .invalid, .malformed: "the tap lacks a UID or a counter, so it would pass for ever"
-            }
+        rejection = []
     }
 }

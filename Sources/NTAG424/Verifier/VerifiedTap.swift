@@ -8,12 +8,25 @@ public struct VerifiedTap: Sendable {
     public let generation: UInt32
     /// AES or LRP.
     public let cipher: CipherMode
-    /// The decrypted `{enc}` data.
-    public let fileData: [UInt8]?
-    /// The two tamper letters, if the MAC covers them.
-    public let tamper: String?
     /// Names the MAC key, to which a counter floor belongs.
     package let keyID: Int64
+    let extras: Extras?
+
+    /// The decrypted `{enc}` data.
+    public var fileData: [UInt8]? { extras?.fileData }
+    /// The two tamper letters, if the MAC covers them.
+    public var tamper: String? { extras?.tamper }
+
+    /// What few taps have. Behind one reference, it leaves the others cheap to copy.
+    final class Extras: Sendable {
+        let fileData: [UInt8]?
+        let tamper: String?
+
+        init(fileData: [UInt8]?, tamper: String?) {
+            self.fileData = fileData
+            self.tamper = tamper
+        }
+    }
 }
 
 /// Why a URL is no genuine tap.

@@ -32,7 +32,8 @@ package struct CMACSubkeys {
 /// AES-CMAC on one reusable context. Composing it from blocks avoids the setup cost of `EVP_MAC`.
 package final class CMAC {
     private let aes: AES
-    package private(set) var subkeys: CMACSubkeys
+    // Nothing that changes it calls out, so the run-time check for overlapping access buys nothing.
+    @exclusivity(unchecked) package private(set) var subkeys: CMACSubkeys
 
     package init(key: Block = Block()) {
         aes = AES(.encrypt, key: key)

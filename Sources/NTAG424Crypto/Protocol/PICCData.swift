@@ -63,14 +63,15 @@ package struct PICCCryptogram: Sendable {
 
     /// Reads 32 hex digits as AES and 48 as LRP.
     package init?(digits: UnsafeRawBufferPointer) {
-        var start: Int = 0
-        if digits.count == CipherMode.lrp.piccDigits {
-            start = 16
-            lrpCounter = Hex.number(UnsafeRawBufferPointer(rebasing: digits[..<start]))
-            guard lrpCounter != nil else { return nil }
+        guard digits.count == CipherMode.aes.piccDigits || digits.count == CipherMode.lrp.piccDigits else { return nil }
+        let number: (Int) -> UInt64? = { Hex.number(UnsafeRawBufferPointer(rebasing: digits[$0..<$0 + 16])) }
+        guard let high: UInt64 = number(digits.count - 32), let low: UInt64 = number(digits.count - 16) else {
+            return nil
         }
-        let rest: UnsafeRawBufferPointer = UnsafeRawBufferPointer(rebasing: digits[start...])
-        guard withUnsafeMutableBytes(of: &block, { Hex.decode(rest, into: $0) }) else { return nil }
+        block = Block(high: high, low: low)
+        guard digits.count == CipherMode.lrp.piccDigits else { return }
+        guard let counter: UInt64 = number(0) else { return nil }
+        lrpCounter = counter
     }
 
     /// Encrypts as the tag does. `random` supplies the padding and LRP's counter.

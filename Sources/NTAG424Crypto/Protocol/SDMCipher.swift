@@ -2,8 +2,9 @@
 ///
 /// Its contexts are reused, so an AES tap without file data allocates nothing.
 package final class SDMCipher {
-    private var key: Block
-    private var knownID: Int64?
+    // Nothing that changes these calls out, so the run-time check for overlapping access buys nothing.
+    @exclusivity(unchecked) private var key: Block
+    @exclusivity(unchecked) private var knownID: Int64?
     private let fileKey: CMAC
     private let session: CMAC = CMAC()
 
