@@ -14,7 +14,7 @@ package struct JobJournal {
 
     private let title: String
     private let name: [UInt8]
-    /// Stands for the input and the form of the output.
+    /// Stands for the input, and for the form and file name of the output.
     private let identity: [UInt8]
     private let output: Descriptor
     private var checkpoint: Checkpoint = Checkpoint()
@@ -22,7 +22,9 @@ package struct JobJournal {
     private var stamp: [UInt8]?
 
     /// Reads the job's checkpoint, and brings the output up to it.
-    package init(name title: String, input: Descriptor, output: Descriptor, isJSON: Bool, registry: Registry)
+    package init(
+        name title: String, input: Descriptor, output: Descriptor, outputPath: String, isJSON: Bool, registry: Registry
+    )
         throws(NTAGError)
     {
         self.title = title
@@ -34,9 +36,12 @@ package struct JobJournal {
                 hint: "give --input and --output ordinary files")
         }
         guard flock(output.number, LOCK_EX | LOCK_NB) == 0 else { throw Self.runsElsewhere(title) }
-        identity = try Self.digest(of: input) + [isJSON ? 1 : 0]
-        if let note: [UInt8] = try registry.store.note(name + Self.textSuffix) { try load(note) }
+        identity =
+            try Self.digest(of: input) + [isJSON ? 1 : 0]
+            + Libcrypto.digest(Array((outputPath.split(separator: "/").last ?? "").utf8))
+        // The stamp comes first: if another run moves on between the two reads, this one's next commit then fails.
         stamp = try registry.store.note(name)
+        if let note: [UInt8] = try registry.store.note(name + Self.textSuffix) { try load(note) }
         guard lseek(output.number, 0, SEEK_END) >= checkpoint.offset else {
             throw NTAGError(
                 .jobMismatch, "the output holds less than job \(title) has written",
@@ -85,7 +90,7 @@ package struct JobJournal {
         guard isSame, numbers.count == 2 + TapStatus.allCases.count, numbers.allSatisfy({ (0..<1 << 60).contains($0) })
         else {
             throw NTAGError(
-                .jobMismatch, "job \(title) was begun with another input, or with another choice of --json",
+                .jobMismatch, "job \(title) was begun with another input, output or choice of --json",
                 hint: "run it as it was begun, or give this input a new --job name")
         }
         checkpoint = Checkpoint(

@@ -11,6 +11,9 @@ package struct URLFinder {
     /// A header counts only before the first tap.
     private var awaitsHeader: Bool = true
 
+    /// The lines of a row whose quoted cell was still open at the end of the last batch.
+    private var carried: [(text: [UInt8], number: Int)] = []
+
     package init(lengthLimit: Int) {
         self.lengthLimit = lengthLimit
     }
@@ -20,6 +23,7 @@ package struct URLFinder {
     /// - Returns: Why there is no URL, by position in the batch.
     package mutating func narrow(_ batch: inout LineReader.Batch) -> [Int: String] {
         if awaitsHeader { findHeader(in: &batch) }
+        if !carried.isEmpty { putBackCarried(into: &batch) }
         let isPlain: (Range<Int>) -> Bool = { [text = batch.text] in
             text[$0.lowerBound] > UInt8(ascii: "'") && text[$0.lowerBound] != UInt8(ascii: "{")
         }
@@ -44,7 +48,8 @@ package struct URLFinder {
     }
 
     /// Takes one record, which in CSV may span lines. Nil for one that is no tap: an empty row, or the header again.
-    private func url(in batch: LineReader.Batch, at index: inout Int) throws(FormatFlaw) -> ArraySlice<UInt8>? {
+    private mutating func url(in batch: LineReader.Batch, at index: inout Int) throws(FormatFlaw) -> ArraySlice<UInt8>?
+    {
         let line: ArraySlice<UInt8> = batch.text[batch.lines[index]]
         index += 1
         guard line.count <= lengthLimit else { return line }
@@ -54,20 +59,59 @@ package struct URLFinder {
             return isQuoted ? line.dropFirst().dropLast().trimmed : line
         }
         guard !line.elementsEqual(header) else { return nil }
-        // Trimming has taken leading tabs too, and they are empty cells.
-        var start: Int = line.startIndex
-        while start > 0, batch.text[start - 1] == 0x09 || batch.text[start - 1] == 0x20 { start -= 1 }
-        for last: Int in index - 1..<min(index + Self.reach, batch.lines.count) {
-            var rows: CSV.Rows = CSV.Rows(batch.text[start..<batch.lines[last].upperBound], separator: separator)
-            guard let cells: [[UInt8]] = try? rows.next() else { continue }
-            index = last + 1
-            guard cells.contains(where: { !$0.isEmpty }) else { return nil }
-            guard column < cells.count, !cells[column].isEmpty else {
-                throw FormatFlaw("the row's URL column is empty")
-            }
-            return cells[column][...]
+        let start: Int = Self.start(of: line.indices, in: batch.text)
+        let row: (Int, [UInt8]) -> [[UInt8]]? = { last, ending in
+            var rows: CSV.Rows = CSV.Rows(
+                batch.text[start..<batch.lines[last].upperBound] + ending, separator: separator)
+            return try? rows.next()
         }
-        throw FormatFlaw("the row opens a quote that is never closed")
+        let (first, reach): (Int, Int) = (index - 1, min(index + Self.reach, batch.lines.count))
+        let last: Int? = (first..<reach).first { row($0, []) != nil }
+        if last == nil && reach < index + Self.reach && !batch.isLast {
+            carried = (first..<reach).map {
+                (
+                    Array(batch.text[($0 == first ? start : batch.lines[$0].lowerBound)..<batch.lines[$0].upperBound]),
+                    batch.numbers[$0]
+                )
+            }
+            index = reach
+            return nil
+        }
+        var cells: [[UInt8]]? = last.flatMap { row($0, []) }
+        // A stray quote must not swallow the rows after it, so a cell that spans a tap is closed at its line's end.
+        if let last,
+            last == first || cells?.contains(where: { $0.contains(0x0A) && Self.resemblesTap($0[...]) }) == false
+        {
+            index = last + 1
+        } else {
+            cells = row(first, [UInt8(ascii: "\"")])
+        }
+        guard let cells, cells.contains(where: { !$0.isEmpty }) else { return nil }
+        guard column < cells.count, !cells[column].isEmpty else { throw FormatFlaw("the row's URL column is empty") }
+        return cells[column][...]
+    }
+
+    private mutating func putBackCarried(into batch: inout LineReader.Batch) {
+        var joined: LineReader.Batch = LineReader.Batch()
+        let rest: [(text: [UInt8], number: Int)] = zip(batch.lines, batch.numbers).map { line, number in
+            (Array(batch.text[Self.start(of: line, in: batch.text)..<line.upperBound]), number)
+        }
+        for (text, number): ([UInt8], Int) in carried + rest {
+            joined.lines.append(joined.text.count..<joined.text.count + text.count)
+            joined.numbers.append(number)
+            joined.text += text + [0x0A]
+        }
+        joined.isLast = batch.isLast
+        (batch, carried) = (joined, [])
+    }
+
+    /// Trimming has taken leading tabs too, and they are empty cells.
+    private static func start(of line: Range<Int>, in text: [UInt8]) -> Int {
+        text[..<line.lowerBound].lastIndex { $0 != 0x09 && $0 != 0x20 }.map { $0 + 1 } ?? 0
+    }
+
+    private static func resemblesTap(_ text: ArraySlice<UInt8>) -> Bool {
+        text.contains(where: "/=".utf8.contains) && text.split { Hex.value(of: $0) == nil }.contains { $0.count >= 16 }
     }
 
     private static func url(inObject line: ArraySlice<UInt8>) throws(FormatFlaw) -> ArraySlice<UInt8> {
@@ -86,8 +130,7 @@ package struct URLFinder {
         for (index, range): (Int, Range<Int>) in batch.lines.prefix(Self.reach).enumerated()
         where range.count <= lengthLimit {
             let line: ArraySlice<UInt8> = batch.text[range]
-            let hasMAC: Bool = line.split { Hex.value(of: $0) == nil }.contains { $0.count >= 16 }
-            awaitsHeader = !hasMAC && line.first != UInt8(ascii: "{")
+            awaitsHeader = !Self.resemblesTap(line) && line.first != UInt8(ascii: "{")
             guard awaitsHeader else { return }
             table = Self.table(headedBy: line)
             guard table != nil else { continue }

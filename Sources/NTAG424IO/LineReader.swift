@@ -7,6 +7,8 @@ package struct LineReader: Sendable {
         /// The number of each line in the input, from 1.
         package var numbers: [Int] = []
 
+        package var isLast: Bool = false
+
         package init() {}
     }
 
@@ -44,6 +46,7 @@ package struct LineReader: Sendable {
         batch.text = text
         batch.text.withUnsafeBytes { bytes in (batch.lines, batch.numbers) = split(bytes) }
         hasWholeLines = batch.lines.count == batchSize.lines
+        batch.isLast = isAtEnd && !hasWholeLines
         return batch
     }
 

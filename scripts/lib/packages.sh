@@ -21,7 +21,7 @@ need_packages() {
 
 need_build_tools() {
     if ! command -v swift >/dev/null; then
-        echo "error: swift is not on the PATH; install Swift 6.2 or later from https://www.swift.org/install" >&2
+        echo "error: swift is not on the PATH; install Swift 6.3 from https://www.swift.org/install" >&2
         exit 2
     fi
     need_packages pkg-config libssl-dev libpcsclite-dev libsqlite3-dev libqrencode-dev libpq-dev libmicrohttpd-dev

@@ -76,8 +76,8 @@ extension Manifest {
     /// keeps the keys that a card had before.
     ///
     /// - Parameter uid: The card, for a file that does not name it.
-    /// - Returns: The cards as they now stand.
-    public func importCards(path: String, uid: UID? = nil) throws(NTAGError) -> [CardRecord] {
+    /// - Returns: The cards as they now stand, and those for which the file is behind the registry.
+    public func importCards(path: String, uid: UID? = nil) throws(NTAGError) -> (cards: [CardRecord], outdated: [UID]) {
         let hint: String =
             "nothing was imported; it takes LNbits' card list, Bolt JSON and the output of `cards export`"
         let arrivals: [Arrival] = try EntryFile.read(path, hint: hint) { (entries) throws(FormatFlaw) in
@@ -89,14 +89,14 @@ extension Manifest {
             }
         }
         return try registry.store.transaction(locking: arrivals.map(\.uid).sorted()) { () throws(NTAGError) in
-            try arrivals.map { (arrival) throws(NTAGError) in
-                try merge(arrival)
-                return try registry.knownCard(arrival.uid)
-            }
+            var outdated: [UID] = []
+            for arrival: Arrival in arrivals where try !merge(arrival) { outdated.append(arrival.uid) }
+            return (try arrivals.map(\.uid).map(registry.knownCard), outdated)
         }
     }
 
-    private func merge(_ arrival: Arrival) throws(NTAGError) {
+    /// False if the registry has a later generation.
+    private func merge(_ arrival: Arrival) throws(NTAGError) -> Bool {
         let known: CardRecord? = try registry.card(arrival.uid)
         let (generation, keyID): (UInt32, Int64?) =
             if let history: (issues: [StoredIssue], floors: [(keyID: Int64, highest: UInt32)]) = arrival.history {
@@ -114,7 +114,7 @@ extension Manifest {
             uid: arrival.uid, state: arrival.state, generation: generation, label: arrival.label,
             keyVersion: arrival.keyVersion, keyID: keyID)
         if let known, known.generation >= generation {
-            guard known.generation == generation else { return }
+            guard known.generation == generation else { return false }
             card = known
             card.label = arrival.label ?? known.label
             // States only move on. Another tool's list does not know whether our programming was finished.
@@ -126,6 +126,7 @@ extension Manifest {
             }
         }
         try registry.store.save([card])
+        return true
     }
 
     /// Takes an export's generations as they are. One that the registry has too must be the same.
@@ -169,7 +170,8 @@ extension Manifest {
 
         let stored: [UInt32] = try registry.store.issues(of: uid).map(\.generation)
         let recent: [UInt32] = known.map { card in (0...min(card.generation, 255)).map { card.generation - $0 } } ?? [0]
-        for generation: UInt32 in (arrival.generation.map { [$0] } ?? []) + recent + stored.reversed()
+        let isAhead: Bool = arrival.generation ?? 0 > known?.generation ?? 0
+        for generation: UInt32 in (arrival.generation.map { [$0] } ?? []) + (isAhead ? [] : recent + stored.reversed())
         where try book.keys(of: uid, generation: generation) == keys {
             if !stored.contains(generation), let template: String = arrival.template,
                 template != self.template?.description

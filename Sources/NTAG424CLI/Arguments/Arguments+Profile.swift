@@ -18,12 +18,13 @@ extension Arguments {
     /// The registry that --db or the environment names, if either does.
     var explicitRegistry: String? { self[.db] ?? environmentValue("NTAG424_DB") }
 
-    func openRegistry() throws -> Registry {
+    /// - Parameter patience: How long to wait for another writer of an SQLite file.
+    func openRegistry(patience: Duration = .seconds(15)) throws -> Registry {
         let path: String = try explicitRegistry ?? directory().registryPath
         if path.isPostgresAddress {
             return try Registry.postgres(at: path) { console.note("Created the empty registry in PostgreSQL.") }
         }
-        return try Registry.sqlite(at: path) { console.note("Created the empty registry \(path).") }
+        return try Registry.sqlite(at: path, patience: patience) { console.note("Created the empty registry \(path).") }
     }
 
     /// The stored profile. A master key on the command line stands in for the stored one, and is checked like it.

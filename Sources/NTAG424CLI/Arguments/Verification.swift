@@ -8,6 +8,8 @@ struct Verification: Sendable {
     let profile: Profile
     let hasRegistry: Bool
     private let arguments: Arguments
+    /// How long to wait for another writer of an SQLite file.
+    var patience: Duration = .seconds(60)
     private let window: Int
 
     init(_ arguments: Arguments, checksReplays: Bool = true) throws {
@@ -34,7 +36,8 @@ struct Verification: Sendable {
 
     /// Each has a registry connection of its own.
     @Sendable func checker() throws -> sending TapChecker {
-        let checker: TapChecker = profile.checker(registry: hasRegistry ? try arguments.openRegistry() : nil)
+        let checker: TapChecker = profile.checker(
+            registry: hasRegistry ? try arguments.openRegistry(patience: patience) : nil)
         checker.window = window
         return checker
     }

@@ -17,7 +17,13 @@ extension Command {
         options: [.uid, .masterKey] + Option.store, example: "ntag424 cards import lnbits-cards.json",
         action: .run { arguments in
             let uid: UID? = try arguments[.uid].map(arguments.uid)
-            let cards: [CardRecord] = try arguments.manifest().importCards(path: arguments.operands[0], uid: uid)
+            let (cards, outdated): ([CardRecord], [UID]) = try arguments.manifest().importCards(
+                path: arguments.operands[0], uid: uid)
+            if let first: UID = outdated.first {
+                arguments.console.warn(
+                    "for \(outdated.count) of the cards, such as \(first), the file has the keys of an earlier generation, which "
+                        + "stay out of use; a higher \"generation\" in the entry brings them back")
+            }
             let uncounted: Int = cards.count { $0.counter == nil && $0.state == .active }
             if uncounted > 0 {
                 arguments.console.warn(

@@ -25,7 +25,9 @@ extension Command {
             let (host, port): (String, UInt16) = try arguments.endpoint(.listen, default: "127.0.0.1:8424")
             let token: MasterKey? = try arguments.key(.token, MasterKey.init(hex:))
             let trialLimit: Int = try arguments.integer(.trialLimit, in: 1...Int.max) ?? 4096
-            let setup: Verification = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
+            var setup: Verification = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
+            // Well under the idle limit, so that a locked registry gives 503 and not a dropped connection.
+            setup.patience = .seconds(5)
             guard setup.hasRegistry || arguments.has(.noReplayCheck) else {
                 throw NTAGError(
                     .usage, "without a registry every URL would pass for ever",

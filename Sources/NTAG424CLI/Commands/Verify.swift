@@ -42,9 +42,12 @@ extension Command {
             guard let input else { return try verifyOperands(arguments, checker, to: output) }
 
             var journal: JobJournal?
-            if let name: String = arguments[.job], let registry: Registry = checker.registry {
+            if let name: String = arguments[.job], let path: String = arguments[.output],
+                let registry: Registry = checker.registry
+            {
                 journal = try JobJournal(
-                    name: name, input: input, output: output, isJSON: arguments.has(.json), registry: registry)
+                    name: name, input: input, output: output, outputPath: path, isJSON: arguments.has(.json),
+                    registry: registry)
             }
             let console: Console = arguments.console
             let showsProgress: Bool = !output.isTerminal

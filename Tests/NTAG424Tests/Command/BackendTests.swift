@@ -9,7 +9,8 @@ private let master = Bench.master.exposedHex()
 @Suite struct JobInputTests {
     /// `@` stands for a tap.
     @Test(arguments: [
-        "\"@\"\n'@'\njunk", "Scans of Monday\n\ntime;URL;note\n1;@;x\n;;\n2;\"@\";\"two\nlines; and more\"\n3;;y",
+        "\"@\"\n'@'\njunk", "Export 20261225072304001\nurl,note\n@,\"front door\n@,x\njunk,size 5\"",
+        "Scans of Monday\n\ntime;URL;note\n1;@;x\n;;\n2;\"@\";\"two\nlines; and more\"\n3;;y",
         "note\tScanned URL\n\t@\nx\t@\nnote\tScanned URL\nx\tjunk", "\u{FEFF}url\r\n@\r\n@\r\n\"junk",
         #"{"url":"@"}\#n{"at":1,"URL":" @ "}\#n{"url":7}"#,
     ])
@@ -34,6 +35,14 @@ private let master = Bench.master.exposedHex()
         #expect(
             result.status == 0
                 && result.out.split(separator: "\n").map { Int($0.prefix { $0 != ":" }) } == Array(1...4000))
+    }
+
+    @Test func aCellThatSpansLinesMaySpanGroupsToo() async throws {
+        let (user, taps) = (User(), try Bench.taps(cards: 100, each: 30))
+        let rows = taps.map { "\"a\nb\nc\",\($0)\n" }
+        let result = try await user.run(
+            "verify", "--master-key", master, "--input", user.scratch.write("in", "note,url\n" + rows.joined()))
+        #expect(result.err.contains("3000 checked: 3000 valid\n") && result.out.contains("\n8999: valid"))
     }
 
     @Test func aSlowPipeGetsEachVerdictAtOnce() async throws {

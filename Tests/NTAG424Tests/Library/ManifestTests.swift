@@ -14,7 +14,8 @@ extension Bench {
     @discardableResult
     func importing(_ text: String, uid: UID? = nil) throws -> [CardRecord] {
         try Manifest(registry: registry, keys: profile.keys, template: profile.template).importCards(
-            path: scratch.write("import", text), uid: uid)
+            path: scratch.write("import", text), uid: uid
+        ).cards
     }
 }
 
@@ -106,6 +107,16 @@ extension Bench {
         let wire = Wire(own)
         try await bench.wipe(wire)
         #expect(own.isBlank && wire.failedAuthentications == 0)
+    }
+
+    @Test func aMistakenImportIsUndoneByAHigherGeneration() throws {
+        let (bench, uid) = (try Bench(), UID("04000000000001")!)
+        for keys in [stored, cardKeys(1)] { try bench.importing(keys.setupJSON, uid: uid) }
+        let manifest = try Manifest(registry: bench.registry, keys: bench.profile.keys)
+        #expect(
+            try manifest.importCards(path: bench.scratch.write("again", stored.setupJSON), uid: uid).outdated == [uid])
+        try bench.importing(#"{"generation":2,\#(stored.members())}"#, uid: uid)
+        #expect(try bench.keys(of: SoftwareTag(uid: uid)) == stored)
     }
 
     @Test func theWipeExportWipesWithoutARegistry() async throws {

@@ -112,6 +112,10 @@ struct Conformance {
                 "\(result.out)")
             #expect(try user.scratch.text("out") == whole.out)
         }
+        let elsewhere = words.map { $0 == user.scratch["out"] ? user.scratch["notes"] : $0 }
+        try user.scratch.write("notes", whole.out + "mine")
+        try await user.start(elsewhere).wait().expectFailure("job_mismatch", exit: 2)
+        #expect(try user.scratch.text("notes").hasSuffix("mine"))
         try user.scratch.write("in", taps[0])
         try await user.start(words).wait().expectFailure("job_mismatch", exit: 2)
         #expect(try user.scratch.text("out") == whole.out)
