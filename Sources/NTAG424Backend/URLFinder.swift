@@ -66,23 +66,17 @@ package struct URLFinder {
             return try? rows.next()
         }
         let (first, reach): (Int, Int) = (index - 1, min(index + Self.reach, batch.lines.count))
-        let last: Int? = (first..<reach).first { row($0, []) != nil }
-        if last == nil && reach < index + Self.reach && !batch.isLast {
-            carried = (first..<reach).map {
-                (
-                    Array(batch.text[($0 == first ? start : batch.lines[$0].lowerBound)..<batch.lines[$0].upperBound]),
-                    batch.numbers[$0]
-                )
-            }
+        var closed: (last: Int, cells: [[UInt8]])?
+        for last: Int in first..<reach where closed == nil { closed = row(last, []).map { (last, $0) } }
+        if closed == nil && reach < index + Self.reach && !batch.isLast {
+            carried = Self.lines(first..<reach, of: batch)
             index = reach
             return nil
         }
-        var cells: [[UInt8]]? = last.flatMap { row($0, []) }
+        let cells: [[UInt8]]?
         // A stray quote must not swallow the rows after it, so a cell that spans a tap is closed at its line's end.
-        if let last,
-            last == first || cells?.contains(where: { $0.contains(0x0A) && Self.resemblesTap($0[...]) }) == false
-        {
-            index = last + 1
+        if let closed, !closed.cells.contains(where: { $0.contains(0x0A) && Self.resemblesTap($0[...]) }) {
+            (index, cells) = (closed.last + 1, closed.cells)
         } else {
             cells = row(first, [UInt8(ascii: "\"")])
         }
@@ -93,16 +87,20 @@ package struct URLFinder {
 
     private mutating func putBackCarried(into batch: inout LineReader.Batch) {
         var joined: LineReader.Batch = LineReader.Batch()
-        let rest: [(text: [UInt8], number: Int)] = zip(batch.lines, batch.numbers).map { line, number in
-            (Array(batch.text[Self.start(of: line, in: batch.text)..<line.upperBound]), number)
-        }
-        for (text, number): ([UInt8], Int) in carried + rest {
+        for (text, number): ([UInt8], Int) in carried + Self.lines(batch.lines.indices, of: batch) {
             joined.lines.append(joined.text.count..<joined.text.count + text.count)
             joined.numbers.append(number)
             joined.text += text + [0x0A]
         }
         joined.isLast = batch.isLast
         (batch, carried) = (joined, [])
+    }
+
+    private static func lines(_ indices: Range<Int>, of batch: LineReader.Batch) -> [(text: [UInt8], number: Int)] {
+        indices.map { index in
+            let line: Range<Int> = batch.lines[index]
+            return (Array(batch.text[start(of: line, in: batch.text)..<line.upperBound]), batch.numbers[index])
+        }
     }
 
     /// Trimming has taken leading tabs too, and they are empty cells.

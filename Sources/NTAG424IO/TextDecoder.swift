@@ -65,6 +65,9 @@ extension String {
         self.init(decoding: bytes, as: UTF8.self)
     }
 
+    /// Without the ASCII space around it.
+    package var trimmed: String { String(utf8: Array(utf8).trimmed) }
+
     /// Safe to show on a terminal: control and direction characters are spelled out.
     package var printable: String {
         var text: String = ""

@@ -43,10 +43,7 @@ enum PostgresSchema {
         let versions: [UInt16] = try connection.query("SELECT version FROM ntag424_schema") { $0.number(0) }
         let version: UInt16 = versions.max() ?? 0
         guard version <= migrations.count else {
-            throw NTAGError(
-                .registryTooNew,
-                "the PostgreSQL registry has schema \(version), and this release knows up to \(migrations.count)",
-                hint: "upgrade ntag424; the database was not changed")
+            throw .schemaTooNew(version, in: "the PostgreSQL registry", newest: migrations.count)
         }
         return Int(version)
     }

@@ -1,4 +1,4 @@
-internal import NTAG424Core
+internal import NTAG424
 
 /// Brings a database to the schema of this release.
 enum SQLiteSchema {
@@ -71,10 +71,7 @@ enum SQLiteSchema {
                 hint: "check --db and NTAG424_DB; the file was not changed")
         }
         guard version <= migrations.count else {
-            throw NTAGError(
-                .registryTooNew,
-                "the registry \(database.path) has schema \(version), and this release knows up to \(migrations.count)",
-                hint: "upgrade ntag424; the file was not changed")
+            throw .schemaTooNew(version, in: "the registry \(database.path)", newest: migrations.count)
         }
         return Int(version)
     }

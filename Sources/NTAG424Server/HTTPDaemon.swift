@@ -12,16 +12,13 @@ internal import Synchronization
 final class HTTPDaemon: @unchecked Sendable {
     private final class Exchange {
         let target: String
-        let connection: OpaquePointer?
         var isWaiting: Bool = false
         var hasSeenHeaders: Bool = false
-        var isReadingBody: Bool = false
         var body: [UInt8] = []
         var reply: Reply?
 
-        init(target: String, connection: OpaquePointer?) {
+        init(target: String) {
             self.target = target
-            self.connection = connection
         }
     }
 
@@ -45,19 +42,19 @@ final class HTTPDaemon: @unchecked Sendable {
         // The loop keeps this object alive for as long as the library may call back.
         daemon = ntag_http_start(
             listener.number, Unmanaged.passUnretained(self).toOpaque(),
-            { server, target, connection in
+            { server, target, _ in
                 server.map(HTTPDaemon.from)?.openExchanges += 1
                 return Unmanaged.passRetained(
-                    Exchange(target: target.map { String(cString: $0) } ?? "", connection: connection)
+                    Exchange(target: target.map { String(cString: $0) } ?? "")
                 ).toOpaque()
             },
-            { server, _, _, method, _, data, size, context in
+            { server, connection, _, method, _, data, size, context in
                 guard let server, let method, let size, let pointer: UnsafeMutableRawPointer = context?.pointee else {
                     return ntag_http_hang_up
                 }
                 defer { size.pointee = 0 }
                 return HTTPDaemon.from(server).handle(
-                    Unmanaged<Exchange>.fromOpaque(pointer).takeUnretainedValue(), method: method,
+                    Unmanaged<Exchange>.fromOpaque(pointer).takeUnretainedValue(), on: connection, method: method,
                     chunk: UnsafeRawBufferPointer(start: data, count: size.pointee))
             },
             { server, _, context, _ in
@@ -109,13 +106,16 @@ final class HTTPDaemon: @unchecked Sendable {
     }
 
     /// Called for the headers, for each chunk of the body, at the body's end, and then on each turn until there is a reply.
-    private func handle(_ exchange: Exchange, method verb: UnsafePointer<CChar>, chunk: UnsafeRawBufferPointer)
+    private func handle(
+        _ exchange: Exchange, on connection: OpaquePointer?, method verb: UnsafePointer<CChar>,
+        chunk: UnsafeRawBufferPointer
+    )
         -> MHD_Result
     {
-        if let reply: Reply = exchange.reply { return send(reply, on: exchange.connection) }
+        if let reply: Reply = exchange.reply { return send(reply, on: connection) }
         guard !exchange.isWaiting else { return ntag_http_go_on }
         let method: String = String(cString: verb)
-        let header: (String) -> String? = { ntag_http_header(exchange.connection, $0).map { String(cString: $0) } }
+        let header: (String) -> String? = { ntag_http_header(connection, $0).map { String(cString: $0) } }
         guard exchange.hasSeenHeaders else {
             exchange.hasSeenHeaders = true
             // A reply at this point closes the connection, which is right only to refuse a body unread.
@@ -123,19 +123,18 @@ final class HTTPDaemon: @unchecked Sendable {
                 case .reply(let refusal) = router.route(
                     method: method, target: exchange.target, header: header, body: nil)
             else {
-                exchange.isReadingBody = method == "POST"
                 return ntag_http_go_on
             }
-            return send(refusal, on: exchange.connection)
+            return send(refusal, on: connection)
         }
         guard chunk.isEmpty else {
-            guard exchange.isReadingBody else { return ntag_http_hang_up }
+            guard method == "POST" else { return ntag_http_hang_up }
             if exchange.body.count <= Router.bodyLimit { exchange.body += chunk }
             return ntag_http_go_on
         }
-        guard exchange.body.count <= Router.bodyLimit else { return send(.tooLarge, on: exchange.connection) }
+        guard exchange.body.count <= Router.bodyLimit else { return send(.tooLarge, on: connection) }
         switch router.route(method: method, target: exchange.target, header: header, body: exchange.body) {
-        case .reply(let reply): return send(reply, on: exchange.connection)
+        case .reply(let reply): return send(reply, on: connection)
         case .ask(let question):
             exchange.isWaiting = true
             waiting.append((exchange, question))

@@ -63,7 +63,7 @@ struct Router: Sendable {
         }
         let items: [JSON]? = try? JSON(parsing: TextDecoder.utf8(from: body)).array("urls")
         let urls: [String] = (items ?? []).compactMap {
-            if case .string(let url) = $0 { String(utf8: Array(url.utf8).trimmed) } else { nil }
+            if case .string(let url) = $0 { url.trimmed } else { nil }
         }
         guard urls.count == items?.count else {
             return .reply(.failure(400, "usage", "the body is no list of URLs", hint: #"send {"urls":["…"]}"#))

@@ -40,3 +40,11 @@ package struct Standing {
         self.generation = generation
     }
 }
+
+extension NTAGError {
+    package static func schemaTooNew(_ version: some BinaryInteger, in registry: String, newest: Int) -> NTAGError {
+        NTAGError(
+            .registryTooNew, "\(registry) has schema \(version), and this release knows up to \(newest)",
+            hint: "upgrade ntag424; the registry was not changed")
+    }
+}

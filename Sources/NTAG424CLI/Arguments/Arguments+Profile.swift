@@ -54,6 +54,8 @@ extension Arguments {
         return profile
     }
 
+    var hasProfile: Bool { (try? directory().hasProfile) == true }
+
     var hasKeys: Bool { has(.masterKey) || has(.metaKey) || has(.fileKey) }
 
     /// Refuses an output that would destroy a key, the profile, the registry or the input.

@@ -104,7 +104,7 @@ struct Arguments: Sendable {
                 }
                 text = value
             }
-            return try make(String(utf8: Array(text.utf8).trimmed))
+            return try make(text.trimmed)
         } catch {
             throw NTAGError(.badKey, "--\(option.name): \(error.message)", hint: error.hint)
         }

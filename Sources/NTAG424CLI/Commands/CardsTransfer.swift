@@ -78,7 +78,7 @@ extension Command {
 extension Arguments {
     /// A named registry can be moved without a profile, as long as no key has to be read or sealed.
     fileprivate func manifest() throws -> Manifest {
-        let usesProfile: Bool = explicitRegistry == nil || has(.dir) || (try? directory().hasProfile) == true
+        let usesProfile: Bool = explicitRegistry == nil || has(.dir) || hasProfile
         let profile: Profile? = usesProfile ? try storedProfile() : nil
         return try Manifest(registry: openRegistry(), keys: profile?.keys, template: profile?.template)
     }

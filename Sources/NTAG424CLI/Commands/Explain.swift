@@ -10,7 +10,7 @@ extension Command {
             """,
         options: Option.store + Option.profile, example: "ntag424 explain https://example.com/t?picc_data=…&cmac=…",
         action: .run { arguments in
-            let url: String = String(utf8: Array(arguments.operands[0].utf8).trimmed)
+            let url: String = arguments.operands[0].trimmed
             let (profile, registry): (Profile, Registry?) = try surroundings(arguments)
             let explanation: TapExplainer.Explanation = try profile.checker(registry: registry).explain(
                 url, template: profile.template, keys: profile.keys, cipher: profile.cipher)
@@ -47,7 +47,7 @@ extension Command {
 
 /// As for `verify`, but no registry is created.
 private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?) {
-    guard arguments.hasKeys || arguments.has(.dir) || (try? arguments.directory().hasProfile) == true else {
+    guard arguments.hasKeys || arguments.has(.dir) || arguments.hasProfile else {
         arguments.console.note("There is no profile and no key, so the factory keys are tried.")
         return (
             try arguments.overriding(Profile(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory))), nil

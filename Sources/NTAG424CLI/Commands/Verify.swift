@@ -65,7 +65,7 @@ extension Command {
 }
 
 private func verifyOperands(_ arguments: Arguments, _ checker: TapChecker, to output: Descriptor) throws -> Int32 {
-    let verdicts: [Verdict] = try checker.check(arguments.operands.map { String(utf8: Array($0.utf8).trimmed) })
+    let verdicts: [Verdict] = try checker.check(arguments.operands.map { $0.trimmed })
     var text: VerdictText = VerdictText(isJSON: arguments.has(.json))
     let isNumbered: Bool = arguments.has(.json) || verdicts.count > 1
     try output.deliver(text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }))

@@ -17,7 +17,7 @@ extension Command {
             let link: BoltLink? = try arguments[.link].map(BoltLink.init)
             try link?.check(isForWiping: true)
             let usesProfile: Bool =
-                keys.isEmpty || arguments.explicitRegistry != nil || (try? arguments.directory().hasProfile) == true
+                keys.isEmpty || arguments.explicitRegistry != nil || arguments.hasProfile
             let profile: Profile? = usesProfile ? try arguments.overriding(arguments.storedProfile()) : nil
             if arguments.has(.dryRun) {
                 try DryRun(console: arguments.console).wipe()
