@@ -37,10 +37,53 @@ import Testing
         }
     }
 
+    @Test func whatTheReleaseLeftUnfinishedInSQLiteIsFinished() async throws {
+        try await UnfinishedWork().finish { "\($0)/sqlite/registry.sqlite" }
+    }
+
     @Test func aSealedValueOpens() throws {
         let vault = KeyVault(try KeyDerivation(master: MasterKey(hex: "000102030405060708090A0B0C0D0E0F")))
         #expect(
             vault.open(bytes("FB9BE2E24445C18EE23577DC69DBEBC7325159A562CCB75214A2D9BD7676F1D571"), context: [1, 2])
                 == [9, 8, 7, 6, 5])
+    }
+}
+
+/// Goes on with the work in Tests/StoredFormats/unfinished.
+struct UnfinishedWork {
+    private let user = User()
+
+    /// - Parameter registry: Gives the registry's address from the path of the folder's copy.
+    func finish(registry: (String) async throws -> String) async throws {
+        let folder = user.scratch["old"]
+        try FileManager.default.copyItem(atPath: "\(repository)/Tests/StoredFormats/unfinished", toPath: folder)
+        let store = ["--dir", "\(folder)/profile", "--db", try await registry(folder)]
+        func run(_ words: String...) async throws -> Child.Result { try await user.start(words + store).wait() }
+
+        let job = try await run(
+            "verify", "--input", "\(folder)/taps.txt", "--output", "\(folder)/verdicts.txt", "--job", "killed")
+        let data = "5EC2E7" + String(repeating: "00", count: 13)
+        #expect(job.status == 0)
+        #expect(
+            try user.scratch.text("old/verdicts.txt")
+                == (1...3).map { "\($0): valid  043C4AA1C53D0E  counter \($0 + 1)  data \(data)\n" }.joined())
+        #expect(try await run("verify", "--input", "\(folder)/taps.txt").err.contains("3 checked: 3 replayed"))
+
+        let half = user.card("old/half.json")
+        #expect(try await run("program", half, "--json")["label"] == "Half done")
+        #expect(try await run("verify", user.tap(half), "--json")["file_data"]?.hasPrefix("C0FFEE") == true)
+        #expect(try await run("file", "settings", "2", half, "--json")["read_limit"] == "500")
+
+        let (list, listed) = ("--list=\(folder)/list.csv", user.card("old/listed.json"))
+        #expect(try await run("program", list, listed, "--json")["status"] == "already_programmed")
+        #expect(try await run("program", list, user.card("next"), "--json")["label"] == "Second row")
+        #expect(try await run("verify", user.tap(listed), "--json")["status"] == "valid")
+
+        #if Network
+        // No service listens there, so only the stored reply can finish this card.
+        let (link, linked) = ("--link=http://127.0.0.1:18424/new?a=once", user.card("old/linked.json"))
+        #expect(try await run("program", link, linked, "--json")["label"] == "From a link")
+        #expect(try await run("verify", user.tap(linked), "--json")["status"] == "valid")
+        #endif
     }
 }

@@ -170,6 +170,10 @@ struct PostgresTests {
     @Test(arguments: Conformance.Check.allCases)
     func itConforms(check: Conformance.Check) async throws { try await Conformance(.postgres).run(check) }
 
+    @Test func whatTheReleaseLeftUnfinishedIsFinished() async throws {
+        try await UnfinishedWork().finish { try await Cluster.restore("\($0)/postgres.sql") }
+    }
+
     @Test func aRestartGivesErrorsAndThenRecovers() async throws {
         let (scene, taps) = (try Conformance(.postgres), try Bench.taps(cards: 1, each: 3))
         let server = try await Served(scene.user, Array(scene.options.dropFirst()))

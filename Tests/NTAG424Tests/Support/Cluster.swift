@@ -17,6 +17,16 @@ enum Cluster {
         return address
     }
 
+    /// The address of a new database that holds a dump.
+    static func restore(_ dump: String) async throws -> String {
+        let name = "d" + SystemCrypto.randomBytes(8).hex.lowercased()
+        try execute("CREATE DATABASE \(name)", at: newAddress())
+        let address = "postgres:///\(name)?host=\(folder!)&user=ntag424"
+        let result = try await Child(["psql", "--set=ON_ERROR_STOP=1", "--file", dump, address]).wait()
+        try #require(result.status == 0, "\(result.err)")
+        return address
+    }
+
     static func execute(_ sql: String, at address: String) throws {
         #if Postgres
         try PostgresConnection(address: address).execute(sql)
