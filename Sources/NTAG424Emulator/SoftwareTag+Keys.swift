@@ -22,6 +22,12 @@ extension SoftwareTag {
             volatile.delaysServed += 1
             throw .authenticationDelay
         }
+        volatile.delaysServed = 0
+        // An authentication counts as failed from its start (AN12196 figure 11).
+        if countsFailures {
+            memory[slot].failures += 1
+            memory[slot].failuresInARow = UInt8(clamping: Int(memory[slot].failuresInARow) + 1)
+        }
 
         let rndB: Block = Block(random(Block.size))
         volatile.continuation = .authentication(
@@ -41,9 +47,12 @@ extension SoftwareTag {
         let rndA: Block = Block(opened)
         var cipher: SessionCipher = SessionCipher(memory.cipher, key: key, rndA: rndA, rndB: rndB)
         let proof: [UInt8] = memory.cipher == .lrp ? cipher.mac(rndA.bytes + rndB.bytes).bytes : rndB.rotatedLeft
-        let isProved: Bool = SystemCrypto.equal(Array(opened[Block.size...]), proof)
-        count(success: isProved, of: slot)
-        guard isProved else { throw .authenticationError }
+        guard SystemCrypto.equal(Array(opened[Block.size...]), proof) else { throw .authenticationError }
+        // Only a success touches the counters again (AN12196 figure 12).
+        if countsFailures {
+            memory[slot].failures -= min(memory[slot].failures, memory.failureDecrement)
+            memory[slot].failuresInARow = 0
+        }
 
         let transactionID: [UInt8] = previous?.transactionID ?? random(4)
         let (head, tail): ([UInt8], [UInt8]) =
@@ -86,12 +95,6 @@ extension SoftwareTag {
         return slot
     }
 
-    private func count(success: Bool, of slot: KeySlot) {
-        volatile.delaysServed = 0
-        // Only AES authentications are counted.
-        guard memory.cipher == .aes, memory.failureLimit != nil else { return }
-        let change: Int = success ? -Int(memory.failureDecrement) : 1
-        memory[slot].failures = UInt16(clamping: Int(memory[slot].failures) + change)
-        memory[slot].failuresInARow = success ? 0 : UInt8(clamping: Int(memory[slot].failuresInARow) + 1)
-    }
+    /// Only AES authentications are counted.
+    private var countsFailures: Bool { memory.cipher == .aes && memory.failureLimit != nil }
 }
