@@ -86,6 +86,8 @@ private struct LinkOrders: OrderSource {
 
     func knownKeys(for uid: UID?) -> [CardKeys] { [] }
 
+    func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? { nil }
+
     func mayHaveMade(_ issue: StoredIssue?) -> Bool {
         issue.map { $0.sealedKeys != nil && $0.source ?? source(for: $0.uid) == source(for: $0.uid) } ?? false
     }

@@ -22,7 +22,7 @@ struct Check: Sendable {
     }
 
     private static func identity(_ trial: Trial) async throws {
-        let info: CardInfo = try await trial.tag.info()
+        let info: CardInfo = try await trial.tag.info(probesCipher: true)
         try await trial.ask("mode, told without a key") { info.cipher?.rawValue ?? "unknown" }
         try await trial.ask("capability container") {
             info.container.map { "version \($0.version), files of \($0.files.map(\.size)) bytes" } ?? "unreadable"
@@ -51,6 +51,10 @@ struct Check: Sendable {
             _ = try await trial.tag.keyVersion(.key1)
             try await session.reauthenticate(.key2, with: .factory)
             return try await session.uid()
+        }
+        try await trial.ask("a command without a MAC after the session is closed") {
+            try await trial.tag.closeSession()
+            return try await trial.tag.keyVersion(.key1)
         }
     }
 

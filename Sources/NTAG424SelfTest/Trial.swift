@@ -21,7 +21,8 @@ final class Trial {
         do {
             text = try await body().description
         } catch let error as NTAGError
-            where error.code.category == .refused && ![.cardLost, .sessionCancelled].contains(error.code)
+            where error.statusWord != nil
+            || error.code.category == .refused && ![.cardLost, .sessionCancelled].contains(error.code)
         {
             text =
                 error.statusWord.map { "\(error.instruction ?? "a command") is refused with \(StatusWord($0))" }

@@ -30,12 +30,27 @@ package struct StatusWord: Hashable, Sendable, Error, CustomStringConvertible {
     package static let isoWrongLength: StatusWord = StatusWord(0x6700)
     package static let isoSecurity: StatusWord = StatusWord(0x6982)
     package static let isoConditions: StatusWord = StatusWord(0x6985)
+    package static let isoWrongData: StatusWord = StatusWord(0x6A80)
     package static let isoUnsupported: StatusWord = StatusWord(0x6A81)
     package static let isoNotFound: StatusWord = StatusWord(0x6A82)
     package static let isoWrongParameters: StatusWord = StatusWord(0x6A86)
     package static let isoInconsistentLength: StatusWord = StatusWord(0x6A87)
     package static let isoUnknownInstruction: StatusWord = StatusWord(0x6D00)
     package static let isoUnknownClass: StatusWord = StatusWord(0x6E00)
+
+    /// Whether the chip's tables have it. Any other status comes from the reader or from another kind of card.
+    var isFromChip: Bool { Self.chipStatuses.contains(self) || value >> 8 == 0x6C }
+
+    private static let chipStatuses: Set<StatusWord> = [
+        .ok, .signatureOK, .signatureDenied, .signatureFormat, .illegalCommand, .integrityError, .noSuchKey,
+        .lengthError, .permissionDenied, .parameterError, .authenticationDelay, .authenticationError, .additionalFrame,
+        .boundaryError, .commandAborted, .memoryError, .fileNotFound, .isoOK, .isoMemoryFailure, .isoWrongLength,
+        .isoSecurity, .isoConditions, .isoWrongData, .isoNotFound, .isoWrongParameters, .isoInconsistentLength,
+        .isoUnknownInstruction, .isoUnknownClass,
+    ]
+
+    /// Whether it tells of this one attempt, and so says nothing about the card or its settings.
+    var isPassingFault: Bool { [.memoryError, .isoMemoryFailure, .commandAborted, .isoConditions].contains(self) }
 
     /// The byte that a reply's MAC starts from.
     package var returnCode: UInt8 { UInt8(truncatingIfNeeded: value) }
@@ -52,7 +67,7 @@ package struct StatusWord: Hashable, Sendable, Error, CustomStringConvertible {
         case _ where isSuccess: "success"
         case 0x6282: "the file ended before that many bytes"
         case 0x6300: "the operation failed"
-        case 0x6A80: "the command's data is wrong"
+        case Self.isoWrongData.value: "the command's data is wrong"
         case 0x6C00...0x6CFF: "the expected length is wrong; send it again with Le \([returnCode].hex)"
         default: explanation.cause
         }
@@ -91,8 +106,20 @@ extension NTAGError {
         statusWord = status?.value
     }
 
+    /// Whether the card answered with one of these statuses.
+    func isRefusal(with statuses: StatusWord...) -> Bool { statuses.contains { $0.value == statusWord } }
+
+    /// Whether the card turned the command down, and would do so again.
+    var isFirmRefusal: Bool { code == .commandRefused && statusWord.map(StatusWord.init)?.isPassingFault == false }
+
     static func refused(_ instruction: Instruction, _ status: StatusWord) -> NTAGError {
-        NTAGError(
+        guard status.isFromChip else {
+            return NTAGError(
+                .cardLost, "the card did not answer \(instruction.name): the status \(status) is none of the chip's",
+                hint: "lay the card flat on the reader and try again; if the reader always fails at this command, "
+                    + "try --frame-size 52", during: instruction, status: status)
+        }
+        return NTAGError(
             .commandRefused, "the card refused \(instruction.name): \(status.explanation.cause) (\(status))",
             hint: status.explanation.cure, during: instruction, status: status)
     }

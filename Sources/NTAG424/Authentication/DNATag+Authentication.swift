@@ -13,9 +13,9 @@ extension DNATag {
         return Session(tag: self)
     }
 
-    /// Learns the mode from the length of a challenge, which is left unanswered, so no key is tried.
+    /// Learns the mode from the length of a challenge that is left unanswered.
     ///
-    /// It asks for a key that key 0 can replace, in case a chip counts an unfinished authentication as a failed one.
+    /// An AES chip counts that as a failed authentication (AN12196 figure 11), so it asks for a key that key 0 can replace.
     func probeCipherMode() async throws(NTAGError) -> CipherMode? {
         let reply: ResponseAPDU = try await probe(
             Handshake(slot: .key4, key: .factory, mode: .lrp, previous: nil).opening)
@@ -29,6 +29,7 @@ extension DNATag {
         try await exclusively(continuing ? .authenticateNonFirst : .authenticateFirst) {
             (channel) async throws(NTAGError) in
             epoch += 1
+            mayHoldSession = true
             var handshake: Handshake = Handshake(slot: slot, key: key, mode: mode, previous: continuing ? channel : nil)
             let deadline: ContinuousClock.Instant = .now + authenticationDelayLimit
             while true {

@@ -8,7 +8,7 @@ public struct CardInfo: Sendable {
     public let keyVersions: [UInt8]
     /// The settings of each file.
     public let files: [(file: TagFile, settings: FileSettings)]
-    /// AES or LRP; nil if the card is refusing authentication.
+    /// AES or LRP; nil if its taps do not show which.
     public fileprivate(set) var cipher: CipherMode?
     /// Nil on the standard chip, and where it needs a key.
     public fileprivate(set) var tamper: TamperStatus?
@@ -28,8 +28,11 @@ public struct CardInfo: Sendable {
 extension DNATag {
     /// Looks at the card without trying a key. Reading its URL counts as a tap, which is then thrown away.
     ///
-    /// - Parameter spendsLimitedTap: Whether to read the URL even of a card that has a read limit.
-    public func info(spendsLimitedTap: Bool = false) async throws(NTAGError) -> CardInfo {
+    /// - Parameters:
+    ///   - spendsLimitedTap: Whether to read the URL even of a card that has a read limit.
+    ///   - probesCipher: Whether to ask a card for its mode if its taps do not show it. That costs key 4 one failed
+    ///     authentication.
+    public func info(spendsLimitedTap: Bool = false, probesCipher: Bool = false) async throws(NTAGError) -> CardInfo {
         try await selectApplication()
         let version: TagVersion = try await checkedVersion()
         let isGenuine: Bool? =
@@ -39,10 +42,11 @@ extension DNATag {
         var info: CardInfo = CardInfo(
             version: version, isGenuine: isGenuine, keyVersions: try await keyVersions(), files: files)
         if version.hasTagTamper { info.tamper = try await tamperStatusIfAllowed() }
-        info.cipher = try await probeCipherMode()
+        info.cipher = cipherMode
         info.warnings = info.flaws
 
-        if let bytes: [UInt8] = try await readIfAllowed(.capabilityContainer, info.files[0].settings) {
+        if info.files[0].settings.isFreeToRead {
+            let bytes = try await read(.capabilityContainer, settings: info.files[0].settings)
             info.container = try? CapabilityContainer(bytes)
             if info.container == nil {
                 info.warnings.append("phones cannot read the card: its capability container is damaged")
@@ -50,24 +54,31 @@ extension DNATag {
         } else {
             info.warnings.append("phones cannot read the card: its capability container needs a key")
         }
-        guard spendsLimitedTap || info.ndefSettings.mirroring?.counter?.limit == nil else { return info }
-        if let file: [UInt8] = try await readIfAllowed(.ndef, info.ndefSettings) {
-            info.examine(file)
-        } else {
-            let isFree: Bool = info.ndefSettings.readConditions(authenticated: false).contains(.free)
-            info.warnings.append(
-                "phones cannot read the card: \(isFree ? "its read limit is used up" : "its URL needs a key")")
+        var file: [UInt8]?
+        if !info.ndefSettings.isFreeToRead {
+            info.warnings.append("phones cannot read the card: its URL needs a key")
+        } else if spendsLimitedTap || info.ndefSettings.mirroring?.counter?.limit == nil {
+            file = try await tapUnlessUsedUp(settings: info.ndefSettings)
+            if file == nil { info.warnings.append("phones cannot read the card: its read limit is used up") }
         }
+        info.cipher = info.cipher ?? file.flatMap { info.ndefSettings.mirroring?.cipher(shownBy: $0) }
+        if let file { info.examine(file) }
+        if info.cipher == nil && probesCipher { info.cipher = try await probeCipherMode() }
         return info
     }
+}
 
-    private func readIfAllowed(_ file: TagFile, _ settings: FileSettings) async throws(NTAGError) -> [UInt8]? {
-        do {
-            return try await read(file, settings: settings)
-        } catch {
-            guard error.code == .commandRefused || error.code == .accessDenied else { throw error }
-            return nil
-        }
+extension Mirroring {
+    /// LRP's PICC data is sixteen digits longer than AES's. Nil for a plain mirror, which looks the same in both modes.
+    fileprivate func cipher(shownBy tap: [UInt8]) -> CipherMode? {
+        guard case .encrypted(_, let offset, _) = identity else { return nil }
+        guard
+            (try? Mirroring(identity: identity, counter: counter, mac: mac, tamperOffset: tamperOffset, cipher: .lrp))
+                != nil
+        else { return .aes }
+        let further = tap[offset + CipherMode.aes.piccDigits..<offset + CipherMode.lrp.piccDigits]
+        // One digit over and over is the rest of a placeholder that was too long.
+        return Hex.decode(further) != nil && Set(further).count > 1 ? .lrp : .aes
     }
 }
 
@@ -118,8 +129,9 @@ extension CardInfo {
         }
         template = URLTemplate(file: file, mirroring: mirroring, cipher: cipher ?? .aes)
         guard let sample: MirrorSample = MirrorSample(file: file, settings: ndefSettings),
-            sample.readings(metaKeys: [.factory]).contains(where: { sample.isSigned(by: .factory, as: $0) })
+            let reading = sample.readings(metaKeys: [.factory]).first(where: { sample.isSigned(by: .factory, as: $0) })
         else { return }
+        cipher = reading.cipher
         warnings.append("taps are made with the factory key, so anyone can forge them")
     }
 }

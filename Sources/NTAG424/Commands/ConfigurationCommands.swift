@@ -12,6 +12,7 @@ public enum TagConfiguration: Hashable, Sendable {
     /// for its status can be set again.
     case tamperDetection(statusAccess: AccessCondition)
     /// Locks a key once it has failed `limit` times, less `decrement` for each success. At delivery: 1000 and 10.
+    /// Neither may be 0.
     case failureCounter(limit: UInt16, decrement: UInt16)
     /// Stops counting failed authentications.
     case noFailureCounter
@@ -37,6 +38,15 @@ public enum TagConfiguration: Hashable, Sendable {
 
     package var isTamperDetection: Bool {
         if case .tamperDetection = self { true } else { false }
+    }
+
+    /// The chip counts every authentication as failed when it starts, and only the decrement takes that back (AN12196
+    /// figures 11 and 12).
+    package func check() throws(NTAGError) {
+        guard case .failureCounter(let limit, let decrement) = self, limit == 0 || decrement == 0 else { return }
+        throw NTAGError(
+            .usage, "with a failure limit or decrement of 0, even correct authentications would lock key 0 for good",
+            hint: "nothing was changed; give 1 or more for both, or switch the failure limit off")
     }
 
     /// - Parameter capabilities: The tag's PDcap2, whose last two bytes the switch to LRP would otherwise clear.
@@ -86,6 +96,7 @@ public struct TamperStatus: Hashable, Sendable, CustomStringConvertible {
 extension Session {
     /// SetConfiguration, in a session with key 0. See ``TagConfiguration/permanentEffect`` before you call it.
     public mutating func configure(_ change: TagConfiguration) async throws(NTAGError) {
+        try change.check()
         let (option, data): (UInt8, [UInt8]) = change.encoded(
             keeping: try openChannel(for: .setConfiguration).capabilities)
         try await setConfiguration(option: option, data)
@@ -118,7 +129,7 @@ extension DNATag {
         do {
             return try await tamperStatus()
         } catch {
-            guard error.code == .commandRefused else { throw error }
+            guard error.isFirmRefusal else { throw error }
             return nil
         }
     }

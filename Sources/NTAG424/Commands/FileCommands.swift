@@ -41,14 +41,26 @@ extension DNATag {
         try file.check(offset: offset, count: count, for: .readData)
         let mode: CommunicationMode = try mode(
             for: .readData, settings.readConditions(authenticated: channel != nil), protected: settings.mode)
-        // A reply holds 256 bytes, MAC and padding included.
-        let room: Int = mode == .plain ? 256 : 224
+        let room = mode.dataRoom(within: replyRoom)
         var bytes: [UInt8] = []
         while bytes.count < count {
             bytes += try await readFrame(
                 file, at: offset + bytes.count, count: min(room, count - bytes.count), mode: mode)
         }
         return bytes
+    }
+
+    /// Reads the NDEF file without a session. Nil if the card gives no more taps, because its read counter has reached
+    /// its limit or its end (table 80).
+    func tapUnlessUsedUp(settings: FileSettings) async throws(NTAGError) -> [UInt8]? {
+        do {
+            return try await read(.ndef, settings: settings)
+        } catch {
+            guard let counter = settings.mirroring?.counter,
+                error.isRefusal(with: counter.limit == nil ? .integrityError : .permissionDenied)
+            else { throw error }
+            return nil
+        }
     }
 
     /// A `count` of zero reads to the end of the file.
@@ -66,22 +78,16 @@ extension DNATag {
     ) async throws(NTAGError) {
         try file.check(offset: offset, count: bytes.count, for: .writeData)
         let mode: CommunicationMode = try mode(for: .writeData, settings.writeConditions, protected: settings.mode)
-        let room: Int = Self.writeRoom(mode)
+        let room = mode.dataRoom(within: commandRoom - Self.writeOverhead)
         for start: Int in stride(from: 0, to: bytes.count, by: room) {
             try await writeFrame(Array(bytes[start...].prefix(room)), to: file, at: offset + start, mode: mode)
         }
     }
 
+    /// Six bytes of APDU and seven of header come with the data of each WriteData.
+    private static let writeOverhead: Int = 13
     /// The most data that one tear-proof WriteData carries.
-    package static func writeRoom(_ mode: CommunicationMode) -> Int {
-        // Six bytes of APDU and seven of header come with the data.
-        let plain: Int = CommandAPDU.frameCapacity - 13
-        return switch mode {
-        case .plain: plain
-        case .mac: plain - ShortMAC.size
-        case .full: (plain - ShortMAC.size) / Block.size * Block.size - 1
-        }
-    }
+    static let longestPlainWrite: Int = CommandAPDU.frameCapacity - writeOverhead
 
     package func writeFrame(
         _ bytes: [UInt8], to file: TagFile, at offset: Int, mode: CommunicationMode
@@ -101,6 +107,17 @@ extension DNATag {
             hint: key.map { "authenticate with \($0) first" }
                 ?? "no key grants it; first change the file's \(right) with `ntag424 file settings`",
             during: instruction)
+    }
+}
+
+extension CommunicationMode {
+    /// The most data that takes no more than `size` bytes once it is protected.
+    fileprivate func dataRoom(within size: Int) -> Int {
+        switch self {
+        case .plain: size
+        case .mac: size - ShortMAC.size
+        case .full: (size - ShortMAC.size) / Block.size * Block.size - 1
+        }
     }
 }
 

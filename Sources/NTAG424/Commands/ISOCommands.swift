@@ -5,10 +5,9 @@ extension DNATag {
     /// ISOSelectFile on the NDEF application, which holds all keys and files. A card without one is named.
     public func selectApplication() async throws(NTAGError) {
         do {
-            try await select(name: Self.applicationName)
+            try await enterApplication()
         } catch {
-            // 6985 only says that an earlier command was left unfinished.
-            guard error.code == .commandRefused, error.statusWord != StatusWord.isoConditions.value else { throw error }
+            guard let status = error.statusWord, !StatusWord(status).isPassingFault else { throw error }
             let kind: String? = try await identify()
             guard kind != Self.ownKind else { throw error }
             var other: NTAGError = .otherCard(kind)
@@ -16,6 +15,37 @@ extension DNATag {
             (other.instruction, other.statusWord) = (error.instruction, error.statusWord)
             throw other
         }
+    }
+
+    /// Ends the authentication on the card, if there may be one, by selecting its application again.
+    ///
+    /// Some readers ignore a reset, so the next program could otherwise use the rights of our key. ``Programmer``,
+    /// ``Wiper`` and ``ReaderSession/withTag(timeout:_:)`` call it for you.
+    public func closeSession() async throws(NTAGError) {
+        if mayHoldSession { try await enterApplication() }
+    }
+
+    /// The same, with a warning in place of an error, since the work itself is done.
+    package func closeSessionOrWarn() async -> [String] {
+        do {
+            try await closeSession()
+            return []
+        } catch {
+            // A card that has left the field has lost its session.
+            guard error.code != .cardLost || error.statusWord != nil else { return [] }
+            return ["the card may still be authenticated, so lift it from the reader: \(error.message)"]
+        }
+    }
+
+    private func enterApplication() async throws(NTAGError) {
+        do {
+            try await select(name: Self.applicationName)
+        } catch {
+            // An earlier command was left unfinished, and the refusal has dropped it (table 86).
+            guard error.isRefusal(with: .isoConditions) else { throw error }
+            try await select(name: Self.applicationName)
+        }
+        mayHoldSession = false
     }
 
     /// P2 00 is what the NFC Forum prescribes. The chip takes 0C too and returns nothing for either.
@@ -53,7 +83,7 @@ extension DNATag {
     /// ISOUpdateBinary on the selected file, cut into tear-proof frames. Writing must be free.
     public func updateBinary(_ bytes: [UInt8], at offset: Int = 0) async throws(NTAGError) {
         try TagFile.ndef.check(offset: offset, count: bytes.count, for: .isoUpdateBinary)
-        let room: Int = CommandAPDU.frameCapacity - 5
+        let room: Int = commandRoom - 5
         for start: Int in stride(from: 0, to: bytes.count, by: room) {
             try await updateBinaryFrame(Array(bytes[start...].prefix(room)), at: offset + start)
         }

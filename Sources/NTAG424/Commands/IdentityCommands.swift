@@ -57,7 +57,7 @@ extension DNATag {
         do {
             return Originality.isGenuine(uid, signature: try await signature())
         } catch {
-            guard error.code == .commandRefused else { throw error }
+            guard error.isFirmRefusal else { throw error }
             return false
         }
     }

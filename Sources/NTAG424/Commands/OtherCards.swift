@@ -10,7 +10,8 @@ extension DNATag {
     /// What kind of card this is, such as "a MIFARE DESFire EV2" or "a card with the FIDO application". Nil if it
     /// answers to nothing that is known here. It leaves some other application selected.
     public func identify() async throws(NTAGError) -> String? {
-        let chip: String? = Self.chip(try await hardwareVersion())
+        let version = try await firstVersionFrame()
+        let chip = version.status == .additionalFrame ? Self.chip(version.data) : nil
         if chip?.contains("NTAG") == true { return chip }
         var found: [String] = []
         for (name, id): (String, [UInt8]) in Self.applications {
@@ -18,7 +19,13 @@ extension DNATag {
             // 61xx is a success with more data to fetch.
             if status == .isoOK || status.value >> 8 == 0x61 { found.append(name) }
         }
-        guard let last: String = found.last else { return chip }
+        guard let last: String = found.last else {
+            // Only an answer shows that it is another kind of card.
+            guard version.status.isFromChip, !version.status.isPassingFault else {
+                throw .refused(.getVersion, version.status)
+            }
+            return chip
+        }
         let list: String =
             found.count == 1
             ? "\(last) application" : "\(found.dropLast().joined(separator: ", ")) and \(last) applications"
@@ -32,7 +39,7 @@ extension DNATag {
             let version: TagVersion = try await version()
             if version.isNTAG424 { return version }
         } catch {
-            guard error.code == .commandRefused || error.code == .badReply else { throw error }
+            guard error.statusWord != nil || error.code == .badReply else { throw error }
             failure = error
         }
         let kind: String? = try await identify()
@@ -43,13 +50,13 @@ extension DNATag {
     static let ownKind: String = "an NTAG 424 DNA"
 
     /// The first frame of GetVersion. The others are fetched too, since a card refuses anything else until then.
-    private func hardwareVersion() async throws(NTAGError) -> [UInt8] {
+    private func firstVersionFrame() async throws(NTAGError) -> ResponseAPDU {
         let first: ResponseAPDU = try await probe(CommandAPDU(.getVersion))
         var status: StatusWord = first.status
         for _ in 0..<2 where status == .additionalFrame {
             status = try await probe(CommandAPDU(.additionalFrame)).status
         }
-        return first.status == .additionalFrame ? first.data : []
+        return first
     }
 
     /// By vendor, type and major version. The type's high nibble only tells how the product is implemented.

@@ -19,5 +19,8 @@ public struct FileSettings: Hashable, Sendable {
         [access.read, access.readWrite] + (!authenticated && mirroring?.mac != nil ? [.free] : [])
     }
 
+    /// Whether a phone may read the file.
+    var isFreeToRead: Bool { readConditions(authenticated: false).contains(.free) }
+
     package var writeConditions: [AccessCondition] { [access.write, access.readWrite] }
 }

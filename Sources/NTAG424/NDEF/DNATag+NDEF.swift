@@ -16,7 +16,7 @@ extension DNATag {
         do {
             lengthField = try await readBinary(count: file.lengthSize)
         } catch var error {
-            if error.statusWord == StatusWord.isoSecurity.value {
+            if error.isRefusal(with: .isoSecurity) {
                 error.hint =
                     "reading its message needs a key, or it has used up its read limit; `ntag424 info --tap` shows which"
             }
@@ -33,7 +33,7 @@ extension DNATag {
         var message: [UInt8] = []
         // Reads that follow one another belong to the same tap (data sheet 9.3.1).
         while case let offset:Int = file.lengthSize + message.count, offset < end {
-            message += try await readBinary(at: offset, count: min(container.readLimit, 256, end - offset))
+            message += try await readBinary(at: offset, count: min(container.readLimit, replyRoom, end - offset))
         }
         return try NDEFMessage(bytes: message)
     }

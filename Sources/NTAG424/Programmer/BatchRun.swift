@@ -8,7 +8,8 @@ public actor BatchRun {
         package let isComplete: () throws -> Bool
 
         /// - Parameters:
-        ///   - isComplete: Whether there is nothing left to do, as at the end of a list.
+        ///   - isComplete: Whether there is nothing left to do, as at the end of a list. It is asked after each card, and
+        ///     while none is in progress, since another process may do the rest.
         ///   - perform: Programs or wipes one card.
         public init(
             isComplete: @escaping () throws -> Bool = { false }, perform: @escaping (DNATag) async throws -> CardOutcome
@@ -32,7 +33,13 @@ public actor BatchRun {
     public typealias Observer =
         @Sendable (Result<CardOutcome, NTAGError>, _ reader: String?, Counts) throws(NTAGError) -> Void
 
+    /// Lets the actor ask a worker. Unchecked because it does so only while that worker has no card.
+    private struct CompletionCheck: @unchecked Sendable {
+        let isComplete: () throws -> Bool
+    }
+
     private static let pause: Duration = .milliseconds(25)
+    private static let checkInterval: Duration = .milliseconds(500)
 
     /// The cards so far.
     public private(set) var counts: Counts = Counts()
@@ -43,6 +50,7 @@ public actor BatchRun {
     private var lastActivity: ContinuousClock.Instant = .now
     private var inProgress: Int = 0
     private var isOver: Bool = false
+    private var idleCheck: CompletionCheck?
 
     /// - Parameters:
     ///   - goal: How many cards to finish; nil for no limit.
@@ -96,6 +104,8 @@ public actor BatchRun {
     }
 
     private nonisolated(nonsending) func work(in session: ReaderSession, _ worker: Worker) async throws {
+        let check = CompletionCheck(isComplete: worker.isComplete)
+        await askWhileIdle(check)
         while true {
             var wasAdmitted: Bool = false
             do {
@@ -105,12 +115,23 @@ public actor BatchRun {
                     return try await worker.perform(tag)
                 }
                 await record(.success(outcome), session.name, wasAdmitted: true)
-                if try worker.isComplete() { await stop() }
+                await stopIfComplete(check)
             } catch let error as NTAGError where wasAdmitted || error.code == .readerBusy {
                 await record(.failure(error), session.name, wasAdmitted: wasAdmitted)
             }
             guard await !isOver else { return }
             try await session.waitForRemoval()
+        }
+    }
+
+    private func askWhileIdle(_ check: CompletionCheck) { idleCheck = check }
+
+    private func stopIfComplete(_ check: CompletionCheck) {
+        do {
+            if try check.isComplete() { isOver = true }
+        } catch {
+            isOver = true
+            report(.failure(NTAGError(wrapping: error, as: .registryUnavailable, hint: "run the command again")), nil)
         }
     }
 
@@ -147,7 +168,12 @@ public actor BatchRun {
     /// Returns once the run is over, for whatever reason.
     private func supervise() async {
         lastActivity = .now
+        var lastCheck = ContinuousClock.now
         while !isOver, (try? await Task.sleep(for: Self.pause)) != nil {
+            if let idleCheck, !isOver, inProgress == 0, ContinuousClock.now - lastCheck > Self.checkInterval {
+                stopIfComplete(idleCheck)
+                lastCheck = .now
+            }
             guard let patience, !isOver, inProgress == 0, ContinuousClock.now - lastActivity > patience else {
                 continue
             }

@@ -1,5 +1,7 @@
 /// Reads and changes one card's files and configuration. It authenticates when an access right calls for it, with the
 /// key that the right names, and uses the communication mode that the file has.
+///
+/// Outside a ``ReaderSession``, call ``DNATag/closeSession()`` when you are done.
 public final class CardEditor {
     /// Where the card's keys come from.
     public enum Keys {
@@ -125,6 +127,7 @@ public final class CardEditor {
     ///
     /// - Parameter allowsPermanent: Consent to the options that cannot be undone.
     public func configure(_ changes: [TagConfiguration], allowsPermanent: Bool = false) async throws(NTAGError) {
+        for change in changes { try change.check() }
         if let effect: String = changes.lazy.compactMap(\.permanentEffect).first, !allowsPermanent {
             throw NTAGError(.usage, effect, hint: "give your consent if you mean it")
         }
@@ -162,7 +165,8 @@ public final class CardEditor {
     /// holder's taps pass.
     private func spendTaps() async throws(NTAGError) {
         guard let registry else { return }
-        try await settleKeys()
+        // A device that only shows the UID could otherwise claim a read limit, and have every counter up to it spent.
+        try await authenticate(.master)
         try await visit.tapWithKnownKeys()
         guard let (id, counter): (CounterID, UInt32) = visit.liveTap else { return }
         try registry.store.transaction(locking: [id.uid]) { () throws(NTAGError) in
@@ -175,11 +179,15 @@ public final class CardEditor {
         // A finished card on record needs no search, which would cost it a tap.
         if let book: KeyBook = search.book, let uid: UID = uid ?? expected,
             let card: CardRecord = try book.registry.card(uid),
-            card.state == .active || card.state == .revoked, try await visit.tag.keyVersion(.master) == card.keyVersion
+            card.isInUse, try await visit.tag.keyVersion(.master) == card.keyVersion
         {
             visit.keys = try book.keys(of: card)
-            // A slip in a hidden card's name must not count against key 0.
-            if visit.uid == nil { try await visit.learnUID(with: .key4) }
+            if visit.uid == nil { visit.uid = try await visit.uid(trying: visit.keys) }
+            guard visit.uid != nil else {
+                throw NTAGError(
+                    .wrongKey, "the card hides its UID, and rejects the keys of card \(uid)",
+                    hint: "nothing was changed; check --uid, or leave it out if the card gives taps")
+            }
         } else {
             _ = try await visit.unlock(search)
         }

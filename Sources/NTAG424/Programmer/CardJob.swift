@@ -6,6 +6,7 @@ struct CardJob {
     var issue: StoredIssue?
     var note: Registry.Note?
 
+    private let catchUp: CatchUp
     /// The one-way switches to make.
     private let switches: [TagConfiguration]
     /// Nil if the card's URL is not known, as after an import.
@@ -14,17 +15,26 @@ struct CardJob {
 
     init(
         record: CardRecord, keys: CardKeys, template: URLTemplate?, options: CardLayout.Options,
-        switches: [TagConfiguration], cipher: CipherMode
+        switches: [TagConfiguration], cipher: CipherMode, catchUp: CatchUp
     ) throws(NTAGError) {
         self.record = record
         self.keys = keys
         self.switches = switches
+        self.catchUp = catchUp
         target =
             if let template {
                 (template, try CardLayout(programming: template, cipher: cipher, roles: keys.roles, options: options))
             } else { nil }
         counterID = CounterID(uid: record.uid, macKey: keys.fileKey)
         self.record.keyID = counterID.keyID
+    }
+
+    /// The URL that the card will have: the one to write, else the one that it shows. Nil if neither is known.
+    func template(on visit: CardVisit) -> URLTemplate? {
+        target?.template
+            ?? visit.sample.flatMap {
+                URLTemplate(file: $0.file, mirroring: $0.mirroring, cipher: visit.tag.cipherMode ?? .aes)
+            }
     }
 
     /// Whether the card already has all these keys, switches, contents and settings.
@@ -61,7 +71,7 @@ struct CardJob {
                 hint: "make a profile with `init --url`, or give the card's keys and URL with --keys, --link or --list")
         }
         try await visit.checkCanTake(layout)
-        try checkLimit(of: layout, floor: floor, on: visit)
+        try checkCounter(for: layout, floor: floor, on: visit)
         let displaced: [UInt8] = try await contentsToBeDisplaced(by: layout, on: visit)
 
         let version: UInt8 = record.keyVersion ?? freshVersion(for: visit)
@@ -103,13 +113,14 @@ struct CardJob {
         return ["this run has counted toward the card's read limit; taps left: \(limit - min(limit, counter))"]
     }
 
-    /// The proving tap must lie above every spent counter and within the limit.
-    private func checkLimit(of layout: CardLayout, floor: UInt32?, on visit: CardVisit) throws(NTAGError) {
-        guard let limit: UInt32 = layout.settings.mirroring?.counter?.limit else { return }
-        let live: UInt32? = visit.liveTap.flatMap { $0.id == counterID ? $0.counter : nil }
-        let isUsedUp: Bool = visit.hasReachedLimit && visit.settings == layout.settings
-        let spent: UInt32 = max(floor ?? 0, live ?? 0)
-        guard isUsedUp || spent >= limit else { return }
+    /// The proving tap must lie above every spent counter, within the card's read limit and within reach.
+    private func checkCounter(for layout: CardLayout, floor: UInt32?, on visit: CardVisit) throws(NTAGError) {
+        let live = visit.liveTap.flatMap { $0.id == counterID ? $0.counter : nil } ?? 0
+        let spent = max(floor ?? 0, live)
+        let keepsCounter = visit.settings == layout.settings && !(switches.contains(.lrp) && !visit.shows(.lrp))
+        guard let limit = layout.settings.mirroring?.counter?.limit,
+            spent >= limit || (visit.hasReachedLimit && visit.settings == layout.settings)
+        else { return try catchUp.check(from: keepsCounter ? live : 0, past: spent) }
         throw NTAGError(
             .wrongState, "the card has used up a read limit of \(limit) under its MAC key",
             hint:
@@ -160,26 +171,24 @@ struct CardJob {
         let verifier: TapVerifier = TapVerifier(
             template: template, keys: Keyring(metaKey: keys.metaKey, fileKey: keys.fileKey),
             cipher: visit.tag.cipherMode ?? .aes)
-        var last: UInt32?
+        var lowest: UInt32 = 0
         while true {
             let file: [UInt8] = try await visit.tag.read(.ndef, settings: layout.settings)
             guard layout.isShown(by: file), let url: String = try NDEFMessage(file: file).tap,
                 let tap: VerifiedTap = try? verifier.verify(url), tap.uid == record.uid,
-                layout.holds(fileData: tap.fileData),
-                let counter: UInt32 = tap.counter, last.map({ counter > $0 }) ?? true
+                layout.holds(fileData: tap.fileData), let counter: UInt32 = tap.counter, counter >= lowest
             else {
                 throw NTAGError(
                     .proofFailed, "the card's first tap does not verify under its new keys",
                     hint: "run the command again; if this repeats, the card is faulty")
             }
-            if floor.map({ counter > $0 }) ?? true {
+            guard let floor, counter <= floor else {
                 _ = try await visit.session()
                 try await clearTail(of: file, after: layout, on: visit)
                 return (url, counter)
             }
-            // The card kept its MAC key and restarted its counter. Any other command makes the next read a new tap.
-            last = counter
-            _ = try await visit.tag.keyVersion(.master)
+            try await catchUp.run(on: visit, uid: record.uid, from: counter, past: floor)
+            lowest = floor + 1
         }
     }
 
@@ -190,10 +199,10 @@ struct CardJob {
             .zeros(end + 1 - layout.file.count), to: .ndef, at: layout.file.count, settings: layout.settings)
     }
 
-    /// What to put back if a card that looks new turns out to hide a secret key. A new card gets at most 17 APDUs, so
+    /// What to put back if a card that looks new turns out to hide a secret key. A new card gets at most 18 APDUs, so
     /// this read is left out, and the file taken to be empty, when a long URL or Random ID needs the last one.
     private func contentsToBeDisplaced(by layout: CardLayout, on visit: CardVisit) async throws(NTAGError) -> [UInt8] {
-        guard visit.lookedNew, switches.isEmpty, layout.file.count <= DNATag.writeRoom(.plain) else {
+        guard visit.lookedNew, switches.isEmpty, layout.file.count <= DNATag.longestPlainWrite else {
             return .zeros(layout.file.count)
         }
         return try await visit.tag.read(.ndef, count: layout.file.count, settings: visit.settings)

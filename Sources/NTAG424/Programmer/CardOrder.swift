@@ -31,6 +31,11 @@ package protocol OrderSource {
     /// write them. `uid` is nil while Random ID hides it.
     func knownKeys(for uid: UID?) -> [CardKeys]
 
+    /// The URL that is meant for this card, where that is known beforehand.
+    ///
+    /// - Parameter issue: The card's present generation, which may name its row.
+    func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate?
+
     /// Whether a generation that is on record may have come from here. Nil stands for the profile's own.
     func mayHaveMade(_ issue: StoredIssue?) -> Bool
 
@@ -40,6 +45,8 @@ package protocol OrderSource {
 
 extension CardOrder: OrderSource {
     package func knownKeys(for uid: UID?) -> [CardKeys] { keys.map { [$0] } ?? [] }
+
+    package func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? { template }
 
     package func mayHaveMade(_ issue: StoredIssue?) -> Bool { true }
 

@@ -25,5 +25,5 @@ public struct CardOutcome: Sendable {
     /// The operator's name for the card.
     public internal(set) var label: String?
     /// What the operator should know although the job is done.
-    public internal(set) var warnings: [String] = []
+    public package(set) var warnings: [String] = []
 }

@@ -36,7 +36,7 @@ extension CardVisit {
 
     private func containerLeadsToNDEF() async throws(NTAGError) -> Bool {
         let current: FileSettings = try await tag.settings(of: .capabilityContainer)
-        guard current.readConditions(authenticated: false).contains(.free) else { return false }
+        guard current.isFreeToRead else { return false }
         let bytes: [UInt8] = try await tag.read(.capabilityContainer, settings: current)
         return (try? CapabilityContainer(bytes).ndefFile).map {
             $0.id == TagFile.ndef.isoID && $0.size == TagFile.ndef.size && $0.readAccess == 0

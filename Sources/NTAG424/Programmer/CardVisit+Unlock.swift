@@ -1,7 +1,8 @@
 /// Finds out which key is in each slot, without changing the card and without guessing.
 ///
 /// The evidence, strongest first: the card's own tap, tested offline; the version bytes, which are exact on a card that
-/// we left half done and hints on any other; and at most two failed authentications.
+/// we left half done and hints on any other; and at most two failed authentications. While the card is `unproved`, only
+/// authentications count, and nothing that depends on a secret key goes into a ChangeKey.
 extension CardVisit {
     private static let failureLimit: Int = 2
 
@@ -35,6 +36,7 @@ extension CardVisit {
         let evidence: Evidence = proved ?? Evidence()
         let uid: UID = if let uid { uid } else { try await askForUID(search) }
         self.uid = uid
+        unproved = try search.cardInUse(uid)
 
         var candidates: [KeyCandidate] = try search.likely(for: uid, versions: versions)
         if let signer: KeyCandidate = evidence.signer {
@@ -45,6 +47,7 @@ extension CardVisit {
         for slot: KeySlot in KeySlot.allCases {
             let key: AESKey = try await findKey(slot, among: candidates, evidence, search, for: uid)
             keys[slot] = key
+            if unproved?.isProved(by: key, among: candidates) == true { unproved = nil }
             // The first secret key tells whose card it is. Given keys may still fill the slots that we never reached.
             if owner == nil, key != .factory,
                 let match: KeyCandidate = candidates.first(where: { $0.keys[slot] == key })
@@ -58,6 +61,16 @@ extension CardVisit {
         return uid
     }
 
+    /// Whether an unlocked card that is `unproved` is what a finished wipe leaves, as after one by a phone.
+    func isTrulyBlank() async throws(NTAGError) -> Bool {
+        guard keys == .factory, unproved?.isWipe(leaving: versions) != false else { return false }
+        // After a failure the slots were tested with ChangeKey, to which an impostor simply agrees.
+        for slot in KeySlot.allCases.dropFirst() where !rejected.isEmpty {
+            if try await attemptUnlessLocked(slot, .factory) == false { return false }
+        }
+        return true
+    }
+
     /// Taps a card whose keys are known, to learn how far its counter has come.
     func tapWithKnownKeys() async throws(NTAGError) {
         guard liveTap == nil else { return }
@@ -69,18 +82,15 @@ extension CardVisit {
 
     private func takeSample() async throws(NTAGError) {
         guard settings.mirroring?.mac != nil else { return }
-        do {
-            sample = MirrorSample(file: try await tag.read(.ndef, settings: settings), settings: settings)
-        } catch {
-            // A card that has reached its read limit refuses taps, but can still be wiped.
-            guard error.code == .commandRefused else { throw error }
-            hasReachedLimit = true
-        }
+        let file = try await tag.tapUnlessUsedUp(settings: settings)
+        sample = file.flatMap { MirrorSample(file: $0, settings: settings) }
+        // A card that has reached its read limit refuses taps, but can still be wiped.
+        hasReachedLimit = file == nil
     }
 
     /// The last tap of such a card had the limit for its counter.
     private func noteTapAtLimit() {
-        guard hasReachedLimit, let uid, let limit: UInt32 = settings.mirroring?.counter?.limit,
+        guard hasReachedLimit, unproved == nil, let uid, let limit: UInt32 = settings.mirroring?.counter?.limit,
             let slot: KeySlot = settings.mirroring?.mac?.key, keys[slot] != .factory
         else { return }
         liveTap = (CounterID(uid: uid, macKey: keys[slot]), limit)
@@ -118,20 +128,37 @@ extension CardVisit {
         return nil
     }
 
-    /// Any key opens GetCardUID. A wipe resets a spare key before the mirror goes, and programming changes it after.
+    /// GetCardUID, after one attempt in the first of `slots` that is not locked. Nil if the card rejects that key.
+    ///
     /// What is only a guess is never tried on key 0, the one key that nothing can unlock.
-    private func askForUID(_ search: KeySearch) async throws(NTAGError) -> UID {
-        let spare: KeySlot? = KeySlot.allCases.last { versions[$0.index] == 0 }
-        var ways: [(slot: KeySlot, key: AESKey)] = spare.map { [($0, .factory)] } ?? []
-        ways += try search.recordedKeysOfExpected().map { [(.key4, $0[.key4])] } ?? []
-        ways += search.given(nil).map { (.master, $0[.master]) }
-        if let keyring: Keyring = search.book?.keyring, let key: AESKey = keyring.metaKey {
-            ways.append((keyring.roles.meta, key))
-        }
-        ways.append((.key4, .factory))
-        for (slot, key): (KeySlot, AESKey) in ways where try await attempt(slot, key) {
-            var session: Session = Session(tag: tag)
+    func uid(trying keys: CardKeys, in slots: [KeySlot] = [.key4, .key3, .key2, .key1]) async throws(NTAGError) -> UID?
+    {
+        for slot in slots {
+            guard let isHeld = try await attemptUnlessLocked(slot, keys[slot]) else { continue }
+            guard isHeld else { break }
+            var session = Session(tag: tag)
             return try await session.uid()
+        }
+        return nil
+    }
+
+    /// Any key opens GetCardUID. A wipe resets a spare key before the mirror goes, and programming changes it after.
+    private func askForUID(_ search: KeySearch) async throws(NTAGError) -> UID {
+        let unused = KeySlot.allCases.reversed().filter { versions[$0.index] == 0 }
+        if let uid = try await uid(trying: .factory, in: unused) { return uid }
+        let given = search.given(search.expected)
+        let named = try (search.recordedKeysOfExpected().map { [$0] } ?? []) + (given.count == 1 ? given : [])
+        for keys in named {
+            if let uid = try await uid(trying: keys) { return uid }
+        }
+        if let keyring = search.book?.keyring, let key = keyring.metaKey,
+            let uid = try await uid(trying: CardKeys { _ in key }, in: [keyring.roles.meta])
+        {
+            return uid
+        }
+        // One row of a list is the least likely to fit, and must not use up the attempts.
+        for keys in [.factory] + given {
+            if let uid = try await uid(trying: keys) { return uid }
         }
         var error: NTAGError = unknownKeys("it hides its UID, gives no tap, and no key that is known here opens it")
         error.hint =
@@ -146,11 +173,13 @@ extension CardVisit {
             evidence.keys[slot].map { [$0] }
             ?? candidates.filter { expects($0, in: slot, evidence) }.map { $0.keys[slot] } + [.factory]
             + candidates.filter { isWorthTrying($0, in: slot) }.map { $0.keys[slot] }
-        if slot != .master, let proved: AESKey = evidence.keys[slot] { return proved }
+        if slot != .master, unproved == nil, let proved: AESKey = evidence.keys[slot] { return proved }
+        // Only the factory key can be tested on such a card without risking the last failure, so it goes first.
+        if unproved != nil, !rejected.isEmpty, try await first(of: [.factory], heldIn: slot) != nil { return .factory }
         if let key: AESKey = try await first(of: ranked, heldIn: slot) { return key }
         let spares: [AESKey] = try search.spares(in: slot, beside: keys, of: uid).filter { !ranked.contains($0) }
         if let key: AESKey = try await first(of: spares, heldIn: slot) { return key }
-        throw unknownKeys("\(slot) is neither the factory key nor one that is known here")
+        throw unproved?.refusal ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
     }
 
     /// Tries each key once.
@@ -191,16 +220,22 @@ extension CardVisit {
         }
     }
 
+    /// The same, but nil if too many failures have locked the slot.
+    private func attemptUnlessLocked(_ slot: KeySlot, _ key: AESKey) async throws(NTAGError) -> Bool? {
+        do {
+            return try await attempt(slot, key)
+        } catch {
+            guard error.code == .keyLocked else { throw error }
+            return nil
+        }
+    }
+
     /// Tests one of keys 1 to 4. After a first failure it changes the key to itself, which the tag's checksum allows
     /// only for the right key and which counts as no failed authentication.
     private func probe(_ slot: KeySlot, _ key: AESKey) async throws(NTAGError) -> Bool {
-        if rejected.isEmpty {
-            do {
-                return try await attempt(slot, key)
-            } catch {
-                guard error.code == .keyLocked else { throw error }
-            }
-        }
+        // Even that checksum tells something of the key.
+        guard unproved == nil || key == .factory else { return try await attemptUnlessLocked(slot, key) ?? false }
+        if rejected.isEmpty, let isHeld = try await attemptUnlessLocked(slot, key) { return isHeld }
         guard let target: ApplicationKeySlot = ApplicationKeySlot.allCases.first(where: { $0.slot == slot }) else {
             return false
         }
@@ -229,6 +264,6 @@ extension CardVisit {
 
 extension NTAGError {
     var isWrongOldKey: Bool {
-        instruction == Instruction.changeKey.name && statusWord == StatusWord.integrityError.value
+        instruction == Instruction.changeKey.name && isRefusal(with: .integrityError)
     }
 }

@@ -17,6 +17,8 @@ final class CardVisit {
     var lookedNew: Bool = false
     /// Whose keys those are; nil if all five are the factory's.
     var owner: KeyCandidate?
+    /// The card in use whose UID this one shows, for as long as it has not proved one of that card's keys.
+    var unproved: CardInUse?
     /// A tap from before anything was changed.
     var sample: MirrorSample?
     /// The counter of that tap, if a secret key made its MAC.
@@ -85,11 +87,6 @@ final class CardVisit {
         _ = try await session()
         guard try await obtain(settings.readConditions(authenticated: true)) else { return nil }
         return try await tag.read(.ndef, at: area.lowerBound, count: area.count / 2, settings: settings)
-    }
-
-    func learnUID(with slot: KeySlot) async throws(NTAGError) {
-        var session: Session = try await session(slot)
-        uid = try await session.uid()
     }
 
     /// Authenticates with a key that meets one of the conditions. False if none can be met.

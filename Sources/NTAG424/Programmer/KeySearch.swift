@@ -14,6 +14,12 @@ struct KeySearch {
         return try book.keys(of: expected, generation: card.generation)
     }
 
+    /// Nil unless the card is on record as active or revoked.
+    func cardInUse(_ uid: UID) throws(NTAGError) -> CardInUse? {
+        guard let book, let record = try book.registry.card(uid), record.isInUse else { return nil }
+        return CardInUse(record: record, keys: try book.keys(of: uid, generation: record.generation))
+    }
+
     private var generations: [UInt32] { Keyring.generations(from: defaultGeneration) }
 
     /// The few sets that are worth an attempt without proof.

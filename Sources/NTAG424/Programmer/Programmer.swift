@@ -17,6 +17,11 @@ public struct Programmer {
     public var options: CardLayout.Options = CardLayout.Options()
     /// The mode in which taps without `{picc}` will be verified. A card of the other mode is refused such a template.
     public var plainMirrorCipher: CipherMode?
+    /// Consent to giving a blank card the very keys under which its UID is on record as active or revoked. If it only
+    /// shows that UID, it can then pass for the real card.
+    public var allowsSameKeys: Bool = false
+    /// The bound on catching a restarted counter up, and who hears of it.
+    public var catchUp: CatchUp = CatchUp()
 
     package let book: KeyBook
     private let template: URLTemplate?
@@ -34,6 +39,17 @@ public struct Programmer {
     }
 
     package func program(_ tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {
+        do {
+            var outcome = try await visit(tag, from: source)
+            outcome.warnings += await tag.closeSessionOrWarn()
+            return outcome
+        } catch {
+            try? await tag.closeSession()
+            throw error
+        }
+    }
+
+    private func visit(_ tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {
         guard Originality.isAvailable || !requiresGenuine else {
             throw NTAGError(
                 .notBuilt, "this system cannot check NXP's originality signature",
@@ -99,6 +115,7 @@ public struct Programmer {
             book: book, given: source.knownKeys, defaultGeneration: firstGeneration, expected: source.uid)
         let uid: UID = try await trustsLooks ? unlock(visit, search) : visit.unlock(search)
         try visit.check(is: source.uid)
+        if let inUse = visit.unproved, try await !visit.isTrulyBlank() { throw inUse.refusal }
         let isGenuine: Bool = try await visit.checkGenuine(uid)
         guard isGenuine || !requiresGenuine else {
             throw NTAGError(
@@ -118,7 +135,9 @@ public struct Programmer {
         case .resume(let known):
             let job: CardJob = try await resumption(of: known, visit)
             try Self.check(known, holding: job.keys, wanted: source.knownKeys(for: uid))
-            if try source.mayHaveMade(book.issue(of: uid, generation: known.generation)) { return (job, []) }
+            let issue = try book.issue(of: uid, generation: known.generation)
+            let warnings = try checkURL(job.template(on: visit), of: uid, issuedAs: issue, against: source)
+            if source.mayHaveMade(issue) { return (job, warnings) }
             guard known.state == .active else {
                 throw NTAGError(
                     .wrongState, "the card is half programmed, and not from this link or list",
@@ -133,15 +152,40 @@ public struct Programmer {
             // A card that is ours but not whole may have had its counter restarted, so it needs new keys.
             guard job.isFinished(on: visit) else { return nil }
             try Self.check(job.record, holding: job.keys, wanted: source.knownKeys(for: uid))
-            return (job, [])
+            return (job, try checkURL(job.template(on: visit), of: uid, issuedAs: nil, against: source))
         case .issue:
             try visit.checkSettingsCanChange()
             let order: CardOrder = try await source.order(for: uid)
             try visit.check(is: order.uid)
-            return (
-                try newIssue(of: uid, after: record, order: order, visit), try concerns(about: order, for: uid, visit)
-            )
+            let job = try newIssue(of: uid, after: record, order: order, visit)
+            if let inUse = visit.unproved, inUse.sharesKeys(with: job.keys), !allowsSameKeys {
+                throw NTAGError(
+                    .wrongState,
+                    "the card is blank, and would get the keys under which its UID is on record as \(inUse.record.state.rawValue)",
+                    hint: "nothing was changed; add --yes if you are sure that it is that card, and no device that "
+                        + "shows its UID")
+            }
+            let retirement = visit.unproved.map { [$0.retirementWarning] } ?? []
+            return (job, retirement + (try concerns(about: order, for: uid, visit)))
         }
+    }
+
+    /// A card keeps the URL that it was issued with. Asking for another is refused; the profile's draws a warning.
+    private func checkURL(
+        _ own: URLTemplate?, of uid: UID, issuedAs issue: StoredIssue?, against source: any OrderSource
+    )
+        throws(NTAGError) -> [String]
+    {
+        let asked = source.knownTemplate(for: uid, issuedAs: issue)
+        guard let own, let wanted = asked ?? (source is CardOrder ? template : nil), !own.isSame(as: wanted) else {
+            return []
+        }
+        guard asked == nil else {
+            throw NTAGError(
+                .wrongState, "the card is already issued with another URL, \(own)",
+                hint: "nothing was changed; run `ntag424 wipe` on it first")
+        }
+        return ["card \(uid) keeps its own URL, \(own), and not the profile's; wipe it first to change that"]
     }
 
     private func job(
@@ -158,7 +202,8 @@ public struct Programmer {
                         : "add --enable-lrp --yes, or use a profile without --lrp"))
         }
         var job: CardJob = try CardJob(
-            record: record, keys: keys, template: template, options: options, switches: switches, cipher: cipher)
+            record: record, keys: keys, template: template, options: options, switches: switches, cipher: cipher,
+            catchUp: catchUp)
         job.note = book.note(of: options, for: record)
         return job
     }

@@ -42,21 +42,38 @@ public struct Wiper {
             let uid: UID = try await visit.unlock(
                 KeySearch(book: book, given: knownKeys, defaultGeneration: firstGeneration, expected: expected))
             try visit.check(is: expected)
-            return try await wipe(visit, uid: uid)
+            var outcome = try await wipe(visit, uid: uid, hasGivenKeys: !knownKeys(uid).isEmpty)
+            outcome.warnings += await tag.closeSessionOrWarn()
+            return outcome
         } catch {
+            try? await tag.closeSession()
             throw visit.explain(error, ifChanged: "The card is half wiped and safe: run the same `wipe` on it again")
         }
     }
 
-    func wipe(_ visit: CardVisit, uid: UID) async throws(NTAGError) -> CardOutcome {
+    /// A card that cannot prove to be the one on record is blanked only if it holds the keys of another issue, or if the
+    /// operator has given keys. The record then stays as it is.
+    func wipe(_ visit: CardVisit, uid: UID, hasGivenKeys: Bool = false) async throws(NTAGError) -> CardOutcome {
         let isGenuine: Bool = try await visit.checkGenuine(uid)
         let registry: Registry? = book?.registry
         let before: CardRecord? = try registry?.card(uid)
-        let wiping: CardRecord? = Self.wipingRecord(uid, before: before, visit)
+        var wiping = Self.wipingRecord(uid, before: before, visit)
+        var warnings: [String] = []
+        if let inUse = visit.unproved {
+            if try await visit.isTrulyBlank() {
+                warnings.append(inUse.retirementWarning)
+            } else {
+                guard hasGivenKeys || visit.holdsOwnKey else { throw inUse.refusal }
+                wiping = nil
+                warnings.append(
+                    "card \(uid) stays on record as \(inUse.record.state.rawValue), since this card proved none of the "
+                        + "recorded keys; if it is that card, wipe it once more")
+            }
+        }
         // Taps up to now die with this issue, even if the next one has the same MAC key.
         if let wiping { try registry?.advance(from: before, to: wiping, spending: visit.liveTap) }
 
-        let warnings: [String] = try await Self.restoreFactoryState(visit)
+        warnings += try await Self.restoreFactoryState(visit)
         if var wiped: CardRecord = wiping {
             wiped.state = .wiped
             try registry?.advance(from: wiping, to: wiped)

@@ -6,7 +6,7 @@ internal import Synchronization
 /// `sessionTimeout`, `commandTimeout`, `noReader`, and `sessionClosed` once its block has returned. A card that is
 /// lifted (`cardLost`) or does not come (`noCard`) leaves the session open for the next.
 public actor ReaderSession {
-    /// How long things may take.
+    /// How long things may take, and how long a command may be.
     public struct Limits: Sendable {
         /// The whole session; nil for no limit.
         public var session: Duration?
@@ -14,6 +14,8 @@ public actor ReaderSession {
         public var command: Duration
         /// How long to keep asking for a card that another program holds.
         public var busy: Duration
+        /// Becomes each tag's ``DNATag/frameSize``.
+        public var frameSize: Int?
 
         /// The session's default is CoreNFC's.
         public init(session: Duration? = .seconds(60), command: Duration = .seconds(10), busy: Duration = .seconds(3)) {
@@ -81,13 +83,24 @@ public actor ReaderSession {
     /// Ends the session now, even in the middle of a command. To a card that is the same as being lifted.
     public func cancel() { end(Self.cancelled) }
 
-    /// Waits for a card and connects to it for the length of the block.
+    /// Waits for a card and connects to it for the length of the block. No authentication outlives the block.
     ///
     /// - Parameter timeout: How long to wait for it; nil for as long as the session lasts.
     public nonisolated(nonsending) func withTag<Value>(timeout: Duration? = nil, _ body: (DNATag) async throws -> Value)
         async throws -> Value
     {
-        try await withCard(timeout: timeout) { try await body(DNATag(transport: $0, radioID: $1)) }
+        try await withCard(timeout: timeout) { transport, radioID in
+            let tag = DNATag(transport: transport, radioID: radioID)
+            tag.frameSize = limits.frameSize
+            do {
+                let value = try await body(tag)
+                try? await tag.closeSession()
+                return value
+            } catch {
+                try? await tag.closeSession()
+                throw error
+            }
+        }
     }
 
     /// The same for raw APDUs, or to put something between tag and transport. The block also gets the radio ID.

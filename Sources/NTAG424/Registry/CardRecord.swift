@@ -41,6 +41,9 @@ public struct CardRecord: Equatable, Sendable {
         self.keyVersion = keyVersion
         self.keyID = keyID
     }
+
+    /// Whether a finished card with these keys is out in the world.
+    package var isInUse: Bool { state == .active || state == .revoked }
 }
 
 /// One generation of a card that does not follow from the profile alone, because it has keys or a URL of its own.

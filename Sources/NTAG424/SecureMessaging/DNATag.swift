@@ -16,10 +16,16 @@ public final class DNATag {
     public package(set) var cipherMode: CipherMode?
     /// How long to keep asking a tag that delays authentication (status 91AD).
     public var authenticationDelayLimit: Duration = .seconds(10)
+    /// For a reader that fails on long APDUs: the most bytes in a command, or in the reply to a read of a file.
+    /// ChangeKey takes 47 and cannot be split, so less than that counts as 47.
+    public var frameSize: Int?
 
     package var state: State = .unauthenticated
     /// Counts authentications, so that a session can tell that a newer one has replaced it.
     var epoch: Int = 0
+    /// Set from the start of an authentication until the next select. After a bad reply the card may still be in a
+    /// session that we have dropped.
+    var mayHoldSession: Bool = false
     package var makeChallenge: () -> Block = { Block(SystemCrypto.randomBytes(Block.size)) }
     private let transport: any TagTransport
 
@@ -32,6 +38,14 @@ public final class DNATag {
     package var channel: SecureChannel? {
         if case .authenticated(let channel) = state { channel } else { nil }
     }
+
+    package static let smallestFrameSize: Int = 47
+
+    /// The longest command to send.
+    var commandRoom: Int { min(CommandAPDU.frameCapacity, max(Self.smallestFrameSize, frameSize ?? .max)) }
+
+    /// The most data to ask for in one reply.
+    var replyRoom: Int { min(256, max(Self.smallestFrameSize, frameSize ?? .max) - 2) }
 
     /// Runs one command with the channel taken out. Whatever fails, the session is over, as it is on the tag.
     func exclusively<Result>(

@@ -71,6 +71,12 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
     /// Whether taps name their card and their count, without which a replay cannot be told from a new tap.
     public var isReplayProof: Bool { has(.picc) || (has(.uid) && has(.counter)) }
 
+    /// Whether both describe the same URL. LNbits writes its scheme in upper case.
+    func isSame(as other: URLTemplate) -> Bool {
+        let spelling: (String) -> String = { $0.prefix { $0 != ":" }.lowercased() + $0.drop { $0 != ":" } }
+        return spelling(description) == spelling(other.description)
+    }
+
     func position(of field: TapField) -> Int? { pieces.firstIndex { $0.field == field } }
 
     static func flaw(_ cause: String, hint: String) -> NTAGError {

@@ -20,6 +20,10 @@ final class ListOrders: OrderSource {
         return indices.compactMap { rows[$0].row.order.keys }
     }
 
+    func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? {
+        (indexOfUID[uid] ?? rows.firstIndex { $0.source == issue?.source }).flatMap { rows[$0].row.order.template }
+    }
+
     func mayHaveMade(_ issue: StoredIssue?) -> Bool {
         guard let issue else { return false }
         guard let source: [UInt8] = issue.source else { return indexOfUID[issue.uid] != nil }

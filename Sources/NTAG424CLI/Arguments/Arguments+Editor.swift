@@ -11,7 +11,7 @@ extension Option {
 extension Arguments {
     /// Runs `body` on one card, with the keys that were given, else the profile's, else the factory's.
     func withEditor<Value>(_ body: (CardEditor) async throws -> Value) async throws -> Value {
-        try checkExclusive(.key, .keys)
+        try checkExclusive(.key, .keys, .masterKey)
         var (keys, expected): (CardEditor.Keys, UID?) = (.factory, try self[.cardUID].map(uid))
         if let key: AESKey = try key(.key, AESKey.init(hex:)) {
             keys = .key(key)
@@ -25,7 +25,9 @@ extension Arguments {
         }
         return try await withOneCard { tag, _ in
             Interruption.catchOnce()
-            return try await body(CardEditor(tag, keys: keys, expecting: expected))
+            let value = try await body(CardEditor(tag, keys: keys, expecting: expected))
+            for warning in await tag.closeSessionOrWarn() { console.warn(warning) }
+            return value
         }
     }
 

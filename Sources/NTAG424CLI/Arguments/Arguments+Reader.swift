@@ -37,6 +37,7 @@ extension Arguments {
     func sessionLimits() throws -> ReaderSession.Limits {
         var limits: ReaderSession.Limits = ReaderSession.Limits(session: nil)
         limits.command = try seconds(.commandTimeout) ?? limits.command
+        limits.frameSize = try integer(.frameSize, in: DNATag.smallestFrameSize...261)
         // Processes that share a software tag simply take turns.
         if self[.reader]?.hasPrefix(StoredField.prefix) == true { limits.busy = try timeout() }
         return limits

@@ -16,6 +16,7 @@ extension Option {
 
     static let transcript: Option = Option("record", "FILE", help: "Save the same as a transcript for a bug report")
     static let commandTimeout: Option = Option("command-timeout", "SECONDS", help: "How long one APDU may take (10)")
+    static let frameSize: Option = Option("frame-size", "N", help: "For a reader that fails on APDUs of over N bytes")
     static let cardUID: Option = Option(
         "uid", "UID", help: "Take only this card; needed if it hides its UID and gives no tap")
     static let randomID: Option = Option("random-id", help: "Hide the UID from readers, for good; needs --yes")
@@ -58,7 +59,8 @@ extension Option {
     /// Accepted by every command, so that a script can pass one set to all; shown only where they matter.
     static let tolerated: [Option] = store + [.reader, .timeout, .trace, .yes]
     static let store: [Option] = [.dir, .db]
-    static let card: [Option] = [.reader, .timeout, .commandTimeout, .trace, .transcript]
+    static let connection: [Option] = [.reader, .timeout, .commandTimeout, .trace, .transcript]
+    static let card: [Option] = connection + [.frameSize]
     static let profile: [Option] = [
         .url, .template, .record, .offer, .address, .chain, .bolt11, .scheme, .masterKey, .suffix, .metaKey, .fileKey,
         .generation, .lrp, .tamperOffset, .enroll,

@@ -8,7 +8,7 @@ extension Command {
             All go out in order, in one exclusive connection, and each status word is explained. The exit status is 1
             if the card refused any. Unlike --trace and --record, the output withholds nothing.
             """,
-        options: Option.card, example: "ntag424 apdu 00A4040007D276000085010100 '90 F5 00 00 01 02 00'",
+        options: Option.connection, example: "ntag424 apdu 00A4040007D276000085010100 '90 F5 00 00 01 02 00'",
         action: .run { arguments in
             let commands: [[UInt8]] = try arguments.operands.enumerated().map { index, text in
                 guard let bytes: [UInt8] = Hex.decode(spaced: text), (4...4096).contains(bytes.count) else {

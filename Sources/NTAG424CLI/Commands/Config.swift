@@ -11,7 +11,7 @@ extension Option {
     fileprivate static let failureLimit: Option = Option(
         "failure-limit", "N", help: "Lock a key after N failures (1000), or off; under 100 needs --yes")
     fileprivate static let failureDecrement: Option = Option(
-        "failure-decrement", "N", help: "With it: what a success takes off (10)")
+        "failure-decrement", "N", help: "With it: what a success takes off, 1 or more (10)")
     fileprivate static let modulation: Option = Option(
         "modulation", "KIND", choices: ["strong", "standard"], help: "strong (as delivered) or standard back modulation"
     )
@@ -33,6 +33,7 @@ extension Command {
         action: .run { arguments in
             let changes: [(option: Option, change: TagConfiguration)] = try changes(arguments)
             guard !changes.isEmpty else { throw arguments.misuse("there is nothing to set") }
+            for (_, change) in changes { try change.check() }
             try arguments.confirm(changes.map(\.change))
             let console: Console = arguments.console
             try await arguments.withEditor { editor in

@@ -3,6 +3,8 @@ import NTAG424IO
 
 extension Option {
     fileprivate static let tap: Option = Option("tap", help: "Read the URL even if the card has a read limit")
+    fileprivate static let probe: Option = Option(
+        "probe", help: "Ask for the mode if no tap shows it; costs key 4 a failed authentication")
 }
 
 extension Command {
@@ -10,13 +12,14 @@ extension Command {
         name: "info", summary: "Show what a card tells without a key",
         discussion:
             "It needs no profile and tries no key. Reading the URL for its template counts as a tap, which is not shown.",
-        options: [.tap] + Option.card, example: "ntag424 info --reader emulator:card.json",
+        options: [.tap, .probe] + Option.card, example: "ntag424 info --reader emulator:card.json",
         action: .run { arguments in
             let (info, reader): (CardInfo, String) = try await arguments.withOneCard {
-                (try await $0.info(spendsLimitedTap: arguments.has(.tap)), $1)
+                (try await $0.info(spendsLimitedTap: arguments.has(.tap), probesCipher: arguments.has(.probe)), $1)
             }
             try arguments.console.emit(
-                info.json(reader: reader), Console.table(info.rows(wasTapped: arguments.has(.tap))))
+                info.json(reader: reader),
+                Console.table(info.rows(wasTapped: arguments.has(.tap), wasProbed: arguments.has(.probe))))
             return 0
         })
 }
@@ -39,7 +42,7 @@ extension CardInfo {
         ])
     }
 
-    fileprivate func rows(wasTapped: Bool) -> [(String, String?)] {
+    fileprivate func rows(wasTapped: Bool, wasProbed: Bool) -> [(String, String?)] {
         let hidden: String = "hidden by Random ID"
         let isUnread: Bool = !wasTapped && ndefSettings.mirroring?.counter?.limit != nil
         let identity: [(String, String?)] = [
@@ -53,7 +56,11 @@ extension CardInfo {
                 "Genuine",
                 isGenuine.map { $0 ? "yes" : "no" } ?? (version.uid == nil ? hidden : "cannot be checked here")
             ),
-            ("Mode", cipher?.rawValue.uppercased() ?? "unknown: the card is refusing authentication"),
+            (
+                "Mode",
+                cipher?.rawValue.uppercased()
+                    ?? "unknown: \(wasProbed ? "key 4 is locked or delayed" : "no tap shows it; see --probe")"
+            ),
             ("Random ID", version.uid == nil ? "on" : "off"),
             ("Tamper", version.hasTagTamper ? tamper?.summary ?? "needs a key" : nil),
             ("Key versions", keyVersions.map { [$0].hex }.joined(separator: " ")),

@@ -9,6 +9,8 @@ extension Option {
     fileprivate static let fileData: Option = Option("file-data", "HEX", help: "The plaintext of the template's {enc}")
     fileprivate static let requireGenuine: Option = Option(
         "require-genuine", help: "Refuse a card without NXP's signature")
+    fileprivate static let catchUpLimit: Option = Option(
+        "catch-up-limit", "N", help: "How many reads may bring a restarted counter past the spent ones (5000)")
 }
 
 extension Command {
@@ -18,7 +20,7 @@ extension Command {
         options: Option.bulk + [
             .keys, .link, .list, .label, .cardUID, .fileData, .readLimit, .requireGenuine, .randomID, .enableLRP,
             .enableTamper,
-            .yes, .askAgain, .dryRun, .generation, .masterKey,
+            .yes, .askAgain, .catchUpLimit, .dryRun, .generation, .masterKey,
         ]
             + Option.card + Option.store,
         example: "ntag424 program --reader ACR122 --count 50",
@@ -121,6 +123,12 @@ private enum Supply: Sendable {
         programmer.enablesLRP = arguments.has(.enableLRP)
         programmer.enablesTamperDetection = arguments.has(.enableTamper)
         programmer.options = options
+        programmer.allowsSameKeys = arguments.has(.yes)
+        programmer.catchUp.limit = try arguments.integer(.catchUpLimit, in: 0...0xFF_FFFF) ?? programmer.catchUp.limit
+        programmer.catchUp.progress = { [console = arguments.console] uid, done, total in
+            let line = "Catching up the counter of card \(uid): \(done) of \(total) reads. Leave it on the reader."
+            if done.isMultiple(of: 1000) { console.note(line) } else { console.live(line) }
+        }
         let workbench: BoltWorkbench = try arguments.workbench(programmer)
         switch self {
         case .order(let order):

@@ -90,7 +90,7 @@ import Testing
         try await user.run(
             "config", user.card(), "--failure-limit", "300", "--failure-decrement", "2", "--modulation", "standard")
         try await user.run("config", user.card(), "--enable-lrp", "--random-id", "--no-chained-writes", "--yes")
-        let (memory, info) = (try await user.memory(), try await user.json("info", user.card()))
+        let (memory, info) = (try await user.memory(), try await user.json("info", user.card(), "--probe"))
         #expect(memory.capabilities.hex == "020000001234" && memory.failureLimit == 300 && memory.failureDecrement == 2)
         #expect(memory.tamper?.access == .key(.key2) && memory.tamper?.isEnabled == true && !memory.allowsChainedWrites)
         #expect(

@@ -9,7 +9,9 @@ import Testing
         #expect(try await user.json("info", user.card())["warnings"]?.contains("freely writable") == true)
         let uid = try #require(try await user.json("program", user.card())["uid"])
         let info = try await user.json("info", user.card())
-        #expect(info["template"] == template && info["mode"] == "aes" && info["warnings"]?.contains("anyone") == false)
+        #expect(info["template"] == template && info["warnings"]?.contains("anyone") == false)
+        #expect(info["mode"] == nil)
+        #expect(try await user.json("info", user.card(), "--probe")["mode"] == "aes")
         #expect(!info.out.contains("u=\(uid)"))
         let careless = try SoftwareTag().with { $0.set(try CardLayout(URLTemplate("x:?u={uid}&c={mac}"))) }
         let (wire, expected) = (Wire(careless), ["software tag", "replay", "version 00", "made with the factory key"])

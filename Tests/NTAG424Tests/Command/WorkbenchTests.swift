@@ -54,6 +54,49 @@ import Testing
         try await user.json("program", "--list", list, user.card()).expectFailure("no_row", exit: 1)
     }
 
+    @Test func aBatchEndsWhenAnotherProcessTakesTheLastRow() async throws {
+        let user = try await User.initialized()
+        let list = try user.scratch.write("list", "url\nhttps://a.co/1\nhttps://a.co/2\n")
+        let waiting = try user.start(["program", "--batch", "--list", list, user.card("first")])
+        try await eventually { waiting.outputSoFar.contains("programmed") }
+        #expect(try await user.run("program", "--list", list, user.card("second")).status == 0)
+        try await eventually { waiting.errorsSoFar.contains("Finished: 1 done, 0 failed") }
+        #expect(await waiting.stop().err.contains("error") == false)
+    }
+
+    @Test func aCardKeepsItsURLAndSaysSo() async throws {
+        let user = try await User.initialized()
+        let row = { (path: String) in "url,k0,k1,k2,k3,k4\nlnurlw://s.example/\(path),\(keys.cells)" }
+        try await user.run("program", user.card(), "--list", user.scratch.write("list", row("ln")))
+        let same = try await user.json("program", user.card(), "--list", user.scratch["list"])
+        #expect(same["status"] == "already_programmed")
+        #expect(same["warnings"] == nil)
+
+        let edits = ["--list": row("new"), "--keys": keys.setupJSON.replacing("/ln", with: "/new")]
+        for (option, text) in edits {
+            let result = try await user.json("program", user.card(), option, user.scratch.write("edited", text))
+            result.expectFailure("wrong_state", exit: 1)
+            #expect(result["message"]?.contains("another URL, lnurlw://s.example/ln") == true)
+        }
+        #expect(try await user.json("program", user.card())["warnings"]?.contains("keeps its own URL") == true)
+        #expect(try await user.tap().hasPrefix("lnurlw://s.example/ln"))
+    }
+
+    @Test func aBlankCardGetsTheSameKeysOnlyWithYes() async throws {
+        let user = try await User.initialized("--url", Bench.base, "--scheme", "an10922")
+        try await user.run("emulate", user.scratch["card"], "--offline")
+        try user.scratch.write("returned", user.scratch.read("card"))
+        try await user.run("program", user.card())
+        #expect(try await user.verdict()["status"] == "valid")
+        try await user.json("program", user.card("returned")).expectFailure("wrong_state", exit: 1)
+        try await user.json("program", user.card("returned"), "--yes", "--catch-up-limit", "1")
+            .expectFailure("wrong_state", exit: 1)
+        let result = try await user.json("program", user.card("returned"), "--yes", "--frame-size", "52", "--trace")
+        #expect(result["status"] == "programmed")
+        #expect(result.err.contains("Catching up the counter"))
+        #expect(result.err.components(separatedBy: "> WriteData").count == 4)
+    }
+
     @Test func aBadRowStopsTheRunBeforeTheFirstCard() async throws {
         let user = try await User.initialized()
         let list = try user.scratch.write("list", "url,uid\nhttps://a.co,\nhttps://a.co,4.1E+12\n")

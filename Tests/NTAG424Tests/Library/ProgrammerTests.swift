@@ -43,9 +43,9 @@ import Testing
     }
 
     @Test(arguments: [
-        (Bench.base, 17), ("lnurlw://lnbits.example.com/boltcards/api/v1/scan/0123456789abcdefghijkl", 17),
+        (Bench.base, 18), ("lnurlw://lnbits.example.com/boltcards/api/v1/scan/0123456789abcdefghijkl", 18),
     ])
-    func aGenuineNewCardTakesAtMostSeventeenAPDUs(base: String, count: Int) async throws {
+    func aGenuineNewCardTakesAtMostEighteenAPDUs(base: String, count: Int) async throws {
         let (bench, wire) = (try Bench(template: URLTemplate(base: base).description), Wire(.genuine()))
         #expect(try await bench.program(wire).isGenuine)
         #expect(wire.log.count == count)

@@ -9,8 +9,8 @@ import Testing
 
     init() throws { bench = try Bench() }
 
-    private func issue(_ template: String, _ keys: CardKeys?) async throws -> SoftwareTag {
-        let tag = SoftwareTag()
+    private func issue(_ template: String, _ keys: CardKeys?, uid: UID? = nil) async throws -> SoftwareTag {
+        let tag = SoftwareTag(uid: uid)
         try await bench.program(Wire(tag), order: CardOrder(template: URLTemplate(template), keys: keys))
         return tag
     }
@@ -46,15 +46,20 @@ import Testing
 
     @Test func trialDecryptionCanBeBoundedAndAnIDNeedsNone() async throws {
         var tags: [SoftwareTag] = []
-        for index in 0..<4 {
-            tags.append(try await issue("lnurlw://a.co/ln?p={picc}&c={mac}", cardKeys(UInt8(8 * index + 1))))
+        // Higher UIDs are tried first, so the card with an id comes last.
+        for index in 0..<5 {
+            let template = "lnurlw://a.co/ln?\(index == 4 ? "id=7&" : "")p={picc}&c={mac}"
+            tags.append(
+                try await issue(template, cardKeys(UInt8(8 * index + 1)), uid: UID("0400000000000\(9 - index)")))
         }
-        tags.append(try await issue("lnurlw://a.co/ln?id=7&p={picc}&c={mac}", cardKeys(0x80)))
         let checker = bench.profile.checker(registry: bench.registry)
-        checker.trialLimit = 1
+        checker.trialLimit = 2
         var statuses: [TapStatus] = []
         for tag in tags { statuses += try checker.check([await tag.tap()]).map(\.status) }
-        #expect(statuses.dropLast().count { $0 == .valid } <= 1 && statuses.last == .valid)
+        #expect(statuses.dropLast().count { $0 == .valid } == 2)
+        #expect(statuses.last == .valid)
+        checker.trialLimit = tags.count
+        for tag in tags { #expect(try await checker.check([tag.tap()]).map(\.status) == [.valid]) }
     }
 
     @Test func theKeyCacheIsBoundedAndNeverGivesAnotherCardsKey() {
@@ -73,21 +78,25 @@ import Testing
     @Test func theQuickPathsAgreeWithTheSlowOnEveryByte() throws {
         let url = Array(try Bench.taps(cards: 1, each: 1)[0].utf8)
         let keys = Keyring(try KeyDerivation(master: Bench.master))
-        let warm = TapVerifier(template: nil, keys: keys)
+        var memo = LayoutMemo()
+        try url.withUnsafeBytes { memo.remember(try TapVerifier(template: nil, keys: keys).locate($0), of: $0) }
         for byte in UInt8.min...UInt8.max {
             for index in [0, 28, 29, 31, 38, 62, 63, 66, url.count - 1] {
                 var altered = url
                 altered[index] = byte
-                _ = try url.withUnsafeBytes { try warm.locate($0) }
+                let isDigit = (31..<63).contains(index) || index >= 66
                 altered.withUnsafeBytes {
-                    #expect((try? warm.locate($0))?.ranges[.mac] == (try? Dialects.match($0))?.ranges[.mac])
+                    let quick = memo.fields(of: $0)
+                    #expect((quick != nil) == (isDigit ? Hex.value(of: byte) != nil : byte == url[index]))
+                    if let quick { #expect(quick.ranges[.mac] == (try? Dialects.match($0))?.ranges[.mac]) }
                 }
             }
-            for index in 0..<8 {
-                var digits = Array("00000000".utf8)
+            for index in 0..<16 {
+                var digits = Array("0123456789abCDEF".utf8)
                 digits[index] = byte
-                #expect(
-                    digits.withUnsafeBytes(Hex.number) == Hex.value(of: byte).map { UInt64($0) << (28 - 4 * index) })
+                let expected = UInt64("0" + String(utf8: digits), radix: 16)
+                #expect(digits.withUnsafeBytes { Hex.eightBytes($0, at: 0) } == expected)
+                #expect(digits.withUnsafeBytes(Hex.number) == expected)
             }
         }
     }

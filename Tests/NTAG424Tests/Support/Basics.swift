@@ -1,6 +1,7 @@
 import Foundation
 import NTAG424
 import NTAG424IO
+import Synchronization
 import Testing
 
 let repository = URL(fileURLWithPath: #filePath).appending(path: "../../../..").standardized.path
@@ -68,4 +69,13 @@ struct Seeded: RandomNumberGenerator {
     }
 
     mutating func bytes(_ count: Int) -> [UInt8] { (0..<count).map { _ in UInt8.random(in: 0...255, using: &self) } }
+}
+
+/// Collects lines from any thread.
+final class Lines: Sendable {
+    private let lines = Mutex<[String]>([])
+
+    var all: [String] { lines.withLock { $0 } }
+
+    @Sendable func add(_ line: String) { lines.withLock { $0.append(line) } }
 }
