@@ -31,13 +31,16 @@ final class SQLiteDatabase {
     private var connection: OpaquePointer?
     private var statements: [UnsafeRawPointer: OpaquePointer] = [:]
     private let patience: Duration
-    private let origin: (path: String, file: Files.Identity?)
+    let files: SQLiteFiles
+    /// The files that this connection works on.
+    private var identities: [Files.Identity?]
 
     /// - Parameter patience: How long to wait for another writer.
     init(path: String, patience: Duration) throws(NTAGError) {
         self.path = path
         self.patience = patience
-        origin = (path.hasPrefix("/") ? path : "\(Files.resolved("."))/\(path)", Files.identity(of: path))
+        files = SQLiteFiles(at: path)
+        identities = [Files.identity(of: path)]
         // A leading ./ keeps ":memory:" and "file:" from meaning anything but a file.
         let name: String = path.hasPrefix("/") ? path : "./\(path)"
         try check(sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
@@ -50,6 +53,27 @@ final class SQLiteDatabase {
     }
 
     var isInTransaction: Bool { sqlite3_get_autocommit(connection) == 0 }
+
+    var isReadOnly: Bool { sqlite3_db_readonly(connection, "main") == 1 }
+
+    /// False if another connection keeps this one from reading.
+    func readsUnlessBusy() throws(NTAGError) -> Bool {
+        // A connection that only looks must not fold a log that may be another file's into the database.
+        try check(ntag_skip_checkpoint_on_close(connection))
+        let status = sqlite3_exec(connection, "PRAGMA schema_version", nil, nil, nil)
+        guard status != SQLITE_BUSY else { return false }
+        try check(status)
+        return true
+    }
+
+    /// Takes the database for this connection alone. False if another has it open.
+    func lockUnlessBusy() throws(NTAGError) -> Bool {
+        try execute(script: "PRAGMA locking_mode = EXCLUSIVE")
+        return try readsUnlessBusy()
+    }
+
+    /// Call it once the write-ahead log is in use. From then on a commit needs the same side files too.
+    func pinSideFiles() { identities += files.identities.dropFirst(identities.count) }
 
     /// Runs statements that take no values.
     func execute(script: String) throws(NTAGError) {
@@ -95,16 +119,24 @@ final class SQLiteDatabase {
             return result
         } catch {
             try? execute("ROLLBACK")
+            saveRemovedLog()
             throw error
         }
     }
 
     /// SQLite would go on writing to a file that has been replaced, while other processes accept the same taps in the new.
     private func checkIsInPlace() throws(NTAGError) {
-        guard Files.identity(of: origin.path) != origin.file else { return }
+        guard !files.identities.starts(with: identities) else { return }
         throw NTAGError(
-            .registryUnavailable, "the registry \(path) was moved, removed or replaced while it was in use",
-            hint: "put the right file in its place, then start this program again")
+            .registryUnavailable,
+            "the registry \(path) or one of its side files was moved, removed or replaced while it was in use",
+            hint: "put the right file in its place, then end this program with SIGTERM and start it again")
+    }
+
+    /// The commits in a log that has been removed live only as long as this process, unless they go into the database.
+    private func saveRemovedLog() {
+        let present = files.identities
+        if present[0] == identities[0] && present[1] == nil { sqlite3_wal_checkpoint(connection, nil) }
     }
 
     private func rows<Element>(_ sql: StaticString, _ values: [Value], decode: (Row) -> Element?) throws(NTAGError)
@@ -153,7 +185,7 @@ final class SQLiteDatabase {
             case SQLITE_BUSY, SQLITE_LOCKED: "another process is holding it; let that one finish, then try again"
             case SQLITE_FULL, SQLITE_IOERR: "check that its disk has room and is healthy, then try again"
             case SQLITE_READONLY, SQLITE_CANTOPEN, SQLITE_PERM: "check that you may write to it and to its directory"
-            default: "check the path; if the file is damaged, restore it from a backup as docs/security.md describes"
+            default: "check the path; if the file is damaged, \(SQLiteFiles.restoreHint)"
             }
         return NTAGError(
             .registryUnavailable,

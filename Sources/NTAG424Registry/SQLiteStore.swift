@@ -2,7 +2,8 @@
 internal import NTAG424IO
 
 extension Registry {
-    /// Opens the SQLite registry at `path`, and creates it for its owner alone if it is not there.
+    /// Opens the SQLite registry at `path`, and creates it for its owner alone if it is not there. A damaged one is
+    /// refused.
     ///
     /// - Parameters:
     ///   - path: A file on a local disk. SQLite's write-ahead log does not work over a network file system.
@@ -22,7 +23,9 @@ extension Registry {
             }
         }
         let database: SQLiteDatabase = try SQLiteDatabase(path: path, patience: patience)
+        try database.files.checkBeforeOpening(patience: patience)
         if try SQLiteSchema.prepare(database) { onCreation() }
+        database.pinSideFiles()
         return Registry(store: SQLiteStore(database: database))
     }
 }

@@ -1,0 +1,78 @@
+import Foundation
+import NTAG424IO
+import NTAG424Registry
+import Testing
+
+/// A damaged SQLite registry is refused, and brings no tap back.
+@Suite struct DamagedRegistryTests {
+    private let user = User()
+    private let taps = try! Bench.taps(cards: 300, each: 1)
+
+    private var options: [String] { ["--master-key", Bench.master.exposedHex(), "--db", user.scratch["db"]] }
+
+    @discardableResult
+    private func verify(_ urls: some Sequence<String>) async throws -> Child.Result {
+        try await user.start(["verify", "--json"] + urls + options).wait()
+    }
+
+    @Test(arguments: [-1, 1, -512, -1024, Int.min])
+    func aFileOfTheWrongSize(change: Int) async throws {
+        try await verify(taps)
+        let whole = try user.scratch.read("db")
+        let damaged = Array((whole + [0]).prefix(change == .min ? 1 : whole.count + change))
+        try user.scratch.write("db", damaged)
+        try await verify(taps).expectFailure("registry_unavailable", exit: 3)
+        #expect(try user.scratch.read("db") == damaged)
+    }
+
+    #if Server
+    /// Leaves these taps spent in the write-ahead log alone.
+    private func crash(after urls: some Sequence<String>) async throws {
+        let server = try await Served(user, options)
+        for url in urls { #expect(try server.ask("GET", url).status == 200) }
+        await server.child.stop(with: SIGKILL)
+    }
+
+    @Test(arguments: [["-wal", "-shm"], ["-wal"], ["-shm"]], [SIGTERM, SIGKILL])
+    func sideFilesThatAreRemovedUnderAServer(suffixes: [String], signal: Int32) async throws {
+        let server = try await Served(user, options)
+        #expect(try server.ask("GET", taps[0]).status == 200)
+        for suffix in suffixes { try FileManager.default.removeItem(atPath: user.scratch["db\(suffix)"]) }
+        try await verify([taps[0]]).expectFailure("registry_unavailable", exit: 3)
+        #expect(try [taps[1], "/healthz"].map { try server.ask("GET", $0).status } == [503, 503])
+        await server.child.stop(with: signal)
+        unlink(user.scratch["db-shm"])
+        #expect(try await verify(taps[...1]).column("status") == ["replayed", "valid"])
+    }
+
+    @Test func aBackupUnderTheLogOfACrash() async throws {
+        try await verify(taps[..<1])
+        let backup = try user.scratch.read("db")
+        try await verify(taps[1..<200])
+        try await crash(after: taps[200...])
+        try user.scratch.write("db", backup)
+        for _ in 0..<2 { try await verify(taps).expectFailure("registry_unavailable", exit: 3) }
+        #expect(try user.scratch.read("db") == backup)
+        for suffix in ["-wal", "-shm"] { unlink(user.scratch["db\(suffix)"]) }
+        #expect(try await verify(taps[..<1])["status"] == "replayed")
+    }
+
+    @Test(arguments: ["db", "db-wal"])
+    func aFileThatIsRemovedAfterACrash(name: String) async throws {
+        try await verify(taps[..<1])
+        try await crash(after: taps[1..<3])
+        let contents = try user.scratch.read(name)
+        unlink(user.scratch[name])
+        for _ in 0..<2 { try await verify(taps[1..<3]).expectFailure("registry_unavailable", exit: 3) }
+        try user.scratch.write(name, contents)
+        #expect(try await verify(taps[1..<3]).column("status") == ["replayed", "replayed"])
+    }
+
+    @Test func aServerThatIsStoppedLeavesNothingToCheck() async throws {
+        let server = try await Served(user, options)
+        #expect(try server.ask("GET", taps[0]).status == 200)
+        await server.child.stop()
+        #expect(try FileManager.default.contentsOfDirectory(atPath: user.scratch.path) == ["db"])
+    }
+    #endif
+}
