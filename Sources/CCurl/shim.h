@@ -19,6 +19,11 @@ static inline CURLcode ntag_curl_set_writer(CURL *curl, curl_write_callback writ
     return status == CURLE_OK ? curl_easy_setopt(curl, CURLOPT_WRITEDATA, context) : status;
 }
 
+static inline CURLcode ntag_curl_set_departure(CURL *curl, curl_prereq_callback departure, void *context) {
+    CURLcode status = curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, departure);
+    return status == CURLE_OK ? curl_easy_setopt(curl, CURLOPT_PREREQDATA, context) : status;
+}
+
 static inline long ntag_curl_get_long(CURL *curl, CURLINFO info) {
     long value = 0;
     curl_easy_getinfo(curl, info, &value);

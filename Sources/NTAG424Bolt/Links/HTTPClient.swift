@@ -62,6 +62,7 @@ enum HTTPClient {
             + [
                 ntag_curl_set_headers(curl, headers),
                 ntag_curl_set_writer(curl, Reply.writer, Unmanaged.passUnretained(reply).toOpaque()),
+                ntag_curl_set_departure(curl, Reply.departure, Unmanaged.passUnretained(reply).toOpaque()),
             ]
         let status: CURLcode = settings.first { $0 != CURLE_OK } ?? curl_easy_perform(curl)
         guard status != CURLE_OK else {
@@ -69,11 +70,19 @@ enum HTTPClient {
         }
         let cause: String =
             reply.body.count > replyLimit ? "its reply is over 1 MiB" : String(cString: curl_easy_strerror(status))
-        return ntag_curl_get_long(curl, CURLINFO_REQUEST_SIZE) == 0 ? .notSent(cause) : .unanswered(cause)
+        return reply.wasRequested ? .unanswered(cause) : .notSent(cause)
     }
 
     private final class Reply {
         var body: [UInt8] = []
+        var wasRequested: Bool = false
+
+        /// Called once the connection stands and the request is about to leave. The size of the request is no guide,
+        /// since libcurl 8.7 reports 0 for one that was sent.
+        static let departure: curl_prereq_callback = { context, _, _, _, _ in
+            if let context { Unmanaged<Reply>.fromOpaque(context).takeUnretainedValue().wasRequested = true }
+            return CURL_PREREQFUNC_OK
+        }
 
         /// Taking fewer bytes than offered ends the transfer.
         static let writer: curl_write_callback = { data, size, count, context in
