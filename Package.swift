@@ -71,7 +71,7 @@ let package: Package = Package(
             "NTAG424Bolt",
             ["NTAG424", "NTAG424IO", library("CCurl", trait: "Network"), library("CQREncode", trait: "QR")]),
         module("NTAG424Backend", ["NTAG424", "NTAG424IO"]),
-        module("NTAG424Postgres", ["NTAG424", library("CLibPQ", trait: "Postgres")]),
+        module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
         module("NTAG424Server", ["NTAG424Backend", library("CMicroHTTPD", trait: "Server")]),
         module("NTAG424Vectors", ["NTAG424", "NTAG424Emulator", "NTAG424IO"]),
         module("NTAG424SelfTest", ["NTAG424Emulator", "NTAG424Registry"]),

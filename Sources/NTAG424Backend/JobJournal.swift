@@ -1,7 +1,8 @@
 package import NTAG424IO
 
 /// Makes a job resumable. Each group's verdicts are committed together with its counters, and only then written out, so
-/// a run that dies at any moment can put the last group's text back and go on.
+/// a run that dies at any moment can put the last group's text back and go on. That text may hold decrypted file data,
+/// so it is sealed.
 package struct JobJournal {
     private struct Checkpoint {
         /// The last input line that has its verdict.
@@ -17,18 +18,21 @@ package struct JobJournal {
     /// Stands for the input, and for the form and file name of the output.
     private let identity: [UInt8]
     private let output: Descriptor
+    private let vault: KeyVault
     private var checkpoint: Checkpoint = Checkpoint()
     /// Changes with each checkpoint, so that two runs of one job cannot both go on.
     private var stamp: [UInt8]?
 
     /// Reads the job's checkpoint, and brings the output up to it.
     package init(
-        name title: String, input: Descriptor, output: Descriptor, outputPath: String, isJSON: Bool, registry: Registry
+        name title: String, input: Descriptor, output: Descriptor, outputPath: String, isJSON: Bool, registry: Registry,
+        keys: Keyring
     )
         throws(NTAGError)
     {
         self.title = title
         self.output = output
+        vault = KeyVault(keys)
         name = Array("job \(title)".utf8)
         guard input.isRegularFile, output.isRegularFile else {
             throw NTAGError(
@@ -58,6 +62,8 @@ package struct JobJournal {
 
     private static let textSuffix: [UInt8] = [0]
     private static let sealSuffix: [UInt8] = [1]
+    /// Comes before sealed text. Release 0.1.0 stored the text as it is, and no verdict starts with this byte.
+    private static let sealedMark: UInt8 = 0
 
     package var lastLine: Int { checkpoint.line }
     package var isFinished: Bool { stamp != nil && checkpoint.text.isEmpty }
@@ -73,7 +79,8 @@ package struct JobJournal {
         stamp = SystemCrypto.randomBytes(16)
         let numbers: [UInt8] = ([line, checkpoint.offset] + totals.counts).flatMap { $0.bigEndianBytes(8) }
         try registry.store.save(note: name, stamp)
-        try registry.store.save(note: name + Self.textSuffix, identity + numbers + text)
+        let sealed = text.isEmpty ? [] : [Self.sealedMark] + vault.seal(text, context: name + identity)
+        try registry.store.save(note: name + Self.textSuffix, identity + numbers + sealed)
         try registry.store.save(note: name + Self.sealSuffix, currentSeal())
     }
 
@@ -91,7 +98,9 @@ package struct JobJournal {
             try output.writeAll(text)
             try output.synchronize()
         } catch {
-            throw .outputFailed(error)
+            var failure = NTAGError.outputFailed(error)
+            failure.hint = "no verdict is lost; check the disk, then run the same --job again"
+            throw failure
         }
     }
 
@@ -117,9 +126,17 @@ package struct JobJournal {
                 .jobMismatch, "job \(title) was begun with another input, output or choice of --json",
                 hint: "run it as it was begun, or give this input a new --job name")
         }
+        let isSealed = reader.rest.first == Self.sealedMark
+        guard
+            let text = isSealed
+                ? vault.open(Array(reader.rest.dropFirst()), context: name + identity) : Array(reader.rest)
+        else {
+            throw NTAGError(
+                .jobMismatch, "job \(title) was begun with other keys",
+                hint: "run it with the profile or the keys that it was begun with")
+        }
         checkpoint = Checkpoint(
-            line: numbers[0], offset: numbers[1], totals: Totals(counts: Array(numbers[2...])), text: Array(reader.rest)
-        )
+            line: numbers[0], offset: numbers[1], totals: Totals(counts: Array(numbers[2...])), text: text)
     }
 
     /// A chain of SHA-256 over the chunks, after which the file is back at its start.

@@ -104,8 +104,11 @@ package final class VerificationJob: Sendable {
             }
             state.journal = journal
             try journal.write(text)
+        } else if checker.registry != nil {
+            let verdicts = try checker.commit(group)
+            spell(verdicts)
+            try output.deliver(text, of: verdicts)
         } else {
-            if checker.registry != nil { spell(try checker.commit(group)) }
             try output.deliver(text)
         }
         state.totals = state.totals + totals

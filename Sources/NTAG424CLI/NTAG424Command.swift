@@ -27,13 +27,13 @@ enum NTAG424Command {
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
         ntag_keep_freed_memory()
-        exit(await run(Array(CommandLine.arguments.dropFirst())))
+        exit(await run())
     }
 
-    private static func run(_ words: [String]) async -> Int32 {
-        let console: Console = Console(isJSON: words.prefix { $0 != "--" }.contains("--json"))
+    private static func run() async -> Int32 {
+        let console: Console = Console(isJSON: CommandLine.arguments.prefix { $0 != "--" }.contains("--json"))
         do {
-            let arguments: Arguments = try Arguments(words, root: root)
+            let arguments: Arguments = try Arguments(Arguments.ofProcess(), root: root)
             if arguments.has(.help) {
                 try console.write([arguments.command.help(path: arguments.path)])
                 return 0

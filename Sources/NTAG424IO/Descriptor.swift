@@ -98,6 +98,11 @@ package final class Descriptor: Sendable {
 
     package func writeAll(_ bytes: [UInt8]) throws(SystemError) {
         var done: Int = 0
+        try writeAll(bytes, done: &done)
+    }
+
+    /// - Parameter done: How many bytes have been written, also after a failure.
+    package func writeAll(_ bytes: [UInt8], done: inout Int) throws(SystemError) {
         while done < bytes.count {
             done += try SystemError.check { bytes[done...].withUnsafeBytes { write(number, $0.baseAddress, $0.count) } }
         }

@@ -42,7 +42,7 @@ package enum Files {
     package static func resolved(_ path: String) -> String {
         guard let real: UnsafeMutablePointer<CChar> = realpath(path, nil) else { return path }
         defer { free(real) }
-        return String(cString: real)
+        return String(validatingCString: real) ?? path
     }
 
     /// The text of a file as UTF-8, whether it was saved with a byte order mark or as UTF-16.

@@ -42,6 +42,13 @@ package enum Sockets {
         throw FormatFlaw(failure.description)
     }
 
+    /// Whether the other end will send no more. It takes no data and does not wait.
+    package static func hasHungUp(_ socket: Int32) -> Bool {
+        var byte: UInt8 = 0
+        let count = recv(socket, &byte, 1, Int32(MSG_PEEK | MSG_DONTWAIT))
+        return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)
+    }
+
     /// Linux forgets this setting, so it is made before each read.
     package static func acknowledgeAtOnce(_ socket: Descriptor) {
         #if os(Linux)

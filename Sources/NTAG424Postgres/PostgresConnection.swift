@@ -1,8 +1,10 @@
 #if Postgres
 internal import CLibPQ
 internal import NTAG424
+internal import NTAG424IO
 
 /// One connection through libpq, with values as text. It connects again after a failure, but never inside a transaction.
+/// No wait is without a limit.
 final class PostgresConnection {
     struct Row {
         fileprivate let result: OpaquePointer
@@ -19,18 +21,26 @@ final class PostgresConnection {
     }
 
     private let address: String
+    /// In milliseconds.
+    private let patience: Int32
+    private let hasSeveralHosts: Bool
     private var connection: OpaquePointer?
     private var isInTransaction: Bool = false
 
-    init(address: String) throws(NTAGError) {
+    init(address: String, patience: Duration = .seconds(60)) throws(NTAGError) {
         // libpq's complaint about a bad address would repeat it, password and all.
         guard let options: UnsafeMutablePointer<PQconninfoOption> = PQconninfoParse(address, nil) else {
             throw NTAGError(
                 .usage, "the PostgreSQL address cannot be parsed",
                 hint: "write it as postgres://USER@HOST:PORT/DATABASE, and percent-encode a password")
         }
-        PQconninfoFree(options)
+        defer { PQconninfoFree(options) }
+        var option = options
+        while let keyword = option.pointee.keyword, String(cString: keyword) != "host" { option += 1 }
+        hasSeveralHosts = option.pointee.val.map { String(cString: $0).contains(",") } ?? false
         self.address = address
+        // To PostgreSQL, 0 means for ever.
+        self.patience = Int32(max(1, min(patience, .seconds(86_400)) / .milliseconds(1)))
         try connect()
     }
 
@@ -56,64 +66,100 @@ final class PostgresConnection {
     func transaction<Result>(locks: [Int], _ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
         // Taking locks in one order rules out deadlocks. A stricter setting than "on" is left as it is.
         let opening: String = """
-            BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; SET LOCAL lock_timeout = '60s';
+            BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; SET LOCAL lock_timeout = \(patience);
             SET LOCAL idle_in_transaction_session_timeout = '60s';
             SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local');
             \(locks.sorted().map { "SELECT pg_advisory_xact_lock(1312043572, \($0));" }.joined())
             """
+        do {
+            try execute(opening)
+        } catch {
+            // This server may have become a standby, so the next request chooses one again.
+            disconnect()
+            throw error
+        }
+        isInTransaction = true
         defer { isInTransaction = false }
         let value: Result
         do {
-            try execute(opening)
-            isInTransaction = true
             value = try body()
         } catch {
-            if PQstatus(connection) == CONNECTION_OK { PQclear(PQexec(connection, "ROLLBACK")) }
+            try? execute("ROLLBACK")
             throw error
         }
-        let outcome: OpaquePointer? = PQexec(connection, "COMMIT")
+        let outcome = try? result("COMMIT", [])
         defer { PQclear(outcome) }
-        guard PQresultStatus(outcome) == PGRES_COMMAND_OK, String(cString: PQcmdStatus(outcome)) == "COMMIT" else {
+        guard let outcome, String(cString: PQcmdStatus(outcome)) == "COMMIT" else {
             throw failure("it did not confirm a commit, which may or may not have been made")
         }
         return value
     }
 
     private func result(_ sql: String, _ values: [String?]) throws(NTAGError) -> OpaquePointer {
-        if let result: OpaquePointer = attempt(sql, values) { return result }
+        if let result: OpaquePointer = try attempt(sql, values) { return result }
         // Outside a transaction a statement reads or begins one, so it is safe to repeat on a new connection.
         guard !isInTransaction, PQstatus(connection) != CONNECTION_OK else { throw failure() }
         try connect()
-        guard let result: OpaquePointer = attempt(sql, values) else { throw failure() }
+        guard let result: OpaquePointer = try attempt(sql, values) else { throw failure() }
         return result
     }
 
-    private func attempt(_ sql: String, _ values: [String?]) -> OpaquePointer? {
-        let result: OpaquePointer? = Self.withCStrings(values) { pointers in
+    /// The result of the last statement; nil if the server refuses one or the connection is lost. Silence is thrown.
+    private func attempt(_ sql: String, _ values: [String?]) throws(NTAGError) -> OpaquePointer? {
+        let isSent = Self.withCStrings(values) { pointers in
             values.isEmpty
-                ? PQexec(connection, sql)
-                : PQexecParams(connection, sql, Int32(values.count), nil, pointers, nil, nil, 0)
+                ? PQsendQuery(connection, sql)
+                : PQsendQueryParams(connection, sql, Int32(values.count), nil, pointers, nil, nil, 0)
         }
-        guard [PGRES_COMMAND_OK, PGRES_TUPLES_OK].contains(PQresultStatus(result)) else {
-            PQclear(result)
-            return nil
+        guard isSent == 1 else { return nil }
+        var last: OpaquePointer?
+        defer { PQclear(last) }
+        while try awaitResult() {
+            guard let next = PQgetResult(connection) else {
+                return [PGRES_COMMAND_OK, PGRES_TUPLES_OK].contains(PQresultStatus(last)) ? last.take() : nil
+            }
+            PQclear(last)
+            last = next
         }
-        return result
+        return nil
+    }
+
+    /// Sends and receives until a result can be taken without blocking. False if the connection is lost.
+    private func awaitResult() throws(NTAGError) -> Bool {
+        while case let unsent = PQflush(connection), unsent >= 0, PQstatus(connection) == CONNECTION_OK {
+            guard unsent > 0 || PQisBusy(connection) == 1 else { return true }
+            var socket = pollfd(
+                fd: PQsocket(connection), events: Int16(unsent > 0 ? POLLIN | POLLOUT : POLLIN), revents: 0)
+            // The server's own limit on a lock comes first, and tells more.
+            let limit = patience + 1000
+            guard (try? SystemError.check { poll(&socket, 1, limit) }) == 1 else {
+                // Without its connection, the server rolls the transaction back when it wakes.
+                disconnect()
+                throw failure("it has not answered for \(limit / 1000) seconds")
+            }
+            guard PQconsumeInput(connection) == 1 else { break }
+        }
+        return false
     }
 
     private func connect() throws(NTAGError) {
-        PQfinish(connection)
-        // The address comes last, so that its own settings win.
-        let settings: KeyValuePairs<String, String> = [
-            "connect_timeout": "10", "keepalives_idle": "10", "tcp_user_timeout": "30000", "client_encoding": "UTF8",
-            "fallback_application_name": "ntag424", "dbname": address,
+        disconnect()
+        // The address comes last, so that its own settings win. libpq passes over a setting without a value.
+        let settings: KeyValuePairs<String, String?> = [
+            "connect_timeout": String(min(10, max(2, patience / 2000))), "keepalives_idle": "10",
+            "tcp_user_timeout": "30000", "client_encoding": "UTF8", "fallback_application_name": "ntag424",
+            "target_session_attrs": hasSeveralHosts ? "primary" : nil, "dbname": address,
         ]
         connection = Self.withCStrings(settings.map(\.key) + [nil]) { names in
             Self.withCStrings(settings.map(\.value) + [nil]) { PQconnectdbParams(names, $0, 1) }
         }
-        guard PQstatus(connection) == CONNECTION_OK else { throw failure() }
+        guard PQstatus(connection) == CONNECTION_OK, PQsetnonblocking(connection, 1) == 0 else { throw failure() }
         PQsetNoticeProcessor(connection, { _, _ in }, nil)
+        // A read that we had given up on would otherwise keep its process on the server for as long as the lock lasts.
+        PQclear(try attempt("SET lock_timeout = \(patience)", []))
     }
+
+    private func disconnect() { PQfinish(connection.take()) }
 
     private func failure(_ cause: String? = nil) -> NTAGError {
         let said: Substring = String(cString: PQerrorMessage(connection)).prefix { $0 != "\n" }

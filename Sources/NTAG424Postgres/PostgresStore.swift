@@ -5,10 +5,13 @@ extension Registry {
     ///
     /// - Parameters:
     ///   - address: A `postgres://` URL, as libpq reads it.
+    ///   - patience: How long to wait for another process's lock. A server that is silent for a second longer is given up.
     ///   - onCreation: Called if the tables are new. An empty registry knows no spent counter, so tell the operator.
-    public static func postgres(at address: String, onCreation: () -> Void = {}) throws(NTAGError) -> Registry {
+    public static func postgres(at address: String, patience: Duration = .seconds(60), onCreation: () -> Void = {})
+        throws(NTAGError) -> Registry
+    {
         #if Postgres
-        let connection: PostgresConnection = try PostgresConnection(address: address)
+        let connection: PostgresConnection = try PostgresConnection(address: address, patience: patience)
         if try PostgresSchema.prepare(connection) { onCreation() }
         return Registry(store: PostgresStore(connection: connection))
         #else

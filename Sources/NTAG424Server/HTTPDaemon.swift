@@ -12,10 +12,9 @@ internal import Synchronization
 final class HTTPDaemon: @unchecked Sendable {
     private final class Exchange {
         let target: String
-        var isWaiting: Bool = false
         var hasSeenHeaders: Bool = false
         var body: [UInt8] = []
-        var reply: Reply?
+        var ticket: Ticket?
 
         init(target: String) {
             self.target = target
@@ -36,7 +35,7 @@ final class HTTPDaemon: @unchecked Sendable {
     private var lastSweep: ContinuousClock.Instant = .now
     /// The library's form of each fixed reply, which any number of connections may share.
     private var fixedResponses: [Int: OpaquePointer] = [:]
-    private var waiting: [(exchange: Exchange, question: Question)] = []
+    private var questionCount: Int = 0
     private let isStopping: Atomic<Bool> = Atomic(false)
     private let loop: DispatchQueue = DispatchQueue(label: "ntag424.http")
 
@@ -64,7 +63,7 @@ final class HTTPDaemon: @unchecked Sendable {
             },
             { server, _, context, _ in
                 guard let server, let pointer: UnsafeMutableRawPointer = context?.pointee else { return }
-                Unmanaged<Exchange>.fromOpaque(pointer).release()
+                Unmanaged<Exchange>.fromOpaque(pointer).takeRetainedValue().ticket?.socket = nil
                 context?.pointee = nil
                 HTTPDaemon.from(server).openExchanges -= 1
             },
@@ -100,30 +99,23 @@ final class HTTPDaemon: @unchecked Sendable {
     private func turn() {
         if ContinuousClock.now - lastSweep > .milliseconds(500) { sweep() }
         // Waiting no longer than this keeps the flag in view. With replies at hand the library does not wait at all.
-        MHD_run_wait(daemon, 50)
+        MHD_run_wait(daemon, committer.isIdle ? 50 : 0)
         // A commit costs about the same for one tap as for many, so the group takes all that keeps arriving. A pass that
         // only sends replies counts too, since those clients ask again at once.
         for _ in 0..<Self.gatheringPasses {
-            let before: (open: Int, waiting: Int) = (openExchanges, waiting.count)
+            let before = (openExchanges, questionCount)
             MHD_run_wait(daemon, 0)
-            if before == (openExchanges, waiting.count) { break }
+            if before == (openExchanges, questionCount) { break }
         }
-        guard !waiting.isEmpty else { return }
-        for (member, reply): ((exchange: Exchange, question: Question), Reply) in zip(
-            waiting, committer.answer(waiting.map(\.question)))
-        {
-            member.exchange.reply = reply
-        }
-        waiting.removeAll(keepingCapacity: true)
+        committer.advance()
     }
 
     /// The library's edge-triggered polling misses a hang-up that arrives together with part of a request, and would
     /// keep the connection until its idle limit. Shutting the reading half raises a new edge, and lets replies through.
     private func sweep() {
         lastSweep = .now
-        for socket: Int32 in connections.map(ntag_http_socket) {
-            var byte: UInt8 = 0
-            if recv(socket, &byte, 1, Int32(MSG_PEEK | MSG_DONTWAIT)) == 0 { shutdown(socket, Int32(SHUT_RD)) }
+        for socket in connections.map(ntag_http_socket) where Sockets.hasHungUp(socket) {
+            shutdown(socket, Int32(SHUT_RD))
         }
     }
 
@@ -138,8 +130,7 @@ final class HTTPDaemon: @unchecked Sendable {
     )
         -> MHD_Result
     {
-        if let reply: Reply = exchange.reply { return send(reply, on: connection) }
-        guard !exchange.isWaiting else { return ntag_http_go_on }
+        if let ticket = exchange.ticket { return ticket.reply.map { send($0, on: connection) } ?? ntag_http_go_on }
         let method: String = String(cString: verb)
         let header: (StaticString) -> String? = { name in
             ntag_http_header(connection, UnsafeRawPointer(name.utf8Start).assumingMemoryBound(to: CChar.self)).map {
@@ -166,8 +157,8 @@ final class HTTPDaemon: @unchecked Sendable {
         switch router.route(method: method, target: exchange.target, header: header, body: exchange.body) {
         case .reply(let reply): return send(reply, on: connection)
         case .ask(let question):
-            exchange.isWaiting = true
-            waiting.append((exchange, question))
+            exchange.ticket = committer.ask(question, on: ntag_http_socket(connection))
+            questionCount &+= 1
             return ntag_http_go_on
         case .readBody: return ntag_http_hang_up
         }

@@ -10,7 +10,7 @@ struct Reply: Sendable {
     /// Names a reply that is the same every time.
     var fixedID: Int?
 
-    /// For HEAD and prefetches. It must not look like a verdict.
+    /// For HEAD. It must not look like a verdict.
     static let nothing: Reply = Reply(status: 204)
     static let healthy: Reply = Reply(status: 200, body: Array(#"{"status":"ok"}"#.utf8))
     static let unavailable: Reply = failure(

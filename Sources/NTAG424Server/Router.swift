@@ -5,6 +5,8 @@ internal import NTAG424IO
 struct Question {
     /// Empty for a request that only wants to know whether the registry is there.
     let urls: [String]
+    /// Whether it only reports on the registry, and so would rather say that it is down than wait for it.
+    var isGauge: Bool = false
     /// The verdicts are nil if the registry is out of reach.
     let answer: (ArraySlice<Verdict>?, Totals) -> Reply
 }
@@ -36,14 +38,17 @@ struct Router: Sendable {
         if isAt("/healthz") {
             return .ask(Question(urls: []) { verdicts, _ in verdicts == nil ? .unavailable : .healthy })
         }
-        if isAt("/metrics") { return .ask(Question(urls: []) { Self.metrics(isUp: $0 != nil, $1) }) }
+        if isAt("/metrics") { return .ask(Question(urls: [], isGauge: true) { Self.metrics(isUp: $0 != nil, $1) }) }
 
-        // A browser or a link preview that looks ahead would spend the tap before its owner arrives.
+        guard method == "GET" else { return .reply(.nothing) }
+
+        // A browser or a link preview that looks ahead would spend the tap before its owner arrives. It is refused, since
+        // a proxy that asks us lets any 2xx through.
         let isPrefetch: Bool = Self.purposeHeaders.contains {
             header($0)?.lowercased().contains("pre") == true
         }
-        guard method == "GET", !isPrefetch else { return .reply(.nothing) }
         let wantsPage: Bool = header("Accept").map(Self.prefersPage) ?? false
+        guard !isPrefetch else { return .reply(TapAnswer.refused.reply(asPage: wantsPage)) }
         return .ask(
             Question(urls: [target]) { verdicts, _ in TapAnswer(verdicts?.first?.status).reply(asPage: wantsPage) })
     }
@@ -107,8 +112,9 @@ struct Router: Sendable {
                 "# HELP ntag424_registry_up Whether the registry answers.", "# TYPE ntag424_registry_up gauge",
                 "ntag424_registry_up \(isUp ? 1 : 0)", "",
             ]
+        // Prometheus drops the body of any other status.
         return Reply(
-            status: isUp ? 200 : 503, contentType: "text/plain; version=0.0.4",
+            status: 200, contentType: "text/plain; version=0.0.4",
             body: Array(lines.joined(separator: "\n").utf8))
     }
 }

@@ -10,7 +10,7 @@ public struct Manifest {
         case json
         /// A line of wipe JSON for each card that is not wiped.
         case boltWipe = "bolt-wipe"
-        /// What LNbits takes to create each card that is active or revoked.
+        /// Each active card as LNbits lists one. LNbits makes its own URL for a new card, so this moves no card there.
         case lnbits
 
         /// Whether it is useless without keys.
@@ -52,10 +52,10 @@ public struct Manifest {
             + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : [])
         let isArray: Bool = (format == .json || format == .lnbits) && !asLines
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
-        var (count, unlikeLNbits): (Int, Int) = (0, 0)
+        var (count, unlikeLNbits, revoked): (Int, Int, Int) = (0, 0, 0)
         try registry.forEachCard { card in
-            guard !(format == .boltWipe && card.state == .wiped),
-                format != .lnbits || [.active, .revoked].contains(card.state)
+            if card.state == .revoked { revoked += 1 }
+            guard !(format == .boltWipe && card.state == .wiped), format != .lnbits || card.state == .active
             else { return }
             let issues: [StoredIssue] = try registry.store.issues(of: card.uid)
             let keys: CardKeys? = withKeys || format.needsKeys ? try requireBook().keys(of: card) : nil
@@ -79,9 +79,27 @@ public struct Manifest {
             count += 1
         }
         if isArray { text += "\n]\n".utf8 }
-        let warning: String =
-            "LNbits keeps no keys 3 and 4, so its wipe code will not fit \(unlikeLNbits) of these cards; wipe them here"
-        return (text, count, unlikeLNbits == 0 ? [] : [warning])
+        return (text, count, format == .lnbits ? Self.lnbitsWarnings(revoked: revoked, withSpares: unlikeLNbits) : [])
+    }
+
+    private static func lnbitsWarnings(revoked: Int, withSpares: Int) -> [String] {
+        var warnings = [
+            "this file cannot make a programmed card work at LNbits, which gives each new card a URL of its own and "
+                + "limits of 0; create the card there first, then wipe it and run `ntag424 program --link` with its link"
+        ]
+        if revoked > 0 { warnings.append("revoked cards are left out, since LNbits would enable them: \(revoked)") }
+        if withSpares > 0 {
+            warnings.append(
+                "LNbits keeps no keys 3 and 4, so its wipe code will not fit \(withSpares) of these cards; wipe them here"
+            )
+        }
+        return warnings
+    }
+
+    /// The card's URL as the registry has it; nil if it came with stored keys and without one.
+    func url(of card: CardRecord, issues: [StoredIssue]) -> String? {
+        let issue = issues.first { $0.generation == card.generation }
+        return issue?.template ?? (issue?.sealedKeys == nil ? template?.description : nil)
     }
 
     func requireBook() throws(NTAGError) -> KeyBook {
@@ -94,9 +112,9 @@ public struct Manifest {
     }
 
     private func summary(of card: CardRecord, issues: [StoredIssue], keys: CardKeys?) -> JSON {
-        let issue: StoredIssue? = issues.first { $0.generation == card.generation }
-        let url: String? = issue?.template ?? (issue?.sealedKeys == nil ? template?.description : nil)
-        let fields: JSON = JSON(["url": url.orNull, "key_id": card.keyID.map(Self.spell).orNull])
+        let fields: JSON = JSON([
+            "url": url(of: card, issues: issues).orNull, "key_id": card.keyID.map(Self.spell).orNull,
+        ])
         return .object(card.json.members + fields.members + (keys?.exposedMembers ?? []))
     }
 
@@ -120,7 +138,7 @@ public struct Manifest {
         let id: Substring? = path.split(separator: "/").last.flatMap { path.hasSuffix(lnbitsPath + $0) ? $0 : nil }
         let fields: JSON = JSON([
             "card_name": card.label ?? card.uid.description, "uid": card.uid, "external_id": id.map(String.init),
-            "counter": card.counter ?? 0, "enable": card.state == .active,
+            "counter": card.counter ?? 0, "enable": true,
         ])
         return .object(fields.members + keys.exposedMembers)
     }

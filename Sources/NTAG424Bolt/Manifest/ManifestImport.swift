@@ -15,6 +15,10 @@ extension Manifest {
     private enum Reservation {
         case outdated
         case keptOut
+        /// The file has another URL than the one that stays on record.
+        case urlIgnored
+        /// The record has taken the file's URL, which the card itself does not have yet.
+        case urlOnlyRecorded
     }
 
     /// Imports LNbits' card list, Bolt JSON or an export of ours, whole or not at all.
@@ -38,7 +42,7 @@ extension Manifest {
         return try registry.store.transaction(locking: arrivals.map(\.uid).sorted()) { () throws(NTAGError) in
             var passedOver: [Reservation: [UID]] = [:]
             for arrival: Arrival in arrivals {
-                if let reservation: Reservation = try merge(arrival) {
+                for reservation in try merge(arrival) {
                     passedOver[reservation, default: []].append(arrival.uid)
                 }
             }
@@ -70,6 +74,16 @@ extension Manifest {
                 "\(held.count) of the cards, such as \(first), have the MAC key under which they were revoked or wiped, so "
                     + "they are revoked; `ntag424 cards restore` accepts one that has been issued anew")
         }
+        if let kept = passedOver[.urlIgnored], let first = kept.first {
+            warnings.append(
+                "for \(kept.count) of the cards, such as \(first), the file's URL is not the one on record and was not "
+                    + "imported; an import changes no card, so wipe and program one to give it another URL")
+        }
+        if let changed = passedOver[.urlOnlyRecorded], let first = changed.first {
+            warnings.append(
+                "for \(changed.count) of the cards, such as \(first), the file's URL replaces the one on record; the "
+                    + "card itself keeps its URL until `ntag424 program` is run on it")
+        }
         // No error, since a registry may serve several profiles.
         let foreign: [CardRecord] = keyless.filter { card in book.map { (try? $0.keys(of: card)) == nil } ?? false }
         if let first: UID = foreign.first?.uid {
@@ -84,8 +98,9 @@ extension Manifest {
         return warnings
     }
 
-    private func merge(_ arrival: Arrival) throws(NTAGError) -> Reservation? {
+    private func merge(_ arrival: Arrival) throws(NTAGError) -> [Reservation] {
         let known: CardRecord? = try registry.card(arrival.uid)
+        let earlierURL = arrival.template == nil ? nil : try known.flatMap(recordedURL)
         let (generation, keyID): (UInt32, Int64?) =
             if let history: (issues: [StoredIssue], floors: [(keyID: Int64, highest: UInt32)]) = arrival.history {
                 try copy(history.issues, of: arrival, over: known)
@@ -108,7 +123,7 @@ extension Manifest {
             && known?.generation != generation
         if isKeptOut { card.state = .revoked }
         if let known, known.generation >= generation {
-            guard known.generation == generation else { return .outdated }
+            guard known.generation == generation else { return [.outdated] }
             card = known
             card.label = arrival.label ?? known.label
             // States only move on. Another tool's list does not know whether our programming was finished.
@@ -120,6 +135,29 @@ extension Manifest {
             }
         }
         try registry.store.save([card])
-        return isKeptOut ? .keptOut : nil
+        let isSameIssue = known?.generation == generation
+        let aboutURL = try urlReservation(for: arrival, storedAs: card, isSameIssue: isSameIssue, earlier: earlierURL)
+        return [isKeptOut ? .keptOut : nil, aboutURL].compactMap { $0 }
+    }
+
+    /// Nil if the file, the record and the card agree on the URL, as far as that is known.
+    private func urlReservation(for arrival: Arrival, storedAs card: CardRecord, isSameIssue: Bool, earlier: String?)
+        throws(NTAGError) -> Reservation?
+    {
+        // A new issue takes the file's URL, unless it comes with its whole history.
+        guard let wanted = arrival.template, card.state != .wiped, isSameIssue || arrival.history != nil else {
+            return nil
+        }
+        // LNbits' list has only the path.
+        let fits: (String?) -> Bool = { wanted.hasPrefix("/") ? $0?.hasSuffix(wanted) == true : $0 == wanted }
+        let recorded = try recordedURL(of: card)
+        // An export has the URL of the profile that made it, which a profile without one cannot contradict.
+        guard recorded != nil || arrival.history == nil else { return nil }
+        guard fits(recorded) else { return .urlIgnored }
+        return isSameIssue && earlier != nil && !fits(earlier) ? .urlOnlyRecorded : nil
+    }
+
+    private func recordedURL(of card: CardRecord) throws(NTAGError) -> String? {
+        url(of: card, issues: try registry.store.issues(of: card.uid))
     }
 }

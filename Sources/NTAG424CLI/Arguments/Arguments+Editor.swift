@@ -19,8 +19,7 @@ extension Arguments {
             let entries: [BoltKeys] = try BoltKeys.read(path: path)
             guard entries.count == 1 else { throw misuse("--keys takes the keys of one card here") }
             (keys, expected) = (.card(entries[0].keys), expected ?? entries[0].uid)
-        } else if hasProfile || has(.masterKey) {
-            let profile: Profile = try storedProfile()
+        } else if let profile = try profileIfAny() {
             keys = .registry(profile.keys, try openRegistry(), firstGeneration: profile.generation)
         }
         return try await withOneCard { tag, _ in

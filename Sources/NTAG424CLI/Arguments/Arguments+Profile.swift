@@ -4,18 +4,41 @@ import NTAG424Profile
 /// From options and environment to a profile.
 extension Arguments {
     func directory() throws -> ProfileDirectory {
-        let dataHome: String? =
-            environmentValue("XDG_DATA_HOME") ?? environmentValue("HOME").map { "\($0)/.local/share" }
-        guard let path: String = self[.dir] ?? environmentValue("NTAG424_DIR") ?? dataHome.map({ "\($0)/ntag424" })
+        guard
+            let path = try self[.dir] ?? environmentPath("NTAG424_DIR")
+                ?? environmentPath("XDG_DATA_HOME").map({ "\($0)/ntag424" })
+                ?? environmentPath("HOME").map({ "\($0)/.local/share/ntag424" })
         else {
             throw misuse("neither --dir nor NTAG424_DIR nor HOME is set")
         }
         return ProfileDirectory(path: path)
     }
 
-    /// The stored profile. A master key on the command line stands in for the stored one, and is checked like it.
+    /// The stored profile. A master key on the command line stands in for the stored one, and is checked like it. So
+    /// is every other option that decides the keys.
     func storedProfile() throws -> Profile {
-        try directory().load(masterKey: key(.masterKey, MasterKey.init(hex:)))
+        let profile = try directory().load(masterKey: key(.masterKey, MasterKey.init(hex:)))
+        let keys = profile.keys
+        let agreements: [(option: Option, agrees: Bool?)] = [
+            (.scheme, try self[.scheme].map { try KeyScheme(named: $0) == keys.derivation?.scheme }),
+            (.suffix, try hex(.suffix).map { $0 == keys.derivation?.suffix }),
+            (.metaKey, try key(.metaKey, AESKey.init(hex:)).map { $0 == keys.metaKey }),
+            (.fileKey, try key(.fileKey, AESKey.init(hex:)).map { $0 == keys.fixedFileKey }),
+        ]
+        if let option = agreements.first(where: { $0.agrees == false })?.option {
+            throw NTAGError(
+                option.value == "KEY" ? .wrongMasterKey : .usage,
+                "--\(option.name) is not that of the profile in \(try directory().path)",
+                hint: "leave it out; or leave --dir out and give keys, to verify without a profile")
+        }
+        return profile
+    }
+
+    /// For a command that can do without a profile: it uses one that is there, or that an option calls for.
+    func profileIfAny() throws -> Profile? {
+        guard !hasProfile, !has(.masterKey), !has(.generation) else { return try storedProfile() }
+        if has(.dir) { console.warn("there is no profile in \(try directory().path), so it is not used") }
+        return nil
     }
 
     /// A profile from the options alone.

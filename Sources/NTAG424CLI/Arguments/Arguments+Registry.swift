@@ -8,11 +8,13 @@ extension Arguments {
     /// The registry that --db or the environment names, if either does.
     var explicitRegistry: String? { self[.db] ?? environmentValue("NTAG424_DB") }
 
-    /// - Parameter patience: How long to wait for another writer of an SQLite file.
-    func openRegistry(patience: Duration = .seconds(15)) throws -> Registry {
+    /// - Parameter patience: How long to wait for another writer, or for a server that has fallen silent.
+    func openRegistry(patience: Duration? = nil) throws -> Registry {
         let path: String = try explicitRegistry ?? directory().registryPath
         if path.isPostgresAddress {
-            return try Registry.postgres(at: path) { console.note("Created the empty registry in PostgreSQL.") }
+            return try Registry.postgres(at: path, patience: patience ?? .seconds(60)) {
+                console.note("Created the empty registry in PostgreSQL.")
+            }
         }
         // Errors repeat a path, and this one may hold a password.
         guard explicitRegistry == nil || Files.exists(path) || !path.resemblesDatabaseAddress else {
@@ -20,7 +22,7 @@ extension Arguments {
         }
         let shouldExist: Bool = explicitRegistry == nil && command.name != "init"
         if shouldExist { try directory().markRegistryIfLost() }
-        return try Registry.sqlite(at: path, patience: patience) {
+        return try Registry.sqlite(at: path, patience: patience ?? .seconds(15)) {
             console.note("Created the empty registry \(path).")
             guard shouldExist else { return }
             console.warn("it knows no earlier card or tap; if this profile has its registry elsewhere, give --db")

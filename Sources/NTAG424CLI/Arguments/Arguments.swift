@@ -31,6 +31,22 @@ struct Arguments: Sendable {
                 path.append(word)
             }
         }
+        // An option that came before the subcommand may belong to another one.
+        let known = command.acceptedOptions.map(\.name)
+        if let stray = values.keys.sorted().first(where: { !known.contains($0) }) {
+            throw unknown("option", "--\(stray)", among: known.map { "--\($0)" })
+        }
+    }
+
+    /// The words of this process. Swift's own list replaces bytes that are not UTF-8, which would name another file.
+    static func ofProcess() throws(NTAGError) -> [String] {
+        for name in ["NTAG424_DIR", "NTAG424_DB"] { _ = try environmentPath(name) }
+        return try (1..<Int(CommandLine.argc)).map { (index) throws(NTAGError) in
+            guard let word = CommandLine.unsafeArgv[index].flatMap({ String(validatingCString: $0) }) else {
+                throw .notUTF8("argument \(index)")
+            }
+            return word
+        }
     }
 
     var console: Console { Console(isJSON: has(.json)) }
@@ -134,8 +150,7 @@ struct Arguments: Sendable {
 
     private mutating func take(_ word: String, from rest: inout ArraySlice<String>) throws(NTAGError) {
         let spelled: Substring = word.prefix { $0 != "=" }
-        let known: [Option] =
-            command.options + command.subcommands.flatMap(\.options) + Option.everywhere + Option.tolerated
+        let known = command.acceptedOptions
         guard let option: Option = known.first(where: { "--\($0.name)" == spelled }) else {
             throw unknown("option", String(spelled), among: known.map { "--\($0.name)" })
         }
@@ -161,5 +176,19 @@ struct Arguments: Sendable {
             error.hint = "did you mean \(nearest.name)? Else \(error.hint)"
         }
         return error
+    }
+}
+
+/// The value of an environment variable that names a file.
+func environmentPath(_ name: String) throws(NTAGError) -> String? {
+    guard getenv(name).map({ String(validatingCString: $0) != nil }) ?? true else { throw .notUTF8("$\(name)") }
+    return environmentValue(name)
+}
+
+extension NTAGError {
+    fileprivate static func notUTF8(_ place: String) -> NTAGError {
+        NTAGError(
+            .usage, "\(place) is not UTF-8",
+            hint: "nothing was done; set the terminal to UTF-8, or rename the file or directory")
     }
 }

@@ -41,6 +41,11 @@ struct Command: Sendable {
         if case .choose(let commands) = action { commands } else { [] }
     }
 
+    /// What the parser takes here. Before a subcommand, that is the options of all that may follow.
+    var acceptedOptions: [Option] {
+        subcommands.isEmpty ? options + Option.everywhere + Option.tolerated : subcommands.flatMap(\.acceptedOptions)
+    }
+
     /// What follows the command's name in its usage line.
     var synopsis: String {
         [subcommands.isEmpty ? operands : "COMMAND", "[OPTIONS]"].filter { !$0.isEmpty }.joined(separator: " ")

@@ -29,14 +29,19 @@ extension Command {
             return 0
         })
 
-    private static let show: Command = oneCard("show", summary: "Show one card") { try $0.knownCard($1) }
+    private static let show: Command = oneCard("show", summary: "Show one card") { registry, uid, _ in
+        try registry.knownCard(uid)
+    }
 
     private static let revoke: Command = oneCard("revoke", summary: "Refuse a card's taps from now on") {
-        try $0.revoke($1)
+        registry, uid, console in
+        let card = try registry.revoke(uid)
+        if let warning = try registry.serviceWarning(for: uid, generation: card.generation) { console.warn(warning) }
+        return card
     }
 
     private static let restore: Command = oneCard("restore", summary: "Accept a revoked card's taps again") {
-        try $0.restore($1)
+        registry, uid, _ in try registry.restore(uid)
     }
 
     private static let keys: Command = Command(
@@ -67,14 +72,14 @@ extension Command {
         })
 
     private static func oneCard(
-        _ name: String, summary: String, _ act: @escaping @Sendable (Registry, UID) throws -> CardRecord
+        _ name: String, summary: String, _ act: @escaping @Sendable (Registry, UID, Console) throws -> CardRecord
     ) -> Command {
         Command(
             name: name, operands: "UID", operandCount: 1...1, summary: summary, options: Option.store,
             example: "ntag424 cards \(name) 04A39493CC8680",
             action: .run { arguments in
                 let uid: UID = try arguments.uid(arguments.operands[0])
-                let card: CardRecord = try act(arguments.existingRegistry(), uid)
+                let card: CardRecord = try act(arguments.existingRegistry(), uid, arguments.console)
                 try arguments.console.emit(
                     card.json,
                     Console.table([

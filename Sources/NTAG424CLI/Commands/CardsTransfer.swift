@@ -31,7 +31,8 @@ extension Command {
         name: "export", operands: "[FILE]", operandCount: 0...1, summary: "Write a manifest of all cards",
         discussion: """
             The file is for its owner alone; without one, the manifest goes to stdout. bolt-wipe and lnbits hold
-            keys in the clear. json moves a whole registry, counters included.
+            keys in the clear. json moves a whole registry, counters included. lnbits cannot make a card that is
+            already programmed work at LNbits; see docs/bolt.md.
             """,
         options: [.format, .output, .withKeys, .masterKey] + Option.store,
         example: "ntag424 cards export --format json --output cards.json",
@@ -80,8 +81,7 @@ extension Command {
 extension Arguments {
     /// A named registry can be moved without a profile, as long as no key has to be read or sealed.
     fileprivate func manifest(_ registry: @autoclosure () throws -> Registry) throws -> Manifest {
-        let usesProfile: Bool = explicitRegistry == nil || has(.dir) || hasProfile
-        let profile: Profile? = usesProfile ? try storedProfile() : nil
+        let profile = try explicitRegistry == nil || has(.dir) ? storedProfile() : profileIfAny()
         var manifest: Manifest = try Manifest(registry: registry(), keys: profile?.keys, template: profile?.template)
         manifest.firstGeneration = profile?.generation ?? 0
         return manifest

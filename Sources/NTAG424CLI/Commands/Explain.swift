@@ -55,7 +55,7 @@ private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?)
     }
     let profile: Profile = try Verification(arguments, checksReplays: false).profile
     let place: String? =
-        try arguments.explicitRegistry ?? (arguments.hasKeys ? nil : arguments.directory().registryPath)
+        try arguments.explicitRegistry ?? (arguments.verifiesWithProfile ? arguments.directory().registryPath : nil)
     return (
         profile, place.map { $0.isPostgresAddress || Files.exists($0) } == true ? try arguments.openRegistry() : nil
     )

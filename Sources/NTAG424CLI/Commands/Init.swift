@@ -30,9 +30,10 @@ extension Command {
                 _ = try arguments.openRegistry()
             }
             try directory.create(profile)
-            _ = try arguments.openRegistry()
+            let book = try KeyBook(keyring: profile.keys, registry: arguments.openRegistry())
 
             let console: Console = arguments.console
+            for warning in try book.adopt(template: profile.template) { console.warn(warning) }
             if found != nil { console.note("Kept the master key that was already in \(directory.path).") }
             if wasShared {
                 console.warn(

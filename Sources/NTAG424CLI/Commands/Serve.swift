@@ -26,7 +26,7 @@ extension Command {
             let token: MasterKey? = try arguments.key(.token, MasterKey.init(hex:))
             let trialLimit: Int = try arguments.integer(.trialLimit, in: 1...Int.max) ?? 4096
             var setup: Verification = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
-            // Well under the idle limit, so that a locked registry gives 503 and not a dropped connection.
+            // Under the server's deadline, so that an outage is reported with its cause.
             setup.patience = .seconds(5)
             guard setup.hasRegistry || arguments.has(.noReplayCheck) else {
                 throw NTAGError(

@@ -17,8 +17,8 @@ extension Command {
         summary: "Check tapped URLs offline, and accept each tap once",
         discussion: """
             Each URL gets one verdict: valid, replayed, unknown_card, inactive, invalid or malformed. The exit
-            status is 0 only if all are valid. Given any key, it uses no directory and checks for replays only
-            with --db.
+            status is 0 only if all are valid. Given a key and no --dir, it uses no directory and checks for
+            replays only with --db.
             """,
         options: [.input, .ndef, .output, .job, .window] + Option.store + Option.profile,
         example: "ntag424 verify --input taps.csv --output verdicts.jsonl --json --job monday",
@@ -56,7 +56,7 @@ extension Command {
             {
                 journal = try JobJournal(
                     name: name, input: input, output: output, outputPath: path, isJSON: arguments.has(.json),
-                    registry: registry)
+                    registry: registry, keys: setup.profile.keys)
                 if let journal, journal.lastLine > 0 {
                     arguments.console.note(
                         journal.isFinished
@@ -83,7 +83,8 @@ extension Command {
 private func show(_ verdicts: [Verdict], _ arguments: Arguments, on output: Descriptor) throws -> Int32 {
     var text: VerdictText = VerdictText(isJSON: arguments.has(.json))
     let isNumbered: Bool = arguments.has(.json) || verdicts.count > 1
-    try output.deliver(text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }))
+    let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 })
+    try output.deliver(lines, of: verdicts)
     return Totals(verdicts).areAllValid ? 0 : 1
 }
 

@@ -19,9 +19,9 @@ extension Command {
             let keys: [BoltKeys] = try arguments[.keys].map(BoltKeys.read(path:)) ?? []
             let link: BoltLink? = try arguments[.link].map(BoltLink.init)
             try link?.check(isForWiping: true)
-            let usesProfile: Bool =
-                keys.isEmpty || arguments.explicitRegistry != nil || arguments.hasProfile
-            let profile: Profile? = usesProfile ? try arguments.overriding(arguments.storedProfile()) : nil
+            let needsProfile = keys.isEmpty || arguments.explicitRegistry != nil
+            let profile = try (needsProfile ? arguments.storedProfile() : arguments.profileIfAny())
+                .map(arguments.overriding)
             if arguments.has(.dryRun) {
                 try DryRun(console: arguments.console).wipe()
                 return 0

@@ -15,11 +15,7 @@ struct CommandNode {
     var shown: [Option] { Self.distinct(command.options + Option.everywhere) }
 
     /// Every option that the parser takes a value for here. A shell must not mistake that value for a command.
-    var valued: [Option] {
-        Self.distinct(command.options + command.subcommands.flatMap(\.options) + Option.tolerated).filter {
-            $0.value != nil
-        }
-    }
+    var valued: [Option] { Self.distinct(command.acceptedOptions).filter { $0.value != nil } }
 
     var operands: Candidates { Candidates(placeholder: command.operands) }
 

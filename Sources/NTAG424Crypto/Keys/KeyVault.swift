@@ -8,9 +8,16 @@ package struct KeyVault: Sendable {
     private let key: SecretBytes
     private let fingerprintKey: SecretBytes
 
-    package init(_ derivation: KeyDerivation) {
-        key = SystemCrypto.hkdfSHA256(secret: derivation.master.secret, info: "ntag424 stored keys")
-        fingerprintKey = SystemCrypto.hkdfSHA256(secret: derivation.master.secret, info: "ntag424 fingerprints")
+    package init(_ derivation: KeyDerivation) { self.init(secret: derivation.master.secret) }
+
+    /// For a verifier, which may have only fixed keys. Its file key then stands in for the master key.
+    package init(_ keys: Keyring) {
+        self.init(secret: keys.derivation?.master.secret ?? (keys.fixedFileKey ?? .random()).secret)
+    }
+
+    private init(secret: SecretBytes) {
+        key = SystemCrypto.hkdfSHA256(secret: secret, info: "ntag424 stored keys")
+        fingerprintKey = SystemCrypto.hkdfSHA256(secret: secret, info: "ntag424 fingerprints")
     }
 
     /// Names a secret, such as a link, without giving it away.

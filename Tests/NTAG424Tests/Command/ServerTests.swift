@@ -21,7 +21,7 @@ private let master = Bench.master.exposedHex()
         let answers = try [taps[0], taps[0], taps[1] + "0", "/"].map { try server.ask("GET", $0) }
         let page = try server.ask("GET", taps[1] + "&x=<script>", "Accept: text/html")
         let metrics = try server.ask("GET", "/metrics")
-        #expect(looks.map(\.status) == [204, 204] && answers.map(\.status) == [200, 409, 403, 403])
+        #expect(looks.map(\.status) == [204, 403] && answers.map(\.status) == [200, 409, 403, 403])
         #expect(answers.map(\.body) == ["valid", "replayed", "refused", "refused"].map { #"{"status":"\#($0)"}"# })
         #expect(
             page.status == 200 && page.body.contains("Card verified") && !page.body.contains("script")

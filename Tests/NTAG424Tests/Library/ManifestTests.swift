@@ -240,6 +240,33 @@ extension Bench {
         #expect(own.isBlank && wire.failedAuthentications == 0)
     }
 
+    @Test func theLNbitsExportLeavesRevokedCardsOutAndSaysWhatItCannotDo() async throws {
+        let (bench, derived, own) = try await issued()
+        try bench.registry.revoke(own.uid)
+        let export = try Manifest(registry: bench.registry, keys: bench.profile.keys).export(.lnbits)
+        #expect(
+            try JSON(parsing: Array(#"{"cards":"#.utf8 + export.text + "}".utf8)).array("cards").map { $0.field("uid") }
+                == [derived.uid.description])
+        #expect(export.warnings[0].contains("cannot make a programmed card work"))
+        #expect(export.warnings[1].hasSuffix("would enable them: 1"))
+    }
+
+    @Test(arguments: [Manifest.Format.csv, .json])
+    func anEditedURLIsNeverPassedOverInSilence(format: Manifest.Format) async throws {
+        let (bench, derived, own) = try await issued()
+        let manifest = try Manifest(
+            registry: bench.registry, keys: bench.profile.keys, template: bench.profile.template)
+        let text = try bench.export(format)
+        func warnings(_ file: String) throws -> String {
+            try manifest.importCards(path: bench.scratch.write("in", file)).warnings.joined()
+        }
+        #expect(try warnings(text) == "")
+        #expect(try warnings(text.replacing("a.co/x", with: "b.co/x")).contains("\(own.uid), the file's URL is not"))
+        #expect(
+            try warnings(text.replacing("card.example", with: "new.example")).contains(
+                "\(derived.uid), the file's URL \(format == .csv ? "replaces" : "is not")"))
+    }
+
     @Test func aMistakenImportIsUndoneByAHigherGeneration() throws {
         let (bench, uid) = (try Bench(), UID("04000000000001")!)
         for keys in [stored, cardKeys(1)] { try bench.importing(keys.setupJSON, uid: uid) }

@@ -1,6 +1,7 @@
 import NTAG424Backend
 import NTAG424Emulator
 import NTAG424IO
+import NTAG424Postgres
 import Testing
 
 /// What every store must do.
@@ -134,7 +135,8 @@ struct Conformance {
             Descriptor(path: path, flags: O_RDONLY), Descriptor(path: user.scratch["out"], flags: O_RDWR)
         )
         let journal = try JobJournal(
-            name: "j", input: input, output: output, outputPath: "out", isJSON: true, registry: bench.registry)
+            name: "j", input: input, output: output, outputPath: "out", isJSON: true, registry: bench.registry,
+            keys: bench.profile.keys)
         guard !journal.isFinished else { return }
         var enrolling = bench.profile
         (enrolling.template, enrolling.enrolls) = (nil, true)
@@ -144,8 +146,37 @@ struct Conformance {
         #expect(ftruncate(output.number, lseek(output.number, 0, SEEK_END) - 50) == 0)
     }
 
+    func anUnfinishedJobKeepsItsVerdictsSealed() async throws {
+        var bench = bench
+        bench.profile.template = try URLTemplate("x:?p={picc}&e={mac_start}{enc}&c={mac}")
+        let tag = SoftwareTag()
+        try await bench.program(Wire(tag)) { $0.options.fileData = bytes("5EC2E7") }
+        let input = try Descriptor(path: user.scratch.write("in", await tag.tap()), flags: O_RDONLY)
+        let output = try Descriptor(path: user.scratch.write("out", ""), flags: O_RDWR)
+        let journal = { (keys: Keyring) in
+            try JobJournal(
+                name: "j", input: input, output: output, outputPath: "out", isJSON: true, registry: bench.registry,
+                keys: keys)
+        }
+        _ = try VerificationJob(
+            input: input, output: output, isJSON: true, commits: true, journal: journal(bench.profile.keys)
+        )
+        .run(
+            makeChecker: { [profile = bench.profile, store, address] in
+                profile.checker(registry: try store.open(address))
+            },
+            progress: { _ in })
+        let note = try #require(try bench.registry.store.note(Array("job j\0".utf8)))
+        #expect(!note.contains(Array("5EC2E7".utf8)))
+
+        try user.scratch.write("out", "")
+        await expectError(.jobMismatch) { try journal(Keyring(metaKey: nil, fileKey: key(1))) }
+        _ = try journal(bench.profile.keys)
+        #expect(try user.scratch.text("out").contains(#""file_data":"5EC2E7"#))
+    }
+
     enum Check: CaseIterable {
-        case records, window, rollback, race, job
+        case records, window, rollback, race, job, sealedJob
     }
 
     func run(_ check: Check) async throws {
@@ -154,6 +185,7 @@ struct Conformance {
         case .window: try aWindowAdmitsOnlyWhatWasNeverSeen()
         case .rollback: try aFailedTransactionLeavesNothing()
         case .race: try await fourRacingProcessesAcceptEachTapOnce()
+        case .sealedJob: try await anUnfinishedJobKeepsItsVerdictsSealed()
         case .job: try await aJobThatDiesLeavesTheOutputOfOneThatDidNot()
         }
     }
@@ -182,13 +214,56 @@ struct PostgresTests {
         let during = try [taps[0], taps[1], "/junk", "/healthz", "/metrics"].map { try server.ask("GET", $0).status }
         let verdict = try await scene.user.start(["verify", taps[1]] + scene.options).wait()
         try await Cluster.set(running: true)
-        #expect(during == [503, 503, 503, 503, 503])
+        #expect(during == [503, 503, 503, 503, 200])
         verdict.expectFailure("registry_unavailable", exit: 3)
         #expect(
             try ["/healthz", taps[0], taps[1], taps[1]].map { try server.ask("GET", $0).status } == [
                 200, 409, 200, 409,
             ])
         #expect(await server.child.stop().status == 0)
+    }
+
+    @Test func aFrozenServerIsA503AndSpendsNothing() async throws {
+        let (outage, relay) = (Outage(), try Relay())
+        try await outage.isA503AndSpendsNothing(outage.serve(Cluster.newAddress(through: relay)), hold: relay.set)
+    }
+
+    @Test func silenceAndLocksEndAfterThePatience() async throws {
+        let relay = try Relay()
+        let address = try Cluster.newAddress(through: relay)
+        let (holder, registry) = (
+            try Registry.postgres(at: address), try Registry.postgres(at: address, patience: .seconds(1))
+        )
+        let uid = UID(number: 1)
+        let locked = try holder.store.transaction(locking: [uid]) { Result { try registry.revoke(uid) } }
+        #expect(await expectError(.registryUnavailable) { try locked.get() }?.message.contains("lock timeout") == true)
+        #expect(try registry.card(uid) == nil)
+        relay.set(frozen: true)
+        let silent = await expectError(.registryUnavailable) { try registry.card(uid) as Any }
+        #expect(silent?.message.contains("has not answered") == true)
+        relay.set(frozen: false)
+        #expect(try registry.card(uid) == nil)
+    }
+
+    @Test func aRestartDoesNotLeaveTheServerOnAStandby() async throws {
+        let (outage, address) = (Outage(), try Cluster.newAddress())
+        let both = address + "&host=\(Cluster.folder!),\(Cluster.folder!)&port=5432,5433"
+        let servers = [
+            try await outage.serve(both),
+            try await Served(
+                outage.user, ["--master-key", Bench.master.exposedHex(), "--db", both + "&target_session_attrs=any"]),
+        ]
+        try await Cluster.startStandby(of: address)
+        try await Cluster.set(running: false)
+        let during = try servers.map { try $0.ask("GET", outage.taps[1]).status }
+        try await Cluster.set(running: true)
+        #expect(during == [503, 503])
+        #expect(try servers.map { try $0.ask("GET", outage.taps[1]).status } == [200, 409])
+        for server in servers { await server.child.stop() }
+
+        let reversed = both.replacing("5432,5433", with: "5433,5432")
+        let options = ["--json", "--master-key", Bench.master.exposedHex(), "--db", reversed]
+        #expect(try await outage.user.start(["verify", outage.taps[2]] + options).wait()["status"] == "valid")
     }
 
     @Test func aCommitWhoseOutcomeIsUnknownIsAnError() async throws {

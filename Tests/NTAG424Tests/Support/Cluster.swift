@@ -33,10 +33,24 @@ enum Cluster {
         #endif
     }
 
+    /// The address of a new, empty schema, through a relay.
+    static func newAddress(through relay: Relay) throws -> String {
+        try newAddress().replacing("host=\(folder!)", with: "host=\(relay.folder.path)")
+    }
+
+    /// Starts a replica on port 5433, and waits until it has what `address` holds.
+    static func startStandby(of address: String) async throws {
+        try request("standby")
+        try await eventually { (try? execute("SELECT FROM ntag424_schema", at: address + "&port=5433")) != nil }
+    }
+
+    private static func request(_ word: String) throws {
+        try Descriptor(path: "\(folder!)/control", flags: O_WRONLY).writeAll(Array("\(word)\n".utf8))
+    }
+
     /// Stopping is a crash: nothing is flushed.
     static func set(running: Bool) async throws {
-        try Descriptor(path: "\(folder!)/control", flags: O_WRONLY).writeAll(
-            Array((running ? "start\n" : "stop\n").utf8))
+        try request(running ? "start" : "stop")
         try await eventually { ((try? newAddress()) != nil) == running }
     }
 }
