@@ -62,7 +62,7 @@ package struct JobJournal {
 
     private static let textSuffix: [UInt8] = [0]
     private static let sealSuffix: [UInt8] = [1]
-    /// Comes before sealed text. Release 0.1.0 stored the text as it is, and no verdict starts with this byte.
+    /// Comes before sealed text. No verdict starts with this byte, so a note with plain text still opens.
     private static let sealedMark: UInt8 = 0
 
     package var lastLine: Int { checkpoint.line }

@@ -7,8 +7,9 @@ internal import Synchronization
 
 /// libmicrohttpd, driven from one loop: read every request that has arrived, commit them together, answer them.
 ///
-/// Requests that come in meanwhile make the next group. Unchecked because only the loop touches the state, but for the
-/// atomic flag.
+/// Requests that come in meanwhile make the next group. Handing each commit to another thread would be slower, so the
+/// loop commits by itself, and a second thread serves in its place only while a commit is slow. Unchecked because the
+/// lock guards all state but the atomic flag.
 final class HTTPDaemon: @unchecked Sendable {
     private final class Exchange {
         let target: String
@@ -25,9 +26,11 @@ final class HTTPDaemon: @unchecked Sendable {
     private static let idleSeconds: UInt32 = 15
     private static let gatheringPasses: Int = 8
     private static let drainLimit: Duration = .seconds(10)
+    private static let standbyMilliseconds: UInt32 = 20
 
     private let router: Router
-    private let committer: GroupCommitter
+    /// Nil once the server has closed.
+    private var committer: GroupCommitter?
     private let listener: Descriptor
     private var daemon: OpaquePointer?
     private var openExchanges: Int = 0
@@ -37,7 +40,9 @@ final class HTTPDaemon: @unchecked Sendable {
     private var fixedResponses: [Int: OpaquePointer] = [:]
     private var questionCount: Int = 0
     private let isStopping: Atomic<Bool> = Atomic(false)
-    private let loop: DispatchQueue = DispatchQueue(label: "ntag424.http")
+    private var drainDeadline: ContinuousClock.Instant?
+    private let lock: Mutex<Void> = Mutex(())
+    private let standby: DispatchQueue = DispatchQueue(label: "ntag424.http.standby")
 
     init(listener: Descriptor, router: Router, committer: GroupCommitter) throws(NTAGError) {
         self.listener = listener
@@ -79,27 +84,61 @@ final class HTTPDaemon: @unchecked Sendable {
             throw NTAGError(
                 .cannotListen, "libmicrohttpd does not start", hint: "check the limits on open files and threads")
         }
-        loop.async { self.run() }
+        DispatchQueue(label: "ntag424.http").async { self.run() }
+        standby.async { self.standBy() }
     }
 
+    /// It does not wait for a commit that hangs.
     func stop() async {
         isStopping.store(true, ordering: .relaxed)
-        await withCheckedContinuation { continuation in loop.async { continuation.resume() } }
+        await withCheckedContinuation { continuation in standby.async { continuation.resume() } }
     }
 
     private func run() {
-        while !isStopping.load(ordering: .relaxed) { turn() }
-        MHD_quiesce_daemon(daemon)
-        let deadline: ContinuousClock.Instant = .now + Self.drainLimit
-        repeat { turn() } while openExchanges > 0 && ContinuousClock.now < deadline
-        MHD_stop_daemon(daemon)
-        for response: OpaquePointer in fixedResponses.values { MHD_destroy_response(response) }
+        var isOpen = true
+        while isOpen {
+            var commit: Commit?
+            lock.withLock { _ in
+                committer?.finish()
+                // Waiting no longer than this keeps the flag in view. With replies at hand the library does not wait.
+                serve(waitingUpTo: 50)
+                (commit, isOpen) = (committer?.begin(), committer != nil)
+            }
+            commit?.run()
+        }
     }
 
-    private func turn() {
+    private func standBy() {
+        var isOpen = true
+        while isOpen {
+            usleep(1000 * Self.standbyMilliseconds)
+            lock.withLockIfAvailable { _ in
+                if let committer, committer.stall > .milliseconds(Self.standbyMilliseconds) {
+                    committer.giveUpOverdue()
+                    serve(waitingUpTo: 0)
+                }
+                isOpen = committer != nil
+            }
+        }
+    }
+
+    /// Reads and answers what it can. After `stop` it takes no new connection, and closes once all is answered.
+    private func serve(waitingUpTo milliseconds: Int32) {
+        guard committer != nil else { return }
+        if drainDeadline == nil && isStopping.load(ordering: .relaxed) {
+            MHD_quiesce_daemon(daemon)
+            drainDeadline = .now + Self.drainLimit
+        }
+        turn(waitingUpTo: milliseconds)
+        guard let drainDeadline, openExchanges == 0 || ContinuousClock.now >= drainDeadline else { return }
+        MHD_stop_daemon(daemon)
+        for response: OpaquePointer in fixedResponses.values { MHD_destroy_response(response) }
+        committer = nil
+    }
+
+    private func turn(waitingUpTo milliseconds: Int32) {
         if ContinuousClock.now - lastSweep > .milliseconds(500) { sweep() }
-        // Waiting no longer than this keeps the flag in view. With replies at hand the library does not wait at all.
-        MHD_run_wait(daemon, committer.isIdle ? 50 : 0)
+        MHD_run_wait(daemon, milliseconds)
         // A commit costs about the same for one tap as for many, so the group takes all that keeps arriving. A pass that
         // only sends replies counts too, since those clients ask again at once.
         for _ in 0..<Self.gatheringPasses {
@@ -107,7 +146,6 @@ final class HTTPDaemon: @unchecked Sendable {
             MHD_run_wait(daemon, 0)
             if before == (openExchanges, questionCount) { break }
         }
-        committer.advance()
     }
 
     /// The library's edge-triggered polling misses a hang-up that arrives together with part of a request, and would
@@ -157,7 +195,7 @@ final class HTTPDaemon: @unchecked Sendable {
         switch router.route(method: method, target: exchange.target, header: header, body: exchange.body) {
         case .reply(let reply): return send(reply, on: connection)
         case .ask(let question):
-            exchange.ticket = committer.ask(question, on: ntag_http_socket(connection))
+            exchange.ticket = committer?.ask(question, on: ntag_http_socket(connection))
             questionCount &+= 1
             return ntag_http_go_on
         case .readBody: return ntag_http_hang_up
