@@ -135,8 +135,7 @@ final class SQLiteDatabase {
 
     /// The commits in a log that has been removed live only as long as this process, unless they go into the database.
     private func saveRemovedLog() {
-        let present = files.identities
-        if present[0] == identities[0] && present[1] == nil { sqlite3_wal_checkpoint(connection, nil) }
+        if files.hasLostLog(since: identities) { sqlite3_wal_checkpoint(connection, nil) }
     }
 
     private func rows<Element>(_ sql: StaticString, _ values: [Value], decode: (Row) -> Element?) throws(NTAGError)

@@ -26,6 +26,12 @@ struct SQLiteFiles {
     /// What the files are now. They must stay the same for as long as a connection is open.
     var identities: [Files.Identity?] { paths.map(Files.identity) }
 
+    /// Whether the database is the same, and its log has given way to none or to one that holds nothing.
+    func hasLostLog(since earlier: [Files.Identity?]) -> Bool {
+        let present = identities
+        return present[0] == earlier[0] && !earlier.starts(with: present.prefix(2)) && Files.size(of: log) ?? 0 == 0
+    }
+
     /// Call it before the first connection reads. It changes nothing in files that it refuses.
     func checkBeforeOpening(patience: Duration) throws(NTAGError) {
         let start = ContinuousClock.now
@@ -57,24 +63,37 @@ struct SQLiteFiles {
         let probe = try SQLiteDatabase(path: name, patience: .zero)
         // It cannot be locked, and can spend no tap either.
         if probe.isReadOnly { return true }
-        // SQLite makes the index after the log and removes it first, so it is never there alone.
-        let lacksLog = Files.exists(index) && !Files.exists(log)
         guard try probe.lockUnlessBusy() else { return false }
-        for pageSize in try probe.query("PRAGMA page_size", decode: { $0.count(0) }) {
-            try checkWholePages(of: Int(pageSize))
+        let header = try probe.query("SELECT page_size, page_count FROM pragma_page_size, pragma_page_count") { row in
+            row.count(0).flatMap { size in row.count(1).map { (Int(size), Int($0)) } }
         }
-        guard Files.size(of: log) ?? 0 > 0 else {
-            guard lacksLog, Files.exists(index) else { return true }
-            // The probe has made an empty one, which would hide the loss from the next process.
-            unlink(log)
-            var error = damage("its write-ahead log is gone, and the last taps with it")
-            error.hint = "put \(log) back; or, knowing that those taps will pass again, remove \(index) too"
-            throw error
+        for (pageSize, pageCount) in header {
+            try checkWholePages(of: pageSize)
+            try checkAgainstIndex(pageSize: pageSize, pageCount: pageCount)
         }
         // Only a process that did not end cleanly leaves a log behind.
+        guard Files.size(of: log) ?? 0 > 0 else { return true }
         let findings = try probe.query("PRAGMA integrity_check(1)") { $0.text(0) }
         guard findings == ["ok"] else { throw damage("with its write-ahead log it fails SQLite's integrity check") }
         return true
+    }
+
+    /// The index that a crash leaves still tells how far the commits had come (sqlite.org/walformat.html, 2.1).
+    ///
+    /// Closing a file drops the process's locks on it, so call this only while no connection uses the index.
+    private func checkAgainstIndex(pageSize: Int, pageCount: Int) throws(NTAGError) {
+        guard let bytes = try? Descriptor(path: index, flags: O_RDONLY).readAvailable(upTo: 100), bytes.count == 100
+        else { return }
+        let number = { (offset: Int) in
+            Int(bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: UInt32.self) })
+        }
+        let (frames, pages, framesInDatabase) = (number(16), number(20), number(96))
+        guard frames <= framesInDatabase || Files.size(of: log) ?? 0 >= 32 + frames * (24 + pageSize) else {
+            var error = damage("its write-ahead log is gone or cut short, and the last taps with it")
+            error.hint = "put the whole of \(log) back; or, knowing that those taps will pass again, remove \(index)"
+            throw error
+        }
+        guard frames == 0 || pages <= pageCount else { throw damage("its side files belong to a larger database") }
     }
 
     private func damage(_ cause: String) -> NTAGError {

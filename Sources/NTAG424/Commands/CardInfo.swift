@@ -77,8 +77,8 @@ extension Mirroring {
                 != nil
         else { return .aes }
         let further = tap[offset + CipherMode.aes.piccDigits..<offset + CipherMode.lrp.piccDigits]
-        // One digit over and over is the rest of a placeholder that was too long.
-        return Hex.decode(further) != nil && Set(further).count > 1 ? .lrp : .aes
+        // The chip writes upper case. One digit over and over is the rest of a placeholder that was too long.
+        return Hex.decode(further)?.hexDigits == Array(further) && Set(further).count > 1 ? .lrp : .aes
     }
 }
 

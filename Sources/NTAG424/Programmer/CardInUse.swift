@@ -5,12 +5,14 @@ struct CardInUse {
     let record: CardRecord
     /// Its present keys.
     let keys: CardKeys
+    /// The MAC key that the profile gives to every card, if it has one and this card has better proofs.
+    let sharedMACKey: AESKey?
 
     /// Whether an authentication with this key shows that a card is this one. A later generation
     /// does too, since the registry may have been restored from a backup.
     func isProved(by key: AESKey, among candidates: [KeyCandidate]) -> Bool {
         let later = candidates.filter { $0.generation ?? 0 > record.generation }.map(\.keys)
-        return ([keys] + later).contains { $0.ownKeys.contains(key) }
+        return key != sharedMACKey && ([keys] + later).contains { $0.ownKeys.contains(key) }
     }
 
     /// Whether a finished wipe can leave these key versions. One that resets key 0's to 00 resets all that it changes.

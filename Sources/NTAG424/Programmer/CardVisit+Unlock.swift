@@ -44,8 +44,19 @@ extension CardVisit {
                 try [signer] + candidates.filter { $0.generation == nil }
                 + search.rivals(of: signer, for: uid, among: candidates)
         }
-        for slot: KeySlot in KeySlot.allCases {
-            let key: AESKey = try await findKey(slot, among: candidates, evidence, search, for: uid)
+        var (slots, postponed): ([KeySlot], [KeySlot]) = (KeySlot.allCases, [])
+        while !slots.isEmpty {
+            let slot = slots.removeFirst()
+            guard let key = try await findKey(slot, among: candidates, evidence, search, for: uid) else {
+                // A locked slot can be tested only after another has proved the card.
+                guard unproved != nil, slot != .master, !postponed.contains(slot) else {
+                    throw unproved?.refusal
+                        ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
+                }
+                slots.append(slot)
+                postponed.append(slot)
+                continue
+            }
             keys[slot] = key
             if unproved?.isProved(by: key, among: candidates) == true { unproved = nil }
             // The first secret key tells whose card it is. Given keys may still fill the slots that we never reached.
@@ -161,14 +172,13 @@ extension CardVisit {
             if let uid = try await uid(trying: keys) { return uid }
         }
         var error: NTAGError = unknownKeys("it hides its UID, gives no tap, and no key that is known here opens it")
-        error.hint =
-            "if it has stored keys in this registry, name it with --uid; `ntag424 cards list` shows them. Else \(error.hint)"
+        error.hint += ". If it has stored keys in this registry, name it with --uid; `ntag424 cards list` shows them"
         throw error
     }
 
     private func findKey(
         _ slot: KeySlot, among candidates: [KeyCandidate], _ evidence: Evidence, _ search: KeySearch, for uid: UID
-    ) async throws(NTAGError) -> AESKey {
+    ) async throws(NTAGError) -> AESKey? {
         let ranked: [AESKey] =
             evidence.keys[slot].map { [$0] }
             ?? candidates.filter { expects($0, in: slot, evidence) }.map { $0.keys[slot] } + [.factory]
@@ -178,8 +188,7 @@ extension CardVisit {
         if unproved != nil, !rejected.isEmpty, try await first(of: [.factory], heldIn: slot) != nil { return .factory }
         if let key: AESKey = try await first(of: ranked, heldIn: slot) { return key }
         let spares: [AESKey] = try search.spares(in: slot, beside: keys, of: uid).filter { !ranked.contains($0) }
-        if let key: AESKey = try await first(of: spares, heldIn: slot) { return key }
-        throw unproved?.refusal ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
+        return try await first(of: spares, heldIn: slot)
     }
 
     /// Tries each key once.
@@ -236,17 +245,7 @@ extension CardVisit {
         // Even that checksum tells something of the key.
         guard unproved == nil || key == .factory else { return try await attemptUnlessLocked(slot, key) ?? false }
         if rejected.isEmpty, let isHeld = try await attemptUnlessLocked(slot, key) { return isHeld }
-        guard let target: ApplicationKeySlot = ApplicationKeySlot.allCases.first(where: { $0.slot == slot }) else {
-            return false
-        }
-        var session: Session = try await session()
-        do {
-            try await session.changeKey(target, from: key, to: key, version: versions[slot.index])
-            return true
-        } catch {
-            guard error.isWrongOldKey else { throw error }
-            return false
-        }
+        return try await changeKeyToItself(slot, key)
     }
 
     func unknownKeys(_ cause: String) -> NTAGError {

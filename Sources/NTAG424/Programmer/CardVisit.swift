@@ -93,8 +93,27 @@ final class CardVisit {
     func obtain(_ conditions: [AccessCondition]) async throws(NTAGError) -> Bool {
         if conditions.mode(in: tag.channel?.slot, protected: .full) != nil { return true }
         guard let slot: KeySlot = conditions.lazy.compactMap(\.slot).first else { return false }
-        _ = try await session(slot)
+        do {
+            _ = try await session(slot)
+        } catch {
+            // ChangeKey resets a slot's failure counters (AN12196 7.4).
+            guard error.code == .keyLocked, try await changeKeyToItself(slot, keys[slot]) else { throw error }
+            _ = try await session(slot)
+        }
         return true
+    }
+
+    /// False if the slot holds another key, which the tag's checksum shows, or if it is key 0.
+    func changeKeyToItself(_ slot: KeySlot, _ key: AESKey) async throws(NTAGError) -> Bool {
+        guard let target = ApplicationKeySlot.allCases.first(where: { $0.slot == slot }) else { return false }
+        var session = try await session()
+        do {
+            try await session.changeKey(target, from: key, to: key, version: versions[slot.index])
+            return true
+        } catch {
+            guard error.isWrongOldKey else { throw error }
+            return false
+        }
     }
 
     func changeSettings(of file: TagFile, from current: FileSettings, to new: FileSettings) async throws(NTAGError) {

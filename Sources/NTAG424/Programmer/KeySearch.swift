@@ -17,7 +17,10 @@ struct KeySearch {
     /// Nil unless the card is on record as active or revoked.
     func cardInUse(_ uid: UID) throws(NTAGError) -> CardInUse? {
         guard let book, let record = try book.registry.card(uid), record.isInUse else { return nil }
-        return CardInUse(record: record, keys: try book.keys(of: uid, generation: record.generation))
+        // A card that another tool has programmed may hold nothing but the keys of its taps.
+        let other = record.keyVersion == nil ? nil : try book.keyring.keys(for: UID(number: ~uid.number), generation: 0)
+        return CardInUse(
+            record: record, keys: try book.keys(of: uid, generation: record.generation), sharedMACKey: other?.fileKey)
     }
 
     private var generations: [UInt32] { Keyring.generations(from: defaultGeneration) }

@@ -3,8 +3,8 @@ extension KeyBook {
     /// Deriving a card's keys is slow under one scheme, and one example of each kind is enough.
     private static let cardsToExamine: Int = 100
 
-    /// Notes the template of a new profile, and gives a warning for each way in which it leaves cards in use behind.
-    package func adopt(template: URLTemplate?) throws(NTAGError) -> [String] {
+    /// Notes a new profile, and gives a warning for each way in which it leaves cards in use behind.
+    package func adopt(template: URLTemplate?, cipher: CipherMode) throws(NTAGError) -> [String] {
         let cards = try firstCardsInUse()
         var (foreign, following): (UID?, UID?) = (nil, nil)
         for card in cards where foreign == nil || following == nil {
@@ -15,7 +15,7 @@ extension KeyBook {
                 following = following ?? card.uid
             }
         }
-        let earlier = try note(template, hasFollowers: following != nil).filter { $0 != template?.description ?? "" }
+        let differences = try note(template, cipher, hasFollowers: following != nil)
         var warnings: [String] = []
         if let foreign {
             warnings.append(
@@ -23,29 +23,38 @@ extension KeyBook {
                     + "refuses their taps and cannot wipe them; they need the master key, scheme, suffix and slots "
                     + "that issued them")
         }
-        if let following, !earlier.isEmpty {
-            let named = earlier.filter { $0 != Self.unknown && !$0.isEmpty }
+        if let following, !differences.isEmpty {
             warnings.append(
-                "the registry has cards in use, such as \(following), from an earlier profile"
-                    + (named.isEmpty ? "" : " with the template \(named.joined(separator: " or "))")
-                    + "; their taps are malformed unless they fit this one's template, and `ntag424 program` on such a "
-                    + "card writes the new URL")
+                "the registry has cards in use, such as \(following), from an earlier profile "
+                    + differences.joined(separator: ", or ")
+                    + "; their taps are malformed or invalid unless they fit this one. `ntag424 program` gives such a "
+                    + "card a new URL, but other keys or slots need a wipe under the earlier profile")
         }
         return warnings
     }
 
-    /// Stands for the template of a profile that left no note.
-    private static let unknown: String = "?"
-
-    /// Gives the templates that cards in use may have, and adds this one to them. They are kept a line each.
-    private func note(_ template: URLTemplate?, hasFollowers: Bool) throws(NTAGError) -> [String] {
-        let (name, new) = (vault.fingerprint(Array("templates".utf8)), template?.description ?? "")
+    /// Adds this profile to those that cards in use may follow, and gives how the earlier ones differ from it.
+    ///
+    /// Each has a line: a fingerprint of its keys, slots and mode, then its template. Profiles with other MAC keys have
+    /// notes of their own.
+    private func note(_ template: URLTemplate?, _ cipher: CipherMode, hasFollowers: Bool) throws(NTAGError) -> [String]
+    {
+        let keys = try keyring.keys(for: UID(number: 0), generation: 0)
+        let name = vault.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
+        // Encrypted PICC data shows its mode by its length.
+        let mode = template?.has(.picc) == true ? "" : cipher.rawValue
+        let mark = vault.fingerprint(KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes } + mode.utf8).hex
+        let line = mark + (template?.description ?? "")
         return try registry.store.transaction(locking: [UID(lockFor: name)]) { () throws(NTAGError) in
-            let lines = try registry.store.note(name)?.split(separator: 0x0A, omittingEmptySubsequences: false)
-            let earlier = hasFollowers ? lines?.map { String(decoding: $0, as: UTF8.self) } ?? [Self.unknown] : []
-            try registry.store.save(
-                note: name, Array((earlier.filter { $0 != new } + [new]).joined(separator: "\n").utf8))
-            return earlier
+            let stored = try registry.store.note(name).map { String(decoding: $0, as: UTF8.self) } ?? "?"
+            let earlier = hasFollowers ? stored.split(separator: "\n").map(String.init).filter { $0 != line } : []
+            try registry.store.save(note: name, Array((earlier + [line]).joined(separator: "\n").utf8))
+            return earlier.map { other in
+                guard other != "?" else { return "whose template, fixed keys and slots are not on record" }
+                let text = other.dropFirst(mark.count)
+                return other.hasPrefix(mark) && !text.isEmpty
+                    ? "with the template \(text)" : "with another template, meta key, slot or mode"
+            }
         }
     }
 

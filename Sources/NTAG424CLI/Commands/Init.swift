@@ -33,7 +33,7 @@ extension Command {
             let book = try KeyBook(keyring: profile.keys, registry: arguments.openRegistry())
 
             let console: Console = arguments.console
-            for warning in try book.adopt(template: profile.template) { console.warn(warning) }
+            for warning in try book.adopt(template: profile.template, cipher: profile.cipher) { console.warn(warning) }
             if found != nil { console.note("Kept the master key that was already in \(directory.path).") }
             if wasShared {
                 console.warn(

@@ -41,15 +41,16 @@ import Testing
         try await verify([taps[0]]).expectFailure("registry_unavailable", exit: 3)
         #expect(try [taps[1], "/healthz"].map { try server.ask("GET", $0).status } == [503, 503])
         await server.child.stop(with: signal)
-        unlink(user.scratch["db-shm"])
         #expect(try await verify(taps[...1]).column("status") == ["replayed", "valid"])
     }
 
-    @Test func aBackupUnderTheLogOfACrash() async throws {
+    /// A few taps leave a log that passes the integrity check, since it does not touch the file's first page.
+    @Test(arguments: [200, 295])
+    func aBackupUnderTheLogOfACrash(firstLogged: Int) async throws {
         try await verify(taps[..<1])
         let backup = try user.scratch.read("db")
-        try await verify(taps[1..<200])
-        try await crash(after: taps[200...])
+        try await verify(taps[1..<firstLogged])
+        try await crash(after: taps[firstLogged...])
         try user.scratch.write("db", backup)
         for _ in 0..<2 { try await verify(taps).expectFailure("registry_unavailable", exit: 3) }
         #expect(try user.scratch.read("db") == backup)
@@ -57,12 +58,12 @@ import Testing
         #expect(try await verify(taps[..<1])["status"] == "replayed")
     }
 
-    @Test(arguments: ["db", "db-wal"])
-    func aFileThatIsRemovedAfterACrash(name: String) async throws {
+    @Test(arguments: ["db", "db-wal"], [false, true])
+    func aFileThatIsRemovedOrCutAfterACrash(name: String, isCut: Bool) async throws {
         try await verify(taps[..<1])
         try await crash(after: taps[1..<3])
         let contents = try user.scratch.read(name)
-        unlink(user.scratch[name])
+        if isCut { try user.scratch.write(name, contents.dropLast()) } else { unlink(user.scratch[name]) }
         for _ in 0..<2 { try await verify(taps[1..<3]).expectFailure("registry_unavailable", exit: 3) }
         try user.scratch.write(name, contents)
         #expect(try await verify(taps[1..<3]).column("status") == ["replayed", "replayed"])

@@ -96,6 +96,16 @@ import Testing
                 "\(uid), from an earlier profile with the template https://first.example?"))
     }
 
+    @Test(arguments: [["--meta-key", String(repeating: "1", count: 32)], ["--meta-slot", "3"], ["--lrp"]])
+    func initNoticesOtherChoicesThatCardsDependOn(options: [String]) async throws {
+        let template = "x:?u={uid}&n={ctr}&c={mac}"
+        let user = try await User.initialized("--template", template)
+        try await user.run("program", user.card())
+        try FileManager.default.removeItem(atPath: user.scratch["dir/profile.json"])
+        let result = try await user.start(["init", "--template", template] + options).wait()
+        #expect(result.err.contains("from an earlier profile with another template, meta key, slot or mode"))
+    }
+
     @Test(arguments: [
         #"init --dir $'d\xff'"#, #"NTAG424_DIR=$'d\xff' ntag424 init"#, #"NTAG424_DB=$'d\xff' ntag424 init"#,
     ])

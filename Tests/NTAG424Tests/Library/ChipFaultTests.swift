@@ -70,7 +70,9 @@ import Testing
     }
 
     @Test(
-        arguments: ["x:?p={picc}&c={mac}", "x:?e={picc}{mac}", "x:?u={uid}&n={ctr}&c={mac}"], CipherMode.allCases)
+        arguments: [
+            "x:?p={picc}&c={mac}", "x:?e={picc}{mac}", "x:/{picc}0123456789abcdef/{mac}", "x:?u={uid}&n={ctr}&c={mac}",
+        ], CipherMode.allCases)
     func infoStartsNoAuthentication(template: String, cipher: CipherMode) async throws {
         var bench = try Bench(template: template)
         bench.profile.cipher = cipher

@@ -96,6 +96,28 @@ private final class Impostor: TagTransport {
         #expect(try await bench.status(card.tap()) == (record == .revoked ? .inactive : .valid))
     }
 
+    @Test(arguments: [KeyScheme.bolt, .dnaCommunicator])
+    func aMACKeyThatAllCardsShareIsNoProof(scheme: KeyScheme) async throws {
+        var (bench, card) = (try Bench(), SoftwareTag())
+        bench.profile.keys = Keyring(
+            try KeyDerivation(scheme, master: Bench.master), fileKey: scheme == .bolt ? key(2) : nil)
+        try await bench.program(Wire(card))
+        let device = SoftwareTag(uid: card.uid).with { $0.set(card.keys, version: 1, slots: [.key1, .key2]) }
+        await expectError(.unknownKeys) { try await bench.program(Wire(device)) }
+        #expect(device.keys[.key3] == .factory)
+        #expect(try await bench.status(card.tap()) == .valid)
+    }
+
+    @Test(arguments: [[KeySlot.key1], [.key1, .key2, .key3]])
+    func lockedKeysDoNotKeepACardFromProvingAnother(locked: [KeySlot]) async throws {
+        let (bench, card) = (try Bench(), SoftwareTag())
+        try await bench.program(Wire(card))
+        card.memory.set(.factory, version: 0, slots: [.master])
+        for slot in locked { card.memory[slot].failures = 1000 }
+        #expect(try await bench.wipe(Wire(card)).warnings == [])
+        #expect(card.isBlank)
+    }
+
     @Test func theDeviceWouldNoticeAKey() async throws {
         let (bench, card) = (try Bench(), SoftwareTag())
         let device = Impostor(of: card, versions: .zeros(5), holding: .factory)
