@@ -78,7 +78,7 @@ struct SQLiteFiles {
         return true
     }
 
-    /// The index that a crash leaves still tells how far the commits had come (sqlite.org/walformat.html, 2.1).
+    /// The index that a crash leaves tells how far the commits had come, in its mxFrame, nPage and nBackfill.
     ///
     /// Closing a file drops the process's locks on it, so call this only while no connection uses the index.
     private func checkAgainstIndex(pageSize: Int, pageCount: Int) throws(NTAGError) {

@@ -62,6 +62,10 @@ public struct Wiper {
         if let inUse = visit.unproved {
             if try await visit.isTrulyBlank() {
                 warnings.append(inUse.retirementWarning)
+                if book?.keyring.hasGenerations == false {
+                    warnings.append(
+                        "under this scheme `program` now gives it that issue's keys, so be sure of the card")
+                }
             } else {
                 guard hasGivenKeys || visit.holdsOwnKey else { throw inUse.refusal }
                 wiping = nil

@@ -184,6 +184,12 @@ private final class Impostor: TagTransport {
         #expect(try await bench.status(card.tap()) == (isWipedHere ? .inactive : .invalid))
     }
 
+    @Test func wipingABlankCardWarnsThatItsKeysWillBeTheSame() async throws {
+        let (bench, card) = (try Bench(scheme: .an10922), SoftwareTag())
+        try await bench.program(Wire(card))
+        #expect(try await bench.wipe(wipedByPhone(card)).warnings.last?.contains("that issue's keys") == true)
+    }
+
     @Test(arguments: KeyScheme.all)
     func theSameKeysAgainNeedConsent(scheme: KeyScheme) async throws {
         let (bench, card) = (try Bench(scheme: scheme), SoftwareTag())
