@@ -29,7 +29,7 @@ extension SoftwareTag {
     func readBinary(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
         guard command.data.isEmpty, let le: UInt8 = command.le else { throw .isoWrongLength }
         let (file, offset): (TagFile, Int) = try target(of: command)
-        guard memory[file].settings.readConditions(authenticated: false).contains(.free),
+        guard memory[file].settings.isFreeToRead,
             let contents: [UInt8] = try? contents(of: file, for: .isoReadBinary)
         else { throw .isoSecurity }
         return ResponseAPDU(Array(contents[offset...].prefix(le == 0 ? 256 : Int(le))), status: .isoOK)

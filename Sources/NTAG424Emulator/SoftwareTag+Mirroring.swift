@@ -8,7 +8,7 @@ extension SoftwareTag {
         }
         if let tapped: [UInt8] = volatile.tap?.file { return tapped }
         if let counter: Mirroring.Counter = mirroring.counter {
-            guard memory.readCounter < counter.limit ?? 0xFF_FFFF else {
+            guard memory.readCounter < counter.limit ?? DNATag.lastCounter else {
                 throw counter.limit == nil ? .integrityError : .permissionDenied
             }
             memory.readCounter += 1

@@ -30,7 +30,7 @@ extension TagMemory {
         self.init(uid: try json.uid("uid"))
         version = try json.bytes("version", count: version.count)
         signature = try json.bytes("signature", count: signature.count)
-        readCounter = try json.integer("read_counter", in: 0...0xFF_FFFF)
+        readCounter = try json.integer("read_counter", in: 0...DNATag.lastCounter)
         hasRandomID = try json.bool("random_id")
         allowsChainedWrites = try json.bool("chained_writes")
         capabilities = try json.bytes("capabilities", count: capabilities.count)

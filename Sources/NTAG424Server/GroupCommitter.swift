@@ -80,6 +80,8 @@ final class GroupCommitter {
         self.report = report
     }
 
+    var queueLength: Int { queue.count }
+
     /// How long the present commit has been under way; zero if there is none.
     var stall: Duration { current.map { .now - $0.commit.start } ?? .zero }
 

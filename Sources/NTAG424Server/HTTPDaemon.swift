@@ -38,7 +38,6 @@ final class HTTPDaemon: @unchecked Sendable {
     private var lastSweep: ContinuousClock.Instant = .now
     /// The library's form of each fixed reply, which any number of connections may share.
     private var fixedResponses: [Int: OpaquePointer] = [:]
-    private var questionCount: Int = 0
     private let isStopping: Atomic<Bool> = Atomic(false)
     private var drainDeadline: ContinuousClock.Instant?
     private let lock: Mutex<Void> = Mutex(())
@@ -142,9 +141,9 @@ final class HTTPDaemon: @unchecked Sendable {
         // A commit costs about the same for one tap as for many, so the group takes all that keeps arriving. A pass that
         // only sends replies counts too, since those clients ask again at once.
         for _ in 0..<Self.gatheringPasses {
-            let before = (openExchanges, questionCount)
+            let before = (openExchanges, committer?.queueLength)
             MHD_run_wait(daemon, 0)
-            if before == (openExchanges, questionCount) { break }
+            if before == (openExchanges, committer?.queueLength) { break }
         }
     }
 
@@ -196,7 +195,6 @@ final class HTTPDaemon: @unchecked Sendable {
         case .reply(let reply): return send(reply, on: connection)
         case .ask(let question):
             exchange.ticket = committer?.ask(question, on: ntag_http_socket(connection))
-            questionCount &+= 1
             return ntag_http_go_on
         case .readBody: return ntag_http_hang_up
         }

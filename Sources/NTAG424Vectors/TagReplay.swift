@@ -87,7 +87,9 @@ private struct Stager {
         if stated["signature"] != nil {
             memory.signature = try stated.bytes("signature", count: Originality.signatureSize)
         }
-        if stated["sdm_counter"] != nil { memory.readCounter = try stated.integer("sdm_counter", in: 0...0xFF_FFFF) }
+        if stated["sdm_counter"] != nil {
+            memory.readCounter = try stated.integer("sdm_counter", in: 0...DNATag.lastCounter)
+        }
         if stated["tamper"] != nil {
             memory.tamper = TagMemory.Tamper(showing: Array(try stated.string("tamper").utf8.prefix(2)))
         }

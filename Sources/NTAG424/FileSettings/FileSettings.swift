@@ -20,7 +20,7 @@ public struct FileSettings: Hashable, Sendable {
     }
 
     /// Whether a phone may read the file.
-    var isFreeToRead: Bool { readConditions(authenticated: false).contains(.free) }
+    package var isFreeToRead: Bool { readConditions(authenticated: false).contains(.free) }
 
     package var writeConditions: [AccessCondition] { [access.write, access.readWrite] }
 }

@@ -116,7 +116,7 @@ public struct Mirroring: Hashable, Sendable {
     private var combinationFlaw: String? {
         if identity != .hidden && !mirrorsUID && counter == nil { return "neither UID nor counter is there to mirror" }
         if mirrorsCounter && counter == nil { return "the counter has an offset but is off" }
-        if let limit: UInt32 = counter?.limit, !(1...0xFF_FFFF).contains(limit) {
+        if let limit: UInt32 = counter?.limit, !(1...DNATag.lastCounter).contains(limit) {
             return "the read limit is not between 1 and 16777215"
         }
         if mac?.encryptedData != nil && !(mirrorsUID && counter != nil) {

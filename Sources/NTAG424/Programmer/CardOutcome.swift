@@ -27,3 +27,17 @@ public struct CardOutcome: Sendable {
     /// What the operator should know although the job is done.
     public package(set) var warnings: [String] = []
 }
+
+extension DNATag {
+    /// Does one job on the card, and closes its session however the job ends.
+    func closingSession(after job: () async throws(NTAGError) -> CardOutcome) async throws(NTAGError) -> CardOutcome {
+        do {
+            var outcome = try await job()
+            outcome.warnings += await closeSessionOrWarn()
+            return outcome
+        } catch {
+            try? await closeSession()
+            throw error
+        }
+    }
+}

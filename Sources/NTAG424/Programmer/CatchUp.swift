@@ -7,13 +7,14 @@ public struct CatchUp {
 
     /// - Parameter counter: The lowest that the card's counter may be once it is written.
     func check(from counter: UInt32, past spent: UInt32) throws(NTAGError) {
-        guard spent > counter, spent - counter > limit || spent >= Self.lastCounter else { return }
+        guard spent > counter, spent - counter > limit || spent >= DNATag.lastCounter else { return }
         let cure = "give the card another MAC key, with --keys or under the scheme bolt"
         throw NTAGError(
             .wrongState,
             "counters up to \(spent) are spent under the card's MAC key, and catching up could take \(spent - counter) reads",
             hint: "nothing was changed; "
-                + (spent >= Self.lastCounter ? cure : "allow that with --catch-up-limit \(spent - counter), or \(cure)")
+                + (spent >= DNATag.lastCounter
+                    ? cure : "allow that with --catch-up-limit \(spent - counter), or \(cure)")
         )
     }
 
@@ -28,6 +29,4 @@ public struct CatchUp {
         }
         _ = try await visit.tag.keyVersion(.master)
     }
-
-    private static let lastCounter: UInt32 = 0xFF_FFFF
 }

@@ -39,14 +39,7 @@ public struct Programmer {
     }
 
     package func program(_ tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {
-        do {
-            var outcome = try await visit(tag, from: source)
-            outcome.warnings += await tag.closeSessionOrWarn()
-            return outcome
-        } catch {
-            try? await tag.closeSession()
-            throw error
-        }
+        try await tag.closingSession { () async throws(NTAGError) in try await visit(tag, from: source) }
     }
 
     private func visit(_ tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {

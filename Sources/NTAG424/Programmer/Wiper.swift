@@ -36,17 +36,16 @@ public struct Wiper {
     ) async throws(NTAGError) -> CardOutcome {
         let visit: CardVisit = CardVisit(tag)
         do {
-            try book?.registry.checkWritable()
-            try await visit.survey()
-            try visit.check(is: expected)
-            let uid: UID = try await visit.unlock(
-                KeySearch(book: book, given: knownKeys, defaultGeneration: firstGeneration, expected: expected))
-            try visit.check(is: expected)
-            var outcome = try await wipe(visit, uid: uid, hasGivenKeys: !knownKeys(uid).isEmpty)
-            outcome.warnings += await tag.closeSessionOrWarn()
-            return outcome
+            return try await tag.closingSession { () async throws(NTAGError) in
+                try book?.registry.checkWritable()
+                try await visit.survey()
+                try visit.check(is: expected)
+                let uid: UID = try await visit.unlock(
+                    KeySearch(book: book, given: knownKeys, defaultGeneration: firstGeneration, expected: expected))
+                try visit.check(is: expected)
+                return try await wipe(visit, uid: uid, hasGivenKeys: !knownKeys(uid).isEmpty)
+            }
         } catch {
-            try? await tag.closeSession()
             throw visit.explain(error, ifChanged: "The card is half wiped and safe: run the same `wipe` on it again")
         }
     }

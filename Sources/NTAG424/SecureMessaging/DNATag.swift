@@ -39,6 +39,8 @@ public final class DNATag {
         if case .authenticated(let channel) = state { channel } else { nil }
     }
 
+    /// Where the read counter ends.
+    package static let lastCounter: UInt32 = 0xFF_FFFF
     package static let smallestFrameSize: Int = 47
 
     /// The longest command to send.

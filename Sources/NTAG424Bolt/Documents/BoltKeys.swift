@@ -71,12 +71,13 @@ extension Wiper {
             uid in
             (keys.map { (uid: $0.uid, keys: $0.keys) } + kept).filter { uid == nil || $0.uid ?? uid == uid }.map(\.keys)
         }
-        if kept.contains(where: { $0.uid == outcome.uid }) { try ledger?.dropWipeKeys(of: outcome.uid) }
+        let hadKeptKeys = kept.contains { $0.uid == outcome.uid }
+        if hadKeptKeys { try ledger?.dropWipeKeys(of: outcome.uid) }
         // A blank card is worth the warning only if it has just ended an issue, which draws a warning of its own.
         guard outcome.status == .wiped || !outcome.warnings.isEmpty else { return outcome }
         if let registry = book?.registry, let generation = outcome.generation {
             outcome.warnings += try registry.serviceWarning(for: outcome.uid, generation: generation).map { [$0] } ?? []
-        } else if !keys.isEmpty || kept.contains(where: { $0.uid == outcome.uid }) {
+        } else if !keys.isEmpty || hadKeptKeys {
             outcome.warnings.append(Registry.serviceWarning(for: outcome.uid))
         }
         return outcome

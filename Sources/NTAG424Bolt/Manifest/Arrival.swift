@@ -30,7 +30,7 @@ struct Arrival {
         // LNbits needs a name, so an export gives it the UID of a card without one.
         label = try entry.label().flatMap { $0 == uid.description ? nil : $0 }
         generation = try entry.number("generation")
-        counter = try entry.number("counter", upTo: 0xFF_FFFF)
+        counter = try entry.number("counter", upTo: DNATag.lastCounter)
         keyVersion = try entry.number("keyversion")
         keyID = try entry.text("keyid").map { (text) throws(FormatFlaw) in try Self.keyID(text, in: entry) }
         let lnbitsURL: String? = try entry.text("externalid").map {
@@ -64,7 +64,10 @@ struct Arrival {
                     source: issue["source"] == nil ? nil : issue.bytes("source"))
             },
             try counters.map { (floor) throws(FormatFlaw) in
-                (try Self.keyID(floor.string("key_id"), in: entry), try floor.integer("highest", in: 0...0xFF_FFFF))
+                (
+                    try Self.keyID(floor.string("key_id"), in: entry),
+                    try floor.integer("highest", in: 0...DNATag.lastCounter)
+                )
             }
         )
         try Self.check(history?.issues ?? [], in: entry)

@@ -98,7 +98,7 @@ struct Arguments: Sendable {
         return bytes
     }
 
-    func readLimit() throws(NTAGError) -> UInt32? { try integer(.readLimit, in: 1...0xFF_FFFF) }
+    func readLimit() throws(NTAGError) -> UInt32? { try integer(.readLimit, in: 1...DNATag.lastCounter) }
 
     func timeout() throws(NTAGError) -> Duration { try seconds(.timeout) ?? .seconds(60) }
 

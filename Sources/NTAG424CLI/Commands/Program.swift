@@ -124,7 +124,8 @@ private enum Supply: Sendable {
         programmer.enablesTamperDetection = arguments.has(.enableTamper)
         programmer.options = options
         programmer.allowsSameKeys = arguments.has(.yes)
-        programmer.catchUp.limit = try arguments.integer(.catchUpLimit, in: 0...0xFF_FFFF) ?? programmer.catchUp.limit
+        programmer.catchUp.limit =
+            try arguments.integer(.catchUpLimit, in: 0...DNATag.lastCounter) ?? programmer.catchUp.limit
         programmer.catchUp.progress = { [console = arguments.console] uid, done, total in
             let line = "Catching up the counter of card \(uid): \(done) of \(total) reads. Leave it on the reader."
             if done.isMultiple(of: 1000) { console.note(line) } else { console.live(line) }
