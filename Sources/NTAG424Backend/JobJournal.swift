@@ -45,8 +45,8 @@ package struct JobJournal {
             + SystemCrypto.digest(Array((outputPath.split(separator: "/").last ?? "").utf8))
         // The stamp comes first: if another run moves on between the two reads, this one's next commit then fails.
         stamp = try registry.store.note(name)
-        if let note: [UInt8] = try registry.store.note(name + Self.textSuffix) { try load(note) }
-        let seal: [UInt8]? = try registry.store.note(name + Self.sealSuffix)
+        if let note = try registry.store.note(name + Self.textSuffix) { try load(note) }
+        let seal = try registry.store.note(name + Self.sealSuffix)
         guard stamp == nil || isOutputIntact(seal: seal) else {
             throw NTAGError(
                 .jobMismatch, "the output does not hold what job \(title) has written",
@@ -77,7 +77,7 @@ package struct JobJournal {
         checkpoint = Checkpoint(
             line: line, offset: checkpoint.offset + checkpoint.text.count, totals: totals, text: text)
         stamp = SystemCrypto.randomBytes(16)
-        let numbers: [UInt8] = ([line, checkpoint.offset] + totals.counts).flatMap { $0.bigEndianBytes(8) }
+        let numbers = ([line, checkpoint.offset] + totals.counts).flatMap { $0.bigEndianBytes(8) }
         try registry.store.save(note: name, stamp)
         let sealed = text.isEmpty ? [] : [Self.sealedMark] + vault.seal(text, context: name + identity)
         try registry.store.save(note: name + Self.textSuffix, identity + numbers + sealed)
@@ -105,21 +105,21 @@ package struct JobJournal {
     }
 
     private func isOutputIntact(seal: [UInt8]?) -> Bool {
-        let beyond: Int = Int(lseek(output.number, 0, SEEK_END)) - checkpoint.offset
+        let beyond = Int(lseek(output.number, 0, SEEK_END)) - checkpoint.offset
         return (0...checkpoint.text.count).contains(beyond) && (seal == nil || seal == currentSeal())
     }
 
     /// A digest of the output's last bytes before the checkpoint, which tells it from another file.
     private func currentSeal() -> [UInt8] {
         var tail: [UInt8] = .zeros(min(checkpoint.offset, 1 << 16))
-        let (count, start): (Int, off_t) = (tail.count, off_t(checkpoint.offset - tail.count))
+        let (count, start) = (tail.count, off_t(checkpoint.offset - tail.count))
         return SystemCrypto.digest(pread(output.number, &tail, count, start) == count ? tail : [])
     }
 
     private mutating func load(_ note: [UInt8]) throws(NTAGError) {
-        var reader: ByteReader = ByteReader(note)
-        let isSame: Bool = reader.bytes(identity.count) == identity
-        let numbers: [Int] = (0..<2 + TapStatus.allCases.count).compactMap { _ in reader.bigEndian(8) }
+        var reader = ByteReader(note)
+        let isSame = reader.bytes(identity.count) == identity
+        let numbers = (0..<2 + TapStatus.allCases.count).compactMap { _ in reader.bigEndian(8) }
         guard isSame, numbers.count == 2 + TapStatus.allCases.count, numbers.allSatisfy({ (0..<1 << 60).contains($0) })
         else {
             throw NTAGError(
@@ -144,7 +144,7 @@ package struct JobJournal {
         defer { lseek(input.number, 0, SEEK_SET) }
         var digest: [UInt8] = .zeros(32)
         do {
-            while case let chunk:[UInt8] = try input.readAvailable(upTo: 1 << 20), !chunk.isEmpty {
+            while case let chunk = try input.readAvailable(upTo: 1 << 20), !chunk.isEmpty {
                 digest = SystemCrypto.digest(digest + SystemCrypto.digest(chunk))
             }
         } catch {

@@ -10,8 +10,8 @@ package struct Totals: Sendable, CustomStringConvertible {
     }
 
     package init(_ verdicts: [Verdict]) {
-        var valid: Int = 0
-        for index: Int in verdicts.indices where verdicts[index].status == .valid { valid += 1 }
+        var valid = 0
+        for index in verdicts.indices where verdicts[index].status == .valid { valid += 1 }
         counts = TapStatus.allCases.map { status in
             status == .valid ? valid : valid == verdicts.count ? 0 : verdicts.count { $0.status == status }
         }

@@ -28,14 +28,14 @@ package struct URLFinder {
             text[$0.lowerBound] > UInt8(ascii: "'") && text[$0.lowerBound] != UInt8(ascii: "{")
         }
         guard table != nil || !batch.lines.allSatisfy(isPlain) else { return [:] }
-        var found: LineReader.Batch = LineReader.Batch()
+        var found = LineReader.Batch()
         var flaws: [Int: String] = [:]
-        var index: Int = 0
+        var index = 0
         while index < batch.lines.count {
-            let number: Int = batch.numbers[index]
-            let start: Int = found.text.count
+            let number = batch.numbers[index]
+            let start = found.text.count
             do {
-                guard let url: ArraySlice<UInt8> = try url(in: batch, at: &index) else { continue }
+                guard let url = try url(in: batch, at: &index) else { continue }
                 found.text += url
             } catch {
                 flaws[found.lines.count] = error.description
@@ -50,24 +50,24 @@ package struct URLFinder {
     /// Takes one record, which in CSV may span lines. Nil for one that is no tap: an empty row, or the header again.
     private mutating func url(in batch: LineReader.Batch, at index: inout Int) throws(FormatFlaw) -> ArraySlice<UInt8>?
     {
-        let line: ArraySlice<UInt8> = batch.text[batch.lines[index]]
+        let line = batch.text[batch.lines[index]]
         index += 1
         guard line.count <= lengthLimit else { return line }
-        guard let (separator, column, header): (UInt8, Int, [UInt8]) = table else {
+        guard let (separator, column, header) = table else {
             if line.first == UInt8(ascii: "{") { return try Self.url(inObject: line) }
-            let isQuoted: Bool = line.count > 1 && line.first == line.last && "\"'".utf8.contains(line[line.startIndex])
+            let isQuoted = line.count > 1 && line.first == line.last && "\"'".utf8.contains(line[line.startIndex])
             return isQuoted ? line.dropFirst().dropLast().trimmed : line
         }
         guard !line.elementsEqual(header) else { return nil }
-        let start: Int = Self.start(of: line.indices, in: batch.text)
+        let start = Self.start(of: line.indices, in: batch.text)
         let row: (Int, [UInt8]) -> [[UInt8]]? = { last, ending in
-            var rows: CSV.Rows = CSV.Rows(
+            var rows = CSV.Rows(
                 batch.text[start..<batch.lines[last].upperBound] + ending, separator: separator)
             return try? rows.next()
         }
-        let (first, reach): (Int, Int) = (index - 1, min(index + Self.reach, batch.lines.count))
+        let (first, reach) = (index - 1, min(index + Self.reach, batch.lines.count))
         var closed: (last: Int, cells: [[UInt8]])?
-        for last: Int in first..<reach where closed == nil { closed = row(last, []).map { (last, $0) } }
+        for last in first..<reach where closed == nil { closed = row(last, []).map { (last, $0) } }
         if closed == nil && reach < index + Self.reach && !batch.isLast {
             carried = Self.lines(first..<reach, of: batch)
             index = reach
@@ -87,8 +87,8 @@ package struct URLFinder {
     }
 
     private mutating func putBackCarried(into batch: inout LineReader.Batch) {
-        var joined: LineReader.Batch = LineReader.Batch()
-        for (text, number): ([UInt8], Int) in carried + Self.lines(batch.lines.indices, of: batch) {
+        var joined = LineReader.Batch()
+        for (text, number) in carried + Self.lines(batch.lines.indices, of: batch) {
             joined.lines.append(joined.text.count..<joined.text.count + text.count)
             joined.numbers.append(number)
             joined.text += text + [0x0A]
@@ -99,7 +99,7 @@ package struct URLFinder {
 
     private static func lines(_ indices: Range<Int>, of batch: LineReader.Batch) -> [(text: [UInt8], number: Int)] {
         indices.map { index in
-            let line: Range<Int> = batch.lines[index]
+            let line = batch.lines[index]
             return (Array(batch.text[start(of: line, in: batch.text)..<line.upperBound]), batch.numbers[index])
         }
     }
@@ -114,13 +114,13 @@ package struct URLFinder {
     }
 
     private static func url(inObject line: ArraySlice<UInt8>) throws(FormatFlaw) -> ArraySlice<UInt8> {
-        let text: [UInt8] = Array(line.last == UInt8(ascii: ",") ? line.dropLast() : line)
-        guard let object: JSON = try? JSON(parsing: text) else {
+        let text = Array(line.last == UInt8(ascii: ",") ? line.dropLast() : line)
+        guard let object = try? JSON(parsing: text) else {
             try JSONOutline.checkLimits(of: text)
             throw FormatFlaw("the line is not valid JSON")
         }
         // `read` gives a text or binary record as "tap".
-        let field: JSON? = object.members.first { $0.name.foldedName == "url" && $0.value != .null }?.value
+        let field = object.members.first { $0.name.foldedName == "url" && $0.value != .null }?.value
         guard case .string(let url) = field ?? object["tap"] else {
             throw FormatFlaw("the line has no url field")
         }
@@ -129,9 +129,9 @@ package struct URLFinder {
 
     /// It looks no further than what has arrived, so that a slow pipe is never kept waiting.
     private mutating func findHeader(in batch: inout LineReader.Batch) {
-        for (index, range): (Int, Range<Int>) in batch.lines.prefix(Self.reach).enumerated()
+        for (index, range) in batch.lines.prefix(Self.reach).enumerated()
         where range.count <= lengthLimit {
-            let line: ArraySlice<UInt8> = batch.text[range]
+            let line = batch.text[range]
             awaitsHeader = !Self.resemblesTap(line) && line.first != UInt8(ascii: "{")
             guard awaitsHeader else {
                 table = Self.table(firstRow: line)
@@ -149,28 +149,28 @@ package struct URLFinder {
     /// The cells under the separator that gives the most.
     private static func split(_ line: ArraySlice<UInt8>) -> (separator: UInt8, cells: [[UInt8]])? {
         CSV.separators.map { separator in
-            var rows: CSV.Rows = CSV.Rows(line, separator: separator)
+            var rows = CSV.Rows(line, separator: separator)
             return (separator, (try? rows.next()) ?? [])
         }.max { $0.1.count < $1.1.count }
     }
 
     /// Without a header, the column is the one that holds a whole URL. A comma inside a URL leaves no such cell.
     private static func table(firstRow line: ArraySlice<UInt8>) -> (separator: UInt8, column: Int, header: [UInt8])? {
-        guard line.first != UInt8(ascii: "{"), let (separator, cells): (UInt8, [[UInt8]]) = split(line),
+        guard line.first != UInt8(ascii: "{"), let (separator, cells) = split(line),
             cells.count > 1,
             cells.count(where: { resemblesTap($0[...]) }) == 1,
-            let column: Int = cells.firstIndex(where: { resemblesTap($0[...]) })
+            let column = cells.firstIndex(where: { resemblesTap($0[...]) })
         else { return nil }
-        let start: ArraySlice<UInt8> = cells[column].drop { $0.asciiUppercased &- 0x41 < 26 }
+        let start = cells[column].drop { $0.asciiUppercased &- 0x41 < 26 }
         return start.starts(with: "://".utf8) ? (separator, column, []) : nil
     }
 
     /// A column named exactly like a URL, else one such as "Scanned URL".
     private static func table(headedBy line: ArraySlice<UInt8>) -> (separator: UInt8, column: Int, header: [UInt8])? {
-        guard let (separator, cells): (UInt8, [[UInt8]]) = split(line) else { return nil }
-        let names: [String] = cells.map { $0.contains(UInt8(ascii: "/")) ? "" : String(utf8: $0).foldedName }
-        let exact: Int? = columnNames.lazy.compactMap(names.firstIndex).first
-        let similar: Int? = names.count > 1 ? names.firstIndex { $0.hasSuffix("url") } : nil
+        guard let (separator, cells) = split(line) else { return nil }
+        let names = cells.map { $0.contains(UInt8(ascii: "/")) ? "" : String(utf8: $0).foldedName }
+        let exact = columnNames.lazy.compactMap(names.firstIndex).first
+        let similar = names.count > 1 ? names.firstIndex { $0.hasSuffix("url") } : nil
         return (exact ?? similar).map { (separator, $0, Array(line)) }
     }
 }

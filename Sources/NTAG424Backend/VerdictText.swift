@@ -19,13 +19,13 @@ package struct VerdictText {
 
     private mutating func lines(_ verdicts: UnsafeBufferPointer<Verdict>, numbers: [Int]) -> [UInt8] {
         // A line's fixed parts stay under 160 bytes. Escaping makes at most 12 bytes of one.
-        var capacity: Int = 200 * verdicts.count
-        for index: Int in verdicts.indices where !verdicts[index].isPlainlyValid {
+        var capacity = 200 * verdicts.count
+        for index in verdicts.indices where !verdicts[index].isPlainlyValid {
             capacity += 12 * (verdicts[index].reason?.utf8.count ?? 0) + 2 * (verdicts[index].tap?.fileData?.count ?? 0)
         }
         return [UInt8](unsafeUninitializedCapacity: capacity) { buffer, count in
-            var out: Cursor = Cursor(buffer: buffer)
-            for index: Int in verdicts.indices {
+            var out = Cursor(buffer: buffer)
+            for index in verdicts.indices {
                 if isJSON {
                     writeJSON(verdicts[index], numbers[index], &out)
                 } else {
@@ -44,7 +44,7 @@ package struct VerdictText {
         out.put(",\"status\":\"")
         out.put(verdict.status)
         out.put("\"")
-        let isPlain: Bool = verdict.isPlainlyValid
+        let isPlain = verdict.isPlainlyValid
         if isPlain || verdict.tap != nil { writeIdentity(uid: verdict.uid, counter: verdict.counter, &out) }
         if verdict.isReplayChecked { out.put(",\"replay_checked\":true") } else { out.put(",\"replay_checked\":false") }
         if !isPlain { writeDetails(verdict, &out) }
@@ -65,9 +65,9 @@ package struct VerdictText {
     }
 
     private mutating func writeDetails(_ verdict: borrowing Verdict, _ out: inout Cursor) {
-        if let data: [UInt8] = verdict.tap?.fileData { out.put(bytes: Array(",\"file_data\":\"\(data.hex)\"".utf8)) }
-        if let tamper: String = verdict.tap?.tamper { out.put(bytes: Array(",\"tamper\":\(tamper.json.text)".utf8)) }
-        if let reason: String = verdict.reason { out.put(bytes: spell(reason)) }
+        if let data = verdict.tap?.fileData { out.put(bytes: Array(",\"file_data\":\"\(data.hex)\"".utf8)) }
+        if let tamper = verdict.tap?.tamper { out.put(bytes: Array(",\"tamper\":\(tamper.json.text)".utf8)) }
+        if let reason = verdict.reason { out.put(bytes: spell(reason)) }
     }
 
     private mutating func writeText(_ verdict: borrowing Verdict, _ line: Int, _ out: inout Cursor) {
@@ -76,17 +76,17 @@ package struct VerdictText {
             out.put(": ")
         }
         out.put(verdict.status)
-        if let uid: UID = verdict.tap?.uid {
+        if let uid = verdict.tap?.uid {
             out.put("  ")
             out.put(uid)
         }
-        if let counter: UInt32 = verdict.tap?.counter {
+        if let counter = verdict.tap?.counter {
             out.put("  counter ")
             out.put(number: Int(counter))
         }
-        if let data: [UInt8] = verdict.tap?.fileData { out.put(bytes: Array("  data \(data.hex)".utf8)) }
-        if let tamper: String = verdict.tap?.tamper { out.put(bytes: Array("  tamper \(tamper.printable)".utf8)) }
-        if let reason: String = verdict.reason {
+        if let data = verdict.tap?.fileData { out.put(bytes: Array("  data \(data.hex)".utf8)) }
+        if let tamper = verdict.tap?.tamper { out.put(bytes: Array("  tamper \(tamper.printable)".utf8)) }
+        if let reason = verdict.reason {
             out.put(bytes: spell(reason))
         } else if !verdict.isReplayChecked {
             out.put("  (replay not checked)")
@@ -117,7 +117,7 @@ private struct Cursor {
 
     mutating func put(_ status: TapStatus) {
         guard status != .valid else { return put("valid") }
-        var name: String = status.rawValue
+        var name = status.rawValue
         name.withUTF8 { put($0) }
     }
 
@@ -127,22 +127,22 @@ private struct Cursor {
     }
 
     mutating func put(number: Int) {
-        let (high, low): (Int, UInt64) = (number / 100_000_000, UInt64(number.magnitude % 100_000_000))
+        let (high, low) = (number / 100_000_000, UInt64(number.magnitude % 100_000_000))
         if high > 0 { put(number: high) }
         // Halves, quarters and then single digits are split off side by side, each in a lane of the word.
-        var word: UInt64 = (low / 10_000) << 32 | low % 10_000
-        let hundreds: UInt64 = (word &* 10_486) >> 20 & 0x7F_0000_007F
+        var word = (low / 10_000) << 32 | low % 10_000
+        let hundreds = (word &* 10_486) >> 20 & 0x7F_0000_007F
         word = hundreds << 16 | (word &- 100 &* hundreds)
-        let tens: UInt64 = (word &* 103) >> 10 & 0x000F_000F_000F_000F
+        let tens = (word &* 103) >> 10 & 0x000F_000F_000F_000F
         word = tens << 8 | (word &- 10 &* tens)
-        let zeros: Int = high > 0 ? 0 : (word | 1).leadingZeroBitCount / 8
+        let zeros = high > 0 ? 0 : (word | 1).leadingZeroBitCount / 8
         put(word: (word | 0x3030_3030_3030_3030) &<< UInt64(8 &* zeros), count: 8 &- zeros)
     }
 
     /// Eight hex digits, the first in the top byte.
     private static func digits(of value: UInt32) -> UInt64 {
         let ones: UInt64 = 0x0101_0101_0101_0101
-        var word: UInt64 = (UInt64(value) << 16 | UInt64(value)) & 0x0000_FFFF_0000_FFFF
+        var word = (UInt64(value) << 16 | UInt64(value)) & 0x0000_FFFF_0000_FFFF
         word = (word << 8 | word) & 0x00FF_00FF_00FF_00FF
         word = (word << 4 | word) & (0x0F &* ones)
         return word &+ 0x30 &* ones &+ 7 &* ((word &+ 6 &* ones) >> 4 & ones)
@@ -156,8 +156,8 @@ private struct Cursor {
 
     @inline(__always)
     private mutating func put(_ bytes: UnsafeBufferPointer<UInt8>) {
-        guard let target: UnsafeMutablePointer<UInt8> = buffer.baseAddress,
-            let source: UnsafePointer<UInt8> = bytes.baseAddress
+        guard let target = buffer.baseAddress,
+            let source = bytes.baseAddress
         else { return }
         (target + count).update(from: source, count: bytes.count)
         count += bytes.count

@@ -54,10 +54,10 @@ package final class VerificationJob: Sendable {
     ) throws(NTAGError) -> Totals {
         DispatchQueue.concurrentPerform(iterations: laneCount) { _ in
             var checker: TapChecker?
-            while let work: Work = nextWork() {
-                var hasWaited: Bool = false
+            while let work = nextWork() {
+                var hasWaited = false
                 do {
-                    let lane: TapChecker = try checker ?? makeChecker()
+                    let lane = try checker ?? makeChecker()
                     checker = lane
                     try process(work, lane, progress) {
                         work.turn?.wait()
@@ -71,32 +71,32 @@ package final class VerificationJob: Sendable {
                 work.done.signal()
             }
         }
-        if let error: NTAGError = failure.withLock({ $0 }) { throw error }
+        if let error = failure.withLock({ $0 }) { throw error }
         return writing.withLock { $0.totals }
     }
 
     /// Ends a resumable job after a `run` that went through.
     package func finish(in registry: Registry) throws(NTAGError) {
-        var journal: JobJournal? = writing.withLock { $0.journal }
+        var journal = writing.withLock { $0.journal }
         try journal?.finish(in: registry)
     }
 
     private func process(
         _ work: Work, _ checker: TapChecker, _ progress: (Totals) -> Void, waitForTurn: () -> Void
     ) throws {
-        var group: TapChecker.Group = try checker.authenticate(work.batch.lines, of: work.batch.text)
-        for (index, flaw): (Int, String) in work.flaws { group[index] = .failure(.malformed(flaw)) }
+        var group = try checker.authenticate(work.batch.lines, of: work.batch.text)
+        for (index, flaw) in work.flaws { group[index] = .failure(.malformed(flaw)) }
         var (text, totals): ([UInt8], Totals) = ([], Totals())
         func spell(_ verdicts: [Verdict]) {
-            var spelling: VerdictText = VerdictText(isJSON: isJSON)
+            var spelling = VerdictText(isJSON: isJSON)
             (text, totals) = (spelling.lines(verdicts, numbers: work.batch.numbers), Totals(verdicts))
         }
         if checker.registry == nil { spell(try checker.commit(group)) }
 
         waitForTurn()
         guard failure.withLock({ $0 == nil }) else { return }
-        var state: Writing = writing.withLock { $0 }
-        if let registry: Registry = checker.registry, var journal: JobJournal = state.journal {
+        var state = writing.withLock { $0 }
+        if let registry = checker.registry, var journal = state.journal {
             _ = try checker.commit(group, locking: journal.lock) { (verdicts) throws(NTAGError) in
                 spell(verdicts)
                 try journal.record(
@@ -119,14 +119,14 @@ package final class VerificationJob: Sendable {
     private func nextWork() -> Work? {
         reading.withLock { reading in
             do throws(SystemError) {
-                while failure.withLock({ $0 == nil }), var batch: LineReader.Batch = try reading.reader.next() {
-                    var flaws: [Int: String] = reading.finder.narrow(&batch)
-                    let finished: Int = batch.numbers.prefix { $0 <= resumesAfter }.count
+                while failure.withLock({ $0 == nil }), var batch = try reading.reader.next() {
+                    var flaws = reading.finder.narrow(&batch)
+                    let finished = batch.numbers.prefix { $0 <= resumesAfter }.count
                     guard finished < batch.lines.count else { continue }
                     batch.lines.removeFirst(finished)
                     batch.numbers.removeFirst(finished)
                     flaws = Dictionary(flaws.filter { $0.key >= finished }.map { ($0.key - finished, $0.value) }) { $1 }
-                    let work: Work = Work(batch: batch, flaws: flaws, turn: reading.turn)
+                    let work = Work(batch: batch, flaws: flaws, turn: reading.turn)
                     reading.turn = work.done
                     return work
                 }

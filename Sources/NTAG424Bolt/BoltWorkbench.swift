@@ -45,9 +45,9 @@ public struct BoltWorkbench {
     public func wipe(_ tag: DNATag, link: BoltLink) async throws(NTAGError) -> CardOutcome {
         try link.check(isForWiping: true)
         try ledger.book.registry.checkWritable()
-        if let url: String = try await Self.liveURL(of: tag) {
-            let kept: [(uid: UID?, keys: CardKeys)] = try ledger.keptWipeKeys()
-            let isAtHand: Bool =
+        if let url = try await Self.liveURL(of: tag) {
+            let kept = try ledger.keptWipeKeys()
+            let isAtHand =
                 Self.signer(of: url, .factory) != nil || kept.contains { $0.uid == Self.signer(of: url, $0.keys)?.uid }
             if !isAtHand { try await fetchKeys(for: url, tag, from: link) }
         }
@@ -55,10 +55,10 @@ public struct BoltWorkbench {
     }
 
     private func fetchKeys(for url: String, _ tag: DNATag, from link: BoltLink) async throws(NTAGError) {
-        let shown: UID? = try await tag.checkedVersion().uid
-        let source: [UInt8] = ledger.source(named: Array("reset \(shown?.description ?? "") \(link.address)".utf8))
-        let reply: [UInt8] = try await ledger.ask(link, body: JSON(["LNURLW": url]).text, about: shown, source: source)
-        let keys: BoltKeys = try Ledger.keys(in: reply, from: link)
+        let shown = try await tag.checkedVersion().uid
+        let source = ledger.source(named: Array("reset \(shown?.description ?? "") \(link.address)".utf8))
+        let reply = try await ledger.ask(link, body: JSON(["LNURLW": url]).text, about: shown, source: source)
+        let keys = try Ledger.keys(in: reply, from: link)
         try ledger.keepWipeKeys(reply, for: shown ?? Self.signer(of: url, keys.keys)?.uid)
         try ledger.update(source) { $0.replies.removeAll { $0.body == reply } }
     }
@@ -95,8 +95,8 @@ private struct LinkOrders: OrderSource {
     private func source(for uid: UID) -> [UInt8] { ledger.source(named: Array("link \(uid) \(link.address)".utf8)) }
 
     func order(for uid: UID) async throws(NTAGError) -> CardOrder {
-        let source: [UInt8] = source(for: uid)
-        var order: CardOrder = try await ledger.order(from: link, for: uid, source: source)
+        let source = source(for: uid)
+        var order = try await ledger.order(from: link, for: uid, source: source)
         order.label = label ?? order.label
         order.source = source
         return order

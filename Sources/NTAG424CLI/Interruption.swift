@@ -24,12 +24,12 @@ enum Interruption {
     static func catchOnce() {
         // A handler must not be the first to use a lazy global.
         _ = hasHappened
-        for number: Int32 in [SIGINT, SIGTERM] {
+        for number in [SIGINT, SIGTERM] {
             signal(number) { number in
-                var time: timespec = timespec()
+                var time = timespec()
                 clock_gettime(CLOCK_MONOTONIC, &time)
-                let now: Int = 1 + time.tv_sec * 1000 + time.tv_nsec / 1_000_000
-                let (isFirst, first): (Bool, Int) = Interruption.moment.compareExchange(
+                let now = 1 + time.tv_sec * 1000 + time.tv_nsec / 1_000_000
+                let (isFirst, first) = Interruption.moment.compareExchange(
                     expected: 0, desired: now, ordering: .relaxed)
                 guard !isFirst, now - first > 250 else { return }
                 signal(number, SIG_DFL)

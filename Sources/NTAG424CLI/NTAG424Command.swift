@@ -31,9 +31,9 @@ enum NTAG424Command {
     }
 
     private static func run() async -> Int32 {
-        let console: Console = Console(isJSON: CommandLine.arguments.prefix { $0 != "--" }.contains("--json"))
+        let console = Console(isJSON: CommandLine.arguments.prefix { $0 != "--" }.contains("--json"))
         do {
-            let arguments: Arguments = try Arguments(Arguments.ofProcess(), root: root)
+            let arguments = try Arguments(Arguments.ofProcess(), root: root)
             if arguments.has(.help) {
                 try console.write([arguments.command.help(path: arguments.path)])
                 return 0
@@ -43,16 +43,16 @@ enum NTAG424Command {
                 return 0
             }
             guard case .run(let action) = arguments.command.action else {
-                let names: String = arguments.command.subcommands.map(\.name).joined(separator: ", ")
+                let names = arguments.command.subcommands.map(\.name).joined(separator: ", ")
                 throw arguments.misuse("a command is missing: \(names)")
             }
             try arguments.checkOperandCount()
             try SystemCrypto.checkAvailable()
-            let status: Int32 = try await action(arguments)
+            let status = try await action(arguments)
             try Transcript.checkComplete()
             return status
         } catch {
-            let failure: NTAGError = NTAGError(wrapping: error, as: .readerFailed, hint: "run the command again")
+            let failure = NTAGError(wrapping: error, as: .readerFailed, hint: "run the command again")
             console.report(failure)
             return failure.code.category.rawValue
         }

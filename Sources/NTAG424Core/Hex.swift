@@ -4,7 +4,7 @@ package enum Hex {
     @inlinable
     package static func value(of digit: UInt8) -> UInt8? {
         if digit &- 0x30 < 10 { return digit &- 0x30 }
-        let letter: UInt8 = (digit | 0x20) &- 0x61
+        let letter = (digit | 0x20) &- 0x61
         return letter < 6 ? letter &+ 10 : nil
     }
 
@@ -17,10 +17,10 @@ package enum Hex {
     @inlinable @inline(__always)
     package static func strangers(in text: UInt64) -> UInt64 {
         let ones: UInt64 = 0x0101_0101_0101_0101
-        let folded: UInt64 = text | 0x20 &* ones
+        let folded = text | 0x20 &* ones
         // In each byte, adding 80 less a bound sets the top bit from that bound on.
-        let isDigit: UInt64 = (text &+ 0x50 &* ones) & ~(text &+ 0x46 &* ones)
-        let isLetter: UInt64 = (folded &+ 0x1F &* ones) & ~(folded &+ 0x19 &* ones)
+        let isDigit = (text &+ 0x50 &* ones) & ~(text &+ 0x46 &* ones)
+        let isLetter = (folded &+ 0x1F &* ones) & ~(folded &+ 0x19 &* ones)
         return (~(isDigit | isLetter) | text) & (0x80 &* ones)
     }
 
@@ -28,8 +28,8 @@ package enum Hex {
     @inlinable @inline(__always)
     package static func eightBytes(_ digits: UnsafeRawBufferPointer, at offset: Int) -> UInt64? {
         guard offset >= 0, offset <= digits.count &- 16 else { return nil }
-        let high: UInt64 = UInt64(bigEndian: digits.loadUnaligned(fromByteOffset: offset, as: UInt64.self))
-        let low: UInt64 = UInt64(bigEndian: digits.loadUnaligned(fromByteOffset: offset &+ 8, as: UInt64.self))
+        let high = UInt64(bigEndian: digits.loadUnaligned(fromByteOffset: offset, as: UInt64.self))
+        let low = UInt64(bigEndian: digits.loadUnaligned(fromByteOffset: offset &+ 8, as: UInt64.self))
         return strangers(in: high) | strangers(in: low) == 0 ? fourBytes(high) << 32 | fourBytes(low) : nil
     }
 
@@ -37,7 +37,7 @@ package enum Hex {
     static func fourBytes(_ text: UInt64) -> UInt64 {
         let ones: UInt64 = 0x0101_0101_0101_0101
 
-        var value: UInt64 = (text & (0x0F &* ones)) &+ 9 &* ((text >> 6) & ones)
+        var value = (text & (0x0F &* ones)) &+ 9 &* ((text >> 6) & ones)
         value = (value | value >> 4) & 0x00FF_00FF_00FF_00FF
         value = (value | value >> 8) & 0x0000_FFFF_0000_FFFF
         return (value | value >> 16) & 0xFFFF_FFFF
@@ -47,8 +47,8 @@ package enum Hex {
     @inlinable
     package static func decode(_ digits: UnsafeRawBufferPointer, into bytes: UnsafeMutableRawBufferPointer) -> Bool {
         guard digits.count == bytes.count * 2 else { return false }
-        for index: Int in 0..<bytes.count {
-            guard let high: UInt8 = value(of: digits[2 * index]), let low: UInt8 = value(of: digits[2 * index + 1])
+        for index in 0..<bytes.count {
+            guard let high = value(of: digits[2 * index]), let low = value(of: digits[2 * index + 1])
             else { return false }
             bytes[index] = high << 4 | low
         }
@@ -59,16 +59,16 @@ package enum Hex {
     @inlinable
     package static func number(_ digits: UnsafeRawBufferPointer) -> UInt64? {
         var number: UInt64 = 0
-        for index: Int in digits.indices {
-            guard let nibble: UInt8 = value(of: digits[index]) else { return nil }
+        for index in digits.indices {
+            guard let nibble = value(of: digits[index]) else { return nil }
             number = number << 4 | UInt64(nibble)
         }
         return number
     }
 
     package static func decode(_ digits: some Collection<UInt8>) -> [UInt8]? {
-        var bytes: [UInt8] = [UInt8](repeating: 0, count: digits.count / 2)
-        let isHex: Bool = Array(digits).withUnsafeBytes { text in
+        var bytes = [UInt8](repeating: 0, count: digits.count / 2)
+        let isHex = Array(digits).withUnsafeBytes { text in
             bytes.withUnsafeMutableBytes { decode(text, into: $0) }
         }
         return isHex ? bytes : nil
@@ -89,7 +89,7 @@ extension Sequence<UInt8> {
     package var hexDigits: [UInt8] {
         var digits: [UInt8] = []
         digits.reserveCapacity(2 * underestimatedCount)
-        for byte: UInt8 in self {
+        for byte in self {
             digits.append(Hex.digit(for: byte >> 4))
             digits.append(Hex.digit(for: byte & 0x0F))
         }

@@ -20,7 +20,7 @@ public struct UID: Hashable, Comparable, Sendable, CustomStringConvertible {
 
     /// Reads 14 hex digits, which colons, hyphens or spaces may separate.
     public init?(_ text: String) {
-        guard let bytes: [UInt8] = Hex.decode(text.utf8.filter { !":- ".utf8.contains($0) }) else { return nil }
+        guard let bytes = Hex.decode(text.utf8.filter { !":- ".utf8.contains($0) }) else { return nil }
         self.init(bytes: bytes)
     }
 

@@ -33,20 +33,20 @@ public final class CoreNFCField {
     /// Shows the sheet, and returns once the antenna is on.
     public func begin() async throws {
         guard Self.isAvailable else { throw NTAGError.noNFC }
-        let scan: Scan = Scan()
+        let scan = Scan()
         self.scan = scan
         try await scan.begin(prompt: prompt)
     }
 
     /// The tags that CoreNFC has found. After a miss or a connection it polls afresh.
     public func poll() async throws -> [FieldTag] {
-        let scan: Scan = try openScan()
+        let scan = try openScan()
         if let nextRestart, ContinuousClock.now >= nextRestart {
             (self.nextRestart, transport) = (nil, nil)
             scan.restartPolling()
         }
         if scan.tags.isEmpty { try await Task.sleep(for: Self.pause) }
-        let found: [FieldTag] = try openScan().tags.enumerated().map { FieldTag($1, index: $0) }
+        let found = try openScan().tags.enumerated().map { FieldTag($1, index: $0) }
         if !found.isEmpty && !found.contains(where: \.isISO7816) {
             // Restarting at once would find the same tag again before it can be lifted.
             nextRestart = nextRestart ?? .now + .milliseconds(500)
@@ -56,10 +56,10 @@ public final class CoreNFCField {
 
     /// Connects to the tag. CoreNFC has already selected an application from Info.plist, if the tag has one.
     public func connect(to tag: FieldTag) async throws -> [UInt8]? {
-        let scan: Scan = try openScan()
+        let scan = try openScan()
         nextRestart = .now
         guard scan.tags.indices.contains(tag.index),
-            let found: CoreNFCTransport = CoreNFCTransport(scan.tags[tag.index])
+            let found = CoreNFCTransport(scan.tags[tag.index])
         else { throw NTAGError.tagLost }
         try await scan.connect(to: scan.tags[tag.index])
         transport = found
@@ -68,7 +68,7 @@ public final class CoreNFCField {
 
     /// Sends one APDU to the connected tag.
     public func transmit(_ command: [UInt8]) async throws -> [UInt8] {
-        let scan: Scan = try openScan()
+        let scan = try openScan()
         guard let transport else { throw NTAGError.tagLost }
         return try await scan.answer { transport.send(command, then: $0) }
     }
@@ -99,7 +99,7 @@ public final class CoreNFCField {
 
     private func openScan() throws(NTAGError) -> Scan {
         guard let scan else { throw .scanEnded }
-        if let ending: NTAGError = scan.ending { throw ending }
+        if let ending = scan.ending { throw ending }
         return scan
     }
 }

@@ -48,7 +48,7 @@ public struct CoreNFCTransport: TagTransport {
     }
 
     func send(_ command: [UInt8], then finish: @escaping @Sendable (Outcome) -> Void) {
-        guard let apdu: NFCISO7816APDU = NFCISO7816APDU(data: Data(command)) else {
+        guard let apdu = NFCISO7816APDU(data: Data(command)) else {
             finish(.failure(.badCommand))
             return
         }
@@ -63,7 +63,7 @@ public struct CoreNFCTransport: TagTransport {
 
     /// The chip's own application is always asked for, so that a missing entry shows as such and not as a foreign card.
     private static func selectsUnlistedApplication(_ command: [UInt8]) -> Bool {
-        guard let apdu: CommandAPDU = CommandAPDU(bytes: command), apdu.instruction == .isoSelectFile, apdu.p1 == 0x04,
+        guard let apdu = CommandAPDU(bytes: command), apdu.instruction == .isoSelectFile, apdu.p1 == 0x04,
             apdu.data != DNATag.applicationName
         else { return false }
         let listed: [String]? = Bundle.main.object(forInfoDictionaryKey: applicationsKey) as? [String]

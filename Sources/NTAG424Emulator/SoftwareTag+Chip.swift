@@ -5,9 +5,9 @@ extension SoftwareTag {
 
     func getVersion(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
         _ = try unwrap(command, headerSize: 0, mode: .mac)
-        var version: [UInt8] = memory.version
+        var version = memory.version
         version.overwrite(at: 14, with: hidesUID ? .zeros(7) : memory.uid.bytes)
-        let sealed: [UInt8] = wrap(version, mode: .mac).data
+        let sealed = wrap(version, mode: .mac).data
         return nextFrame(of: [Array(sealed[..<7]), Array(sealed[7..<14]), Array(sealed[14...])])
     }
 
@@ -19,7 +19,7 @@ extension SoftwareTag {
 
     func readSignature(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
         guard volatile.channel != nil || !hidesUID else { throw .signatureDenied }
-        guard let address: [UInt8] = try? unwrap(command, headerSize: 1, mode: .full).header else {
+        guard let address = try? unwrap(command, headerSize: 1, mode: .full).header else {
             throw volatile.channel == nil ? .signatureFormat : .signatureDenied
         }
         guard address == [0x00] else { throw .signatureFormat }
@@ -27,7 +27,7 @@ extension SoftwareTag {
     }
 
     func getTTStatus(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        guard let tamper: TagMemory.Tamper = memory.tamper else { throw .illegalCommand }
+        guard let tamper = memory.tamper else { throw .illegalCommand }
         try requireApplication()
         _ = try grant([tamper.access], protected: .full)
         _ = try unwrap(command, headerSize: 0, mode: .full)
@@ -37,9 +37,9 @@ extension SoftwareTag {
     func setConfiguration(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
         try requireApplication()
         _ = try grant([.key(.master)], protected: .full)
-        let (header, data): ([UInt8], [UInt8]) = try unwrap(command, headerSize: 1, mode: .full, hasData: true)
+        let (header, data) = try unwrap(command, headerSize: 1, mode: .full, hasData: true)
         let sizes: [UInt8: Int] = [0x00: 1, 0x04: 2, 0x05: 10, 0x07: 2, 0x0A: 5, 0x0B: 1]
-        guard let size: Int = sizes[header[0]], header[0] != 0x07 || memory.tamper != nil else { throw .parameterError }
+        guard let size = sizes[header[0]], header[0] != 0x07 || memory.tamper != nil else { throw .parameterError }
         guard data.count == size else { throw .lengthError }
         switch header[0] {
         case 0x00:
@@ -51,7 +51,7 @@ extension SoftwareTag {
             memory.capabilities.overwrite(at: 4, with: Array(data[8...]))
             if data[4] & 0x02 != 0 { enableLRP() }
         case 0x07:
-            guard data[0] <= 1, let access: AccessCondition = AccessCondition(nibble: data[1]) else {
+            guard data[0] <= 1, let access = AccessCondition(nibble: data[1]) else {
                 throw .parameterError
             }
             if data[0] == 1 { memory.tamper?.isEnabled = true }
@@ -72,7 +72,7 @@ extension SoftwareTag {
     }
 
     private func configureFailureCounter(_ data: [UInt8]) throws(StatusWord) {
-        let limit: UInt16 = UInt16(bigEndianBytes: data[1...2].reversed())
+        let limit = UInt16(bigEndianBytes: data[1...2].reversed())
         guard data[0] & 1 != 0 else {
             memory.failureLimit = nil
             return

@@ -1,15 +1,15 @@
 /// File and data management (data sheet 10.7 and 10.8).
 extension SoftwareTag {
     func getFileSettings(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let file: TagFile = try targetFile(of: command)
+        let file = try targetFile(of: command)
         _ = try unwrap(command, headerSize: 1, mode: .mac)
         return wrap(FileReport(size: file.size, settings: memory[file].settings).bytes, mode: .mac)
     }
 
     func changeFileSettings(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let file: TagFile = try targetFile(of: command)
-        let mode: CommunicationMode = try grant([memory[file].settings.access.change], protected: .full)
-        let data: [UInt8] = try unwrap(command, headerSize: 1, mode: mode, hasData: true).data
+        let file = try targetFile(of: command)
+        let mode = try grant([memory[file].settings.access.change], protected: .full)
+        let data = try unwrap(command, headerSize: 1, mode: mode, hasData: true).data
         guard data[0] & 0x40 == 0 || file == .ndef else { throw .permissionDenied }
         let settings: FileSettings
         do {
@@ -21,8 +21,8 @@ extension SoftwareTag {
         guard data[0] & 0xBC == 0, settings.encoded.dropFirst() == data.dropFirst(),
             settings.mirroring?.tamperOffset == nil || memory.tamper != nil
         else { throw .parameterError }
-        if let mirroring: Mirroring = settings.mirroring {
-            let wasOn: Bool = memory[file].settings.mirroring != nil
+        if let mirroring = settings.mirroring {
+            let wasOn = memory[file].settings.mirroring != nil
             guard mirroring.counter?.limit ?? .max > (wasOn ? memory.readCounter : 0) else { throw .parameterError }
             if restartsCounterOnRewrite || !wasOn { memory.readCounter = 0 }
         }
@@ -31,35 +31,35 @@ extension SoftwareTag {
     }
 
     func getFileCounters(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let file: TagFile = try targetFile(of: command)
+        let file = try targetFile(of: command)
         _ = try grant([memory[file].settings.mirroring?.counter?.access ?? .never], protected: .full)
         _ = try unwrap(command, headerSize: 1, mode: .full)
         return wrap(memory.readCounter.littleEndianBytes(3) + [0, 0], mode: .full)
     }
 
     func readData(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let file: TagFile = try targetFile(of: command)
-        let settings: FileSettings = memory[file].settings
-        let mode: CommunicationMode = try grant(
+        let file = try targetFile(of: command)
+        let settings = memory[file].settings
+        let mode = try grant(
             settings.readConditions(authenticated: volatile.channel != nil), protected: settings.mode)
-        let (offset, length): (Int, Int) = Self.extent(in: try unwrap(command, headerSize: 7, mode: mode).header)
+        let (offset, length) = Self.extent(in: try unwrap(command, headerSize: 7, mode: mode).header)
         guard offset < file.size, offset + length <= file.size else { throw .boundaryError }
-        let count: Int = length == 0 ? file.size - offset : length
-        let response: ResponseAPDU = wrap(
+        let count = length == 0 ? file.size - offset : length
+        let response = wrap(
             Array(try contents(of: file, for: .readData)[offset..<offset + count]), mode: mode)
         guard response.data.count <= 256 else { throw .lengthError }
         return response
     }
 
     func writeData(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let file: TagFile = try targetFile(of: command)
-        let settings: FileSettings = memory[file].settings
-        let mode: CommunicationMode = try grant(settings.writeConditions, protected: settings.mode)
+        let file = try targetFile(of: command)
+        let settings = memory[file].settings
+        let mode = try grant(settings.writeConditions, protected: settings.mode)
         guard memory.allowsChainedWrites || mode == .plain || command.bytes.count <= CommandAPDU.frameCapacity else {
             throw .permissionDenied
         }
-        let (header, data): ([UInt8], [UInt8]) = try unwrap(command, headerSize: 7, mode: mode, hasData: true)
-        let (offset, length): (Int, Int) = Self.extent(in: header)
+        let (header, data) = try unwrap(command, headerSize: 7, mode: mode, hasData: true)
+        let (offset, length) = Self.extent(in: header)
         guard length == data.count else { throw .lengthError }
         guard offset + length <= file.size else { throw .boundaryError }
         memory[file].contents.overwrite(at: offset, with: data)
@@ -68,9 +68,9 @@ extension SoftwareTag {
 
     /// The file number is never encrypted, since the file decides how the rest is protected.
     private func targetFile(of command: CommandAPDU) throws(StatusWord) -> TagFile {
-        guard let number: UInt8 = command.data.first else { throw .lengthError }
+        guard let number = command.data.first else { throw .lengthError }
         try requireApplication()
-        guard let file: TagFile = TagFile(rawValue: number) else {
+        guard let file = TagFile(rawValue: number) else {
             throw number < 0x20 ? .fileNotFound : .parameterError
         }
         return file

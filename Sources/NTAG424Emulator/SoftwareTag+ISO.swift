@@ -4,7 +4,7 @@ extension SoftwareTag {
 
     func select(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
         guard command.p1 <= 0x04, command.p2 == 0x00 || command.p2 == 0x0C else { throw .isoWrongParameters }
-        let id: UInt16 = UInt16(bigEndianBytes: command.data)
+        let id = UInt16(bigEndianBytes: command.data)
         switch (command.p1, command.data.count) {
         case (0x04, 1...16):
             guard command.data == DNATag.applicationName || command.data == Self.cardName else { throw .isoNotFound }
@@ -17,7 +17,7 @@ extension SoftwareTag {
             enter(application: true)
         case (0x00...0x02, 2):
             guard command.p1 != 0x01, volatile.isApplicationSelected,
-                let file: TagFile = TagFile.allCases.first(where: { $0.isoID == id })
+                let file = TagFile.allCases.first(where: { $0.isoID == id })
             else { throw .isoNotFound }
             volatile.selectedFile = file
         default:
@@ -27,17 +27,17 @@ extension SoftwareTag {
     }
 
     func readBinary(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        guard command.data.isEmpty, let le: UInt8 = command.le else { throw .isoWrongLength }
-        let (file, offset): (TagFile, Int) = try target(of: command)
+        guard command.data.isEmpty, let le = command.le else { throw .isoWrongLength }
+        let (file, offset) = try target(of: command)
         guard memory[file].settings.isFreeToRead,
-            let contents: [UInt8] = try? contents(of: file, for: .isoReadBinary)
+            let contents = try? contents(of: file, for: .isoReadBinary)
         else { throw .isoSecurity }
         return ResponseAPDU(Array(contents[offset...].prefix(le == 0 ? 256 : Int(le))), status: .isoOK)
     }
 
     func updateBinary(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
         guard !command.data.isEmpty else { throw .isoWrongLength }
-        let (file, offset): (TagFile, Int) = try target(of: command)
+        let (file, offset) = try target(of: command)
         guard memory[file].settings.writeConditions.contains(.free) else { throw .isoSecurity }
         guard offset + command.data.count <= file.size else { throw .isoConditions }
         memory[file].contents.overwrite(at: offset, with: command.data)
@@ -53,18 +53,18 @@ extension SoftwareTag {
     /// P1 and P2 hold an offset, or a short file id and a smaller offset (table 87).
     private func target(of command: CommandAPDU) throws(StatusWord) -> (file: TagFile, offset: Int) {
         guard volatile.channel == nil else { throw .isoSecurity }
-        var offset: Int = Int(bigEndianBytes: [command.p1, command.p2])
+        var offset = Int(bigEndianBytes: [command.p1, command.p2])
         if command.p1 & 0x80 != 0 {
             guard command.p1 < 0x9F else { throw .isoWrongParameters }
             offset = Int(command.p2)
             if command.p1 != 0x80 {
                 guard volatile.isApplicationSelected,
-                    let file: TagFile = TagFile.allCases.first(where: { $0.isoID & 0x1F == command.p1 & 0x1F })
+                    let file = TagFile.allCases.first(where: { $0.isoID & 0x1F == command.p1 & 0x1F })
                 else { throw .isoNotFound }
                 volatile.selectedFile = file
             }
         }
-        guard let file: TagFile = volatile.selectedFile else { throw .isoConditions }
+        guard let file = volatile.selectedFile else { throw .isoConditions }
         guard offset < file.size else { throw .isoWrongParameters }
         return (file, offset)
     }

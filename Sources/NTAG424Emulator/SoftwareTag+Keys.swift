@@ -4,15 +4,15 @@ extension SoftwareTag {
     private static let failuresBeforeDelay: Int = 50
 
     func beginAuthentication(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let isFirst: Bool = command.instruction == .authenticateFirst
-        let previous: SecureChannel? = isFirst ? nil : volatile.channel
+        let isFirst = command.instruction == .authenticateFirst
+        let previous = isFirst ? nil : volatile.channel
         volatile.channel = nil
-        var reader: ByteReader = ByteReader(command.data)
-        guard let number: UInt8 = reader.byte(), let count: Int = reader.bigEndian(isFirst ? 1 : 0),
-            let offered: [UInt8] = reader.bytes(count), reader.isAtEnd
+        var reader = ByteReader(command.data)
+        guard let number = reader.byte(), let count = reader.bigEndian(isFirst ? 1 : 0),
+            let offered = reader.bytes(count), reader.isAtEnd
         else { throw .lengthError }
-        let slot: KeySlot = try slot(number)
-        let capabilities: [UInt8] = Array((offered + .zeros(6)).prefix(6))
+        let slot = try slot(number)
+        let capabilities = Array((offered + .zeros(6)).prefix(6))
         // At card level there are only the originality keys, which NXP alone knows.
         try requireApplication()
         guard isFirst ? memory.cipher == .aes || capabilities[0] & 0x02 != 0 : previous != nil,
@@ -29,10 +29,10 @@ extension SoftwareTag {
             memory[slot].failuresInARow = UInt8(clamping: Int(memory[slot].failuresInARow) + 1)
         }
 
-        let rndB: Block = Block(random(Block.size))
+        let rndB = Block(random(Block.size))
         volatile.continuation = .authentication(
             slot: slot, rndB: rndB, hostCapabilities: capabilities, previous: previous)
-        let challenge: [UInt8] =
+        let challenge =
             memory.cipher == .lrp
             ? [0x01] + rndB.bytes : AES(.encrypt, key: memory[slot].value.exposedBlock).cbc(rndB.bytes)
         return ResponseAPDU(challenge, status: .additionalFrame)
@@ -42,11 +42,11 @@ extension SoftwareTag {
         _ answer: [UInt8], _ slot: KeySlot, rndB: Block, hostCapabilities: [UInt8], _ previous: SecureChannel?
     ) throws(StatusWord) -> ResponseAPDU {
         guard answer.count == 2 * Block.size else { throw .lengthError }
-        let key: AESKey = memory[slot].value
-        let opened: [UInt8] = memory.cipher == .lrp ? answer : AES(.decrypt, key: key.exposedBlock).cbc(answer)
-        let rndA: Block = Block(opened)
-        var cipher: SessionCipher = SessionCipher(memory.cipher, key: key, rndA: rndA, rndB: rndB)
-        let proof: [UInt8] = memory.cipher == .lrp ? cipher.mac(rndA.bytes + rndB.bytes).bytes : rndB.rotatedLeft
+        let key = memory[slot].value
+        let opened = memory.cipher == .lrp ? answer : AES(.decrypt, key: key.exposedBlock).cbc(answer)
+        let rndA = Block(opened)
+        var cipher = SessionCipher(memory.cipher, key: key, rndA: rndA, rndB: rndB)
+        let proof = memory.cipher == .lrp ? cipher.mac(rndA.bytes + rndB.bytes).bytes : rndB.rotatedLeft
         guard SystemCrypto.equal(Array(opened[Block.size...]), proof) else { throw .authenticationError }
         // Only a success touches the counters again (AN12196 figure 12).
         if countsFailures {
@@ -54,8 +54,8 @@ extension SoftwareTag {
             memory[slot].failuresInARow = 0
         }
 
-        let transactionID: [UInt8] = previous?.transactionID ?? random(4)
-        let (head, tail): ([UInt8], [UInt8]) =
+        let transactionID = previous?.transactionID ?? random(4)
+        let (head, tail) =
             previous == nil ? (transactionID, memory.capabilities + hostCapabilities) : ([], [])
         var reply: [UInt8]
         if memory.cipher == .lrp {
@@ -72,10 +72,10 @@ extension SoftwareTag {
     func changeKey(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
         try requireApplication()
         _ = try grant([.key(.master)], protected: .full)
-        let (header, data): ([UInt8], [UInt8]) = try unwrap(command, headerSize: 1, mode: .full, hasData: true)
-        let slot: KeySlot = try slot(header[0])
+        let (header, data) = try unwrap(command, headerSize: 1, mode: .full, hasData: true)
+        let slot = try slot(header[0])
         guard data.count == (slot == .master ? 17 : 21) else { throw .lengthError }
-        var key: Block = Block(data)
+        var key = Block(data)
         if slot != .master {
             key = key ^ memory[slot].value.exposedBlock
             guard crc32(key.bytes) == Array(data[17...]) else { throw .integrityError }
@@ -86,12 +86,12 @@ extension SoftwareTag {
     }
 
     func getKeyVersion(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let slot: KeySlot = try slot(unwrap(command, headerSize: 1, mode: .mac).header[0])
+        let slot = try slot(unwrap(command, headerSize: 1, mode: .mac).header[0])
         return wrap([volatile.isApplicationSelected ? memory[slot].version : 0], mode: .mac)
     }
 
     private func slot(_ number: UInt8) throws(StatusWord) -> KeySlot {
-        guard let slot: KeySlot = KeySlot(rawValue: number) else { throw number < 0x40 ? .noSuchKey : .parameterError }
+        guard let slot = KeySlot(rawValue: number) else { throw number < 0x40 ? .noSuchKey : .parameterError }
         return slot
     }
 

@@ -2,25 +2,25 @@
 extension SoftwareTag {
     /// A file as a read sees it: as stored in a session, and mirrored outside one.
     func contents(of file: TagFile, for instruction: Instruction) throws(StatusWord) -> [UInt8] {
-        guard volatile.channel == nil, let mirroring: Mirroring = memory[file].settings.mirroring else {
+        guard volatile.channel == nil, let mirroring = memory[file].settings.mirroring else {
             volatile.tap = nil
             return memory[file].contents
         }
-        if let tapped: [UInt8] = volatile.tap?.file { return tapped }
-        if let counter: Mirroring.Counter = mirroring.counter {
+        if let tapped = volatile.tap?.file { return tapped }
+        if let counter = mirroring.counter {
             guard memory.readCounter < counter.limit ?? DNATag.lastCounter else {
                 throw counter.limit == nil ? .integrityError : .permissionDenied
             }
             memory.readCounter += 1
         }
-        let tapped: [UInt8] = mirror(mirroring, into: memory[file].contents)
+        let tapped = mirror(mirroring, into: memory[file].contents)
         volatile.tap = (instruction, tapped)
         return tapped
     }
 
     private func mirror(_ mirroring: Mirroring, into stored: [UInt8]) -> [UInt8] {
-        var file: [UInt8] = stored
-        let picc: PICCData = PICCData(
+        var file = stored
+        let picc = PICCData(
             uid: mirroring.mirrorsUID ? memory.uid : nil, counter: mirroring.mirrorsCounter ? memory.readCounter : nil)
         switch mirroring.identity {
         case .hidden:
@@ -31,22 +31,22 @@ extension SoftwareTag {
                 file.overwrite(at: counterOffset, with: memory.readCounter.bigEndianBytes(3).hexDigits)
             }
         case .encrypted(let slot, let offset, _):
-            let cryptogram: PICCCryptogram = PICCCryptogram(
+            let cryptogram = PICCCryptogram(
                 picc, key: memory[slot].value, mode: memory.cipher, random: random)
             file.overwrite(at: offset, with: cryptogram.bytes.hexDigits)
         }
-        if let offset: Int = mirroring.tamperOffset, let status: [UInt8] = memory.tamper?.status {
+        if let offset = mirroring.tamperOffset, let status = memory.tamper?.status {
             file.overwrite(at: offset, with: status)
         }
-        guard let mac: Mirroring.MAC = mirroring.mac else { return file }
+        guard let mac = mirroring.mac else { return file }
 
-        let sdm: SDMCipher = SDMCipher(key: memory[mac.key].value.exposedBlock)
-        if let area: Range<Int> = mac.encryptedData {
-            let plaintext: [UInt8] = Array(file[area].prefix(area.count / 2))
+        let sdm = SDMCipher(key: memory[mac.key].value.exposedBlock)
+        if let area = mac.encryptedData {
+            let plaintext = Array(file[area].prefix(area.count / 2))
             file.overwrite(
                 at: area.lowerBound, with: sdm.fileData(.encrypt, plaintext, for: picc, mode: memory.cipher).hexDigits)
         }
-        let code: ShortMAC = file[mac.inputOffset..<mac.offset].withUnsafeBytes {
+        let code = file[mac.inputOffset..<mac.offset].withUnsafeBytes {
             sdm.mac($0, for: picc, mode: memory.cipher)
         }
         file.overwrite(at: mac.offset, with: code.bytes.hexDigits)

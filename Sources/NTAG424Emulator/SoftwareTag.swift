@@ -92,17 +92,17 @@ public final class SoftwareTag: TagTransport {
     }
 
     private func execute(_ bytes: [UInt8]) throws(StatusWord) -> ResponseAPDU {
-        let continuation: Continuation? = volatile.continuation
+        let continuation = volatile.continuation
         volatile.continuation = nil
-        let isNative: Bool = bytes.first == Instruction.nativeClass
-        guard let command: CommandAPDU = CommandAPDU(bytes: bytes) else {
+        let isNative = bytes.first == Instruction.nativeClass
+        guard let command = CommandAPDU(bytes: bytes) else {
             throw isNative ? .lengthError : .isoWrongLength
         }
         guard isNative || command.classByte == Instruction.isoClass else { throw .isoUnknownClass }
         if continuation != nil && command.instruction != .additionalFrame {
             throw isNative ? .commandAborted : .isoConditions
         }
-        guard let instruction: Instruction = command.instruction else {
+        guard let instruction = command.instruction else {
             throw isNative ? .illegalCommand : .isoUnknownInstruction
         }
         if isNative {
@@ -153,8 +153,8 @@ public final class SoftwareTag: TagTransport {
     func unwrap(
         _ command: CommandAPDU, headerSize: Int, mode: CommunicationMode, hasData: Bool = false
     ) throws(StatusWord) -> (header: [UInt8], data: [UInt8]) {
-        var body: [UInt8] = command.data
-        if var channel: SecureChannel = volatile.channel {
+        var body = command.data
+        if var channel = volatile.channel {
             guard channel.counter != .max else { throw .integrityError }
             do {
                 body = try channel.open(.command, code: command.code, headerSize: headerSize, body, mode: mode)
@@ -179,7 +179,7 @@ public final class SoftwareTag: TagTransport {
 
     /// The mode in which the present authentication may use a right.
     func grant(_ conditions: [AccessCondition], protected: CommunicationMode) throws(StatusWord) -> CommunicationMode {
-        if let mode: CommunicationMode = conditions.mode(in: volatile.channel?.slot, protected: protected) {
+        if let mode = conditions.mode(in: volatile.channel?.slot, protected: protected) {
             return mode
         }
         throw conditions.allSatisfy { $0 == .never } ? .permissionDenied : .authenticationError

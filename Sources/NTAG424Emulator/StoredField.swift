@@ -23,7 +23,7 @@ public actor StoredField: TagField {
 
     /// Takes the file for this process.
     public func connect(to tag: FieldTag) throws -> [UInt8]? {
-        let opened: StoredTag = try StoredTag(path: path, chip: chip)
+        let opened = try StoredTag(path: path, chip: chip)
         (stored, lastUID) = (opened, opened.tag.uid)
         return opened.tag.radioID
     }
@@ -48,7 +48,7 @@ extension SoftwareTag {
     /// Class FF is for the reader itself, of whose commands only "get UID" is played. Nil for any other class.
     func readerReply(to command: [UInt8]) -> [UInt8]? {
         guard command.first == 0xFF else { return nil }
-        let asksForID: Bool = command.count == 5 && command.starts(with: [0xFF, 0xCA, 0x00, 0x00])
+        let asksForID = command.count == 5 && command.starts(with: [0xFF, 0xCA, 0x00, 0x00])
         return ResponseAPDU(asksForID ? radioID : [], status: asksForID ? .isoOK : .isoUnsupported).bytes
     }
 }

@@ -14,7 +14,7 @@ public final class StoredTag: TagTransport {
         self.path = path
         lock = try Self.lock(path)
         do {
-            let text: [UInt8] = TextDecoder.utf8(from: try lock.readToEnd(limit: 1 << 20))
+            let text = TextDecoder.utf8(from: try lock.readToEnd(limit: 1 << 20))
             saved = text.isEmpty ? nil : try TagMemory(fileText: text)
         } catch {
             throw NTAGError(
@@ -32,7 +32,7 @@ public final class StoredTag: TagTransport {
 
     /// Answers one APDU, after saving what it changed.
     public func transmit(_ command: [UInt8]) throws(NTAGError) -> [UInt8] {
-        let reply: [UInt8] = tag.transmit(command)
+        let reply = tag.transmit(command)
         try save()
         return reply
     }

@@ -36,7 +36,7 @@ package struct TagMemory: Equatable, Sendable {
 
         mutating func measure() {
             guard isEnabled else { return }
-            let current: UInt8 = isLoopOpen ? Self.open : Self.closed
+            let current = isLoopOpen ? Self.open : Self.closed
             status = [status.first == Self.open ? Self.open : current, current]
         }
     }

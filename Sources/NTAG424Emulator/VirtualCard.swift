@@ -23,7 +23,7 @@ package final class VirtualCard: Sendable {
     ///
     /// - Parameter transport: Leads to `tag`, and may save or trace on the way.
     package func serve(_ tag: SoftwareTag, through transport: any TagTransport) async throws {
-        while let header: [UInt8] = receive(2), let message: [UInt8] = receive(Int(bigEndianBytes: header)) {
+        while let header = receive(2), let message = receive(Int(bigEndianBytes: header)) {
             let reply: [UInt8]
             switch message {
             case [0x04]:
@@ -35,7 +35,7 @@ package final class VirtualCard: Sendable {
                 continue
             default:
                 reply =
-                    if let own: [UInt8] = tag.readerReply(to: message) { own } else {
+                    if let own = tag.readerReply(to: message) { own } else {
                         try await transport.transmit(message)
                     }
             }
@@ -54,7 +54,7 @@ package final class VirtualCard: Sendable {
         while bytes.count < count {
             // vpcd writes length and payload apart, so a delayed acknowledgement would cost 40 ms an APDU.
             Sockets.acknowledgeAtOnce(socket)
-            guard let chunk: [UInt8] = try? socket.readAvailable(upTo: count - bytes.count), !chunk.isEmpty else {
+            guard let chunk = try? socket.readAvailable(upTo: count - bytes.count), !chunk.isEmpty else {
                 return nil
             }
             bytes += chunk

@@ -27,7 +27,7 @@ package enum CSV {
             var cells: [[UInt8]] = []
             while true {
                 cells.append(try cell())
-                guard let end: UInt8 = rest.popFirst() else { return cells }
+                guard let end = rest.popFirst() else { return cells }
                 guard end != separator else { continue }
                 if end == 0x0D && rest.first == 0x0A { rest = rest.dropFirst() }
                 nextLine += 1
@@ -37,8 +37,8 @@ package enum CSV {
 
         /// Passes quickly over rows of nothing but separators, of which a spreadsheet may save a million.
         package mutating func nextWithContent() throws(FormatFlaw) -> [[UInt8]]? {
-            let blank: ArraySlice<UInt8> = rest.prefix { [separator] in $0 == separator || $0.isASCIISpace }
-            if let end: Int = blank.lastIndex(of: 0x0A) {
+            let blank = rest.prefix { [separator] in $0 == separator || $0.isASCIISpace }
+            if let end = blank.lastIndex(of: 0x0A) {
                 nextLine += blank.count { $0 == 0x0A }
                 rest = rest[(end + 1)...]
             }
@@ -57,16 +57,16 @@ package enum CSV {
             if rest.starts(with: [UInt8(ascii: "="), quote]) { rest = rest.dropFirst() }
             var cell: [UInt8] = []
             while rest.first == quote {
-                guard let close: Int = rest.dropFirst().firstIndex(of: quote) else {
+                guard let close = rest.dropFirst().firstIndex(of: quote) else {
                     throw FormatFlaw("line \(line) opens a quote that is never closed")
                 }
                 try checkLength(upTo: close)
-                let quoted: ArraySlice<UInt8> = rest[..<close].dropFirst()
+                let quoted = rest[..<close].dropFirst()
                 nextLine += quoted.count { $0 == 0x0A }
                 rest = rest[(close + 1)...]
                 cell += quoted + (rest.first == quote ? [quote] : [])
             }
-            let bare: ArraySlice<UInt8> = rest.prefix { [separator] in $0 != separator && $0 != 0x0A && $0 != 0x0D }
+            let bare = rest.prefix { [separator] in $0 != separator && $0 != 0x0A && $0 != 0x0D }
             try checkLength(upTo: bare.endIndex)
             rest = rest[bare.endIndex...]
             return Array((cell + bare).trimmed)
@@ -76,7 +76,7 @@ package enum CSV {
     /// One row. A cell that a spreadsheet would run as a formula gets a leading apostrophe, which keeps it text.
     package static func row(_ cells: [String]) -> String {
         cells.map { cell in
-            let text: String = looksLikeFormula(cell) ? "'" + cell : cell
+            let text = looksLikeFormula(cell) ? "'" + cell : cell
             guard text.utf8.contains(where: (separators + [quote, 0x0A, 0x0D]).contains) else { return text }
             return "\"" + String(utf8: text.utf8.flatMap { $0 == quote ? [quote, quote] : [$0] }) + "\""
         }.joined(separator: ",")

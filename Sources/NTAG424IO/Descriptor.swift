@@ -24,7 +24,7 @@ package struct SystemError: Error, CustomStringConvertible {
     @discardableResult
     package static func check<Value: FixedWidthInteger>(_ call: () -> Value) throws(SystemError) -> Value {
         while true {
-            let result: Value = call()
+            let result = call()
             if result >= 0 { return result }
             guard errno == EINTR else { throw SystemError() }
         }
@@ -57,21 +57,21 @@ package final class Descriptor: Sendable {
     package var isDirectory: Bool { kind == S_IFDIR }
 
     private var kind: mode_t? {
-        var status: stat = stat()
+        var status = stat()
         return fstat(number, &status) == 0 ? status.st_mode & S_IFMT : nil
     }
 
     /// What is there now, up to `limit` bytes; it waits only for the first. Empty at the end.
     package func readAvailable(upTo limit: Int) throws(SystemError) -> [UInt8] {
         var failure: SystemError?
-        let bytes: [UInt8] = [UInt8](unsafeUninitializedCapacity: limit) { buffer, count in
+        let bytes = [UInt8](unsafeUninitializedCapacity: limit) { buffer, count in
             // A pipe gives little at a time, so it is read for as long as it has more at hand.
-            var waiting: pollfd = pollfd(fd: number, events: Int16(POLLIN), revents: 0)
+            var waiting = pollfd(fd: number, events: Int16(POLLIN), revents: 0)
             repeat {
                 do throws(SystemError) {
-                    let rest: UnsafeMutableBufferPointer<UInt8> = UnsafeMutableBufferPointer(
+                    let rest = UnsafeMutableBufferPointer(
                         rebasing: buffer[count..<limit])
-                    let got: Int = try SystemError.check { read(number, rest.baseAddress, rest.count) }
+                    let got = try SystemError.check { read(number, rest.baseAddress, rest.count) }
                     guard got > 0 else { return }
                     count += got
                 } catch {
@@ -85,11 +85,11 @@ package final class Descriptor: Sendable {
     }
 
     package func readToEnd(limit: Int) throws(SystemError) -> [UInt8] {
-        var status: stat = stat()
+        var status = stat()
         guard fstat(number, &status) != 0 || status.st_size <= limit else { throw SystemError(EFBIG) }
         var bytes: [UInt8] = []
         bytes.reserveCapacity(Int(status.st_size))
-        while case let chunk:[UInt8] = try readAvailable(upTo: 64 << 10), !chunk.isEmpty {
+        while case let chunk = try readAvailable(upTo: 64 << 10), !chunk.isEmpty {
             bytes += chunk
             guard bytes.count <= limit else { throw SystemError(EFBIG) }
         }
@@ -97,7 +97,7 @@ package final class Descriptor: Sendable {
     }
 
     package func writeAll(_ bytes: [UInt8]) throws(SystemError) {
-        var done: Int = 0
+        var done = 0
         try writeAll(bytes, done: &done)
     }
 
@@ -127,7 +127,7 @@ package final class Descriptor: Sendable {
 
     /// Whether `path` names this very file.
     package func isFile(at path: String) -> Bool {
-        var status: stat = stat()
+        var status = stat()
         return fstat(number, &status) == 0 && Files.Identity(status) == Files.identity(of: path)
     }
 }

@@ -4,18 +4,18 @@ package enum Files {
     package static let sizeLimit: Int = 256 << 20
 
     package static func exists(_ path: String) -> Bool {
-        var status: stat = stat()
+        var status = stat()
         return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR)
     }
 
     /// Nil if there is no such file.
     package static func size(of path: String) -> Int? {
-        var status: stat = stat()
+        var status = stat()
         return stat(path, &status) == 0 ? Int(status.st_size) : nil
     }
 
     package static func isOpenToOthers(_ path: String) -> Bool {
-        var status: stat = stat()
+        var status = stat()
         return stat(path, &status) == 0 && status.st_mode & 0o077 != 0
     }
 
@@ -29,7 +29,7 @@ package enum Files {
 
     /// Nil if there is no such file.
     package static func identity(of path: String) -> Identity? {
-        var status: stat = stat()
+        var status = stat()
         return stat(path, &status) == 0 ? Identity(status) : nil
     }
 
@@ -40,7 +40,7 @@ package enum Files {
 
     /// The path with its symbolic links followed, so that replacing the file keeps them.
     package static func resolved(_ path: String) -> String {
-        guard let real: UnsafeMutablePointer<CChar> = realpath(path, nil) else { return path }
+        guard let real = realpath(path, nil) else { return path }
         defer { free(real) }
         return String(validatingCString: real) ?? path
     }
@@ -50,9 +50,9 @@ package enum Files {
         do {
             return TextDecoder.utf8(from: try Descriptor(path: path, flags: O_RDONLY).readToEnd(limit: limit))
         } catch {
-            let size: String = limit >= 1 << 20 ? "\(limit >> 20) MiB" : "\(limit) bytes"
+            let size = limit >= 1 << 20 ? "\(limit >> 20) MiB" : "\(limit) bytes"
             // A slip can put a link, a key or a file's content where its name belongs.
-            let mayBeSecret: Bool =
+            let mayBeSecret =
                 path.contains("://") || path.contains("\"")
                 || (path.count > 16 && !path.contains("/") && !path.contains("."))
             throw NTAGError(
@@ -64,7 +64,7 @@ package enum Files {
 
     /// Replaces an ordinary file, so that it is owner-only whatever it was before. A pipe or device is written as it is.
     package static func deliver(_ bytes: [UInt8], to path: String) throws(SystemError) {
-        var status: stat = stat()
+        var status = stat()
         guard stat(path, &status) == 0, status.st_mode & S_IFMT != S_IFREG || path.hasPrefix("/dev/std") else {
             try replace(resolved(path), bytes)
             return
@@ -92,7 +92,7 @@ package enum Files {
     }
 
     package static func makeTemporaryDirectory() throws(NTAGError) -> String {
-        var name: [CChar] = Array("\(environmentValue("TMPDIR") ?? "/tmp")/ntag424-XXXXXX".utf8CString)
+        var name = Array("\(environmentValue("TMPDIR") ?? "/tmp")/ntag424-XXXXXX".utf8CString)
         guard mkdtemp(&name) != nil else {
             throw NTAGError(
                 .badFile, "cannot make a temporary directory: \(SystemError())",
@@ -103,9 +103,9 @@ package enum Files {
 
     /// Removes a directory that holds only files.
     package static func removeDirectory(_ path: String) {
-        guard let directory: DirectoryStream = opendir(path) else { return }
-        while let entry: UnsafeMutablePointer<dirent> = readdir(directory) {
-            let name: String = withUnsafePointer(to: &entry.pointee.d_name) {
+        guard let directory = opendir(path) else { return }
+        while let entry = readdir(directory) {
+            let name = withUnsafePointer(to: &entry.pointee.d_name) {
                 String(cString: UnsafeRawPointer($0).assumingMemoryBound(to: CChar.self))
             }
             unlink("\(path)/\(name)")
@@ -115,16 +115,16 @@ package enum Files {
     }
 
     private static func parent(of path: String) -> String {
-        let parts: [Substring] = path.split(separator: "/").dropLast()
-        let root: String = path.hasPrefix("/") ? "/" : ""
+        let parts = path.split(separator: "/").dropLast()
+        let root = path.hasPrefix("/") ? "/" : ""
         return parts.isEmpty && root.isEmpty ? "." : root + parts.joined(separator: "/")
     }
 
     private static func stage(
         _ bytes: [UInt8], beside path: String, publish: (String) -> Int32
     ) throws(SystemError) -> Descriptor {
-        var name: [CChar] = Array("\(path).XXXXXX".utf8CString)
-        let file: Descriptor = Descriptor(try SystemError.check { mkstemp(&name) })
+        var name = Array("\(path).XXXXXX".utf8CString)
+        let file = Descriptor(try SystemError.check { mkstemp(&name) })
         defer { unlink(name) }
         _ = fcntl(file.number, F_SETFD, FD_CLOEXEC)
         flock(file.number, LOCK_EX)

@@ -22,8 +22,8 @@ extension JSON {
         do {
             self = try JSONDecoder().decode(Decoded.self, from: Data(bytes)).value
         } catch {
-            let words: [Substring] = String(describing: error).split { !$0.isLetter && !$0.isNumber }
-            let line: Int? = zip(words, words.dropFirst()).first { $0.0 == "line" }.flatMap { Int($0.1) }
+            let words = String(describing: error).split { !$0.isLetter && !$0.isNumber }
+            let line = zip(words, words.dropFirst()).first { $0.0 == "line" }.flatMap { Int($0.1) }
             throw FormatFlaw("it is not valid JSON\(line.map { " (near line \($0))" } ?? "")")
         }
     }
@@ -32,18 +32,18 @@ extension JSON {
         let value: JSON
 
         init(from decoder: any Decoder) throws {
-            let container: any SingleValueDecodingContainer = try decoder.singleValueContainer()
+            let container = try decoder.singleValueContainer()
             if container.decodeNil() {
                 value = .null
-            } else if let text: String = try? container.decode(String.self) {
+            } else if let text = try? container.decode(String.self) {
                 value = .string(text)
-            } else if let members: [String: Decoded] = try? container.decode([String: Decoded].self) {
+            } else if let members = try? container.decode([String: Decoded].self) {
                 value = .object(members.map { Member($0.key, $0.value.value) }.sorted { $0.name < $1.name })
-            } else if let elements: [Decoded] = try? container.decode([Decoded].self) {
+            } else if let elements = try? container.decode([Decoded].self) {
                 value = .array(elements.map(\.value))
-            } else if let number: Int = try? container.decode(Int.self) {
+            } else if let number = try? container.decode(Int.self) {
                 value = .integer(number)
-            } else if let flag: Bool = try? container.decode(Bool.self) {
+            } else if let flag = try? container.decode(Bool.self) {
                 value = .bool(flag)
             } else {
                 value = .fraction(try container.decode(Double.self))

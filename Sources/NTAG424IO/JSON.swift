@@ -48,13 +48,13 @@ package indirect enum JSON: Sendable, Equatable {
 
     /// An object with a member on each line, for files that people may open.
     package var fileText: [UInt8] {
-        let lines: [String] = members.map { "  \(Self.quoted($0.name)): \($0.value.text)" }
+        let lines = members.map { "  \(Self.quoted($0.name)): \($0.value.text)" }
         return Array("{\n\(lines.joined(separator: ",\n"))\n}\n".utf8)
     }
 
     private static func quoted(_ value: String) -> String {
-        var text: String = "\""
-        for scalar: Unicode.Scalar in value.unicodeScalars {
+        var text = "\""
+        for scalar in value.unicodeScalars {
             if scalar.steersTerminal {
                 text += "\\u" + scalar.value.bigEndianBytes(2).hex
             } else {

@@ -14,21 +14,21 @@ package struct JSONOutline {
 
     /// Refuses what would be too dear to parse in one piece.
     package static func checkLimits(of text: [UInt8]) throws(FormatFlaw) {
-        var outline: JSONOutline = JSONOutline(text[...])
+        var outline = JSONOutline(text[...])
         while try outline.nextMark() != nil {}
     }
 
     /// Visits the text of each element of an array, or of each of several values that follow one another.
     package static func forEachPiece(of text: [UInt8], _ visit: ([UInt8]) throws(FormatFlaw) -> Void) throws(FormatFlaw)
     {
-        var outline: JSONOutline = JSONOutline(text.trimmed)
-        let isArray: Bool = outline.rest.first == UInt8(ascii: "[")
+        var outline = JSONOutline(text.trimmed)
+        let isArray = outline.rest.first == UInt8(ascii: "[")
         if isArray { _ = try outline.nextMark() }
-        var start: Int = outline.rest.startIndex
-        while let mark: UInt8 = try outline.nextMark() {
-            let isComma: Bool = mark == UInt8(ascii: ",")
+        var start = outline.rest.startIndex
+        while let mark = try outline.nextMark() {
+            let isComma = mark == UInt8(ascii: ",")
             guard outline.depth == (isArray && isComma ? 1 : 0) else { continue }
-            let piece: ArraySlice<UInt8> = text[start..<outline.rest.startIndex - (isArray || isComma ? 1 : 0)].trimmed
+            let piece = text[start..<outline.rest.startIndex - (isArray || isComma ? 1 : 0)].trimmed
             if !piece.isEmpty || (isArray && isComma) { try visit(Array(piece)) }
             (start, outline.values) = (outline.rest.startIndex, 0)
             guard isArray && !isComma else { continue }
@@ -44,8 +44,8 @@ package struct JSONOutline {
 
     /// Moves past the next bracket or comma outside a string.
     private mutating func nextMark() throws(FormatFlaw) -> UInt8? {
-        var (isInString, isEscaped): (Bool, Bool) = (false, false)
-        let found: Int? = rest.firstIndex { byte in
+        var (isInString, isEscaped) = (false, false)
+        let found = rest.firstIndex { byte in
             guard isInString else {
                 isInString = byte == UInt8(ascii: "\"")
                 return byte == UInt8(ascii: ",") || byte | 0x20 == UInt8(ascii: "{") || byte | 0x20 == UInt8(ascii: "}")
@@ -55,10 +55,10 @@ package struct JSONOutline {
             return false
         }
         guard let found else { return nil }
-        let mark: UInt8 = rest[found]
+        let mark = rest[found]
         rest = rest[(found + 1)...]
         // Square brackets differ from curly ones in one bit.
-        let step: Int = mark == UInt8(ascii: ",") ? 0 : mark | 0x20 == UInt8(ascii: "{") ? 1 : -1
+        let step = mark == UInt8(ascii: ",") ? 0 : mark | 0x20 == UInt8(ascii: "{") ? 1 : -1
         (depth, values) = (depth + step, values + (step < 0 ? 0 : 1))
         guard depth >= 0 else { throw FormatFlaw("it is not valid JSON: a bracket closes nothing") }
         guard depth <= Self.nestingLimit else { throw FormatFlaw("it nests deeper than \(Self.nestingLimit) levels") }

@@ -35,15 +35,15 @@ package struct LineReader: Sendable {
     package mutating func next() throws(SystemError) -> Batch? {
         if !hasWholeLines {
             guard !isAtEnd else { return nil }
-            let chunk: [UInt8] = try input.readAvailable(upTo: batchSize.bytes)
+            let chunk = try input.readAvailable(upTo: batchSize.bytes)
             isAtEnd = chunk.isEmpty
-            var rest: [UInt8] = Array(text[start...].prefix(lengthLimit + 1))
+            var rest = Array(text[start...].prefix(lengthLimit + 1))
             rest += decoder.decode(chunk, isLast: isAtEnd)
             if isAtEnd { rest.append(0x0A) }
             text = rest
             start = 0
         }
-        var batch: Batch = Batch()
+        var batch = Batch()
         batch.text = text
         batch.text.withUnsafeBytes { bytes in (batch.lines, batch.numbers) = split(bytes) }
         hasWholeLines = batch.lines.count == batchSize.lines
@@ -53,15 +53,15 @@ package struct LineReader: Sendable {
 
     private mutating func split(_ bytes: UnsafeRawBufferPointer) -> ([Range<Int>], [Int]) {
         var (lines, numbers): ([Range<Int>], [Int]) = ([], [])
-        var (feed, carriageReturn): (Int, Int) = (-1, -1)
+        var (feed, carriageReturn) = (-1, -1)
         while lines.count < batchSize.lines {
             if feed < start { feed = bytes.position(of: 0x0A, from: start) }
             if carriageReturn < start { carriageReturn = bytes.position(of: 0x0D, from: start) }
-            let end: Int = min(feed, carriageReturn)
+            let end = min(feed, carriageReturn)
             guard end < bytes.count else { break }
             if !(end == feed && end == start && followsReturn) {
                 lineNumber += 1
-                var (lower, upper): (Int, Int) = (start, end)
+                var (lower, upper) = (start, end)
                 while lower < upper, end - start <= lengthLimit, bytes[lower].isASCIISpace { lower += 1 }
                 while lower < upper, end - start <= lengthLimit, bytes[upper - 1].isASCIISpace { upper -= 1 }
                 if lower < upper {
@@ -79,8 +79,8 @@ package struct LineReader: Sendable {
 extension UnsafeRawBufferPointer {
     /// The count, if the byte is not there.
     fileprivate func position(of byte: UInt8, from start: Int) -> Int {
-        guard let base: UnsafeRawPointer = baseAddress,
-            let found: UnsafeMutableRawPointer = memchr(base + start, Int32(byte), count - start)
+        guard let base = baseAddress,
+            let found = memchr(base + start, Int32(byte), count - start)
         else { return count }
         return UnsafeRawPointer(found) - base
     }

@@ -6,8 +6,8 @@ package enum Sockets {
 
     /// A listening socket that does not block, and the port that it got.
     package static func listen(host: String, port: UInt16) throws(FormatFlaw) -> (Descriptor, UInt16) {
-        var bound: UInt16 = port
-        let listener: Descriptor = try firstSocket(host: host, port: port) { socket, address in
+        var bound = port
+        let listener = try firstSocket(host: host, port: port) { socket, address in
             var (on, length): (Int32, socklen_t) = (1, address.ai_addrlen)
             setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, socklen_t(MemoryLayout<Int32>.size))
             guard bind(socket, address.ai_addr, length) == 0, systemListen(socket) == 0,
@@ -24,17 +24,17 @@ package enum Sockets {
     private static func firstSocket(host: String, port: UInt16, where works: (Int32, addrinfo) -> Bool)
         throws(FormatFlaw) -> Descriptor
     {
-        var hints: addrinfo = addrinfo()
+        var hints = addrinfo()
         hints.ai_protocol = Int32(IPPROTO_TCP)
         var addresses: UnsafeMutablePointer<addrinfo>?
-        let status: Int32 = getaddrinfo(host, String(port), &hints, &addresses)
-        guard status == 0, let first: UnsafeMutablePointer<addrinfo> = addresses else {
+        let status = getaddrinfo(host, String(port), &hints, &addresses)
+        guard status == 0, let first = addresses else {
             throw FormatFlaw(String(cString: gai_strerror(status)).lowercased())
         }
         defer { freeaddrinfo(first) }
-        var failure: SystemError = SystemError(EADDRNOTAVAIL)
-        for address: addrinfo in sequence(first: first.pointee, next: { $0.ai_next?.pointee }) {
-            let candidate: Descriptor = Descriptor(socket(address.ai_family, address.ai_socktype, address.ai_protocol))
+        var failure = SystemError(EADDRNOTAVAIL)
+        for address in sequence(first: first.pointee, next: { $0.ai_next?.pointee }) {
+            let candidate = Descriptor(socket(address.ai_family, address.ai_socktype, address.ai_protocol))
             _ = fcntl(candidate.number, F_SETFD, FD_CLOEXEC)
             if works(candidate.number, address) { return candidate }
             failure = SystemError()

@@ -12,12 +12,12 @@ package struct TextDecoder: Sendable {
     package init() {}
 
     package static func utf8(from bytes: [UInt8]) -> [UInt8] {
-        var decoder: TextDecoder = TextDecoder()
+        var decoder = TextDecoder()
         return decoder.decode(bytes, isLast: true)
     }
 
     package mutating func decode(_ chunk: [UInt8], isLast: Bool) -> [UInt8] {
-        var bytes: [UInt8] = held.isEmpty ? chunk : held + chunk
+        var bytes = held.isEmpty ? chunk : held + chunk
         held = []
         if encoding == nil {
             // A mark shows within three bytes, and UTF-16 without one within four.
@@ -28,11 +28,11 @@ package struct TextDecoder: Sendable {
             encoding = Self.detect(&bytes)
         }
         guard case .utf16(let isBigEndian) = encoding else { return bytes }
-        var units: [UInt16] = stride(from: 0, to: bytes.count - 1, by: 2).map {
-            let unit: UInt16 = UInt16(bytes[$0]) << 8 | UInt16(bytes[$0 + 1])
+        var units = stride(from: 0, to: bytes.count - 1, by: 2).map {
+            let unit = UInt16(bytes[$0]) << 8 | UInt16(bytes[$0 + 1])
             return isBigEndian ? unit : unit.byteSwapped
         }
-        if !isLast, let last: UInt16 = units.last, UTF16.isLeadSurrogate(last) { units.removeLast() }
+        if !isLast, let last = units.last, UTF16.isLeadSurrogate(last) { units.removeLast() }
         held = Array(bytes[(2 * units.count)...])
         return Array(String(decoding: units, as: UTF16.self).utf8)
     }
@@ -43,12 +43,12 @@ package struct TextDecoder: Sendable {
             ([0xEF, 0xBB, 0xBF], .utf8), ([0xFF, 0xFE], .utf16(bigEndian: false)),
             ([0xFE, 0xFF], .utf16(bigEndian: true)),
         ]
-        for (mark, encoding): ([UInt8], Encoding) in marks where bytes.starts(with: mark) {
+        for (mark, encoding) in marks where bytes.starts(with: mark) {
             bytes.removeFirst(mark.count)
             return encoding
         }
-        let zeros: [Bool] = bytes.prefix(4).map { $0 == 0 }
-        let isUTF16: Bool = zeros == [true, false, true, false] || zeros == [false, true, false, true]
+        let zeros = bytes.prefix(4).map { $0 == 0 }
+        let isUTF16 = zeros == [true, false, true, false] || zeros == [false, true, false, true]
         return isUTF16 ? .utf16(bigEndian: zeros[0]) : .utf8
     }
 }
@@ -56,7 +56,7 @@ package struct TextDecoder: Sendable {
 extension BidirectionalCollection<UInt8> {
     @inlinable
     package var trimmed: SubSequence {
-        var rest: SubSequence = drop(while: \.isASCIISpace)
+        var rest = drop(while: \.isASCIISpace)
         while rest.last?.isASCIISpace == true { rest = rest.dropLast() }
         return rest
     }
@@ -72,8 +72,8 @@ extension String {
 
     /// Safe to show on a terminal: control and direction characters are spelled out.
     package var printable: String {
-        var text: String = ""
-        for scalar: Unicode.Scalar in unicodeScalars {
+        var text = ""
+        for scalar in unicodeScalars {
             text += scalar.steersTerminal ? "\\u{\(String(scalar.value, radix: 16, uppercase: true))}" : String(scalar)
         }
         return text

@@ -38,8 +38,8 @@ final class PCSCContext: Sendable {
     func readerNames() async throws(PCSCStatus) -> [String] {
         try await run { [handle] () throws(PCSCStatus) in
             // Far more than the daemon's sixteen names of 128 bytes, so that one call is enough.
-            var names: [CChar] = [CChar](repeating: 0, count: 16 << 10)
-            var length: UInt32 = UInt32(names.count)
+            var names = [CChar](repeating: 0, count: 16 << 10)
+            var length = UInt32(names.count)
             do throws(PCSCStatus) {
                 try PCSCStatus.check(ntag_pcsc_list(handle, &names, &length))
             } catch {
@@ -55,8 +55,8 @@ final class PCSCContext: Sendable {
         -> SlotState
     {
         try await run { [handle] () throws(PCSCStatus) in
-            var slot: ntag_pcsc_slot = ntag_pcsc_slot()
-            let result: UInt32 = ntag_pcsc_watch(handle, reader, known?.bits ?? 0, UInt32(milliseconds), &slot)
+            var slot = ntag_pcsc_slot()
+            let result = ntag_pcsc_watch(handle, reader, known?.bits ?? 0, UInt32(milliseconds), &slot)
             if let known, result == PCSCStatus.timeout.code { return known }
             try PCSCStatus.check(result)
             guard !slot.is_unknown else { throw .unknownReader }
@@ -76,7 +76,7 @@ final class PCSCContext: Sendable {
 
     func reset(_ card: Card) async throws(PCSCStatus) -> Card {
         try await run { () throws(PCSCStatus) in
-            var card: Card = card
+            var card = card
             try PCSCStatus.check(ntag_pcsc_reset(card.handle, &card.transmission))
             return card
         }
@@ -86,7 +86,7 @@ final class PCSCContext: Sendable {
         try await run { () throws(PCSCStatus) in
             // Roomier than any honest reply, so that an odd one is judged by the protocol layer.
             var reply: [UInt8] = .zeros(4096)
-            var length: UInt32 = UInt32(reply.count)
+            var length = UInt32(reply.count)
             try PCSCStatus.check(
                 ntag_pcsc_transmit(card.handle, card.transmission, command, UInt32(command.count), &reply, &length))
             // Some drivers report success, with nothing, when the card leaves during a command.
@@ -102,7 +102,7 @@ final class PCSCContext: Sendable {
     private func run<Value: Sendable>(
         _ call: @escaping @Sendable () throws(PCSCStatus) -> Value
     ) async throws(PCSCStatus) -> Value {
-        let result: Result<Value, PCSCStatus> = await withCheckedContinuation { continuation in
+        let result = await withCheckedContinuation { continuation in
             queue.async { continuation.resume(returning: Result(catching: call)) }
         }
         return try result.get()

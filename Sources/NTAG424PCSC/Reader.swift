@@ -23,7 +23,7 @@ public actor Reader: TagField {
 
     /// The card on the reader, if there is one.
     public func poll() async throws -> [FieldTag] {
-        let state: PCSCContext.SlotState = try await state(unless: \.hasCard)
+        let state = try await state(unless: \.hasCard)
         guard state.hasCard else { return [] }
         lastStay = state
         return [FieldTag(answerToReset: state.answerToReset)]
@@ -32,13 +32,13 @@ public actor Reader: TagField {
     /// Takes the card exclusively and resets it.
     public func connect(to tag: FieldTag) async throws -> [UInt8]? {
         do throws(PCSCStatus) {
-            let connected: PCSCContext.Card = try await context.connect(to: name)
+            let connected = try await context.connect(to: name)
             (card, isLost) = (connected, true)
             // A client that was killed may have left a command unfinished or an authentication alive.
-            let ready: PCSCContext.Card = try await context.reset(connected)
+            let ready = try await context.reset(connected)
             card = ready
             // The reader answers this pseudo-APDU itself, if it knows it.
-            let reply: ResponseAPDU? = ResponseAPDU(
+            let reply = ResponseAPDU(
                 bytes: try await context.transmit([0xFF, 0xCA, 0, 0, 0], to: ready))
             isLost = false
             return reply?.status == .isoOK ? reply?.data : nil
@@ -61,14 +61,14 @@ public actor Reader: TagField {
 
     /// A card that is still there is reset, so that no authentication outlives the connection.
     public func disconnect() async {
-        guard let held: PCSCContext.Card = card else { return }
+        guard let held = card else { return }
         card = nil
         // Until the daemon's next poll it takes a lost card for present. Resetting in that gap would make it miss the
         // next card, and connecting would reach the lost one.
         for _ in 0..<(isLost ? 2000 / Self.pollMilliseconds : 0) {
             guard (try? await holdsLastTag()) == true else { break }
         }
-        let isStillThere: Bool = (try? await context.state(of: name))?.eventCount == lastStay?.eventCount
+        let isStillThere = (try? await context.state(of: name))?.eventCount == lastStay?.eventCount
         await context.disconnect(held, resetting: isStillThere)
     }
 
@@ -85,7 +85,7 @@ public actor Reader: TagField {
         -> PCSCContext.SlotState
     {
         do {
-            let state: PCSCContext.SlotState = try await context.state(of: name)
+            let state = try await context.state(of: name)
             if isWanted(state) { return state }
             return try await context.state(of: name, after: state, milliseconds: Self.pollMilliseconds)
         } catch {
@@ -103,7 +103,7 @@ extension FieldTag {
             self.init()
             return
         }
-        let names: [Int: String] = [
+        let names = [
             0x0001: "a MIFARE Classic 1K", 0x0002: "a MIFARE Classic 4K", 0x0003: "a MIFARE Ultralight or NTAG 21x",
         ]
         self.init(isISO7816: false, kind: names[Int(bigEndianBytes: answerToReset[13...14])] ?? "a memory card")

@@ -16,12 +16,12 @@ public struct ReaderSlot: Sendable {
 extension Reader {
     /// Every slot of every reader. It throws, with the likely cause, if there is none.
     public static func slots() async throws(NTAGError) -> [ReaderSlot] {
-        let context: PCSCContext = try PCSCContext()
+        let context = try PCSCContext()
         var slots: [ReaderSlot] = []
         do {
-            for name: String in try await context.readerNames() {
+            for name in try await context.readerNames() {
                 // A reader that was unplugged a moment ago has no state.
-                guard let state: PCSCContext.SlotState = try? await context.state(of: name) else { continue }
+                guard let state = try? await context.state(of: name) else { continue }
                 slots.append(ReaderSlot(name: name, hasCard: state.hasCard, isBusy: state.isBusy))
             }
         } catch {
@@ -47,12 +47,12 @@ extension Reader {
 
     /// The slot with exactly that name, else the only one whose name holds it, else the only one there is.
     static func choose(_ wanted: String?, among slots: [ReaderSlot]) throws(NTAGError) -> String {
-        if let exact: ReaderSlot = slots.first(where: { $0.name == wanted }) { return exact.name }
-        let matching: [ReaderSlot] = slots.filter { slot in
+        if let exact = slots.first(where: { $0.name == wanted }) { return exact.name }
+        let matching = slots.filter { slot in
             wanted.map { slot.name.lowercased().contains($0.lowercased()) } ?? true
         }
-        let usable: [String] = matching.filter { !$0.isSAM }.map(\.name)
-        if usable.count == 1, let only: String = usable.first { return only }
+        let usable = matching.filter { !$0.isSAM }.map(\.name)
+        if usable.count == 1, let only = usable.first { return only }
         let list: ([String]) -> String = { $0.map { "\"\($0)\"" }.joined(separator: ", ") }
         guard usable.isEmpty else {
             throw NTAGError(

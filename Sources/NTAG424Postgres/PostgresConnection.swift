@@ -29,7 +29,7 @@ final class PostgresConnection {
 
     init(address: String, patience: Duration = .seconds(60)) throws(NTAGError) {
         // libpq's complaint about a bad address would repeat it, password and all.
-        guard let options: UnsafeMutablePointer<PQconninfoOption> = PQconninfoParse(address, nil) else {
+        guard let options = PQconninfoParse(address, nil) else {
             throw NTAGError(
                 .usage, "the PostgreSQL address cannot be parsed",
                 hint: "write it as postgres://USER@HOST:PORT/DATABASE, and percent-encode a password")
@@ -52,10 +52,10 @@ final class PostgresConnection {
 
     /// A row that `decode` cannot read is an error, never skipped.
     func query<Element>(_ sql: String, _ values: String?..., decode: (Row) -> Element?) throws(NTAGError) -> [Element] {
-        let result: OpaquePointer = try result(sql, values)
+        let result = try result(sql, values)
         defer { PQclear(result) }
         return try (0..<PQntuples(result)).map { (index) throws(NTAGError) in
-            guard let element: Element = decode(Row(result: result, index: index)) else {
+            guard let element = decode(Row(result: result, index: index)) else {
                 throw failure("a row holds a value that is out of range")
             }
             return element
@@ -65,7 +65,7 @@ final class PostgresConnection {
     /// - Parameter locks: Advisory locks, which unlike row locks also cover cards that are not there yet.
     func transaction<Result>(locks: [Int], _ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
         // Taking locks in one order rules out deadlocks. A stricter setting than "on" is left as it is.
-        let opening: String = """
+        let opening = """
             BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; SET LOCAL lock_timeout = \(patience);
             SET LOCAL idle_in_transaction_session_timeout = '60s';
             SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local');
@@ -96,11 +96,11 @@ final class PostgresConnection {
     }
 
     private func result(_ sql: String, _ values: [String?]) throws(NTAGError) -> OpaquePointer {
-        if let result: OpaquePointer = try attempt(sql, values) { return result }
+        if let result = try attempt(sql, values) { return result }
         // Outside a transaction a statement reads or begins one, so it is safe to repeat on a new connection.
         guard !isInTransaction, PQstatus(connection) != CONNECTION_OK else { throw failure() }
         try connect()
-        guard let result: OpaquePointer = try attempt(sql, values) else { throw failure() }
+        guard let result = try attempt(sql, values) else { throw failure() }
         return result
     }
 
@@ -162,7 +162,7 @@ final class PostgresConnection {
     private func disconnect() { PQfinish(connection.take()) }
 
     private func failure(_ cause: String? = nil) -> NTAGError {
-        let said: Substring = String(cString: PQerrorMessage(connection)).prefix { $0 != "\n" }
+        let said = String(cString: PQerrorMessage(connection)).prefix { $0 != "\n" }
         return NTAGError(
             .registryUnavailable, "cannot use the PostgreSQL registry: \(cause ?? String(said))",
             hint: "check that the server is running and that this user may create and change tables, then try again")
@@ -170,14 +170,14 @@ final class PostgresConnection {
 
     private static func withCStrings<Result>(_ texts: [String?], _ body: ([UnsafePointer<CChar>?]) -> Result) -> Result
     {
-        let copies: [UnsafeMutableBufferPointer<CChar>?] = texts.map { text in
+        let copies = texts.map { text in
             text.map { text in
                 let copy: UnsafeMutableBufferPointer<CChar> = .allocate(capacity: text.utf8.count + 1)
                 _ = copy.initialize(fromContentsOf: text.utf8CString)
                 return copy
             }
         }
-        defer { for copy: UnsafeMutableBufferPointer<CChar>? in copies { copy?.deallocate() } }
+        defer { for copy in copies { copy?.deallocate() } }
         return body(copies.map { UnsafePointer($0?.baseAddress) })
     }
 }

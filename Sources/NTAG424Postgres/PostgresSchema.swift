@@ -28,20 +28,20 @@ enum PostgresSchema {
         guard try version(of: connection) < migrations.count else { return false }
         return try connection.transaction(locks: [-1]) { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.
-            let start: Int = try version(of: connection)
-            for step: String in migrations[start...] { try connection.execute(step) }
+            let start = try version(of: connection)
+            for step in migrations[start...] { try connection.execute(step) }
             try connection.execute("UPDATE ntag424_schema SET version = \(migrations.count)")
             return start == 0
         }
     }
 
     private static func version(of connection: PostgresConnection) throws(NTAGError) -> Int {
-        let tables: [String] = try connection.query(
+        let tables = try connection.query(
             "SELECT relname FROM pg_class WHERE relname = 'ntag424_schema' AND pg_table_is_visible(oid)"
         ) { $0.text(0) }
         guard !tables.isEmpty else { return 0 }
         let versions: [UInt16] = try connection.query("SELECT version FROM ntag424_schema") { $0.number(0) }
-        let version: UInt16 = versions.max() ?? 0
+        let version = versions.max() ?? 0
         guard version <= migrations.count else {
             throw .schemaTooNew(version, in: "the PostgreSQL registry", newest: migrations.count)
         }

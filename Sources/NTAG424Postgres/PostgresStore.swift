@@ -11,7 +11,7 @@ extension Registry {
         throws(NTAGError) -> Registry
     {
         #if Postgres
-        let connection: PostgresConnection = try PostgresConnection(address: address, patience: patience)
+        let connection = try PostgresConnection(address: address, patience: patience)
         if try PostgresSchema.prepare(connection) { onCreation() }
         return Registry(store: PostgresStore(connection: connection))
         #else
@@ -89,7 +89,7 @@ private final class PostgresStore: RegistryStore {
     }
 
     func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters] {
-        let wanted: Set<CounterID> = Set(ids)
+        let wanted = Set(ids)
         return Dictionary(try counters(ofAny: ids.map(\.uid)).filter { wanted.contains($0.id) }) { $1 }
     }
 

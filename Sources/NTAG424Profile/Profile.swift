@@ -30,14 +30,14 @@ public struct Profile: Sendable {
 
     /// A wiper for this profile's cards.
     public func wiper(registry: Registry) throws(NTAGError) -> Wiper {
-        var wiper: Wiper = try Wiper(keys: keys, registry: registry)
+        var wiper = try Wiper(keys: keys, registry: registry)
         wiper.firstGeneration = generation
         return wiper
     }
 
     /// A programmer for this profile's cards.
     public func programmer(registry: Registry) throws(NTAGError) -> Programmer {
-        var programmer: Programmer = try Programmer(template: template, keys: keys, registry: registry)
+        var programmer = try Programmer(template: template, keys: keys, registry: registry)
         programmer.firstGeneration = generation
         programmer.options.tamperOffset = tamperOffset
         programmer.plainMirrorCipher = cipher

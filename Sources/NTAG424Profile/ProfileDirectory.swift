@@ -50,7 +50,7 @@ public struct ProfileDirectory: Sendable {
 
     /// Makes the directory, once it is clear that the profile can be saved in it.
     package func prepare(for profile: Profile) throws(NTAGError) {
-        if let template: URLTemplate = profile.template {
+        if let template = profile.template {
             _ = try CardLayout(
                 programming: template, cipher: profile.cipher,
                 options: CardLayout.Options(tamperOffset: profile.tamperOffset))
@@ -61,7 +61,7 @@ public struct ProfileDirectory: Sendable {
 
     /// Saves a profile, keys first. It never overwrites a profile or a key.
     public func create(_ profile: Profile) throws(NTAGError) {
-        guard let derivation: KeyDerivation = profile.keys.derivation else {
+        guard let derivation = profile.keys.derivation else {
             throw NTAGError(.usage, "a stored profile needs a master key", hint: "make its keyring from a derivation")
         }
         try prepare(for: profile)
@@ -69,7 +69,7 @@ public struct ProfileDirectory: Sendable {
             (.master, derivation.master), (.meta, profile.keys.fixedMetaKey.map(MasterKey.init)),
             (.file, profile.keys.fixedFileKey.map(MasterKey.init)),
         ]
-        var members: [JSON.Member] = JSON([
+        var members = JSON([
             "format": Self.format, "template": (profile.template?.description).orNull,
             "scheme": derivation.scheme.description, "suffix": derivation.suffix.hex, "generation": profile.generation,
             "mode": profile.cipher.rawValue, "tamper_offset": profile.tamperOffset.orNull, "enroll": profile.enrolls,
@@ -80,7 +80,7 @@ public struct ProfileDirectory: Sendable {
             }
         }
         var files: [(path: String, text: [UInt8])] = []
-        for (file, key): (KeyFile, MasterKey?) in keys {
+        for (file, key) in keys {
             members.append(JSON.Member(file.checkField, (key?.checkValue.hex).orNull))
             if Files.exists(path(of: file)) {
                 guard try readKey(file) == key else { throw exists(path(of: file)) }
@@ -118,20 +118,20 @@ public struct ProfileDirectory: Sendable {
 
     private func decode(_ json: JSON, masterKey: MasterKey?) throws -> Profile {
         try json.checkFormat(upTo: Self.format)
-        let names: [String] = json.members.map(\.name)
-        if let missing: String = Self.fields.first(where: { !names.contains($0) }) {
+        let names = json.members.map(\.name)
+        if let missing = Self.fields.first(where: { !names.contains($0) }) {
             throw FormatFlaw("\"\(missing)\" is missing")
         }
         guard names.allSatisfy((Self.fields + Self.slotFields).contains) else {
             throw FormatFlaw("it has a field that this release does not know")
         }
-        let derivation: KeyDerivation = try KeyDerivation(
+        let derivation = try KeyDerivation(
             KeyScheme(named: json.string("scheme")), master: checkedKey(.master, given: masterKey, in: json),
             suffix: json.bytes("suffix"))
         let fixedKey: (KeyFile) throws -> AESKey? = { file in
             json[file.checkField] == nil ? nil : try AESKey(hex: checkedKey(file, given: nil, in: json).exposedHex())
         }
-        var profile: Profile = Profile(
+        var profile = Profile(
             template: json["template"] == nil ? nil : try URLTemplate(json.string("template")),
             keys: Keyring(derivation, metaKey: try fixedKey(.meta), fileKey: try fixedKey(.file)))
         profile.generation = try json.integer("generation")
@@ -139,15 +139,15 @@ public struct ProfileDirectory: Sendable {
         profile.tamperOffset = json["tamper_offset"] == nil ? nil : try json.integer("tamper_offset", in: 0...110)
         profile.enrolls = try json.bool("enroll")
         if Self.slotFields.contains(where: names.contains) {
-            let slots: [KeySlot] = try Self.slotFields.map { KeySlot.allCases[try json.integer($0, in: 1...4)] }
+            let slots = try Self.slotFields.map { KeySlot.allCases[try json.integer($0, in: 1...4)] }
             profile.keys.roles = try KeyRoles(meta: slots[0], file: slots[1])
         }
         return profile
     }
 
     private func checkedKey(_ file: KeyFile, given: MasterKey?, in json: JSON) throws -> MasterKey {
-        let expected: [UInt8] = try json.bytes(file.checkField, count: 8)
-        let key: MasterKey = try given ?? readKey(file)
+        let expected = try json.bytes(file.checkField, count: 8)
+        let key = try given ?? readKey(file)
         guard SystemCrypto.equal(key.checkValue, expected) else {
             throw NTAGError(
                 .wrongMasterKey,
@@ -171,9 +171,9 @@ public struct ProfileDirectory: Sendable {
         do {
             try Files.makeDirectory(path)
             // A directory with the sticky bit is shared on purpose, and is not ours to close.
-            var status: stat = stat()
+            var status = stat()
             if stat(path, &status) == 0 && status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
-            for (path, text): (String, [UInt8]) in files { try Files.create(path, text) }
+            for (path, text) in files { try Files.create(path, text) }
         } catch {
             guard error.number != EEXIST else { throw exists(profilePath) }
             throw NTAGError(

@@ -41,7 +41,7 @@ final class CounterTable {
 
     /// Call it inside a write transaction.
     func fold() throws(NTAGError) {
-        let groups: [[(CounterID, SpentCounters)]] = try database.query("SELECT entries FROM counter_log ORDER BY id") {
+        let groups = try database.query("SELECT entries FROM counter_log ORDER BY id") {
             $0.blob(0).flatMap(Self.decode)
         }
         if !groups.isEmpty {
@@ -54,10 +54,10 @@ final class CounterTable {
 
     /// Call it inside a write transaction, or while the log is empty.
     func rows(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters] {
-        let fromMemory: Bool = database.isInTransaction
+        let fromMemory = database.isInTransaction
         var rows: [CounterID: SpentCounters] = Dictionary(minimumCapacity: ids.count)
-        for id: CounterID in ids {
-            if fromMemory, let spent: SpentCounters = known[id] {
+        for id in ids {
+            if fromMemory, let spent = known[id] {
                 rows[id] = spent
                 continue
             }
@@ -83,7 +83,7 @@ final class CounterTable {
     }
 
     private func update(_ rows: [CounterID: SpentCounters]) throws(NTAGError) {
-        for (id, spent): (CounterID, SpentCounters) in rows.sorted(by: { $0.key < $1.key }) {
+        for (id, spent) in rows.sorted(by: { $0.key < $1.key }) {
             try database.execute(
                 "INSERT INTO counters VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET highest = ?3, seen = ?4",
                 .init(id.uid), .integer(id.keyID), .init(spent.highest), .integer(Int64(bitPattern: spent.seen)))
@@ -93,8 +93,8 @@ final class CounterTable {
     private static func encode(_ rows: [CounterID: SpentCounters]) -> [UInt8] {
         var bytes: [UInt8] = []
         bytes.reserveCapacity(entrySize * rows.count)
-        for (id, spent): (CounterID, SpentCounters) in rows {
-            for word: UInt64 in [id.uid.number, UInt64(bitPattern: id.keyID), UInt64(spent.highest), spent.seen] {
+        for (id, spent) in rows {
+            for word in [id.uid.number, UInt64(bitPattern: id.keyID), UInt64(spent.highest), spent.seen] {
                 withUnsafeBytes(of: word.bigEndian) { bytes += $0 }
             }
         }

@@ -20,7 +20,7 @@ final class SQLiteDatabase {
 
         func blob(_ column: Int32) -> [UInt8]? {
             guard sqlite3_column_type(statement, column) != SQLITE_NULL else { return nil }
-            let start: UnsafeRawPointer? = sqlite3_column_blob(statement, column)
+            let start = sqlite3_column_blob(statement, column)
             return Array(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))))
         }
 
@@ -42,13 +42,13 @@ final class SQLiteDatabase {
         files = SQLiteFiles(at: path)
         identities = [Files.identity(of: path)]
         // A leading ./ keeps ":memory:" and "file:" from meaning anything but a file.
-        let name: String = path.hasPrefix("/") ? path : "./\(path)"
+        let name = path.hasPrefix("/") ? path : "./\(path)"
         try check(sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
         sqlite3_busy_timeout(connection, Int32(clamping: Int(patience / .milliseconds(1))))
     }
 
     deinit {
-        for statement: OpaquePointer in statements.values { sqlite3_finalize(statement) }
+        for statement in statements.values { sqlite3_finalize(statement) }
         sqlite3_close(connection)
     }
 
@@ -79,7 +79,7 @@ final class SQLiteDatabase {
     func execute(script: String) throws(NTAGError) {
         // Switching to WAL does not wait for a lock by itself.
         let deadline: ContinuousClock.Instant = .now + patience
-        var status: Int32 = sqlite3_exec(connection, script, nil, nil, nil)
+        var status = sqlite3_exec(connection, script, nil, nil, nil)
         while status == SQLITE_BUSY && !isInTransaction && ContinuousClock.now < deadline {
             sqlite3_sleep(5)
             status = sqlite3_exec(connection, script, nil, nil, nil)
@@ -113,7 +113,7 @@ final class SQLiteDatabase {
     func transaction<Result>(_ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
         try execute("BEGIN IMMEDIATE")
         do {
-            let result: Result = try body()
+            let result = try body()
             try checkIsInPlace()
             try execute("COMMIT")
             return result
@@ -141,15 +141,15 @@ final class SQLiteDatabase {
     private func rows<Element>(_ sql: StaticString, _ values: [Value], decode: (Row) -> Element?) throws(NTAGError)
         -> [Element]
     {
-        let statement: OpaquePointer = try prepared(sql)
+        let statement = try prepared(sql)
         defer { sqlite3_reset(statement) }
         for (index, value): (Int32, Value) in zip(1..., values) { try check(bind(value, to: statement, at: index)) }
         var elements: [Element] = []
         while true {
-            let status: Int32 = sqlite3_step(statement)
+            let status = sqlite3_step(statement)
             if status == SQLITE_DONE { return elements }
             guard status == SQLITE_ROW else { throw failure(status) }
-            guard let element: Element = decode(Row(statement: statement)) else {
+            guard let element = decode(Row(statement: statement)) else {
                 throw failure(SQLITE_CORRUPT, cause: "a row holds a value that is out of range")
             }
             elements.append(element)
@@ -157,9 +157,9 @@ final class SQLiteDatabase {
     }
 
     private func prepared(_ sql: StaticString) throws(NTAGError) -> OpaquePointer {
-        if let statement: OpaquePointer = statements[sql.utf8Start] { return statement }
+        if let statement = statements[sql.utf8Start] { return statement }
         var statement: OpaquePointer?
-        let status: Int32 = sqlite3_prepare_v2(connection, sql.description, -1, &statement, nil)
+        let status = sqlite3_prepare_v2(connection, sql.description, -1, &statement, nil)
         guard let statement else { throw failure(status) }
         statements[sql.utf8Start] = statement
         return statement
@@ -179,7 +179,7 @@ final class SQLiteDatabase {
     }
 
     private func failure(_ status: Int32, cause: String? = nil) -> NTAGError {
-        let hint: String =
+        let hint =
             switch status & 0xFF {
             case SQLITE_BUSY, SQLITE_LOCKED: "another process is holding it; let that one finish, then try again"
             case SQLITE_FULL, SQLITE_IOERR: "check that its disk has room and is healthy, then try again"

@@ -16,8 +16,8 @@ extension SQLiteDatabase.Row {
 
 extension CardRecord {
     init?(row: SQLiteDatabase.Row) {
-        guard let uid: UID = row.uid(0), let state: CardState = row.text(1).flatMap(CardState.init(rawValue:)),
-            let generation: UInt32 = row.count(2)
+        guard let uid = row.uid(0), let state = row.text(1).flatMap(CardState.init(rawValue:)),
+            let generation = row.count(2)
         else { return nil }
         self.init(
             uid: uid, state: state, generation: generation, counter: row.count(6), label: row.text(5),
@@ -27,14 +27,14 @@ extension CardRecord {
 
 extension SpentCounters {
     init?(row: SQLiteDatabase.Row) {
-        guard let highest: UInt32 = row.count(0), let seen: Int64 = row.integer(1) else { return nil }
+        guard let highest = row.count(0), let seen = row.integer(1) else { return nil }
         self.init(highest: highest, seen: UInt64(bitPattern: seen))
     }
 }
 
 extension StoredIssue {
     init?(row: SQLiteDatabase.Row) {
-        guard let uid: UID = row.uid(0), let generation: UInt32 = row.count(1) else { return nil }
+        guard let uid = row.uid(0), let generation = row.count(1) else { return nil }
         self.init(uid: uid, generation: generation, sealedKeys: row.blob(2), template: row.text(3), source: row.blob(4))
     }
 }

@@ -43,7 +43,7 @@ enum SQLiteSchema {
 
     /// Returns whether the database was empty. Nothing is written to one that is not ours or is newer.
     static func prepare(_ database: SQLiteDatabase) throws(NTAGError) -> Bool {
-        let isCurrent: Bool = try version(of: database) == migrations.count
+        let isCurrent = try version(of: database) == migrations.count
         // A commit writes a whole page for each counter, so small pages keep it short.
         try database.execute(
             script: """
@@ -53,8 +53,8 @@ enum SQLiteSchema {
         guard !isCurrent else { return false }
         return try database.transaction { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.
-            let start: Int = try version(of: database)
-            for step: String in migrations[start...] { try database.execute(script: step) }
+            let start = try version(of: database)
+            for step in migrations[start...] { try database.execute(script: step) }
             try database.execute(
                 script: "PRAGMA application_id = \(applicationID); PRAGMA user_version = \(migrations.count)")
             return start == 0
@@ -62,14 +62,14 @@ enum SQLiteSchema {
     }
 
     private static func version(of database: SQLiteDatabase) throws(NTAGError) -> Int {
-        let headers: [[Int64?]] = try database.query(
+        let headers = try database.query(
             """
             SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
             FROM pragma_application_id, pragma_user_version
             """
         ) { [$0.integer(0), $0.integer(1), $0.integer(2)] }
         if headers == [[0, 0, 0]] { return 0 }
-        guard let header: [Int64?] = headers.first, header[0] == applicationID, let version: Int64 = header[1],
+        guard let header = headers.first, header[0] == applicationID, let version = header[1],
             version > 0
         else {
             throw NTAGError(

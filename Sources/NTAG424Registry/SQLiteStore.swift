@@ -22,7 +22,7 @@ extension Registry {
                     hint: "check that its directory exists and that you may write to it")
             }
         }
-        let database: SQLiteDatabase = try SQLiteDatabase(path: path, patience: patience)
+        let database = try SQLiteDatabase(path: path, patience: patience)
         try database.files.checkBeforeOpening(patience: patience)
         if try SQLiteSchema.prepare(database) { onCreation() }
         database.pinSideFiles()
@@ -58,7 +58,7 @@ private final class SQLiteStore: RegistryStore {
     }
 
     private func checkMemory() throws(NTAGError) {
-        let current: Int64? = try database.query("PRAGMA data_version") { $0.integer(0) }.first
+        let current = try database.query("PRAGMA data_version") { $0.integer(0) }.first
         guard current == nil || current != dataVersion else { return }
         (knownStandings, dataVersion) = ([:], current)
         counterTable.forget()
@@ -85,8 +85,8 @@ private final class SQLiteStore: RegistryStore {
         var standings: [UID: Standing] = Dictionary(minimumCapacity: uids.count)
         if knownStandings.count > CounterTable.logLimit { knownStandings = [:] }
         try database.reading(atStart: checkMemory) { () throws(NTAGError) in
-            for uid: UID in uids {
-                if let known: Standing = knownStandings[uid] {
+            for uid in uids {
+                if let known = knownStandings[uid] {
                     standings[uid] = known
                     continue
                 }
@@ -109,7 +109,7 @@ private final class SQLiteStore: RegistryStore {
     }
 
     func save(_ cards: [CardRecord]) throws(NTAGError) {
-        for card: CardRecord in cards {
+        for card in cards {
             knownStandings[card.uid] = nil
             try database.execute(
                 "REPLACE INTO cards (uid, state, generation, key_version, key_id, label) VALUES (?, ?, ?, ?, ?, ?)",
@@ -130,7 +130,7 @@ private final class SQLiteStore: RegistryStore {
             "SELECT highest, seen, key_id FROM counters WHERE uid = ? ORDER BY key_id", .init(uid)
         ) {
             row in
-            guard let spent: SpentCounters = SpentCounters(row: row), let keyID: Int64 = row.integer(2) else {
+            guard let spent = SpentCounters(row: row), let keyID = row.integer(2) else {
                 return nil
             }
             return (CounterID(uid: uid, keyID: keyID), spent)

@@ -22,7 +22,7 @@ struct Check: Sendable {
     }
 
     private static func identity(_ trial: Trial) async throws {
-        let info: CardInfo = try await trial.tag.info(probesCipher: true)
+        let info = try await trial.tag.info(probesCipher: true)
         try await trial.ask("mode, told without a key") { info.cipher?.rawValue ?? "unknown" }
         try await trial.ask("capability container") {
             info.container.map { "version \($0.version), files of \($0.files.map(\.size)) bytes" } ?? "unreadable"
@@ -33,7 +33,7 @@ struct Check: Sendable {
         }
         try await trial.ask("Read_Sig in a session") { try await trial.tag.signature().count }
         try await trial.ask("GetCardUID") {
-            var session: Session = try await trial.open(.key3)
+            var session = try await trial.open(.key3)
             return try await session.uid()
         }
         try await trial.ask("GetTTStatus") { try await trial.tag.tamperStatus() }
@@ -43,11 +43,11 @@ struct Check: Sendable {
         try await trial.attempt("a wrong key 4") {
             _ = try await trial.tag.authenticate(.key4, with: SelfTest.keys[.key4])
         }
-        for slot: KeySlot in KeySlot.allCases {
+        for slot in KeySlot.allCases {
             try await trial.attempt("first authentication with \(slot)") { _ = try await trial.open(slot) }
         }
         try await trial.ask("a command after a second authentication") {
-            var session: Session = try await trial.open()
+            var session = try await trial.open()
             _ = try await trial.tag.keyVersion(.key1)
             try await session.reauthenticate(.key2, with: .factory)
             return try await session.uid()
@@ -67,25 +67,25 @@ struct Check: Sendable {
         try await trial.tag.select(.proprietary)
         try await trial.ask("a file that needs a key") { try await trial.tag.readBinary(count: 1).hex }
         try await trial.attempt("a file that is not there") { try await trial.tag.select(fileID: 0xE106) }
-        let editor: CardEditor = try await CardEditor(trial.tag, keys: .card(.factory))
+        let editor = try await CardEditor(trial.tag, keys: .card(.factory))
         try await editor.markContainer(readOnly: true)
         try await trial.ask("marked read-only") { try await editor.container().isReadOnly }
     }
 
     private static func files(_ trial: Trial) async throws {
         let key: AccessCondition = .key(.master)
-        for file: TagFile in TagFile.allCases {
-            for mode: CommunicationMode in CommunicationMode.allCases {
-                let settings: FileSettings = FileSettings(
+        for file in TagFile.allCases {
+            for mode in CommunicationMode.allCases {
+                let settings = FileSettings(
                     mode: mode, access: AccessRights(read: key, write: key, readWrite: key, change: key))
                 try await trial.ask("file \(file.rawValue) in mode \(mode.rawValue)") {
                     try await trial.set(file, settings)
-                    var expected: [UInt8] = pattern(file.size)
+                    var expected = pattern(file.size)
                     try await trial.tag.write(expected, to: file, settings: settings)
                     try await trial.tag.write(pattern(16), to: file, at: 13, settings: settings)
                     expected.overwrite(at: 13, with: pattern(16))
-                    let whole: [UInt8] = try await trial.tag.read(file, settings: settings)
-                    let part: [UInt8] = try await trial.tag.read(file, at: 15, count: 17, settings: settings)
+                    let whole = try await trial.tag.read(file, settings: settings)
+                    let part = try await trial.tag.read(file, at: 15, count: 17, settings: settings)
                     return try await trial.tag.settings(of: file) == settings && whole == expected
                         && part[...] == expected[15..<32]
                 }
@@ -94,7 +94,7 @@ struct Check: Sendable {
     }
 
     private static func refusals(_ trial: Trial) async throws {
-        let tag: DNATag = trial.tag
+        let tag = trial.tag
         try await trial.ask("ReadData past the end") {
             try await tag.readFrame(.ndef, at: 250, count: 7, mode: .plain).hex
         }
@@ -112,32 +112,32 @@ struct Check: Sendable {
         }
         try await trial.attempt("PICC data and MAC that overlap") {
             _ = try await trial.open()
-            let offsets: [UInt8] = [0x20, 0x30, 0x30].flatMap { $0.littleEndianBytes(3) }
+            let offsets = [0x20, 0x30, 0x30].flatMap { $0.littleEndianBytes(3) }
             try await tag.send(
                 .changeFileSettings, header: [2], data: [0x40, 0x00, 0xE0, 0xC1, 0xFF, 0x12] + offsets, mode: .full)
         }
     }
 
     private static func keys(_ trial: Trial) async throws {
-        let keys: CardKeys = SelfTest.keys
+        let keys = SelfTest.keys
         try await trial.attempt("ChangeKey with a wrong old key") {
-            var session: Session = try await trial.open()
+            var session = try await trial.open()
             // Even a card that took this would end up with one of the test's keys.
             try await session.changeKey(.key4, from: keys[.key4], to: .factory, version: 1)
         }
-        var session: Session = try await trial.open()
-        for slot: ApplicationKeySlot in ApplicationKeySlot.allCases {
+        var session = try await trial.open()
+        for slot in ApplicationKeySlot.allCases {
             try await session.changeKey(slot, from: .factory, to: keys[slot.slot], version: 1 + slot.slot.rawValue)
         }
         try await session.changeMasterKey(to: keys[.master], version: 1)
         try await trial.ask("key versions") { try await trial.tag.keyVersions().hex }
-        for slot: KeySlot in KeySlot.allCases {
+        for slot in KeySlot.allCases {
             try await trial.attempt("the new \(slot)") { _ = try await trial.tag.authenticate(slot, with: keys[slot]) }
         }
     }
 
     private static func mirroring(_ trial: Trial) async throws {
-        let templates: [URLTemplate] =
+        let templates =
             try [
                 bolt, "https://example.com/t?uid={uid}&ctr={ctr}&cmac={mac}",
                 "https://{mac_start}example.com/t?p={picc}&e={enc:32}&c={mac}",
@@ -145,11 +145,11 @@ struct Check: Sendable {
             ].map { try URLTemplate($0) } + [
                 URLTemplate(text: "test"), URLTemplate(PaymentRecord(.address("a@example.com"))),
             ]
-        for template: URLTemplate in templates {
+        for template in templates {
             try await trial.ask("a tap of \(template)") {
                 try await trial.install(
                     trial.layout(template, CardLayout.Options(fileData: template.has(.fileData) ? pattern(16) : nil)))
-                let tap: VerifiedTap = try await trial.tap(template)
+                let tap = try await trial.tap(template)
                 return
                     "UID \(tap.uid?.description ?? "none"), counter \(tap.counter ?? 0), data \(tap.fileData?.hex ?? "none")"
             }
@@ -157,20 +157,20 @@ struct Check: Sendable {
     }
 
     private static func readCounter(_ trial: Trial) async throws {
-        let template: URLTemplate = try URLTemplate(bolt)
+        let template = try URLTemplate(bolt)
         let count: () async throws -> UInt32 = { try await trial.tap(template).counter ?? 0 }
-        let layout: CardLayout = try trial.layout(template, CardLayout.Options(readLimit: 3))
+        let layout = try trial.layout(template, CardLayout.Options(readLimit: 3))
         try await trial.install(layout)
-        for number: Int in 1...4 { try await trial.ask("tap \(number) under a limit of 3", count) }
+        for number in 1...4 { try await trial.ask("tap \(number) under a limit of 3", count) }
 
-        var settings: FileSettings = try trial.layout(template).settings
+        var settings = try trial.layout(template).settings
         settings.mirroring = try settings.mirroring?.with(Mirroring.Counter(access: .key(.key3)))
         try await trial.set(.ndef, settings)
         try await trial.ask("the next tap after new settings", isUnspecified: true, count)
         try await trial.ask("a read in a session is no tap") {
             _ = try await trial.open(.key3)
-            let before: UInt32 = try await trial.tag.readCounter(settings: settings)
-            let stored: [UInt8] = try await trial.tag.read(.ndef, count: layout.file.count, settings: settings)
+            let before = try await trial.tag.readCounter(settings: settings)
+            let stored = try await trial.tag.read(.ndef, count: layout.file.count, settings: settings)
             return try await trial.tag.readCounter(settings: settings) == before && stored == layout.file
         }
     }
@@ -178,12 +178,12 @@ struct Check: Sendable {
     /// The failure counter cannot be read, so it is left as at delivery. The modulation is set to what it is, since a
     /// weaker one could put the card out of the reader's reach.
     private static func configuration(_ trial: Trial) async throws {
-        var session: Session = try await trial.open()
-        let before: [UInt8] = Array((session.capabilities ?? .zeros(6)).suffix(2))
+        var session = try await trial.open()
+        let before = Array((session.capabilities ?? .zeros(6)).suffix(2))
         try await trial.ask("capabilities") {
             try await session.configure(.capabilities(~before[0], ~before[1]))
             session = try await trial.open()
-            let told: [UInt8]? = session.capabilities
+            let told = session.capabilities
             try await session.configure(.capabilities(before[0], before[1]))
             return told?.hex ?? "none"
         }
@@ -191,7 +191,7 @@ struct Check: Sendable {
             "failure counter off": .noFailureCounter, "failure counter on": .failureCounter(limit: 1000, decrement: 10),
             "back modulation": .backModulation(isStrong: try await trial.tag.version().hasStrongModulation),
         ]
-        for (name, change): (String, TagConfiguration) in changes {
+        for (name, change) in changes {
             try await trial.attempt(name) {
                 session = try await trial.open()
                 try await session.configure(change)
@@ -200,21 +200,21 @@ struct Check: Sendable {
     }
 
     private static func programming(_ trial: Trial) async throws {
-        let path: String = try Files.makeTemporaryDirectory()
+        let path = try Files.makeTemporaryDirectory()
         defer { Files.removeDirectory(path) }
-        let (template, keys): (URLTemplate, Keyring) = (
+        let (template, keys) = (
             try URLTemplate(bolt), Keyring(try KeyDerivation(master: .random()))
         )
-        let registry: Registry = try Registry.sqlite(at: "\(path)/registry.sqlite")
-        let programmer: Programmer = try Programmer(template: template, keys: keys, registry: registry)
-        for question: String in ["programming", "programming again"] {
+        let registry = try Registry.sqlite(at: "\(path)/registry.sqlite")
+        let programmer = try Programmer(template: template, keys: keys, registry: registry)
+        for question in ["programming", "programming again"] {
             try await trial.ask(question) {
                 try await programmer.program(trial.tag, order: CardOrder(keys: SelfTest.keys)).status.rawValue
             }
         }
         try await trial.ask("a tap, and the same again") {
-            let url: String = try await trial.tag.readNDEF().url ?? ""
-            let checker: TapChecker = TapChecker(
+            let url = try await trial.tag.readNDEF().url ?? ""
+            let checker = TapChecker(
                 verifier: TapVerifier(template: template, keys: keys), registry: registry)
             return try checker.check([url, url]).map(\.status.rawValue).joined(separator: ", ")
         }

@@ -35,12 +35,12 @@ public struct SelfTest {
 
     /// Runs every check, and gives `report` the findings of each. If it returns, the card is blank.
     public func run(_ tag: DNATag, report: ([Finding]) throws -> Void) async throws {
-        var hasBegun: Bool = false
+        var hasBegun = false
         do {
-            let twin: SoftwareTag = try await twin(of: tag)
-            for check: Check in Check.all {
+            let twin = try await twin(of: tag)
+            for check in Check.all {
                 hasBegun = true
-                let answers: [Trial.Answer] = try await run(check, on: tag)
+                let answers = try await run(check, on: tag)
                 try report(Self.compare(answers, with: try await run(check, on: twin.connect()), in: check))
             }
         } catch var error as NTAGError {
@@ -54,12 +54,12 @@ public struct SelfTest {
 
     /// A software tag with all that the card cannot change.
     private func twin(of tag: DNATag) async throws -> SoftwareTag {
-        if let warning: String = try await wipe(tag).warnings.first {
+        if let warning = try await wipe(tag).warnings.first {
             throw NTAGError(.accessDenied, warning, hint: "use a card that has never been locked", uid: uid)
         }
-        let session: Session = try await tag.authenticate(.master, with: .factory)
-        let version: TagVersion = try await tag.version()
-        var memory: TagMemory = TagMemory(uid: uid)
+        let session = try await tag.authenticate(.master, with: .factory)
+        let version = try await tag.version()
+        var memory = TagMemory(uid: uid)
         memory.version = version.bytes
         memory.hasRandomID = version.uid == nil
         memory.capabilities = session.capabilities ?? memory.capabilities
@@ -67,14 +67,14 @@ public struct SelfTest {
         memory.signature = (try? await tag.signature()) ?? memory.signature
         if version.hasTagTamper {
             try await tag.selectApplication()
-            let status: TamperStatus? = try? await tag.tamperStatus()
+            let status = try? await tag.tamperStatus()
             memory.tamper = TagMemory.Tamper(showing: Array((status?.description ?? "II").utf8))
         }
         return SoftwareTag(memory: memory)
     }
 
     private func run(_ check: Check, on tag: DNATag) async throws -> [Trial.Answer] {
-        let trial: Trial = Trial(tag, uid: uid)
+        let trial = Trial(tag, uid: uid)
         // The mode that a layout needs is known only after an authentication.
         try await tag.selectApplication()
         _ = try await trial.open()

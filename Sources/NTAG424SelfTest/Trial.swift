@@ -63,7 +63,7 @@ final class Trial {
 
     /// Taps as a phone does, and verifies under the factory keys.
     func tap(_ template: URLTemplate) async throws -> VerifiedTap {
-        let verifier: TapVerifier = TapVerifier(
+        let verifier = TapVerifier(
             template: template, keys: Keyring(metaKey: .factory, fileKey: .factory), cipher: tag.cipherMode ?? .aes)
         return try verifier.verify(await tag.readNDEF().tap ?? "")
     }

@@ -57,7 +57,7 @@ final class HTTPDaemon: @unchecked Sendable {
                 ).toOpaque()
             },
             { server, connection, _, method, _, data, size, context in
-                guard let server, let method, let size, let pointer: UnsafeMutableRawPointer = context?.pointee else {
+                guard let server, let method, let size, let pointer = context?.pointee else {
                     return ntag_http_hang_up
                 }
                 defer { size.pointee = 0 }
@@ -66,13 +66,13 @@ final class HTTPDaemon: @unchecked Sendable {
                     chunk: UnsafeRawBufferPointer(start: data, count: size.pointee))
             },
             { server, _, context, _ in
-                guard let server, let pointer: UnsafeMutableRawPointer = context?.pointee else { return }
+                guard let server, let pointer = context?.pointee else { return }
                 Unmanaged<Exchange>.fromOpaque(pointer).takeRetainedValue().ticket?.socket = nil
                 context?.pointee = nil
                 HTTPDaemon.from(server).openExchanges -= 1
             },
             { server, connection, _, event in
-                guard let daemon: HTTPDaemon = server.map(HTTPDaemon.from), let connection else { return }
+                guard let daemon = server.map(HTTPDaemon.from), let connection else { return }
                 if event == ntag_http_opened {
                     daemon.connections.insert(connection)
                 } else {
@@ -131,7 +131,7 @@ final class HTTPDaemon: @unchecked Sendable {
         turn(waitingUpTo: milliseconds)
         guard let drainDeadline, openExchanges == 0 || ContinuousClock.now >= drainDeadline else { return }
         MHD_stop_daemon(daemon)
-        for response: OpaquePointer in fixedResponses.values { MHD_destroy_response(response) }
+        for response in fixedResponses.values { MHD_destroy_response(response) }
         committer = nil
     }
 
@@ -168,7 +168,7 @@ final class HTTPDaemon: @unchecked Sendable {
         -> MHD_Result
     {
         if let ticket = exchange.ticket { return ticket.reply.map { send($0, on: connection) } ?? ntag_http_go_on }
-        let method: String = String(cString: verb)
+        let method = String(cString: verb)
         let header: (StaticString) -> String? = { name in
             ntag_http_header(connection, UnsafeRawPointer(name.utf8Start).assumingMemoryBound(to: CChar.self)).map {
                 String(cString: $0)
@@ -201,18 +201,18 @@ final class HTTPDaemon: @unchecked Sendable {
     }
 
     private func send(_ reply: Reply, on connection: OpaquePointer?) -> MHD_Result {
-        if let shared: OpaquePointer = reply.fixedID.flatMap({ fixedResponses[$0] }) {
+        if let shared = reply.fixedID.flatMap({ fixedResponses[$0] }) {
             return MHD_queue_response(connection, reply.status, shared)
         }
-        guard let response: OpaquePointer = ntag_http_response(reply.body, reply.body.count) else {
+        guard let response = ntag_http_response(reply.body, reply.body.count) else {
             return ntag_http_hang_up
         }
         defer {
-            if let id: Int = reply.fixedID { fixedResponses[id] = response } else { MHD_destroy_response(response) }
+            if let id = reply.fixedID { fixedResponses[id] = response } else { MHD_destroy_response(response) }
         }
         MHD_add_response_header(response, "Cache-Control", "no-store")
         MHD_add_response_header(response, "Content-Type", reply.contentType)
-        for (name, value): (String, String) in reply.headers { MHD_add_response_header(response, name, value) }
+        for (name, value) in reply.headers { MHD_add_response_header(response, name, value) }
         return MHD_queue_response(connection, reply.status, response)
     }
 }

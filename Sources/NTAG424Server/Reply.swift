@@ -47,7 +47,7 @@ enum TapAnswer: String, CaseIterable {
     private var index: Int { Self.allCases.firstIndex(of: self) ?? 0 }
 
     private static let replies: [Reply] = allCases.flatMap { [$0.json, $0.page] }.enumerated().map { id, reply in
-        var fixed: Reply = reply
+        var fixed = reply
         fixed.fixedID = id
         return fixed
     }
@@ -59,7 +59,7 @@ enum TapAnswer: String, CaseIterable {
 
     /// All of its text is fixed, so nothing from a request can get into it.
     private var page: Reply {
-        let (title, text, colour, glyph): (String, String, String, String) =
+        let (title, text, colour, glyph) =
             switch self {
             case .valid: ("Card verified", "This is a valid tap of a genuine card.", "#15803d", "M7 12.5l3.5 3.5L17 9")
             case .replayed:
@@ -78,7 +78,7 @@ enum TapAnswer: String, CaseIterable {
                     "M12 7v6m0 3.5v.1"
                 )
             }
-        let html: String = """
+        let html = """
             <!doctype html>
             <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
             <meta name="color-scheme" content="light dark"><link rel="icon" href="data:,"><title>\(title)</title>

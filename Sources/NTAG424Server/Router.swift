@@ -44,10 +44,10 @@ struct Router: Sendable {
 
         // A browser or a link preview that looks ahead would spend the tap before its owner arrives. It is refused, since
         // a proxy that asks us lets any 2xx through.
-        let isPrefetch: Bool = Self.purposeHeaders.contains {
+        let isPrefetch = Self.purposeHeaders.contains {
             header($0)?.lowercased().contains("pre") == true
         }
-        let wantsPage: Bool = header("Accept").map(Self.prefersPage) ?? false
+        let wantsPage = header("Accept").map(Self.prefersPage) ?? false
         guard !isPrefetch else { return .reply(TapAnswer.refused.reply(asPage: wantsPage)) }
         return .ask(
             Question(urls: [target]) { verdicts, _ in TapAnswer(verdicts?.first?.status).reply(asPage: wantsPage) })
@@ -59,14 +59,14 @@ struct Router: Sendable {
             $0.split(separator: ";")
         }
         func weight(_ type: Substring) -> Double {
-            guard let range: [Substring] = ranges.first(where: { $0.first == type }) else { return 0 }
+            guard let range = ranges.first(where: { $0.first == type }) else { return 0 }
             return range.first { $0.hasPrefix("q=") }.flatMap { Double($0.dropFirst(2)) } ?? 1
         }
         return weight("text/html") > 0 && weight("text/html") >= weight("application/json")
     }
 
     private func verify(header: (StaticString) -> String?, body: [UInt8]?) -> Step {
-        let words: [Substring] = (header("Authorization") ?? "").split(separator: " ")
+        let words = (header("Authorization") ?? "").split(separator: " ")
         guard let token, words.count == 2, words[0].lowercased() == "bearer",
             (try? MasterKey(hex: String(words[1]))) == token
         else {
@@ -79,8 +79,8 @@ struct Router: Sendable {
         guard let body else {
             return header("Content-Length").flatMap { Int($0) } ?? 0 > Self.bodyLimit ? .reply(.tooLarge) : .readBody
         }
-        let items: [JSON]? = try? JSON(parsing: TextDecoder.utf8(from: body)).array("urls")
-        let urls: [String] = (items ?? []).compactMap {
+        let items = try? JSON(parsing: TextDecoder.utf8(from: body)).array("urls")
+        let urls = (items ?? []).compactMap {
             if case .string(let url) = $0 { url.trimmed } else { nil }
         }
         guard urls.count == items?.count else {
@@ -89,8 +89,8 @@ struct Router: Sendable {
         return .ask(
             Question(urls: urls) { verdicts, _ in
                 guard let verdicts else { return .unavailable }
-                var text: VerdictText = VerdictText(isJSON: true)
-                let lines: ArraySlice<UInt8> = text.lines(Array(verdicts), numbers: urls.indices.map { $0 + 1 })
+                var text = VerdictText(isJSON: true)
+                let lines = text.lines(Array(verdicts), numbers: urls.indices.map { $0 + 1 })
                     .dropLast()
                 return Reply(
                     status: 200,
@@ -105,7 +105,7 @@ struct Router: Sendable {
     }
 
     private static func metrics(isUp: Bool, _ totals: Totals) -> Reply {
-        let lines: [String] =
+        let lines =
             ["# HELP ntag424_taps_total Verdicts given since the start.", "# TYPE ntag424_taps_total counter"]
             + zip(TapStatus.allCases, totals.counts).map { "ntag424_taps_total{status=\"\($0.rawValue)\"} \($1)" }
             + [

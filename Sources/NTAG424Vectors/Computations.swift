@@ -20,13 +20,13 @@ enum Computations {
         },
         "aes_cmac": { input, _ in JSON(["mac": try CMAC(key: input.block("key")).mac(input.bytes("message"))]) },
         "cmac_subkeys": { input, _ in
-            let subkeys: CMACSubkeys = CMAC(key: try input.block("key")).subkeys
-            let zero: Block = AES(.encrypt, key: try input.block("key")).process(Block())
+            let subkeys = CMAC(key: try input.block("key")).subkeys
+            let zero = AES(.encrypt, key: try input.block("key")).process(Block())
             return JSON(["l": zero, "k1": subkeys.whole, "k2": subkeys.padded])
         },
         "crc32": { input, _ in JSON(["crc": crc32(try input.bytes("data")).hex]) },
         "originality": { input, _ in
-            let isGenuine: Bool = try Originality.isGenuine(
+            let isGenuine = try Originality.isGenuine(
                 input.uid("uid"), signature: input.bytes("signature"),
                 publicKey: input.optional("public_key") { try input.bytes($0) })
             return JSON(["valid": isGenuine])
@@ -35,26 +35,26 @@ enum Computations {
 
     private static let leakageResilient: [String: Function] = [
         "lrp_precompute": { input, expected in
-            let key: Block = try input.block("key")
-            let count: Int = min(16, try expected.optional("updated_keys", expected.array)?.count ?? 0)
+            let key = try input.block("key")
+            let count = min(16, try expected.optional("updated_keys", expected.array)?.count ?? 0)
             return JSON([
                 "plaintexts": LRP(key: key, updatedKey: 0).plaintexts,
                 "updated_keys": (0..<count).map { LRP(key: key, updatedKey: $0).updatedKey },
             ])
         },
         "lrp_eval": { input, _ in
-            let digits: [UInt8] = try input.string("nibbles").utf8.compactMap(Hex.value(of:))
+            let digits = try input.string("nibbles").utf8.compactMap(Hex.value(of:))
             return JSON(["result": try lrp(input).evaluate(digits: digits, finalize: input.bool("finalize"))])
         },
         "lricb": { input, _ in
             try bothWays(input, padding: input.bool("pad")) { direction, bytes in
-                var counter: [UInt8] = try input.bytes("counter")
+                var counter = try input.bytes("counter")
                 return try lrp(input).codebook(direction, bytes, counter: &counter)
             }
         },
         "lrp_cmac": { input, _ in
-            let (lrp, message): (LRP, [UInt8]) = (try lrp(input), try input.bytes("message"))
-            let isWhole: Bool = !message.isEmpty && message.count.isMultiple(of: Block.size)
+            let (lrp, message) = (try lrp(input), try input.bytes("message"))
+            let isWhole = !message.isEmpty && message.count.isMultiple(of: Block.size)
             return JSON(["subkey": isWhole ? lrp.subkeys.whole : lrp.subkeys.padded, "mac": lrp.mac(message)])
         },
     ]
@@ -64,34 +64,34 @@ enum Computations {
             JSON(["key": try CMAC(key: input.block("master")).diversify(input.bytes("diversification_input"))])
         },
         "bolt_keys": { input, _ in
-            let derivation: KeyDerivation = try KeyDerivation(.bolt, master: MasterKey(input.key("issuer_key")))
+            let derivation = try KeyDerivation(.bolt, master: MasterKey(input.key("issuer_key")))
             let (uid, generation): (UID, UInt32) = (try input.uid("uid"), try input.integer("version"))
-            let (keys, deriver): (CardKeys, KeyDeriver) = (
+            let (keys, deriver) = (
                 derivation.keys(for: uid, generation: generation), KeyDeriver(derivation)
             )
-            let others: JSON = JSON([
+            let others = JSON([
                 "card_key": deriver.boltCardKey(uid: uid, generation: generation), "id": deriver.boltID(uid: uid),
             ])
             return .object(
                 others.members + KeySlot.allCases.map { JSON.Member("k\($0.rawValue)", keys[$0].exposedBlock.json) })
         },
         "sdm_backend_keys": { input, _ in
-            let derivation: KeyDerivation = try KeyDerivation(
+            let derivation = try KeyDerivation(
                 .sdmBackend, master: MasterKey(hex: input.string("master")))
-            let key: Block = try KeyDeriver(derivation).sdmBackendKey(
+            let key = try KeyDeriver(derivation).sdmBackendKey(
                 number: input.integer("key_no"), uid: input.uid("uid"))
             return JSON(["meta": derivation.metaKey.exposedBlock, "key": key])
         },
         "session_keys": { input, _ in
-            let (rndA, rndB): (Block, Block) = (try input.block("rnd_a"), try input.block("rnd_b"))
+            let (rndA, rndB) = (try input.block("rnd_a"), try input.block("rnd_b"))
             return try sessionKeys(
                 SessionCipher(input.choice("mode"), key: input.key("key"), rndA: rndA, rndB: rndB), rndA, rndB)
         },
         "sdm_session_keys": { input, _ in
             guard try input.choice("mode") == CipherMode.aes else { throw FormatFlaw("this kind of case is for AES") }
-            let tap: PICCData = try PICCData(
+            let tap = try PICCData(
                 uid: input.optional("uid", input.uid), counter: input.optional("counter") { try input.integer($0) })
-            let sdm: SDMCipher = SDMCipher(key: try input.block("key"))
+            let sdm = SDMCipher(key: try input.block("key"))
             return JSON([
                 "sv1": tap.sessionVector(.encryption), "sv2": tap.sessionVector(.mac),
                 "enc_key": sdm.sessionKey(.encryption, for: tap), "mac_key": sdm.sessionKey(.mac, for: tap),
@@ -102,35 +102,35 @@ enum Computations {
     private static let tags: [String: Function] = [
         "picc_data": { input, _ in
             guard
-                let cryptogram: PICCCryptogram = Array(try input.string("picc").utf8).withUnsafeBytes(
+                let cryptogram = Array(try input.string("picc").utf8).withUnsafeBytes(
                     PICCCryptogram.init(digits:))
             else { throw FormatFlaw("\"picc\" is neither 32 nor 48 hex digits") }
-            let plaintext: Block = PICCDecryptor(key: try input.key("key")).plaintext(of: cryptogram)
-            let data: PICCData? = PICCData(plaintext: plaintext)
-            let used: Int = 1 + (data?.uid == nil ? 0 : 7) + (data?.counter == nil ? 0 : 3)
+            let plaintext = PICCDecryptor(key: try input.key("key")).plaintext(of: cryptogram)
+            let data = PICCData(plaintext: plaintext)
+            let used = 1 + (data?.uid == nil ? 0 : 7) + (data?.counter == nil ? 0 : 3)
             return JSON([
                 "plaintext": plaintext, "tag": [plaintext[0]].hex, "uid": data?.uid, "counter": data?.counter,
                 "padding": plaintext.bytes.dropFirst(used).hex,
             ])
         },
         "sun_url": { input, _ in
-            let verifier: TapVerifier = try TapVerifier(
+            let verifier = try TapVerifier(
                 template: URLTemplate(input.string("template")), keys: keyring(input.member("keys")),
                 cipher: input.choice("mode"), tamperOffset: input.optional("tamper_offset") { try input.integer($0) })
-            let url: String = try input.string("url")
-            let tap: VerifiedTap? = try? verifier.verify(url)
+            let url = try input.string("url")
+            let tap = try? verifier.verify(url)
             return JSON([
                 "valid": tap != nil, "uid": tap?.uid, "counter": tap?.counter, "file_data": tap?.fileData?.hex,
                 "tamper": tap?.tamper,
             ])
         },
         "ndef_layout": { input, _ in
-            let layout: CardLayout = try CardLayout(URLTemplate(input.string("template")), cipher: input.choice("mode"))
+            let layout = try CardLayout(URLTemplate(input.string("template")), cipher: input.choice("mode"))
             return .object(describe(layout.settings).members + [JSON.Member("file", layout.file.hex.json)])
         },
         "file_settings": { input, _ in
-            let bytes: [UInt8] = try input.bytes("response_data")
-            guard let report: FileReport = FileReport(bytes), report.bytes == bytes else {
+            let bytes = try input.bytes("response_data")
+            guard let report = FileReport(bytes), report.bytes == bytes else {
                 throw FormatFlaw("the settings do not decode and encode again")
             }
             return .object(describe(report.settings).members + JSON(["file_type": 0, "size": report.size]).members)
@@ -138,7 +138,7 @@ enum Computations {
     ]
 
     static func sessionKeys(_ cipher: SessionCipher, _ rndA: Block, _ rndB: Block) -> JSON {
-        let vectors: SessionVectors = SessionVectors(rndA: rndA, rndB: rndB)
+        let vectors = SessionVectors(rndA: rndA, rndB: rndB)
         switch cipher {
         case .aes(let encryptionKey, let macKey):
             return JSON([
@@ -158,9 +158,9 @@ enum Computations {
     private static func bothWays(
         _ input: JSON, padding: Bool = false, cipher: (AES.Direction, [UInt8]) throws -> [UInt8]
     ) throws -> JSON {
-        let plaintext: [UInt8] = try input.bytes("plaintext")
-        let ciphertext: [UInt8] = try cipher(.encrypt, padding ? Padding.add(to: plaintext) : plaintext)
-        let decrypted: [UInt8] = try cipher(.decrypt, ciphertext)
+        let plaintext = try input.bytes("plaintext")
+        let ciphertext = try cipher(.encrypt, padding ? Padding.add(to: plaintext) : plaintext)
+        let decrypted = try cipher(.decrypt, ciphertext)
         guard plaintext == (padding ? Padding.remove(from: decrypted) : decrypted) else {
             throw FormatFlaw("decrypting does not give the plaintext back")
         }
@@ -172,9 +172,9 @@ enum Computations {
     }
 
     private static func keyring(_ keys: JSON) throws -> Keyring {
-        let meta: AESKey? = try keys.optional("meta", keys.key)
+        let meta = try keys.optional("meta", keys.key)
         guard keys["scheme"] != nil else { return Keyring(metaKey: meta, fileKey: try keys.key("file")) }
-        let derivation: KeyDerivation = try KeyDerivation(
+        let derivation = try KeyDerivation(
             KeyScheme(named: keys.string("scheme")), master: MasterKey(hex: keys.string("master")),
             suffix: keys.optional("suffix") { try keys.bytes($0) } ?? [])
         return Keyring(derivation, metaKey: meta, fileKey: try keys.optional("file", keys.key))
@@ -182,7 +182,7 @@ enum Computations {
 
     private static func describe(_ settings: FileSettings) -> JSON {
         let digit: (AccessCondition?) -> String? = { $0.map { String($0.nibble, radix: 16, uppercase: true) } }
-        let mirroring: Mirroring? = settings.mirroring
+        let mirroring = settings.mirroring
         let offset: (TapField) -> Int? = { field in mirroring?.areas(.aes).first { $0.field == field }?.offset }
         return JSON([
             "comm_mode": settings.mode.rawValue, "sdm": mirroring != nil, "read": digit(settings.access.read),

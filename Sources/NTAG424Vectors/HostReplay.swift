@@ -8,7 +8,7 @@ struct HostReplay {
         var remaining: ArraySlice<(command: [UInt8], response: [UInt8])> = []
 
         func transmit(_ command: [UInt8]) throws -> [UInt8] {
-            guard let (recorded, response): ([UInt8], [UInt8]) = remaining.popFirst() else {
+            guard let (recorded, response) = remaining.popFirst() else {
                 throw FormatFlaw("the host sends more commands than were recorded")
             }
             try command.check(isRecorded: recorded, "the host's command")
@@ -33,13 +33,13 @@ struct HostReplay {
 
     func play(_ step: Transcript.Step) async throws {
         guard step.operation != "Gap" else {
-            if let channel: SecureChannel = try step.skipGap(tag.channel) { tag.state = .authenticated(channel) }
+            if let channel = try step.skipGap(tag.channel) { tag.state = .authenticated(channel) }
             return
         }
-        guard let first: CommandAPDU = step.apdus.first.flatMap({ CommandAPDU(bytes: $0.command) }),
-            let last: ResponseAPDU = step.apdus.last.flatMap({ ResponseAPDU(bytes: $0.response) })
+        guard let first = step.apdus.first.flatMap({ CommandAPDU(bytes: $0.command) }),
+            let last = step.apdus.last.flatMap({ ResponseAPDU(bytes: $0.response) })
         else { throw FormatFlaw("it holds no whole APDU") }
-        let before: SecureChannel? = tag.channel
+        let before = tag.channel
         recording.remaining = step.apdus[...]
         var returned: [UInt8] = []
         do {
@@ -52,32 +52,32 @@ struct HostReplay {
 
         var encryptionCounter: UInt32?
         if case .lrp(_, let counter) = tag.channel?.cipher { encryptionCounter = counter }
-        let outcome: JSON = JSON([
+        let outcome = JSON([
             "status": last.status.description, "response_data": returned.hex,
             "cmd_counter_after": tag.channel.map { Int($0.counter) }, "enc_counter_after": encryptionCounter,
         ])
-        let details: JSON =
+        let details =
             try step.isAuthentication ? sessionDetails(step, first) : messageDetails(step, first, before)
         try step.json.check(against: .object(outcome.members + details.members), ignoring: Self.inputs)
     }
 
     /// Gives the reply's data as the host understood it.
     private func perform(_ step: Transcript.Step, _ recorded: CommandAPDU) async throws -> [UInt8] {
-        var session: Session = Session(tag: tag)
-        let json: JSON = step.json
+        var session = Session(tag: tag)
+        let json = step.json
         switch step.operation {
         case "ISOSelectFile" where recorded.p1 == 0x04:
             try await tag.select(name: recorded.data, p2: recorded.p2)
         case "ISOSelectFile":
             try await tag.select(fileID: UInt16(bigEndianBytes: recorded.data), le: recorded.le)
         case "ISOReadBinary":
-            let count: Int = recorded.le.map { $0 == 0 ? 256 : Int($0) } ?? 0
+            let count = recorded.le.map { $0 == 0 ? 256 : Int($0) } ?? 0
             return try await tag.readBinary(at: Int(bigEndianBytes: [recorded.p1, recorded.p2]), count: count)
         case "ISOUpdateBinary":
             try await tag.updateBinaryFrame(
                 json.bytes("data"), at: Int(bigEndianBytes: [recorded.p1, recorded.p2]), le: recorded.le)
         case "AuthenticateEV2First", "AuthenticateLRPFirst", "AuthenticateEV2NonFirst", "AuthenticateLRPNonFirst":
-            let rndA: Block = try json.block("rnd_a")
+            let rndA = try json.block("rnd_a")
             tag.makeChallenge = { rndA }
             if step.operation.hasSuffix("NonFirst") {
                 try await session.reauthenticate(step.slot(), with: json.key("key"))
@@ -91,8 +91,8 @@ struct HostReplay {
         case "GetKeyVersion": return [try await tag.keyVersion(Transcript.Step.slot(step.target()))]
         case "SetConfiguration": try await session.setConfiguration(option: step.target(), json.bytes("data"))
         case "ChangeKey":
-            let (number, key): (UInt8, AESKey) = (try step.target(), try json.key("new_key"))
-            if let slot: ApplicationKeySlot = ApplicationKeySlot.allCases.first(where: { $0.slot.rawValue == number }) {
+            let (number, key) = (try step.target(), try json.key("new_key"))
+            if let slot = ApplicationKeySlot.allCases.first(where: { $0.slot.rawValue == number }) {
                 try await session.changeKey(
                     slot, from: json.key("old_key"), to: key, version: json.integer("key_version"))
             } else {
@@ -108,7 +108,7 @@ struct HostReplay {
         let mode: CommunicationMode = try step.json.choice("comm_mode")
         // Stands in for the settings that the recorded host knew.
         let right: AccessCondition = mode == .plain ? .free : .key(tag.channel?.slot ?? .master)
-        var settings: FileSettings = FileSettings(
+        var settings = FileSettings(
             mode: mode, access: AccessRights(read: right, write: right, readWrite: right, change: right))
         switch step.operation {
         case "GetFileSettings":
@@ -132,10 +132,10 @@ struct HostReplay {
     }
 
     private func sessionDetails(_ step: Transcript.Step, _ opening: CommandAPDU) throws -> JSON {
-        guard let channel: SecureChannel = tag.channel else { return .object([]) }
-        let keys: JSON = try Computations.sessionKeys(
+        guard let channel = tag.channel else { return .object([]) }
+        let keys = try Computations.sessionKeys(
             channel.cipher, step.json.block("rnd_a"), step.json.block("rnd_b"))
-        let offered: [UInt8] = Array((Array(opening.data.dropFirst(2)) + .zeros(6)).prefix(6))
+        let offered = Array((Array(opening.data.dropFirst(2)) + .zeros(6)).prefix(6))
         return .object(keys.members + JSON(["ti": channel.transactionID.hex, "pcd_cap2": offered.hex]).members)
     }
 
@@ -144,21 +144,21 @@ struct HostReplay {
         -> JSON
     {
         guard command.classByte == Instruction.nativeClass else { return JSON(["data": command.data.hex]) }
-        let headerSize: Int = try step.json.bytes("header").count
-        guard var channel: SecureChannel = before else {
+        let headerSize = try step.json.bytes("header").count
+        guard var channel = before else {
             return JSON([
                 "comm_mode": "plain", "header": command.data.prefix(headerSize).hex,
                 "data": command.data.dropFirst(headerSize).hex,
             ])
         }
         let mode: CommunicationMode = try step.json.choice("comm_mode")
-        let replies: [ResponseAPDU] = step.apdus.compactMap { ResponseAPDU(bytes: $0.response) }
-        let commandMAC: Block = channel.mac(code: command.code, command.data.dropLast(ShortMAC.size))
-        let commandIV: Block? = channel.iv(.command)
-        let plaintext: [UInt8] = try channel.open(
+        let replies = step.apdus.compactMap { ResponseAPDU(bytes: $0.response) }
+        let commandMAC = channel.mac(code: command.code, command.data.dropLast(ShortMAC.size))
+        let commandIV = channel.iv(.command)
+        let plaintext = try channel.open(
             .command, code: command.code, headerSize: headerSize, command.data, mode: mode)
         channel.counter &+= 1
-        let replyMAC: Block = channel.mac(
+        let replyMAC = channel.mac(
             code: replies.last?.status.returnCode ?? 0, replies.flatMap(\.data).dropLast(ShortMAC.size))
         return JSON([
             "comm_mode": mode.rawValue, "header": plaintext.prefix(headerSize).hex,

@@ -9,11 +9,11 @@ package struct JUnitReport: Sendable {
     }
 
     package var xml: String {
-        var lines: [String] = [
+        var lines = [
             #"<?xml version="1.0" encoding="UTF-8"?>"#,
             #"<testsuites name="ntag424 vectors" \#(Self.counts(suites.flatMap(\.results)))>"#,
         ]
-        for (name, results): (String, [VectorResult]) in suites {
+        for (name, results) in suites {
             lines.append(#"  <testsuite name="\#(Self.escaped(name))" \#(Self.counts(results)) skipped="0">"#)
             lines += results.map { Self.testCase($0, in: name) }
             lines.append("  </testsuite>")
@@ -22,8 +22,8 @@ package struct JUnitReport: Sendable {
     }
 
     private static func testCase(_ result: VectorResult, in suite: String) -> String {
-        let start: String = #"    <testcase classname="\#(escaped(suite))" name="\#(escaped(result.id))""#
-        guard let reason: String = result.failure.map(escaped) else { return start + "/>" }
+        let start = #"    <testcase classname="\#(escaped(suite))" name="\#(escaped(result.id))""#
+        guard let reason = result.failure.map(escaped) else { return start + "/>" }
         // Some services show the attribute, and others the text.
         return """
             \(start)>

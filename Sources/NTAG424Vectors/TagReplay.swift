@@ -7,16 +7,16 @@ struct TagReplay {
     private let tag: SoftwareTag
 
     init(_ transcript: Transcript) throws {
-        let channel: SecureChannel? = try transcript.startingChannel()
-        var memory: TagMemory = TagMemory(uid: UID(number: 0))
+        let channel = try transcript.startingChannel()
+        var memory = TagMemory(uid: UID(number: 0))
         memory.cipher = transcript.cipher
-        var stager: Stager = Stager(memory: memory, session: channel?.slot)
-        for step: Transcript.Step in transcript.steps { try stager.learn(from: step) }
-        if let stated: JSON = transcript.input["tag"] { try stager.apply(stated) }
+        var stager = Stager(memory: memory, session: channel?.slot)
+        for step in transcript.steps { try stager.learn(from: step) }
+        if let stated = transcript.input["tag"] { try stager.apply(stated) }
         tag = SoftwareTag(memory: stager.memory)
         // A transcript that begins without a selection takes the application, and a file its note names, as selected.
-        let words: [Substring] = transcript.note.split { !$0.isLetter && !$0.isNumber }
-        let file: TagFile? = TagFile.allCases.first { words.contains($0.isoID.bigEndianBytes(2).hex[...]) }
+        let words = transcript.note.split { !$0.isLetter && !$0.isNumber }
+        let file = TagFile.allCases.first { words.contains($0.isoID.bigEndianBytes(2).hex[...]) }
         if transcript.steps.first?.operation != "ISOSelectFile" {
             tag.stage(selecting: file ?? .ndef, channel: channel)
         }
@@ -25,11 +25,11 @@ struct TagReplay {
     func play(_ step: Transcript.Step) throws {
         if step.operation == "Gap" { tag.stage(selecting: nil, channel: try step.skipGap(tag.channel)) }
         if step.isAuthentication {
-            let rndB: [UInt8] = try step.json.block("rnd_b").bytes
-            let transactionID: [UInt8] = try step.json.optional("ti") { try step.json.bytes($0, count: 4) } ?? .zeros(4)
+            let rndB = try step.json.block("rnd_b").bytes
+            let transactionID = try step.json.optional("ti") { try step.json.bytes($0, count: 4) } ?? .zeros(4)
             tag.random = { $0 == transactionID.count ? transactionID : Array(rndB.prefix($0)) }
         }
-        for (command, response): ([UInt8], [UInt8]) in step.apdus {
+        for (command, response) in step.apdus {
             try tag.transmit(command).check(isRecorded: response, "the software tag's reply")
         }
     }
@@ -42,7 +42,7 @@ private struct Stager {
     var settled: Set<String> = []
 
     mutating func learn(from step: Transcript.Step) throws {
-        let json: JSON = step.json
+        let json = step.json
         guard step.isSuccess else { return }
         if step.isAuthentication {
             session = try step.slot()
@@ -93,12 +93,12 @@ private struct Stager {
         if stated["tamper"] != nil {
             memory.tamper = TagMemory.Tamper(showing: Array(try stated.string("tamper").utf8.prefix(2)))
         }
-        for file: TagFile in TagFile.allCases {
-            let name: String = [file.rawValue].hex
-            if let settings: JSON = stated["file_settings"], settings[name] != nil {
+        for file in TagFile.allCases {
+            let name = [file.rawValue].hex
+            if let settings = stated["file_settings"], settings[name] != nil {
                 try setSettings(settings.bytes(name), of: file)
             }
-            if let data: JSON = stated["file_data"], data[name] != nil {
+            if let data = stated["file_data"], data[name] != nil {
                 memory[file].contents = try data.bytes(name, count: file.size)
             }
         }
@@ -106,9 +106,9 @@ private struct Stager {
 
     private mutating func learnFile(from step: Transcript.Step) throws {
         let (file, mode): (TagFile, CommunicationMode) = (try step.file(), try step.json.choice("comm_mode"))
-        let isRead: Bool = step.operation == "ReadData"
-        let settings: FileSettings = memory[file].settings
-        let conditions: [AccessCondition] =
+        let isRead = step.operation == "ReadData"
+        let settings = memory[file].settings
+        let conditions =
             isRead ? settings.readConditions(authenticated: session != nil) : settings.writeConditions
         if !settled.contains("settings \(file.rawValue)")
             && conditions.mode(in: session, protected: settings.mode) != mode
@@ -117,13 +117,13 @@ private struct Stager {
             memory[file].settings.access.readWrite = session.map(AccessCondition.key) ?? .free
         }
         guard settle("contents \(file.rawValue)"), isRead else { return }
-        let (offset, bytes): (Int, [UInt8]) = (try step.extent().offset, try step.json.bytes("response_data"))
+        let (offset, bytes) = (try step.extent().offset, try step.json.bytes("response_data"))
         guard offset + bytes.count <= file.size else { throw FormatFlaw("a read reaches past the end of its file") }
         memory[file].contents.overwrite(at: offset, with: bytes)
     }
 
     private mutating func setVersion(_ bytes: [UInt8]) throws {
-        guard let version: TagVersion = TagVersion(bytes: bytes) else {
+        guard let version = TagVersion(bytes: bytes) else {
             throw FormatFlaw("a version has the wrong length")
         }
         memory.version = bytes
@@ -132,7 +132,7 @@ private struct Stager {
     }
 
     private mutating func setSettings(_ bytes: [UInt8], of file: TagFile) throws {
-        guard let report: FileReport = FileReport(bytes), report.settings.mirroring == nil || file == .ndef,
+        guard let report = FileReport(bytes), report.settings.mirroring == nil || file == .ndef,
             (try? FileSettings(decoding: report.settings.encoded, cipher: memory.cipher)) != nil
         else { throw FormatFlaw("the settings of file \(file.rawValue) are none that a tag can have") }
         memory[file].settings = report.settings

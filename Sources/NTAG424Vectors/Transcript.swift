@@ -23,24 +23,24 @@ struct Transcript {
 
         /// The key slot or file that the header names.
         func target() throws -> UInt8 {
-            guard let first: UInt8 = try json.bytes("header").first else { throw FormatFlaw("the header is empty") }
+            guard let first = try json.bytes("header").first else { throw FormatFlaw("the header is empty") }
             return first
         }
 
         func file() throws -> TagFile {
-            guard let file: TagFile = TagFile(rawValue: try target()) else { throw FormatFlaw("there is no such file") }
+            guard let file = TagFile(rawValue: try target()) else { throw FormatFlaw("there is no such file") }
             return file
         }
 
         /// The offset and length in the header of ReadData or WriteData.
         func extent() throws -> (offset: Int, count: Int) {
-            let header: [UInt8] = try json.bytes("header", count: 7)
+            let header = try json.bytes("header", count: 7)
             return (Int(bigEndianBytes: header[1...3].reversed()), Int(bigEndianBytes: header[4...].reversed()))
         }
 
         /// Moves a channel over commands that were not published.
         func skipGap(_ channel: SecureChannel?) throws -> SecureChannel? {
-            var channel: SecureChannel? = channel
+            var channel = channel
             channel?.counter = try json.integer("cmd_counter_after")
             if case .lrp(let key, _) = channel?.cipher, json["enc_counter_after"] != nil {
                 channel?.cipher = .lrp(masterKey: key, counter: try json.integer("enc_counter_after"))
@@ -49,7 +49,7 @@ struct Transcript {
         }
 
         static func slot(_ number: UInt8) throws -> KeySlot {
-            guard let slot: KeySlot = KeySlot(rawValue: number) else { throw FormatFlaw("there is no such key") }
+            guard let slot = KeySlot(rawValue: number) else { throw FormatFlaw("there is no such key") }
             return slot
         }
     }
@@ -68,9 +68,9 @@ struct Transcript {
     }
 
     func replay() async throws {
-        let host: HostReplay = HostReplay(cipher: cipher, channel: try startingChannel())
-        let tag: TagReplay = try TagReplay(self)
-        for (index, step): (Int, Step) in steps.enumerated() {
+        let host = HostReplay(cipher: cipher, channel: try startingChannel())
+        let tag = try TagReplay(self)
+        for (index, step) in steps.enumerated() {
             do {
                 try await host.play(step)
                 try tag.play(step)
@@ -82,7 +82,7 @@ struct Transcript {
 
     /// The authentication that a transcript takes as made.
     func startingChannel() throws -> SecureChannel? {
-        guard let start: JSON = input["start"] else { return nil }
+        guard let start = input["start"] else { return nil }
         let session: SessionCipher =
             switch cipher {
             case .aes:

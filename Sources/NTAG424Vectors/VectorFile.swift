@@ -47,7 +47,7 @@ public struct VectorFile: Sendable {
     /// One result for each case, in order. A case of an unknown kind fails.
     public func run() async -> [VectorResult] {
         var results: [VectorResult] = []
-        for (index, vector): (Int, JSON) in cases.enumerated() {
+        for (index, vector) in cases.enumerated() {
             var failure: String?
             do {
                 try await Self.run(vector)
@@ -63,12 +63,12 @@ public struct VectorFile: Sendable {
     }
 
     private static func run(_ vector: JSON) async throws {
-        let kind: String = try vector.string("kind")
+        let kind = try vector.string("kind")
         guard kind != "transcript" else { return try await Transcript(vector).replay() }
-        guard let compute: Computations.Function = Computations.byKind[kind] else {
+        guard let compute = Computations.byKind[kind] else {
             throw FormatFlaw("\"\(kind)\" is no known kind of case")
         }
-        let expected: JSON = try vector.member("expected")
+        let expected = try vector.member("expected")
         guard !expected.members.isEmpty else { throw FormatFlaw("it expects nothing") }
         try expected.check(against: compute(vector.member("input"), expected))
     }
@@ -77,8 +77,8 @@ public struct VectorFile: Sendable {
 extension JSON {
     /// Every member of `self` must have been computed and be equal, so nothing that is expected goes unchecked.
     func check(against actual: JSON, ignoring ignored: Set<String> = []) throws(FormatFlaw) {
-        for member: Member in members where !ignored.contains(member.name) {
-            let (expected, computed): (String, String) = (member.value.text, actual[member.name].orNull.text)
+        for member in members where !ignored.contains(member.name) {
+            let (expected, computed) = (member.value.text, actual[member.name].orNull.text)
             guard expected.uppercased() != computed.uppercased() else { continue }
             throw FormatFlaw("\"\(member.name)\" \(actual[member.name] == nil ? "was not produced" : "differs")")
         }

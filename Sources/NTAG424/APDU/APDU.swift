@@ -23,9 +23,9 @@ package struct CommandAPDU: Sendable {
     package init?(bytes: [UInt8]) {
         guard bytes.count >= 4 else { return nil }
         (classByte, code, p1, p2) = (bytes[0], bytes[1], bytes[2], bytes[3])
-        var body: ByteReader = ByteReader(bytes.dropFirst(4))
+        var body = ByteReader(bytes.dropFirst(4))
         if bytes.count > 5 {
-            guard let count: UInt8 = body.byte(), let field: [UInt8] = body.bytes(Int(count)) else { return nil }
+            guard let count = body.byte(), let field = body.bytes(Int(count)) else { return nil }
             data = field
         } else {
             data = []
@@ -37,7 +37,7 @@ package struct CommandAPDU: Sendable {
     package var instruction: Instruction? { Instruction(classByte: classByte, code: code) }
 
     package var bytes: [UInt8] {
-        let field: [UInt8] = data.isEmpty ? [] : [UInt8(truncatingIfNeeded: data.count)] + data
+        let field = data.isEmpty ? [] : [UInt8(truncatingIfNeeded: data.count)] + data
         return [classByte, code, p1, p2] + field + (le.map { [$0] } ?? [])
     }
 }

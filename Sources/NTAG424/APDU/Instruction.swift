@@ -23,7 +23,7 @@ package enum Instruction: UInt8, CaseIterable, Sendable {
     package static let nativeClass: UInt8 = 0x90
 
     package init?(classByte: UInt8, code: UInt8) {
-        guard let instruction: Instruction = Instruction(rawValue: code), instruction.classByte == classByte else {
+        guard let instruction = Instruction(rawValue: code), instruction.classByte == classByte else {
             return nil
         }
         self = instruction

@@ -74,9 +74,9 @@ package struct StatusWord: Hashable, Sendable, Error, CustomStringConvertible {
     }
 
     package var explanation: (cause: String, cure: String) {
-        let again: String = "lift the card, lay it flat on the reader and try again"
-        let otherChip: String = "check that the card is an NTAG 424 DNA; `ntag424 info` shows what it says of itself"
-        let settings: String = "`ntag424 info` shows the access rights of each file"
+        let again = "lift the card, lay it flat on the reader and try again"
+        let otherChip = "check that the card is an NTAG 424 DNA; `ntag424 info` shows what it says of itself"
+        let settings = "`ntag424 info` shows the access rights of each file"
         return switch self {
         case .illegalCommand, .isoUnknownInstruction, .isoUnknownClass, .isoUnsupported:
             ("the card does not know this command", otherChip)

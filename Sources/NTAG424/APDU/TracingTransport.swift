@@ -44,7 +44,7 @@ public struct TracingField: TagField {
 
     /// Connects, and reports the radio ID.
     public func connect(to tag: FieldTag) async throws -> [UInt8]? {
-        let radioID: [UInt8]? = try await base.connect(to: tag)
+        let radioID = try await base.connect(to: tag)
         report("* card \(radioID?.hex ?? "of unknown ID") on \(name)")
         return radioID
     }
@@ -68,15 +68,15 @@ private final class Tracer: Sendable {
     func trace(_ command: [UInt8], through transmit: ([UInt8]) async throws -> [UInt8], report: (String) -> Void)
         async throws -> [UInt8]
     {
-        let instruction: Instruction? = CommandAPDU(bytes: command)?.instruction
-        let leading: Instruction? = lastLeading.withLock { leading in
+        let instruction = CommandAPDU(bytes: command)?.instruction
+        let leading = lastLeading.withLock { leading in
             if instruction != .additionalFrame { leading = instruction }
             return leading
         }
-        let name: String = (leading?.name ?? "APDU") + (instruction == .additionalFrame ? " (continued)" : "")
-        let isSecret: Bool = [nil, .authenticateFirst, .authenticateNonFirst, .changeKey].contains(leading)
-        let namesKey: Bool = instruction != nil && instruction != .additionalFrame
-        let header: Int? = isSecret ? (namesKey ? 6 : 5) : [.writeData: 12, .isoUpdateBinary: 5][leading]
+        let name = (leading?.name ?? "APDU") + (instruction == .additionalFrame ? " (continued)" : "")
+        let isSecret = [nil, .authenticateFirst, .authenticateNonFirst, .changeKey].contains(leading)
+        let namesKey = instruction != nil && instruction != .additionalFrame
+        let header = isSecret ? (namesKey ? 6 : 5) : [.writeData: 12, .isoUpdateBinary: 5][leading]
         report("> \(name) \(Self.show(command, clear: header ?? command.count))")
 
         let start: ContinuousClock.Instant = .now
@@ -87,10 +87,10 @@ private final class Tracer: Sendable {
             report("! \(error)")
             throw error
         }
-        let tenths: Int = Int((ContinuousClock.now - start) / .microseconds(100))
-        let data: [UInt8] = Array(reply.dropLast(2))
-        let hidesReply: Bool = isSecret || leading == .readData || leading == .isoReadBinary
-        let parts: [String] = [Self.show(data, clear: hidesReply ? 0 : data.count), reply.suffix(2).hex]
+        let tenths = Int((ContinuousClock.now - start) / .microseconds(100))
+        let data = Array(reply.dropLast(2))
+        let hidesReply = isSecret || leading == .readData || leading == .isoReadBinary
+        let parts = [Self.show(data, clear: hidesReply ? 0 : data.count), reply.suffix(2).hex]
         report("< \(parts.filter { !$0.isEmpty }.joined(separator: " ")) (\(tenths / 10).\(tenths % 10) ms)")
         return reply
     }

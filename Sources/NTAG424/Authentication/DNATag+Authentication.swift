@@ -17,7 +17,7 @@ extension DNATag {
     ///
     /// An AES chip counts that as a failed authentication (AN12196 figure 11), so it asks for a key that key 0 can replace.
     func probeCipherMode() async throws(NTAGError) -> CipherMode? {
-        let reply: ResponseAPDU = try await probe(
+        let reply = try await probe(
             Handshake(slot: .key4, key: .factory, mode: .lrp, previous: nil).opening)
         guard reply.status == .additionalFrame else { return nil }
         // The tag refuses the next command, and with that drops the challenge.
@@ -30,7 +30,7 @@ extension DNATag {
             (channel) async throws(NTAGError) in
             epoch += 1
             mayHoldSession = true
-            var handshake: Handshake = Handshake(slot: slot, key: key, mode: mode, previous: continuing ? channel : nil)
+            var handshake = Handshake(slot: slot, key: key, mode: mode, previous: continuing ? channel : nil)
             let deadline: ContinuousClock.Instant = .now + authenticationDelayLimit
             while true {
                 do throws(NTAGError) {
@@ -49,10 +49,10 @@ extension DNATag {
     }
 
     private func run(_ handshake: Handshake) async throws(NTAGError) -> SecureChannel {
-        let challenge: ResponseAPDU = try await transmit(handshake.opening, for: handshake.instruction)
+        let challenge = try await transmit(handshake.opening, for: handshake.instruction)
         guard challenge.status == .additionalFrame else { throw Self.refusal(challenge.status, of: handshake) }
-        let answered: Handshake.Answered = try handshake.answer(challenge.data, rndA: makeChallenge())
-        let reply: ResponseAPDU = try await transmit(answered.command, for: handshake.instruction)
+        let answered = try handshake.answer(challenge.data, rndA: makeChallenge())
+        let reply = try await transmit(answered.command, for: handshake.instruction)
         guard reply.status == .ok else { throw Self.refusal(reply.status, of: handshake) }
         return try answered.finish(reply.data)
     }

@@ -15,14 +15,14 @@ struct Handshake {
     private var capabilities: [UInt8] { [mode == .lrp ? 0x02 : 0x00] + .zeros(5) }
 
     var opening: CommandAPDU {
-        let offer: [UInt8] = mode == .lrp ? [6] + capabilities : [0]
+        let offer = mode == .lrp ? [6] + capabilities : [0]
         return CommandAPDU(instruction, data: [slot.rawValue] + (previous == nil ? offer : []))
     }
 
     /// An AES tag answers a First request for LRP with an AES challenge, one byte shorter (table 19).
     func answer(_ challenge: [UInt8], rndA: Block) throws(NTAGError) -> Answered {
         if challenge.count == Block.size, previous?.cipher.mode != .lrp {
-            let rndB: Block = AES(.decrypt, key: key.exposedBlock).process(Block(challenge))
+            let rndB = AES(.decrypt, key: key.exposedBlock).process(Block(challenge))
             return Answered(
                 handshake: self, rndA: rndA, rndB: rndB, cipher: SessionCipher(.aes, key: key, rndA: rndA, rndB: rndB),
                 proof: AES(.encrypt, key: key.exposedBlock).cbc(rndA.bytes + rndB.rotatedLeft))
@@ -30,8 +30,8 @@ struct Handshake {
         guard mode == .lrp, challenge.count == Block.size + 1, challenge.first == 0x01 else {
             throw .badReply(to: instruction, "is no challenge (\(challenge.count) bytes)")
         }
-        let rndB: Block = Block(challenge.dropFirst())
-        let cipher: SessionCipher = SessionCipher(.lrp, key: key, rndA: rndA, rndB: rndB)
+        let rndB = Block(challenge.dropFirst())
+        let cipher = SessionCipher(.lrp, key: key, rndA: rndA, rndB: rndB)
         return Answered(
             handshake: self, rndA: rndA, rndB: rndB, cipher: cipher,
             proof: rndA.bytes + cipher.mac(rndA.bytes + rndB.bytes).bytes)
@@ -48,14 +48,14 @@ struct Handshake {
         var command: CommandAPDU { CommandAPDU(.additionalFrame, data: proof) }
 
         consuming func finish(_ reply: [UInt8]) throws(NTAGError) -> SecureChannel {
-            let isFirst: Bool = handshake.previous == nil
+            let isFirst = handshake.previous == nil
             guard reply.count == (isFirst ? 2 : 1) * Block.size else {
                 throw .badReply(to: handshake.instruction, "has the wrong length (\(reply.count) bytes)")
             }
-            guard let terms: [UInt8] = cipher.mode == .aes ? checkAES(reply) : checkLRP(reply),
+            guard let terms = cipher.mode == .aes ? checkAES(reply) : checkLRP(reply),
                 !isFirst || Array(terms.suffix(6)) == handshake.capabilities
             else { throw .badReply(to: handshake.instruction, "does not prove that it knows \(handshake.slot)") }
-            var channel: SecureChannel = SecureChannel(
+            var channel = SecureChannel(
                 cipher: cipher, transactionID: handshake.previous?.transactionID ?? Array(terms.prefix(4)),
                 counter: handshake.previous?.counter ?? 0, slot: handshake.slot)
             channel.capabilities = handshake.previous?.capabilities ?? Array(terms.dropFirst(4).prefix(6))
@@ -64,17 +64,17 @@ struct Handshake {
 
         /// Gives TI, PDcap2 and PCDcap2 after First, and nothing after NonFirst; nil if the proof is wrong.
         private func checkAES(_ reply: [UInt8]) -> [UInt8]? {
-            var plaintext: [UInt8] = AES(.decrypt, key: handshake.key.exposedBlock).cbc(reply)
-            let start: Int = handshake.previous == nil ? 4 : 0
-            let echo: Range<Int> = start..<start + Block.size
+            var plaintext = AES(.decrypt, key: handshake.key.exposedBlock).cbc(reply)
+            let start = handshake.previous == nil ? 4 : 0
+            let echo = start..<start + Block.size
             guard SystemCrypto.equal(Array(plaintext[echo]), rndA.rotatedLeft) else { return nil }
             plaintext.removeSubrange(echo)
             return plaintext
         }
 
         private mutating func checkLRP(_ reply: [UInt8]) -> [UInt8]? {
-            let terms: [UInt8] = Array(reply.dropLast(Block.size))
-            let expected: Block = cipher.mac(rndB.bytes + rndA.bytes + terms)
+            let terms = Array(reply.dropLast(Block.size))
+            let expected = cipher.mac(rndB.bytes + rndA.bytes + terms)
             guard SystemCrypto.equal(Array(reply.suffix(Block.size)), expected.bytes) else { return nil }
             return cipher.process(.decrypt, terms)
         }

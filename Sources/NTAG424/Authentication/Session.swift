@@ -17,7 +17,7 @@ public struct Session: ~Copyable {
 
     /// Moves to another key within the same transaction, with AuthenticateEV2NonFirst or its LRP twin.
     public mutating func reauthenticate(_ slot: KeySlot, with key: AESKey) async throws(NTAGError) {
-        let channel: SecureChannel = try openChannel(for: .authenticateNonFirst)
+        let channel = try openChannel(for: .authenticateNonFirst)
         try await tag.shakeHands(slot, key: key, mode: channel.cipher.mode, continuing: true)
         epoch = tag.epoch
     }
@@ -25,7 +25,7 @@ public struct Session: ~Copyable {
     /// Without this check a command would go out in plain after the session has closed.
     @discardableResult
     func openChannel(for instruction: Instruction) throws(NTAGError) -> SecureChannel {
-        guard epoch == tag.epoch, let channel: SecureChannel = tag.channel else {
+        guard epoch == tag.epoch, let channel = tag.channel else {
             throw NTAGError(
                 .sessionClosed, "\(instruction.name) needs a session, and this one has ended",
                 hint: "authenticate again; any error, ISO command or newer authentication ends a session",

@@ -34,12 +34,12 @@ extension DNATag {
     ///     authentication.
     public func info(spendsLimitedTap: Bool = false, probesCipher: Bool = false) async throws(NTAGError) -> CardInfo {
         try await selectApplication()
-        let version: TagVersion = try await checkedVersion()
+        let version = try await checkedVersion()
         let isGenuine: Bool? =
-            if Originality.isAvailable, let uid: UID = version.uid { try await isGenuine(uid: uid) } else { nil }
+            if Originality.isAvailable, let uid = version.uid { try await isGenuine(uid: uid) } else { nil }
         var files: [(TagFile, FileSettings)] = []
-        for file: TagFile in TagFile.allCases { files.append((file, try await settings(of: file))) }
-        var info: CardInfo = CardInfo(
+        for file in TagFile.allCases { files.append((file, try await settings(of: file))) }
+        var info = CardInfo(
             version: version, isGenuine: isGenuine, keyVersions: try await keyVersions(), files: files)
         if version.hasTagTamper { info.tamper = try await tamperStatusIfAllowed() }
         info.cipher = cipherMode
@@ -85,10 +85,10 @@ extension Mirroring {
 extension CardInfo {
     /// What the settings alone show.
     fileprivate var flaws: [String] {
-        let mirroring: Mirroring? = ndefSettings.mirroring
-        let isMirroring: Bool = mirroring.map { !$0.areas(.aes).isEmpty } ?? false
-        let covered: Range<Int> = mirroring?.mac.map { $0.inputOffset..<$0.offset } ?? 0..<0
-        var checks: [(Bool, String)] = [
+        let mirroring = ndefSettings.mirroring
+        let isMirroring = mirroring.map { !$0.areas(.aes).isEmpty } ?? false
+        let covered = mirroring?.mac.map { $0.inputOffset..<$0.offset } ?? 0..<0
+        var checks = [
             (isGenuine == false, "the card lacks NXP's originality signature: it is a software tag or a clone"),
             (ndefSettings.writeConditions.contains(.free), "the URL is freely writable: anyone can replace it"),
             (files[0].settings.writeConditions.contains(.free), "anyone can rewrite the capability container"),
@@ -111,7 +111,7 @@ extension CardInfo {
                 "key 0 is at version 00: it may still be the factory key, with which anyone can take the card over"
             ),
         ]
-        for (file, settings): (TagFile, FileSettings) in files {
+        for (file, settings) in files {
             checks += [
                 (settings.access.change == .free, "anyone can change the settings of file \(file.rawValue)"),
                 (settings.access.change == .never, "the settings of file \(file.rawValue) are locked for good"),
@@ -121,14 +121,14 @@ extension CardInfo {
     }
 
     fileprivate mutating func examine(_ file: [UInt8]) {
-        let message: NDEFMessage? = try? NDEFMessage(file: file)
+        let message = try? NDEFMessage(file: file)
         if message == nil { warnings.append("phones cannot read the card: its NDEF message is damaged") }
-        guard let mirroring: Mirroring = ndefSettings.mirroring, !mirroring.areas(.aes).isEmpty else {
+        guard let mirroring = ndefSettings.mirroring, !mirroring.areas(.aes).isEmpty else {
             content = message?.url ?? message?.records.lazy.compactMap(\.text?.text).first
             return
         }
         template = URLTemplate(file: file, mirroring: mirroring, cipher: cipher ?? .aes)
-        guard let sample: MirrorSample = MirrorSample(file: file, settings: ndefSettings),
+        guard let sample = MirrorSample(file: file, settings: ndefSettings),
             let reading = sample.readings(metaKeys: [.factory]).first(where: { sample.isSigned(by: .factory, as: $0) })
         else { return }
         cipher = reading.cipher

@@ -84,7 +84,7 @@ public struct TamperStatus: Hashable, Sendable, CustomStringConvertible {
 
     /// Reads the two letters of a tap, such as `OC`.
     public init?(letters: String) {
-        let states: [State] = letters.compactMap { State(rawValue: String($0)) }
+        let states = letters.compactMap { State(rawValue: String($0)) }
         guard letters.count == 2, states.count == 2 else { return nil }
         (permanent, current) = (states[0], states[1])
     }
@@ -97,10 +97,10 @@ extension Session {
     /// SetConfiguration, in a session with key 0. See ``TagConfiguration/permanentEffect`` before you call it.
     public mutating func configure(_ change: TagConfiguration) async throws(NTAGError) {
         try change.check()
-        let (option, data): (UInt8, [UInt8]) = change.encoded(
+        let (option, data) = change.encoded(
             keeping: try openChannel(for: .setConfiguration).capabilities)
         try await setConfiguration(option: option, data)
-        if case .capabilities(let first, let second) = change, var channel: SecureChannel = tag.channel {
+        if case .capabilities(let first, let second) = change, var channel = tag.channel {
             channel.capabilities.overwrite(at: 4, with: [first, second])
             tag.state = .authenticated(channel)
         }
@@ -112,7 +112,7 @@ extension Session {
     package mutating func setConfiguration(option: UInt8, _ data: [UInt8]) async throws(NTAGError) {
         try openChannel(for: .setConfiguration)
         // Real tags answer the switch to LRP without a MAC.
-        let enablesLRP: Bool = option == 0x05 && data.count == 10 && data[4] & 0x02 != 0
+        let enablesLRP = option == 0x05 && data.count == 10 && data[4] & 0x02 != 0
         if enablesLRP { tag.cipherMode = nil }
         try await tag.send(.setConfiguration, header: [option], data: data, mode: .full, endsSession: enablesLRP)
     }

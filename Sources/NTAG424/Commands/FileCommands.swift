@@ -2,7 +2,7 @@ extension DNATag {
     /// GetFileSettings.
     public func settings(of file: TagFile) async throws(NTAGError) -> FileSettings {
         try await send(.getFileSettings, header: [file.rawValue], mode: .mac) { reply in
-            guard let report: FileReport = FileReport(reply), report.size == file.size else { return nil }
+            guard let report = FileReport(reply), report.size == file.size else { return nil }
             return report.settings
         }
     }
@@ -17,13 +17,13 @@ extension DNATag {
             throw NTAGError(
                 .badSettings, "only the NDEF file can mirror", hint: "leave mirroring out for file \(file.rawValue)")
         }
-        let mode: CommunicationMode = try mode(for: .changeFileSettings, [current.access.change], protected: .full)
+        let mode = try mode(for: .changeFileSettings, [current.access.change], protected: .full)
         try await send(.changeFileSettings, header: [file.rawValue], data: new.encoded, mode: mode)
     }
 
     /// GetFileCounters: the read counter of the NDEF file, whose `settings` say who may ask.
     public func readCounter(settings: FileSettings) async throws(NTAGError) -> UInt32 {
-        let access: AccessCondition = settings.mirroring?.counter?.access ?? .never
+        let access = settings.mirroring?.counter?.access ?? .never
         // Unlike file access, this command is protected in any session (data sheet 8.2.3.5).
         _ = try mode(for: .getFileCounters, [access], protected: .full)
         return try await send(.getFileCounters, header: [TagFile.ndef.rawValue], mode: .full) {
@@ -37,9 +37,9 @@ extension DNATag {
     public func read(
         _ file: TagFile, at offset: Int = 0, count: Int? = nil, settings: FileSettings
     ) async throws(NTAGError) -> [UInt8] {
-        let count: Int = count ?? file.size &- offset
+        let count = count ?? file.size &- offset
         try file.check(offset: offset, count: count, for: .readData)
-        let mode: CommunicationMode = try mode(
+        let mode = try mode(
             for: .readData, settings.readConditions(authenticated: channel != nil), protected: settings.mode)
         let room = mode.dataRoom(within: replyRoom)
         var bytes: [UInt8] = []
@@ -77,9 +77,9 @@ extension DNATag {
         _ bytes: [UInt8], to file: TagFile, at offset: Int = 0, settings: FileSettings
     ) async throws(NTAGError) {
         try file.check(offset: offset, count: bytes.count, for: .writeData)
-        let mode: CommunicationMode = try mode(for: .writeData, settings.writeConditions, protected: settings.mode)
+        let mode = try mode(for: .writeData, settings.writeConditions, protected: settings.mode)
         let room = mode.dataRoom(within: commandRoom - Self.writeOverhead)
-        for start: Int in stride(from: 0, to: bytes.count, by: room) {
+        for start in stride(from: 0, to: bytes.count, by: room) {
             try await writeFrame(Array(bytes[start...].prefix(room)), to: file, at: offset + start, mode: mode)
         }
     }
@@ -99,9 +99,9 @@ extension DNATag {
     private func mode(
         for instruction: Instruction, _ conditions: [AccessCondition], protected: CommunicationMode
     ) throws(NTAGError) -> CommunicationMode {
-        if let mode: CommunicationMode = conditions.mode(in: channel?.slot, protected: protected) { return mode }
-        let right: String = instruction == .getFileCounters ? "--counter-access" : "rights"
-        let key: KeySlot? = conditions.lazy.compactMap(\.slot).first
+        if let mode = conditions.mode(in: channel?.slot, protected: protected) { return mode }
+        let right = instruction == .getFileCounters ? "--counter-access" : "rights"
+        let key = conditions.lazy.compactMap(\.slot).first
         throw NTAGError(
             .accessDenied, "the file's access rights do not allow \(instruction.name)\(key == nil ? "" : " yet")",
             hint: key.map { "authenticate with \($0) first" }

@@ -8,7 +8,7 @@ extension DNATag {
             try await enterApplication()
         } catch {
             guard let status = error.statusWord, !StatusWord(status).isPassingFault else { throw error }
-            let kind: String? = try await identify()
+            let kind = try await identify()
             guard kind != Self.ownKind else { throw error }
             var other: NTAGError = .otherCard(kind)
             if kind == nil { other.message += ": it has no NDEF application" }
@@ -59,7 +59,7 @@ extension DNATag {
     }
 
     package func select(fileID: UInt16, p2: UInt8 = 0x0C, le: UInt8? = nil) async throws(NTAGError) {
-        let command: CommandAPDU = CommandAPDU(.isoSelectFile, p2: p2, data: fileID.bigEndianBytes(2), le: le)
+        let command = CommandAPDU(.isoSelectFile, p2: p2, data: fileID.bigEndianBytes(2), le: le)
         _ = try await send(iso: command, .isoSelectFile)
     }
 
@@ -70,10 +70,10 @@ extension DNATag {
                 .usage, "ISOReadBinary cannot read \(count) bytes at \(offset)",
                 hint: "ask for 1 to 256 bytes at an offset below 32768", during: .isoReadBinary)
         }
-        let position: [UInt8] = offset.bigEndianBytes(2)
-        let command: CommandAPDU = CommandAPDU(
+        let position = offset.bigEndianBytes(2)
+        let command = CommandAPDU(
             .isoReadBinary, p1: position[0], p2: position[1], le: UInt8(truncatingIfNeeded: count))
-        let bytes: [UInt8] = try await send(iso: command, .isoReadBinary)
+        let bytes = try await send(iso: command, .isoReadBinary)
         guard (1...count).contains(bytes.count) else {
             throw .badReply(to: .isoReadBinary, "has \(bytes.count) bytes where \(count) were asked for")
         }
@@ -83,15 +83,15 @@ extension DNATag {
     /// ISOUpdateBinary on the selected file, cut into tear-proof frames. Writing must be free.
     public func updateBinary(_ bytes: [UInt8], at offset: Int = 0) async throws(NTAGError) {
         try TagFile.ndef.check(offset: offset, count: bytes.count, for: .isoUpdateBinary)
-        let room: Int = commandRoom - 5
-        for start: Int in stride(from: 0, to: bytes.count, by: room) {
+        let room = commandRoom - 5
+        for start in stride(from: 0, to: bytes.count, by: room) {
             try await updateBinaryFrame(Array(bytes[start...].prefix(room)), at: offset + start)
         }
     }
 
     package func updateBinaryFrame(_ bytes: [UInt8], at offset: Int, le: UInt8? = nil) async throws(NTAGError) {
-        let position: [UInt8] = offset.bigEndianBytes(2)
-        let command: CommandAPDU = CommandAPDU(.isoUpdateBinary, p1: position[0], p2: position[1], data: bytes, le: le)
+        let position = offset.bigEndianBytes(2)
+        let command = CommandAPDU(.isoUpdateBinary, p1: position[0], p2: position[1], data: bytes, le: le)
         _ = try await send(iso: command, .isoUpdateBinary)
     }
 }

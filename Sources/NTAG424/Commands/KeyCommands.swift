@@ -29,7 +29,7 @@ extension DNATag {
     /// The versions of keys 0 to 4.
     package func keyVersions() async throws(NTAGError) -> [UInt8] {
         var versions: [UInt8] = []
-        for slot: KeySlot in KeySlot.allCases { versions.append(try await keyVersion(slot)) }
+        for slot in KeySlot.allCases { versions.append(try await keyVersion(slot)) }
         return versions
     }
 }
@@ -40,8 +40,8 @@ extension Session {
         _ slot: ApplicationKeySlot, from oldKey: AESKey, to newKey: AESKey, version: UInt8
     ) async throws(NTAGError) {
         try openChannel(for: .changeKey)
-        let difference: Block = newKey.exposedBlock ^ oldKey.exposedBlock
-        var data: [UInt8] = difference.bytes + [version] + crc32(newKey.exposedBlock.bytes)
+        let difference = newKey.exposedBlock ^ oldKey.exposedBlock
+        var data = difference.bytes + [version] + crc32(newKey.exposedBlock.bytes)
         defer { data.wipe() }
         try await tag.send(.changeKey, header: [slot.slot.rawValue], data: data, mode: .full)
     }
@@ -49,7 +49,7 @@ extension Session {
     /// ChangeKey for key 0. The reply carries no MAC, so authenticate with the new key to be sure of it.
     public consuming func changeMasterKey(to newKey: AESKey, version: UInt8) async throws(NTAGError) {
         try openChannel(for: .changeKey)
-        var data: [UInt8] = newKey.exposedBlock.bytes + [version]
+        var data = newKey.exposedBlock.bytes + [version]
         defer { data.wipe() }
         try await tag.send(.changeKey, header: [KeySlot.master.rawValue], data: data, mode: .full, endsSession: true)
     }

@@ -14,19 +14,19 @@ extension DNATag {
         let chip = version.status == .additionalFrame ? Self.chip(version.data) : nil
         if chip?.contains("NTAG") == true { return chip }
         var found: [String] = []
-        for (name, id): (String, [UInt8]) in Self.applications {
-            let status: StatusWord = try await probe(CommandAPDU(.isoSelectFile, p1: 0x04, data: id)).status
+        for (name, id) in Self.applications {
+            let status = try await probe(CommandAPDU(.isoSelectFile, p1: 0x04, data: id)).status
             // 61xx is a success with more data to fetch.
             if status == .isoOK || status.value >> 8 == 0x61 { found.append(name) }
         }
-        guard let last: String = found.last else {
+        guard let last = found.last else {
             // Only an answer shows that it is another kind of card.
             guard version.status.isFromChip, !version.status.isPassingFault else {
                 throw .refused(.getVersion, version.status)
             }
             return chip
         }
-        let list: String =
+        let list =
             found.count == 1
             ? "\(last) application" : "\(found.dropLast().joined(separator: ", ")) and \(last) applications"
         return "\(chip ?? "a card") with the \(list)"
@@ -36,13 +36,13 @@ extension DNATag {
     package func checkedVersion() async throws(NTAGError) -> TagVersion {
         var failure: NTAGError?
         do {
-            let version: TagVersion = try await version()
+            let version = try await version()
             if version.isNTAG424 { return version }
         } catch {
             guard error.statusWord != nil || error.code == .badReply else { throw error }
             failure = error
         }
-        let kind: String? = try await identify()
+        let kind = try await identify()
         if let failure, kind == Self.ownKind { throw failure }
         throw .otherCard(kind)
     }
@@ -51,8 +51,8 @@ extension DNATag {
 
     /// The first frame of GetVersion. The others are fetched too, since a card refuses anything else until then.
     private func firstVersionFrame() async throws(NTAGError) -> ResponseAPDU {
-        let first: ResponseAPDU = try await probe(CommandAPDU(.getVersion))
-        var status: StatusWord = first.status
+        let first = try await probe(CommandAPDU(.getVersion))
+        var status = first.status
         for _ in 0..<2 where status == .additionalFrame {
             status = try await probe(CommandAPDU(.additionalFrame)).status
         }
@@ -76,7 +76,7 @@ extension DNATag {
 extension NTAGError {
     /// - Parameter kind: With its article; nil if the card could not be named.
     static func otherCard(_ kind: String?) -> NTAGError {
-        var error: NTAGError = NTAGError(
+        var error = NTAGError(
             .unsupportedCard, kind.map { "this is \($0), not an NTAG 424 DNA" } ?? "the card is no NTAG 424 DNA",
             hint: "nothing was written to it; use a card with that chip (NT4H2421Gx or Tx)")
         error.cardKind = kind

@@ -17,24 +17,24 @@ struct CureSearch {
 
     func find() -> TapExplainer.Cure? {
         // A card's URL is under 256 bytes; the rest is room for what was added on the way.
-        guard url.utf8.count <= 1024, let (shapes, isRenamed): ([URLTemplate], Bool) = shapes() else { return nil }
-        let ciphers: [CipherMode] =
+        guard url.utf8.count <= 1024, let (shapes, isRenamed) = shapes() else { return nil }
+        let ciphers =
             shapes[0].has(.picc) ? [cipher] : [cipher] + CipherMode.allCases.filter { $0 != cipher }
-        let matchers: [URLMatcher] = shapes.map(URLMatcher.init)
-        for guess: Guess in guesses() {
-            for mode: CipherMode in ciphers {
-                let verifier: TapVerifier = TapVerifier(template: nil, keys: guess.keys, cipher: mode)
-                guard let (index, tap): (Int, VerifiedTap) = search(matchers, verifier, guess.keys, mode) else {
+        let matchers = shapes.map(URLMatcher.init)
+        for guess in guesses() {
+            for mode in ciphers {
+                let verifier = TapVerifier(template: nil, keys: guess.keys, cipher: mode)
+                guard let (index, tap) = search(matchers, verifier, guess.keys, mode) else {
                     continue
                 }
-                let causes: [String?] = [
+                let causes = [
                     isRenamed ? "the URL has another shape than the template" : nil, guess.cause,
                     tap.generation == generation
                         ? nil : "the card has the keys of generation \(tap.generation), not \(generation)",
                     mode == cipher ? nil : "the card uses \(mode.rawValue.uppercased())",
                     index == 0 ? nil : "the MAC covers another range of the URL",
                 ]
-                let options: [String] =
+                let options =
                     ["--template", shapes[index].description] + guess.options
                     + (tap.generation > 0 && guess.keys.hasGenerations ? ["--generation", String(tap.generation)] : [])
                     + (mode == .lrp ? ["--lrp"] : [])
@@ -52,17 +52,17 @@ struct CureSearch {
             let claims: [TapVerifier.Claim?] = matchers.map {
                 try? verifier.open(url, at: verifier.locate(url, with: $0))
             }
-            guard let first: TapVerifier.Claim = claims[0] else { return nil }
+            guard let first = claims[0] else { return nil }
             let others: [UInt32] = keys.hasGenerations && keys.fixedFileKey == nil ? Array(0...255) : []
-            for candidate: UInt32 in [generation] + others {
+            for candidate in [generation] + others {
                 guard
-                    let key: AESKey = keys.fixedFileKey
+                    let key = keys.fixedFileKey
                         ?? first.uid.flatMap({ try? keys.keys(for: $0, generation: candidate).fileKey })
                 else { return nil }
                 // LRP is too slow to try every range in every generation.
-                let count: Int = candidate == generation || first.cipher == .aes ? claims.count : 1
+                let count = candidate == generation || first.cipher == .aes ? claims.count : 1
                 for case (let index, let claim?) in claims.prefix(count).enumerated() {
-                    if let tap: VerifiedTap = try? verifier.authenticate(
+                    if let tap = try? verifier.authenticate(
                         claim, in: url, generation: candidate, fileKey: key)
                     {
                         return (index, tap)
@@ -76,33 +76,33 @@ struct CureSearch {
     /// The template that the URL was read with, then the URL itself as a template with each possible start of the MAC.
     private func shapes() -> (templates: [URLTemplate], isRenamed: Bool)? {
         Array(url.utf8).withUnsafeBytes { text in
-            let configured: Dialects.Match? = try? TapVerifier.match(text, with: template.map(URLMatcher.init))
-            let located: Dialects.Match? = configured ?? (try? Dialects.match(text))
-            let ranges: FieldRanges = located?.ranges ?? Self.fieldsByLength(in: text)
+            let configured = try? TapVerifier.match(text, with: template.map(URLMatcher.init))
+            let located = configured ?? (try? Dialects.match(text))
+            let ranges = located?.ranges ?? Self.fieldsByLength(in: text)
             var pieces: [[UInt8]] = []
-            var cursor: Int = 0
+            var cursor = 0
             while cursor < text.count {
-                let field: TapField? = TapField.allCases.first { ranges[$0]?.lowerBound == cursor }
+                let field = TapField.allCases.first { ranges[$0]?.lowerBound == cursor }
                 pieces.append(field.map { Array($0.placeholder.utf8) } ?? [text[cursor]])
                 cursor = field.flatMap { ranges[$0]?.upperBound } ?? cursor + 1
             }
-            let variants: [[[UInt8]]] =
+            let variants =
                 [pieces] + pieces.indices.reversed().map { pieces[..<$0] + [Array("{mac_start}".utf8)] + pieces[$0...] }
-            let observed: [URLTemplate] = variants.compactMap {
+            let observed = variants.compactMap {
                 try? URLTemplate(String(decoding: $0.joined(), as: UTF8.self))
             }
-            let templates: [URLTemplate] = (located.map { [$0.matcher.template] } ?? []) + observed
+            let templates = (located.map { [$0.matcher.template] } ?? []) + observed
             return templates.isEmpty ? nil : (templates, configured == nil)
         }
     }
 
     /// Where no name is known, a run of hex digits is told by its length.
     private static func fieldsByLength(in text: UnsafeRawBufferPointer) -> FieldRanges {
-        var ranges: FieldRanges = FieldRanges()
-        for run: Slice<UnsafeRawBufferPointer> in text.split(whereSeparator: { Hex.value(of: $0) == nil }) {
-            let isData: Bool = run.count.isMultiple(of: 32) && (ranges[.picc] != nil || ranges[.uid] != nil)
+        var ranges = FieldRanges()
+        for run in text.split(whereSeparator: { Hex.value(of: $0) == nil }) {
+            let isData = run.count.isMultiple(of: 32) && (ranges[.picc] != nil || ranges[.uid] != nil)
             let fields: [Int: TapField] = [6: .counter, 14: .uid, 16: .mac, 32: .picc, 48: .picc]
-            if let field: TapField = isData ? .fileData : fields[run.count] { ranges[field] = run.indices }
+            if let field = isData ? .fileData : fields[run.count] { ranges[field] = run.indices }
         }
         if ranges[.picc] != nil { (ranges[.uid], ranges[.counter]) = (nil, nil) }
         return ranges
@@ -110,26 +110,26 @@ struct CureSearch {
 
     /// The given keys come first.
     private func guesses() -> [Guess] {
-        let master: AESKey? = (keys.derivation?.master).flatMap { try? AESKey(hex: $0.exposedHex()) }
+        let master = (keys.derivation?.master).flatMap { try? AESKey(hex: $0.exposedHex()) }
         var tagKeys: [(key: AESKey, option: String, name: String)] = []
-        if let key: AESKey = keys.fixedMetaKey { tagKeys.append((key, "env:META_KEY", "your meta key")) }
-        if let key: AESKey = keys.fixedFileKey { tagKeys.append((key, "env:FILE_KEY", "your file key")) }
+        if let key = keys.fixedMetaKey { tagKeys.append((key, "env:META_KEY", "your meta key")) }
+        if let key = keys.fixedFileKey { tagKeys.append((key, "env:FILE_KEY", "your file key")) }
         if let master { tagKeys.append((master, "env:MASTER_KEY", "the master key itself, used as a tag key")) }
         tagKeys = tagKeys.filter { $0.key != .factory } + [(.factory, Self.zero, "the factory key")]
         let spell: (AESKey?, String) -> [String] = { key, flag in
             tagKeys.first { $0.key == key }.map { [flag, $0.option] } ?? []
         }
-        let fixed: [String] = spell(keys.fixedMetaKey, "--meta-key") + spell(keys.fixedFileKey, "--file-key")
-        var guesses: [Guess] = [
+        let fixed = spell(keys.fixedMetaKey, "--meta-key") + spell(keys.fixedFileKey, "--file-key")
+        var guesses = [
             Guess(
                 keys: keys, cause: nil,
                 options: (keys.derivation.map { Self.options($0, "env:MASTER_KEY") } ?? []) + fixed)
         ]
 
-        for file: (key: AESKey, option: String, name: String) in tagKeys {
-            for meta: (key: AESKey, option: String, name: String) in [file] + tagKeys {
-                let isSwapped: Bool = meta.key == keys.fixedFileKey && file.key == keys.fixedMetaKey
-                let cause: String =
+        for file in tagKeys {
+            for meta in [file] + tagKeys {
+                let isSwapped = meta.key == keys.fixedFileKey && file.key == keys.fixedMetaKey
+                let cause =
                     isSwapped
                     ? "the meta key and the file key are swapped"
                     : meta.key == file.key
@@ -148,18 +148,18 @@ struct CureSearch {
                     "\($0.name) is a master key, not a tag key; the card's keys come from it by"
                 )
             }
-        if let given: MasterKey = keys.derivation?.master {
+        if let given = keys.derivation?.master {
             masters.insert((given, "env:MASTER_KEY", "the card's keys come from"), at: 0)
         }
-        for (key, option, cause): (MasterKey, String, String) in masters {
-            for scheme: KeyScheme in KeyScheme.all {
+        for (key, option, cause) in masters {
+            for scheme in KeyScheme.all {
                 // The last suffix is the application id that ntag424-java uses unless told.
-                for suffix: [UInt8] in Set([keys.derivation?.suffix ?? [], [], [0x30, 0x42, 0xF5]]) {
-                    guard let derivation: KeyDerivation = try? KeyDerivation(scheme, master: key, suffix: suffix) else {
+                for suffix in Set([keys.derivation?.suffix ?? [], [], [0x30, 0x42, 0xF5]]) {
+                    guard let derivation = try? KeyDerivation(scheme, master: key, suffix: suffix) else {
                         continue
                     }
-                    for meta: AESKey? in [nil] + tagKeys.map(\.key) {
-                        let metaNote: String =
+                    for meta in [nil] + tagKeys.map(\.key) {
+                        let metaNote =
                             tagKeys.first { $0.key == meta }.map { ", and its meta key is \($0.name)" } ?? ""
                         guesses.append(
                             Guess(

@@ -52,19 +52,19 @@ public struct TapExplainer {
 
     /// - Parameter generation: The key generation that verifying would use for a card.
     public func explain(_ url: String, generation: (UID?) -> UInt32 = { _ in 0 }) -> Explanation {
-        let verifier: TapVerifier = TapVerifier(template: template, keys: keys, cipher: cipher)
-        var explanation: Explanation = Explanation()
+        let verifier = TapVerifier(template: template, keys: keys, cipher: cipher)
+        var explanation = Explanation()
         var (stage, expected): (String, UInt32) = ("url", generation(nil))
         Array(url.utf8).withUnsafeBytes { url in
             do throws(TapRejection) {
-                let located: Dialects.Match = try TapVerifier.match(url, with: template.map(URLMatcher.init))
-                let shape: String = located.matcher.template.description
+                let located = try TapVerifier.match(url, with: template.map(URLMatcher.init))
+                let shape = located.matcher.template.description
                 explanation.stages.append(Stage(name: stage, passed: true, detail: "fits \(shape)"))
                 stage = "picc_data"
-                let claim: TapVerifier.Claim = try verifier.open(url)
-                let identity: String =
+                let claim = try verifier.open(url)
+                let identity =
                     "UID \(claim.uid?.description ?? "absent"), counter \(claim.picc.counter.map { String($0) } ?? "absent")"
-                let source: String = located.ranges[.picc] == nil ? "plain" : "decrypts"
+                let source = located.ranges[.picc] == nil ? "plain" : "decrypts"
                 explanation.stages.append(Stage(name: stage, passed: true, detail: "\(source): \(identity)"))
                 (stage, expected) = ("mac", generation(claim.uid))
                 explanation.tap = try verifier.authenticate(claim, in: url, generation: expected)
@@ -94,9 +94,9 @@ extension TapChecker {
     package func explain(_ url: String, template: URLTemplate?, keys: Keyring, cipher: CipherMode) throws(NTAGError)
         -> TapExplainer.Explanation
     {
-        let tap: VerifiedTap? = try? authenticate([url]).first?.get()
-        let explainer: TapExplainer = TapExplainer(template: template, keys: keys, cipher: cipher)
-        var explanation: TapExplainer.Explanation = explainer.explain(url) { uid in
+        let tap = try? authenticate([url]).first?.get()
+        let explainer = TapExplainer(template: template, keys: keys, cipher: cipher)
+        var explanation = explainer.explain(url) { uid in
             uid.flatMap { try? registry?.card($0)?.generation } ?? generation
         }
         guard let registry, let tap else { return explanation }
@@ -107,9 +107,9 @@ extension TapChecker {
                         name: "mac", passed: true, detail: "matches under the card's own stored keys or URL")
                 ], tap: tap)
         }
-        let status: TapStatus =
+        let status =
             try registry.judge(Registry.TapPlan([tap]), enroll: enroll, window: window).statuses.first ?? .invalid
-        let reason: String? = Verdict(status, tap: tap, isReplayChecked: true).reason
+        let reason = Verdict(status, tap: tap, isReplayChecked: true).reason
         explanation.status = status
         explanation.stages.append(
             TapExplainer.Stage(name: "registry", passed: reason == nil, detail: reason ?? "the counter is fresh"))

@@ -8,7 +8,7 @@ public enum AccessCondition: Hashable, Sendable, CustomStringConvertible {
     case never
 
     package init?(nibble: UInt8) {
-        if let slot: KeySlot = KeySlot(rawValue: nibble) {
+        if let slot = KeySlot(rawValue: nibble) {
             self = .key(slot)
         } else if nibble == 0xE || nibble == 0xF {
             self = nibble == 0xE ? .free : .never

@@ -34,10 +34,10 @@ extension FileSettings {
 
     /// Reads the data of ChangeFileSettings. Reserved bits are ignored, since a tag may hand back what it was given.
     package init(decoding bytes: [UInt8], cipher: CipherMode = .aes) throws(DecodingFlaw) {
-        var fields: SettingsReader = SettingsReader(bytes: ByteReader(bytes))
-        let option: UInt8 = try fields.byte()
-        let (readWrite, change): (AccessCondition, AccessCondition) = try fields.conditions()
-        let (read, write): (AccessCondition, AccessCondition) = try fields.conditions()
+        var fields = SettingsReader(bytes: ByteReader(bytes))
+        let option = try fields.byte()
+        let (readWrite, change) = try fields.conditions()
+        let (read, write) = try fields.conditions()
         mode = option & 1 == 0 ? .plain : option & 2 == 0 ? .mac : .full
         access = AccessRights(read: read, write: write, readWrite: readWrite, change: change)
         mirroring = option & Self.mirroringBit == 0 ? nil : try fields.mirroring(cipher)
@@ -56,15 +56,15 @@ package struct FileReport {
     }
 
     package init?(_ bytes: [UInt8]) {
-        var reader: ByteReader = ByteReader(bytes)
-        guard reader.byte() == 0x00, let head: [UInt8] = reader.bytes(3), let size: Int = reader.littleEndian(3),
-            let settings: FileSettings = try? FileSettings(decoding: head + reader.rest)
+        var reader = ByteReader(bytes)
+        guard reader.byte() == 0x00, let head = reader.bytes(3), let size = reader.littleEndian(3),
+            let settings = try? FileSettings(decoding: head + reader.rest)
         else { return nil }
         self.init(size: size, settings: settings)
     }
 
     package var bytes: [UInt8] {
-        let encoded: [UInt8] = settings.encoded
+        let encoded = settings.encoded
         return [0x00] + Array(encoded.prefix(3)) + size.littleEndianBytes(3) + Array(encoded.dropFirst(3))
     }
 }
@@ -99,7 +99,7 @@ extension Mirroring {
         }
         numbers += [tamperOffset, mac?.inputOffset, mac?.encryptedData?.lowerBound, mac?.encryptedData?.count]
         numbers += [mac?.offset, counter?.limit.map { Int($0) }]
-        let rights: [UInt8] = [
+        let rights = [
             0xF0 | (counter?.access ?? .never).nibble, metaRead.nibble << 4 | (mac?.key.rawValue ?? 0x0F),
         ]
         return [options.rawValue] + rights + numbers.flatMap { $0?.littleEndianBytes(3) ?? [] }
@@ -112,43 +112,43 @@ private struct SettingsReader {
     var bytes: ByteReader
 
     mutating func byte() throws(Flaw) -> UInt8 {
-        guard let byte: UInt8 = bytes.byte() else { throw .length }
+        guard let byte = bytes.byte() else { throw .length }
         return byte
     }
 
     mutating func number() throws(Flaw) -> Int {
-        guard let number: Int = bytes.littleEndian(3) else { throw .length }
+        guard let number = bytes.littleEndian(3) else { throw .length }
         return number
     }
 
     mutating func conditions() throws(Flaw) -> (high: AccessCondition, low: AccessCondition) {
-        let byte: UInt8 = try byte()
+        let byte = try byte()
         return (try condition(byte >> 4), try condition(byte & 0x0F))
     }
 
     mutating func mirroring(_ cipher: CipherMode) throws(Flaw) -> Mirroring {
-        let options: SDMOptions = SDMOptions(rawValue: try byte())
-        let counterAccess: AccessCondition = try condition(byte() & 0x0F)
-        let (metaRead, fileRead): (AccessCondition, AccessCondition) = try conditions()
+        let options = SDMOptions(rawValue: try byte())
+        let counterAccess = try condition(byte() & 0x0F)
+        let (metaRead, fileRead) = try conditions()
         guard fileRead != .free, metaRead != .never || !options.contains(.uid),
             fileRead != .never || !options.contains(.fileData),
             options.contains(.counter) || (counterAccess == .never && !options.contains(.limit))
         else { throw .parameter }
 
-        let identity: Mirroring.Identity = try identity(metaRead, options)
-        let tamperOffset: Int? = options.contains(.tamper) ? try number() : nil
+        let identity = try identity(metaRead, options)
+        let tamperOffset = options.contains(.tamper) ? try number() : nil
         var mac: Mirroring.MAC?
-        if let key: KeySlot = fileRead.slot {
-            let inputOffset: Int = try number()
+        if let key = fileRead.slot {
+            let inputOffset = try number()
             var data: Range<Int>?
             if options.contains(.fileData) {
-                let start: Int = try number()
+                let start = try number()
                 data = start..<start + (try number())
             }
             mac = Mirroring.MAC(key: key, inputOffset: inputOffset, offset: try number(), encryptedData: data)
         }
-        let limit: UInt32? = options.contains(.limit) ? UInt32(try number()) : nil
-        let counter: Mirroring.Counter? =
+        let limit = options.contains(.limit) ? UInt32(try number()) : nil
+        let counter =
             options.contains(.counter) ? Mirroring.Counter(access: counterAccess, limit: limit) : nil
         do {
             return try Mirroring(
@@ -167,14 +167,14 @@ private struct SettingsReader {
         case .key(let key):
             return .encrypted(key: key, offset: try number(), includesUID: options.contains(.uid))
         case .free:
-            let uid: Int? = options.contains(.uid) ? try number() : nil
-            let counter: Int? = options.contains(.counter) ? try number() : nil
+            let uid = options.contains(.uid) ? try number() : nil
+            let counter = options.contains(.counter) ? try number() : nil
             return .plain(uidOffset: uid, counterOffset: counter == Mirroring.nowhere ? nil : counter)
         }
     }
 
     private func condition(_ nibble: UInt8) throws(Flaw) -> AccessCondition {
-        guard let condition: AccessCondition = AccessCondition(nibble: nibble) else { throw .parameter }
+        guard let condition = AccessCondition(nibble: nibble) else { throw .parameter }
         return condition
     }
 }

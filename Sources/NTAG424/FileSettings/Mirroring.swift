@@ -63,7 +63,7 @@ public struct Mirroring: Hashable, Sendable {
         self.counter = counter
         self.mac = mac
         self.tamperOffset = tamperOffset
-        if let flaw: String = combinationFlaw ?? placementFlaw(cipher) {
+        if let flaw = combinationFlaw ?? placementFlaw(cipher) {
             throw NTAGError(
                 .badSettings, "the tag would refuse these settings: \(flaw)",
                 hint: "let a URLTemplate compute them, or see tables 69 and 71 of the data sheet")
@@ -77,7 +77,7 @@ public struct Mirroring: Hashable, Sendable {
 
     /// Where the tamper letters lie in the encrypted data, if they do.
     package var tamperOffsetInData: Int? {
-        guard let tamperOffset, let data: Range<Int> = mac?.encryptedData, data.contains(tamperOffset) else {
+        guard let tamperOffset, let data = mac?.encryptedData, data.contains(tamperOffset) else {
             return nil
         }
         return tamperOffset - data.lowerBound
@@ -102,7 +102,7 @@ public struct Mirroring: Hashable, Sendable {
     /// Each stretch of the file that the tag overwrites.
     package func areas(_ cipher: CipherMode) -> [(field: TapField, offset: Int, count: Int)] {
         var areas: [(TapField, Int?, Int)] = [(.mac, mac?.offset, 16), (.tamper, tamperOffset, 2)]
-        if let data: Range<Int> = mac?.encryptedData {
+        if let data = mac?.encryptedData {
             areas.append((.fileData, data.lowerBound, data.upperBound &- data.lowerBound))
         }
         switch identity {
@@ -116,7 +116,7 @@ public struct Mirroring: Hashable, Sendable {
     private var combinationFlaw: String? {
         if identity != .hidden && !mirrorsUID && counter == nil { return "neither UID nor counter is there to mirror" }
         if mirrorsCounter && counter == nil { return "the counter has an offset but is off" }
-        if let limit: UInt32 = counter?.limit, !(1...DNATag.lastCounter).contains(limit) {
+        if let limit = counter?.limit, !(1...DNATag.lastCounter).contains(limit) {
             return "the read limit is not between 1 and 16777215"
         }
         if mac?.encryptedData != nil && !(mirrorsUID && counter != nil) {
@@ -127,15 +127,15 @@ public struct Mirroring: Hashable, Sendable {
 
     private func placementFlaw(_ cipher: CipherMode) -> String? {
         var placed: [(field: TapField, range: Range<Int>)] = []
-        for (field, offset, count): (TapField, Int, Int) in areas(cipher) {
-            let size: Int = TagFile.ndef.size
+        for (field, offset, count) in areas(cipher) {
+            let size = TagFile.ndef.size
             guard (0...size).contains(offset), (0...size - offset).contains(count) else {
                 return "\(field.placeholder) at \(offset) does not lie within the file"
             }
-            let range: Range<Int> = offset..<offset + count
-            for other: (field: TapField, range: Range<Int>) in placed where other.range.overlaps(range) {
+            let range = offset..<offset + count
+            for other in placed where other.range.overlaps(range) {
                 // The tamper letters may lie in the plaintext, which is then encrypted with them.
-                let isInPlaintext: Bool =
+                let isInPlaintext =
                     field == .fileData && other.field == .tamper && other.range.lowerBound >= offset
                     && other.range.upperBound <= offset + count / 2
                 guard isInPlaintext else { return "\(field.placeholder) overlaps \(other.field.placeholder)" }
@@ -144,9 +144,9 @@ public struct Mirroring: Hashable, Sendable {
         }
         guard let mac else { return nil }
         guard (0...mac.offset).contains(mac.inputOffset) else { return "the MAC's input starts after the MAC" }
-        guard let data: Range<Int> = mac.encryptedData else { return nil }
+        guard let data = mac.encryptedData else { return nil }
         guard !data.isEmpty, data.count.isMultiple(of: 32) else { return "{enc} is no multiple of 32 digits" }
-        let isCovered: Bool = mac.inputOffset <= data.lowerBound && data.upperBound <= mac.offset
+        let isCovered = mac.inputOffset <= data.lowerBound && data.upperBound <= mac.offset
         return isCovered ? nil : "{enc} lies outside the MAC's input"
     }
 }

@@ -34,13 +34,13 @@ public struct CapabilityContainer: Hashable, Sendable {
 
     /// Reads as far as the container's own length says. Entries of unknown kinds are passed over.
     public init(_ bytes: [UInt8]) throws(NTAGError) {
-        var reader: ByteReader = ByteReader(bytes.prefix(Int(bigEndianBytes: bytes.prefix(2))).dropFirst(2))
-        guard let version: UInt8 = reader.byte(), let readLimit: Int = reader.bigEndian(2), readLimit > 0,
-            let writeLimit: Int = reader.bigEndian(2)
+        var reader = ByteReader(bytes.prefix(Int(bigEndianBytes: bytes.prefix(2))).dropFirst(2))
+        guard let version = reader.byte(), let readLimit = reader.bigEndian(2), readLimit > 0,
+            let writeLimit = reader.bigEndian(2)
         else { throw NDEFMessage.flaw("the capability container is cut short or empty") }
         var (files, end): ([File], Int) = ([], 7)
-        while let kind: UInt8 = reader.byte(), let count: Int = reader.bigEndian(1),
-            let value: [UInt8] = reader.bytes(count)
+        while let kind = reader.byte(), let count = reader.bigEndian(1),
+            let value = reader.bytes(count)
         {
             end += 2 + count
             guard (0x04...0x07).contains(kind), count == (kind < 0x06 ? 6 : 8) else { continue }
@@ -50,7 +50,7 @@ public struct CapabilityContainer: Hashable, Sendable {
                     size: Int(bigEndianBytes: value[2..<count - 2]), readAccess: value[count - 2],
                     writeAccess: value[count - 1], lengthSize: count - 4, writeAccessOffset: end - 1))
         }
-        guard let ndefFile: File = files.first(where: \.isNDEF) else {
+        guard let ndefFile = files.first(where: \.isNDEF) else {
             throw NDEFMessage.flaw("the capability container names no NDEF file")
         }
         self.version = "\(version >> 4).\(version & 0x0F)"

@@ -4,12 +4,12 @@ extension DNATag {
 
     /// Reads the NDEF message of any Type 4 tag as a phone does, through the capability container. It counts as one tap.
     public func readNDEF() async throws(NTAGError) -> NDEFMessage {
-        let p2: UInt8 = try await selectContainer()
-        var bytes: [UInt8] = try await readBinary(count: CapabilityContainer.shortestSize)
+        let p2 = try await selectContainer()
+        var bytes = try await readBinary(count: CapabilityContainer.shortestSize)
         // An extended first entry is two bytes longer.
         if bytes.dropFirst(7).first == 0x06 { bytes += try await readBinary(at: bytes.count, count: 2) }
-        let container: CapabilityContainer = try CapabilityContainer(bytes)
-        let file: CapabilityContainer.File = container.ndefFile
+        let container = try CapabilityContainer(bytes)
+        let file = container.ndefFile
         try await select(fileID: file.id, p2: p2)
 
         let lengthField: [UInt8]
@@ -22,7 +22,7 @@ extension DNATag {
             }
             throw error
         }
-        let end: Int = file.lengthSize + Int(bigEndianBytes: lengthField)
+        let end = file.lengthSize + Int(bigEndianBytes: lengthField)
         guard lengthField.count == file.lengthSize, end <= file.size else {
             throw NDEFMessage.flaw("its length is more than the file holds")
         }
@@ -32,7 +32,7 @@ extension DNATag {
         }
         var message: [UInt8] = []
         // Reads that follow one another belong to the same tap (data sheet 9.3.1).
-        while case let offset:Int = file.lengthSize + message.count, offset < end {
+        while case let offset = file.lengthSize + message.count, offset < end {
             message += try await readBinary(at: offset, count: min(container.readLimit, replyRoom, end - offset))
         }
         return try NDEFMessage(bytes: message)

@@ -21,18 +21,18 @@ public struct NDEFMessage: Hashable, Sendable {
 
     /// Parses a message without the length that precedes it in a file. Chunks are joined.
     public init(bytes: [UInt8]) throws(NTAGError) {
-        var reader: ByteReader = ByteReader(bytes)
+        var reader = ByteReader(bytes)
         var records: [NDEFRecord] = []
         var previous: UInt8?
-        while let flags: UInt8 = reader.byte() {
+        while let flags = reader.byte() {
             guard (flags & Flag.begins != 0) == (previous == nil), (previous ?? 0) & Flag.ends == 0 else {
                 throw Self.flaw("its records do not begin and end as one message")
             }
-            guard let typeLength: Int = reader.bigEndian(1),
+            guard let typeLength = reader.bigEndian(1),
                 let payloadLength: Int = reader.bigEndian(flags & Flag.isShort != 0 ? 1 : 4),
                 let idLength: Int = reader.bigEndian(flags & Flag.hasID != 0 ? 1 : 0),
-                let type: [UInt8] = reader.bytes(typeLength), let id: [UInt8] = reader.bytes(idLength),
-                let payload: [UInt8] = reader.bytes(payloadLength)
+                let type = reader.bytes(typeLength), let id = reader.bytes(idLength),
+                let payload = reader.bytes(payloadLength)
             else { throw Self.flaw("a record is longer than the message") }
 
             if (previous ?? 0) & Flag.continues != 0 {
@@ -41,7 +41,7 @@ public struct NDEFMessage: Hashable, Sendable {
             } else {
                 guard flags & 0x07 != Self.unchanged else { throw Self.flaw("a chunk continues no record") }
                 // The specification has the reserved format read as unknown.
-                let format: NDEFRecord.Format = NDEFRecord.Format(rawValue: flags & 0x07) ?? .unknown
+                let format = NDEFRecord.Format(rawValue: flags & 0x07) ?? .unknown
                 records.append(NDEFRecord(unchecked: format, type: type, id: id, payload: payload))
             }
             previous = flags
@@ -56,15 +56,15 @@ public struct NDEFMessage: Hashable, Sendable {
     /// The wire form, with each payload cut into chunks of at most this many bytes.
     public func bytes(chunkSize: Int) -> [UInt8] {
         var bytes: [UInt8] = []
-        for (index, record): (Int, NDEFRecord) in records.enumerated() {
-            var rest: ArraySlice<UInt8> = record.payload[...]
+        for (index, record) in records.enumerated() {
+            var rest = record.payload[...]
             repeat {
-                let isFirst: Bool = rest.startIndex == 0
-                let (type, id): ([UInt8], [UInt8]) = isFirst ? (record.type, record.id) : ([], [])
-                let chunk: ArraySlice<UInt8> = rest.prefix(max(1, chunkSize))
+                let isFirst = rest.startIndex == 0
+                let (type, id) = isFirst ? (record.type, record.id) : ([], [])
+                let chunk = rest.prefix(max(1, chunkSize))
                 rest = rest[chunk.endIndex...]
-                let isShort: Bool = chunk.count < 256
-                var flags: UInt8 = isFirst ? record.format.rawValue : Self.unchanged
+                let isShort = chunk.count < 256
+                var flags = isFirst ? record.format.rawValue : Self.unchanged
                 if bytes.isEmpty { flags |= Flag.begins }
                 if !rest.isEmpty { flags |= Flag.continues } else if index == records.count - 1 { flags |= Flag.ends }
                 if isShort { flags |= Flag.isShort }
@@ -96,8 +96,8 @@ public struct NDEFMessage: Hashable, Sendable {
 
     /// Reads only as far as NLEN says, since an older message may have left bytes behind it.
     package init(file: [UInt8]) throws(NTAGError) {
-        var reader: ByteReader = ByteReader(file)
-        guard let length: Int = reader.bigEndian(2), let message: [UInt8] = reader.bytes(length) else {
+        var reader = ByteReader(file)
+        guard let length = reader.bigEndian(2), let message = reader.bytes(length) else {
             throw Self.flaw("its length is more than the file holds")
         }
         try self.init(bytes: message)

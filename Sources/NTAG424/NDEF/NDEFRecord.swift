@@ -30,7 +30,7 @@ public struct NDEFRecord: Hashable, Sendable {
         guard type.count <= 255, id.count <= 255 else {
             throw NTAGError(.usage, "an NDEF type or id is longer than 255 bytes", hint: "shorten it")
         }
-        let needsType: Bool = format != .empty && format != .unknown
+        let needsType = format != .empty && format != .unknown
         guard type.isEmpty != needsType, format != .empty || (id.isEmpty && payload.isEmpty) else {
             throw NTAGError(
                 .usage, "the NDEF record's fields do not fit its format",
@@ -65,8 +65,8 @@ public struct NDEFRecord: Hashable, Sendable {
 
     /// The tag mirrors into the stored bytes and computes its MAC over them, so a template limits what may be left out.
     init(uri: [UInt8], abbreviatingAtMost limit: Int) {
-        var (code, length): (Int, Int) = (0, 0)
-        for (index, prefix): (Int, String) in Self.uriPrefixes.enumerated()
+        var (code, length) = (0, 0)
+        for (index, prefix) in Self.uriPrefixes.enumerated()
         where prefix.utf8.count > length && prefix.utf8.count <= limit && uri.starts(with: prefix.utf8) {
             (code, length) = (index, prefix.utf8.count)
         }
@@ -90,7 +90,7 @@ public struct NDEFRecord: Hashable, Sendable {
         }
         // A text that itself starts like a byte order mark needs a real one before it.
         let mark: [UInt16] = [0xFEFF, 0xFFFE].contains(text.utf16.first) ? [0xFEFF] : []
-        let body: [UInt8] = isUTF16 ? (mark + text.utf16).flatMap { $0.bigEndianBytes(2) } : Array(text.utf8)
+        let body = isUTF16 ? (mark + text.utf16).flatMap { $0.bigEndianBytes(2) } : Array(text.utf8)
         self.init(
             unchecked: .wellKnown, type: [Self.textType],
             payload: [UInt8(language.utf8.count) | (isUTF16 ? 0x80 : 0)] + language.utf8 + body)
@@ -99,8 +99,8 @@ public struct NDEFRecord: Hashable, Sendable {
     /// The URI, if this is a URI record or has an absolute one for its type. A reserved prefix code stands for none.
     public var uri: String? {
         if format == .absoluteURI { return String(decoding: type, as: UTF8.self) }
-        guard format == .wellKnown, type == [Self.uriType], let code: UInt8 = payload.first else { return nil }
-        let prefix: String = Int(code) < Self.uriPrefixes.count ? Self.uriPrefixes[Int(code)] : ""
+        guard format == .wellKnown, type == [Self.uriType], let code = payload.first else { return nil }
+        let prefix = Int(code) < Self.uriPrefixes.count ? Self.uriPrefixes[Int(code)] : ""
         return prefix + String(decoding: payload.dropFirst(), as: UTF8.self)
     }
 
@@ -111,18 +111,18 @@ public struct NDEFRecord: Hashable, Sendable {
 
     /// The text and its language, if this is a text record.
     public var text: (text: String, language: String)? {
-        var reader: ByteReader = ByteReader(payload)
-        guard format == .wellKnown, type == [Self.textType], let status: UInt8 = reader.byte(),
-            let language: [UInt8] = reader.bytes(Int(status & 0x3F))
+        var reader = ByteReader(payload)
+        guard format == .wellKnown, type == [Self.textType], let status = reader.byte(),
+            let language = reader.bytes(Int(status & 0x3F))
         else { return nil }
-        let text: String = status & 0x80 == 0 ? String(decoding: reader.rest, as: UTF8.self) : Self.utf16(&reader)
+        let text = status & 0x80 == 0 ? String(decoding: reader.rest, as: UTF8.self) : Self.utf16(&reader)
         return (text, String(decoding: language, as: UTF8.self))
     }
 
     /// Big-endian unless a byte order mark says otherwise.
     private static func utf16(_ reader: inout ByteReader) -> String {
         var units: [UInt16] = []
-        while let unit: Int = reader.bigEndian(2) { units.append(UInt16(unit)) }
+        while let unit = reader.bigEndian(2) { units.append(UInt16(unit)) }
         if units.first == 0xFFFE { units = units.map(\.byteSwapped) }
         return String(decoding: units.dropFirst(units.first == 0xFEFF ? 1 : 0), as: UTF16.self)
     }

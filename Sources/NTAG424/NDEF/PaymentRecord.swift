@@ -56,9 +56,9 @@ public struct PaymentRecord: Hashable, Sendable {
 
     /// Nil for any other record. None of these fields is under the MAC.
     public init?(_ record: NDEFRecord) {
-        guard let head: [UInt8] = Self.parts(of: record)?.head else { return nil }
-        var reader: ByteReader = ByteReader(head.dropFirst(Self.magic.count))
-        guard let flags: UInt8 = reader.byte(),
+        guard let head = Self.parts(of: record)?.head else { return nil }
+        var reader = ByteReader(head.dropFirst(Self.magic.count))
+        guard let flags = reader.byte(),
             let hash: Int = flags & Flag.hasChain == 0 ? Int(Chain.mainnet.hashPrefix) : reader.bigEndian(4)
         else { return nil }
         self.init(
@@ -69,7 +69,7 @@ public struct PaymentRecord: Hashable, Sendable {
 
     /// The payload up to the PICC data.
     var head: [UInt8] {
-        var flags: UInt8 = (chain == .mainnet ? 0 : Flag.hasChain) | (usesBolt11 ? Flag.usesBolt11 : 0)
+        var flags = (chain == .mainnet ? 0 : Flag.hasChain) | (usesBolt11 ? Flag.usesBolt11 : 0)
         let body: [UInt8]
         switch payee {
         case .offer(let bytes): body = bytes
@@ -99,9 +99,9 @@ public struct PaymentRecord: Hashable, Sendable {
     /// The body has no length field, so the parts count from the end. A template refuses a body that ends in sixteen
     /// upper-case hex digits, which therefore mean LRP.
     private static func parts(of record: NDEFRecord) -> (head: [UInt8], picc: [UInt8], mac: [UInt8])? {
-        let rest: ArraySlice<UInt8> = record.payload.dropLast(16)
-        let isLRP: Bool = endsInDigits(rest, count: CipherMode.lrp.piccDigits)
-        let head: ArraySlice<UInt8> = rest.dropLast((isLRP ? CipherMode.lrp : .aes).piccDigits)
+        let rest = record.payload.dropLast(16)
+        let isLRP = endsInDigits(rest, count: CipherMode.lrp.piccDigits)
+        let head = rest.dropLast((isLRP ? CipherMode.lrp : .aes).piccDigits)
         guard record.format == .unknown, head.starts(with: magic) else { return nil }
         return (Array(head), Array(rest[head.endIndex...]), record.payload.suffix(16))
     }
@@ -110,12 +110,12 @@ public struct PaymentRecord: Hashable, Sendable {
 extension PaymentRecord.Payee {
     /// Reads an offer as `lno1…`, which is bech32 without a checksum, or as hex.
     public init(offer text: String) throws(NTAGError) {
-        let flaw: NTAGError = NTAGError(.usage, "that is no BOLT 12 offer", hint: "give it whole, as lno1… or in hex")
+        let flaw = NTAGError(.usage, "that is no BOLT 12 offer", hint: "give it whole, as lno1… or in hex")
         // BOLT 12 lets a long offer be broken with + and white space.
-        let letters: [UInt8] = text.lowercased().utf8.filter { $0 != UInt8(ascii: "+") && !$0.isASCIISpace }
+        let letters = text.lowercased().utf8.filter { $0 != UInt8(ascii: "+") && !$0.isASCIISpace }
         var (bytes, pending, bits): ([UInt8], Int, Int) = (Hex.decode(letters) ?? [], 0, 0)
-        for letter: UInt8 in letters.starts(with: "lno1".utf8) ? letters.dropFirst(4) : [] {
-            guard let value: Int = Array("qpzry9x8gf2tvdw0s3jn54khce6mua7l".utf8).firstIndex(of: letter) else {
+        for letter in letters.starts(with: "lno1".utf8) ? letters.dropFirst(4) : [] {
+            guard let value = Array("qpzry9x8gf2tvdw0s3jn54khce6mua7l".utf8).firstIndex(of: letter) else {
                 throw flaw
             }
             (pending, bits) = (pending << 5 | value, bits + 5)

@@ -79,7 +79,7 @@ public actor BatchRun {
     ) async {
         await withTaskGroup(of: Void.self) { group in
             group.addTask { await self.supervise() }
-            for field: any TagField in fields {
+            for field in fields {
                 group.addTask {
                     do {
                         try await ReaderSession.run(on: field, limits: limits, onMiss: onMiss) {
@@ -107,9 +107,9 @@ public actor BatchRun {
         let check = CompletionCheck(isComplete: worker.isComplete)
         await askWhileIdle(check)
         while true {
-            var wasAdmitted: Bool = false
+            var wasAdmitted = false
             do {
-                let outcome: CardOutcome = try await session.withTag { tag in
+                let outcome = try await session.withTag { tag in
                     while await !admit() { try await Task.sleep(for: Self.pause) }
                     wasAdmitted = true
                     return try await worker.perform(tag)

@@ -64,8 +64,8 @@ public final class CardEditor {
         bytes: [UInt8], mode: CommunicationMode
     ) {
         try file.check(offset: offset, count: count ?? 0, for: .readData)
-        let settings: FileSettings = try await settings(of: file)
-        let mode: CommunicationMode = try await obtain(
+        let settings = try await settings(of: file)
+        let mode = try await obtain(
             settings.readConditions(authenticated: visit.tag.channel != nil), settings.mode)
         return (try await visit.tag.read(file, at: offset, count: count, settings: settings), mode)
     }
@@ -76,8 +76,8 @@ public final class CardEditor {
         -> CommunicationMode
     {
         try file.check(offset: offset, count: bytes.count, for: .writeData)
-        let settings: FileSettings = try await settings(of: file)
-        let mode: CommunicationMode = try await obtain(settings.writeConditions, settings.mode)
+        let settings = try await settings(of: file)
+        let mode = try await obtain(settings.writeConditions, settings.mode)
         try await visit.tag.write(bytes, to: file, at: offset, settings: settings)
         return mode
     }
@@ -89,7 +89,7 @@ public final class CardEditor {
     public func changeSettings(of file: TagFile, to new: FileSettings, allowsLocking: Bool = false)
         async throws(NTAGError)
     {
-        let current: FileSettings = try await settings(of: file)
+        let current = try await settings(of: file)
         guard current != new else { return }
         guard current.access.change != .never else {
             throw NTAGError(
@@ -128,7 +128,7 @@ public final class CardEditor {
     /// - Parameter allowsPermanent: Consent to the options that cannot be undone.
     public func configure(_ changes: [TagConfiguration], allowsPermanent: Bool = false) async throws(NTAGError) {
         for change in changes { try change.check() }
-        if let effect: String = changes.lazy.compactMap(\.permanentEffect).first, !allowsPermanent {
+        if let effect = changes.lazy.compactMap(\.permanentEffect).first, !allowsPermanent {
             throw NTAGError(.usage, effect, hint: "give your consent if you mean it")
         }
         guard !changes.contains(.lrp) || visit.settings.mirroring?.mac == nil else {
@@ -140,7 +140,7 @@ public final class CardEditor {
         }
         if changes.contains(where: \.isTamperDetection) { try await visit.surveyTamper() }
         try await authenticate(.master)
-        for change: TagConfiguration in changes where change != .lrp { try await visit.configure(change) }
+        for change in changes where change != .lrp { try await visit.configure(change) }
         if changes.contains(.lrp) && !visit.shows(.lrp) { try await visit.configure(.lrp) }
     }
 
@@ -148,10 +148,10 @@ public final class CardEditor {
     private func obtain(_ conditions: [AccessCondition], _ protected: CommunicationMode) async throws(NTAGError)
         -> CommunicationMode
     {
-        if let mode: CommunicationMode = conditions.mode(in: visit.tag.channel?.slot, protected: protected) {
+        if let mode = conditions.mode(in: visit.tag.channel?.slot, protected: protected) {
             return mode
         }
-        guard let slot: KeySlot = conditions.lazy.compactMap(\.slot).first else { return protected }
+        guard let slot = conditions.lazy.compactMap(\.slot).first else { return protected }
         if let onlySlot, !conditions.contains(where: { $0.slot == onlySlot }) {
             throw NTAGError(
                 .accessDenied, "the file's access rights give that to \(slot), not to \(onlySlot)",
@@ -168,7 +168,7 @@ public final class CardEditor {
         // A device that only shows the UID could otherwise claim a read limit, and have every counter up to it spent.
         try await authenticate(.master)
         try await visit.tapWithKnownKeys()
-        guard let (id, counter): (CounterID, UInt32) = visit.liveTap else { return }
+        guard let (id, counter) = visit.liveTap else { return }
         try registry.store.transaction(locking: [id.uid]) { () throws(NTAGError) in
             try registry.spendAll(id, upTo: counter)
         }
@@ -177,8 +177,8 @@ public final class CardEditor {
     private func settleKeys() async throws(NTAGError) {
         guard let search else { return }
         // A finished card on record needs no search, which would cost it a tap.
-        if let book: KeyBook = search.book, let uid: UID = uid ?? expected,
-            let card: CardRecord = try book.registry.card(uid),
+        if let book = search.book, let uid = uid ?? expected,
+            let card = try book.registry.card(uid),
             card.isInUse, try await visit.tag.keyVersion(.master) == card.keyVersion
         {
             visit.keys = try book.keys(of: card)

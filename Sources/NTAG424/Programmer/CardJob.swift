@@ -44,7 +44,7 @@ struct CardJob {
     }
 
     private func shows(_ layout: CardLayout, on visit: CardVisit) -> Bool {
-        guard let sample: MirrorSample = visit.sample else { return false }
+        guard let sample = visit.sample else { return false }
         return visit.settings == layout.settings && layout.isShown(by: sample.file)
             && layout.holds(fileData: sample.fileData(under: visit.keys))
     }
@@ -52,34 +52,34 @@ struct CardJob {
     mutating func run(
         on visit: CardVisit, replacing previous: CardRecord?, in registry: Registry, isGenuine: Bool
     ) async throws(NTAGError) -> CardOutcome {
-        var outcome: CardOutcome = CardOutcome(
+        var outcome = CardOutcome(
             status: .alreadyProgrammed, uid: record.uid, generation: record.generation, isGenuine: isGenuine,
             label: record.label)
-        let isOnRecord: Bool = previous?.generation == record.generation
-        let floor: UInt32? = try registry.floor(counterID)
+        let isOnRecord = previous?.generation == record.generation
+        let floor = try registry.floor(counterID)
         // New settings can restart the counter of a finished card, whose taps then count as replays until it catches up.
-        let isBehind: Bool = target != nil && visit.liveTap?.counter ?? .max <= floor ?? 0
+        let isBehind = target != nil && visit.liveTap?.counter ?? .max <= floor ?? 0
         if isFinished(on: visit) && !(isOnRecord && record.state == .pending) && visit.liveTap != nil && !isBehind {
             record.state = .active
             if !isOnRecord { try registry.advance(from: previous, to: record, storing: issue, spending: visit.liveTap) }
             outcome.warnings = try await visit.mendContainer() + tapsLeft(after: visit.liveTap?.counter, on: visit)
             return outcome
         }
-        guard let (template, layout): (URLTemplate, CardLayout) = target else {
+        guard let (template, layout) = target else {
             throw NTAGError(
                 .usage, "there is no URL to write to this card",
                 hint: "make a profile with `init --url`, or give the card's keys and URL with --keys, --link or --list")
         }
         try await visit.checkCanTake(layout)
         try checkCounter(for: layout, floor: floor, on: visit)
-        let displaced: [UInt8] = try await contentsToBeDisplaced(by: layout, on: visit)
+        let displaced = try await contentsToBeDisplaced(by: layout, on: visit)
 
-        let version: UInt8 = record.keyVersion ?? freshVersion(for: visit)
+        let version = record.keyVersion ?? freshVersion(for: visit)
         record.state = .pending
         record.keyVersion = version
         try registry.advance(from: previous, to: record, storing: issue, noting: note, spending: visit.liveTap)
-        let pending: CardRecord = record
-        let mended: [String] = try await visit.mendContainer()
+        let pending = record
+        let mended = try await visit.mendContainer()
         do {
             try await write(layout, version: version, to: visit)
         } catch {
@@ -89,7 +89,7 @@ struct CardJob {
             visit.hasChanged = false
             throw visit.unknownKeys("key 0 is the factory key, but another is not")
         }
-        let (url, counter): (String, UInt32) = try await prove(
+        let (url, counter) = try await prove(
             template, layout, on: visit, above: registry.floor(counterID))
         record.state = .active
         try registry.advance(from: pending, to: record, spending: (counterID, counter))
@@ -107,7 +107,7 @@ struct CardJob {
 
     /// Each run uses up a tap or two, which matters only if few are left.
     private func tapsLeft(after counter: UInt32?, on visit: CardVisit) -> [String] {
-        guard let counter, let limit: UInt32 = visit.settings.mirroring?.counter?.limit, limit < counter + 100 else {
+        guard let counter, let limit = visit.settings.mirroring?.counter?.limit, limit < counter + 100 else {
             return []
         }
         return ["this run has counted toward the card's read limit; taps left: \(limit - min(limit, counter))"]
@@ -131,8 +131,8 @@ struct CardJob {
     /// A version that no slot shows unless it holds its new key, so that the versions tell how far a torn run got.
     private func freshVersion(for visit: CardVisit) -> UInt8 {
         let isDone: (KeySlot) -> Bool = { visit.keys[$0] == keys[$0] && keys[$0] != .factory }
-        let taken: [UInt8] = [0] + KeySlot.allCases.filter { !isDone($0) }.map { visit.versions[$0.index] }
-        var version: UInt8 =
+        let taken = [0] + KeySlot.allCases.filter { !isDone($0) }.map { visit.versions[$0.index] }
+        var version =
             KeySlot.allCases.filter(isDone).map { visit.versions[$0.index] }.first { !taken.contains($0) }
             ?? KeyCandidate.version(for: record.generation)
         while taken.contains(version) { version &+= 1 }
@@ -143,7 +143,7 @@ struct CardJob {
         _ = try await visit.session()
         if switches.contains(.lrp) && !visit.shows(.lrp) {
             // The mirror goes off with the switch. Under Random ID, a spare key is then the way to the UID after a tear.
-            for slot: ApplicationKeySlot in ApplicationKeySlot.allCases
+            for slot in ApplicationKeySlot.allCases
             where visit.hasRandomID && slot.slot == keys.roles.spares.last {
                 try await visit.changeKey(slot, to: .factory, version: 0)
             }
@@ -156,8 +156,8 @@ struct CardJob {
             try await visit.write(layout.file, to: .ndef, settings: visit.settings)
         }
         try await visit.changeSettings(of: .ndef, from: visit.settings, to: layout.settings)
-        for change: TagConfiguration in switches where !visit.shows(change) { try await visit.configure(change) }
-        for slot: ApplicationKeySlot in ApplicationKeySlot.allCases {
+        for change in switches where !visit.shows(change) { try await visit.configure(change) }
+        for slot in ApplicationKeySlot.allCases {
             try await visit.changeKey(slot, to: keys[slot.slot], version: version)
         }
         // Sent even if key 0 is in place: it ends the session, and only then does the card give a tap.
@@ -168,15 +168,15 @@ struct CardJob {
     private func prove(
         _ template: URLTemplate, _ layout: CardLayout, on visit: CardVisit, above floor: UInt32?
     ) async throws(NTAGError) -> (url: String, counter: UInt32) {
-        let verifier: TapVerifier = TapVerifier(
+        let verifier = TapVerifier(
             template: template, keys: Keyring(metaKey: keys.metaKey, fileKey: keys.fileKey),
             cipher: visit.tag.cipherMode ?? .aes)
         var lowest: UInt32 = 0
         while true {
-            let file: [UInt8] = try await visit.tag.read(.ndef, settings: layout.settings)
-            guard layout.isShown(by: file), let url: String = try NDEFMessage(file: file).tap,
-                let tap: VerifiedTap = try? verifier.verify(url), tap.uid == record.uid,
-                layout.holds(fileData: tap.fileData), let counter: UInt32 = tap.counter, counter >= lowest
+            let file = try await visit.tag.read(.ndef, settings: layout.settings)
+            guard layout.isShown(by: file), let url = try NDEFMessage(file: file).tap,
+                let tap = try? verifier.verify(url), tap.uid == record.uid,
+                layout.holds(fileData: tap.fileData), let counter = tap.counter, counter >= lowest
             else {
                 throw NTAGError(
                     .proofFailed, "the card's first tap does not verify under its new keys",
@@ -194,7 +194,7 @@ struct CardJob {
 
     /// An older, longer message may have left bytes behind ours.
     private func clearTail(of file: [UInt8], after layout: CardLayout, on visit: CardVisit) async throws(NTAGError) {
-        guard let end: Int = file.lastIndex(where: { $0 != 0 }), end >= layout.file.count else { return }
+        guard let end = file.lastIndex(where: { $0 != 0 }), end >= layout.file.count else { return }
         try await visit.write(
             .zeros(end + 1 - layout.file.count), to: .ndef, at: layout.file.count, settings: layout.settings)
     }
@@ -210,7 +210,7 @@ struct CardJob {
 
     /// Takes our keys and URL off such a card again.
     private func undo(on visit: CardVisit, restoring contents: [UInt8]) async throws(NTAGError) {
-        for slot: ApplicationKeySlot in ApplicationKeySlot.allCases.reversed() where visit.keys[slot.slot] != .factory {
+        for slot in ApplicationKeySlot.allCases.reversed() where visit.keys[slot.slot] != .factory {
             try await visit.changeKey(slot, to: .factory, version: 0)
         }
         try await visit.changeSettings(of: .ndef, from: visit.settings, to: TagFile.ndef.factorySettings)

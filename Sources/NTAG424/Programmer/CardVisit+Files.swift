@@ -3,10 +3,10 @@ extension CardVisit {
     func restore(_ file: TagFile) async throws(NTAGError) -> Bool {
         // In a session the file reads as it is stored, and no tap is counted.
         _ = try await session()
-        var current: FileSettings = file == .ndef ? settings : try await tag.settings(of: file)
-        let isLocked: Bool = current.access.change == .never
+        var current = file == .ndef ? settings : try await tag.settings(of: file)
+        let isLocked = current.access.change == .never
         // Without the mirror, anyone could read the plaintext of {enc}.
-        if let area: Range<Int> = current.mirroring?.mac?.encryptedData, try await obtain(current.writeConditions) {
+        if let area = current.mirroring?.mac?.encryptedData, try await obtain(current.writeConditions) {
             try await write(.zeros(area.count / 2), to: file, at: area.lowerBound, settings: current)
         }
         if !isLocked {
@@ -29,15 +29,15 @@ extension CardVisit {
     func mendContainer() async throws(NTAGError) -> [String] {
         guard !lookedNew, try await !containerLeadsToNDEF() else { return [] }
         _ = try await restore(.capabilityContainer)
-        let end: String =
+        let end =
             try await containerLeadsToNDEF() ? "it has been restored" : "it is locked, so use another card"
         return ["phones could not read the card through its capability container; \(end)"]
     }
 
     private func containerLeadsToNDEF() async throws(NTAGError) -> Bool {
-        let current: FileSettings = try await tag.settings(of: .capabilityContainer)
+        let current = try await tag.settings(of: .capabilityContainer)
         guard current.isFreeToRead else { return false }
-        let bytes: [UInt8] = try await tag.read(.capabilityContainer, settings: current)
+        let bytes = try await tag.read(.capabilityContainer, settings: current)
         return (try? CapabilityContainer(bytes).ndefFile).map {
             $0.id == TagFile.ndef.isoID && $0.size == TagFile.ndef.size && $0.readAccess == 0
         } ?? false

@@ -29,17 +29,17 @@ extension CardVisit {
     func unlock(_ search: KeySearch) async throws(NTAGError) -> UID {
         try await takeSample()
         versions = try await tag.keyVersions()
-        let proved: Evidence? = try examineSample(search)
+        let proved = try examineSample(search)
         guard proved != nil || sample == nil || versions[KeySlot.master.index] == 0 else {
             throw unknownKeys("its URL fits no key that is known here")
         }
-        let evidence: Evidence = proved ?? Evidence()
-        let uid: UID = if let uid { uid } else { try await askForUID(search) }
+        let evidence = proved ?? Evidence()
+        let uid = if let uid { uid } else { try await askForUID(search) }
         self.uid = uid
         unproved = try search.cardInUse(uid)
 
-        var candidates: [KeyCandidate] = try search.likely(for: uid, versions: versions)
-        if let signer: KeyCandidate = evidence.signer {
+        var candidates = try search.likely(for: uid, versions: versions)
+        if let signer = evidence.signer {
             candidates =
                 try [signer] + candidates.filter { $0.generation == nil }
                 + search.rivals(of: signer, for: uid, among: candidates)
@@ -61,7 +61,7 @@ extension CardVisit {
             if unproved?.isProved(by: key, among: candidates) == true { unproved = nil }
             // The first secret key tells whose card it is. Given keys may still fill the slots that we never reached.
             if owner == nil, key != .factory,
-                let match: KeyCandidate = candidates.first(where: { $0.keys[slot] == key })
+                let match = candidates.first(where: { $0.keys[slot] == key })
             {
                 owner = match
                 candidates = [match] + candidates.filter { $0.generation == nil }
@@ -101,7 +101,7 @@ extension CardVisit {
 
     /// The last tap of such a card had the limit for its counter.
     private func noteTapAtLimit() {
-        guard hasReachedLimit, unproved == nil, let uid, let limit: UInt32 = settings.mirroring?.counter?.limit,
+        guard hasReachedLimit, unproved == nil, let uid, let limit = settings.mirroring?.counter?.limit,
             let slot: KeySlot = settings.mirroring?.mac?.key, keys[slot] != .factory
         else { return }
         liveTap = (CounterID(uid: uid, macKey: keys[slot]), limit)
@@ -110,12 +110,12 @@ extension CardVisit {
     private func examineSample(_ search: KeySearch) throws(NTAGError) -> Evidence? {
         guard let sample else { return nil }
         let metaKeys: [AESKey] =
-            if let slot: KeySlot = sample.metaSlot { try search.metaKeys(in: slot, for: uid) } else { [] }
-        for reading: MirrorSample.Reading in sample.readings(metaKeys: metaKeys) {
-            if let uid, let mirrored: UID = reading.picc.uid, mirrored != uid { continue }
-            let cardUID: UID? = uid ?? reading.picc.uid
+            if let slot = sample.metaSlot { try search.metaKeys(in: slot, for: uid) } else { [] }
+        for reading in sample.readings(metaKeys: metaKeys) {
+            if let uid, let mirrored = reading.picc.uid, mirrored != uid { continue }
+            let cardUID = uid ?? reading.picc.uid
             let fits: (CardKeys) -> Bool = { sample.isSigned(by: $0[sample.mac.key], as: reading) }
-            var evidence: Evidence = Evidence()
+            var evidence = Evidence()
             if !fits(.factory) {
                 evidence.signer =
                     if let cardUID { try search.find(for: cardUID, versions: versions, where: fits) } else {
@@ -125,11 +125,11 @@ extension CardVisit {
                     }
                 guard evidence.signer != nil else { continue }
             }
-            let macKey: AESKey = evidence.signer?.keys[sample.mac.key] ?? .factory
-            if let slot: KeySlot = sample.metaSlot { evidence.keys[slot] = reading.metaKey }
+            let macKey = evidence.signer?.keys[sample.mac.key] ?? .factory
+            if let slot = sample.metaSlot { evidence.keys[slot] = reading.metaKey }
             evidence.keys[sample.mac.key] = macKey
             evidence.distrustsVersions = evidence.signer != nil && versions[sample.mac.key.index] == 0
-            if evidence.signer != nil, let cardUID, let counter: UInt32 = reading.picc.counter {
+            if evidence.signer != nil, let cardUID, let counter = reading.picc.counter {
                 liveTap = (CounterID(uid: cardUID, macKey: macKey), counter)
             }
             uid = cardUID
@@ -171,7 +171,7 @@ extension CardVisit {
         for keys in [.factory] + given {
             if let uid = try await uid(trying: keys) { return uid }
         }
-        var error: NTAGError = unknownKeys("it hides its UID, gives no tap, and no key that is known here opens it")
+        var error = unknownKeys("it hides its UID, gives no tap, and no key that is known here opens it")
         error.hint += ". If it has stored keys in this registry, name it with --uid; `ntag424 cards list` shows them"
         throw error
     }
@@ -179,21 +179,21 @@ extension CardVisit {
     private func findKey(
         _ slot: KeySlot, among candidates: [KeyCandidate], _ evidence: Evidence, _ search: KeySearch, for uid: UID
     ) async throws(NTAGError) -> AESKey? {
-        let ranked: [AESKey] =
+        let ranked =
             evidence.keys[slot].map { [$0] }
             ?? candidates.filter { expects($0, in: slot, evidence) }.map { $0.keys[slot] } + [.factory]
             + candidates.filter { isWorthTrying($0, in: slot) }.map { $0.keys[slot] }
-        if slot != .master, unproved == nil, let proved: AESKey = evidence.keys[slot] { return proved }
+        if slot != .master, unproved == nil, let proved = evidence.keys[slot] { return proved }
         // Only the factory key can be tested on such a card without risking the last failure, so it goes first.
         if unproved != nil, !rejected.isEmpty, try await first(of: [.factory], heldIn: slot) != nil { return .factory }
-        if let key: AESKey = try await first(of: ranked, heldIn: slot) { return key }
-        let spares: [AESKey] = try search.spares(in: slot, beside: keys, of: uid).filter { !ranked.contains($0) }
+        if let key = try await first(of: ranked, heldIn: slot) { return key }
+        let spares = try search.spares(in: slot, beside: keys, of: uid).filter { !ranked.contains($0) }
         return try await first(of: spares, heldIn: slot)
     }
 
     /// Tries each key once.
     private func first(of keys: [AESKey], heldIn slot: KeySlot) async throws(NTAGError) -> AESKey? {
-        for (index, key): (Int, AESKey) in keys.enumerated() where !keys[..<index].contains(key) {
+        for (index, key) in keys.enumerated() where !keys[..<index].contains(key) {
             if slot == .master ? try await attempt(slot, key) : try await probe(slot, key) { return key }
         }
         return nil
@@ -201,7 +201,7 @@ extension CardVisit {
 
     /// Whether the version byte says that the slot holds this candidate's key.
     private func expects(_ candidate: KeyCandidate, in slot: KeySlot, _ evidence: Evidence) -> Bool {
-        let version: UInt8 = versions[slot.index]
+        let version = versions[slot.index]
         switch candidate.origin {
         case .recorded(let written?): return version == written
         case .guessed where evidence.signer == nil:
@@ -249,7 +249,7 @@ extension CardVisit {
     }
 
     func unknownKeys(_ cause: String) -> NTAGError {
-        var error: NTAGError = NTAGError(
+        var error = NTAGError(
             .unknownKeys, "the card holds unknown keys: \(cause)",
             hint: "nothing was changed; use the profile that programmed it, or get its keys from its issuer and run "
                 + "`ntag424 wipe --keys FILE`", uid: uid)

@@ -38,7 +38,7 @@ final class CardVisit {
     /// Learns what needs no key. For a genuine card whose UID the reader tells, that takes three commands.
     func survey() async throws(NTAGError) {
         try await tag.selectApplication()
-        let radioUID: UID? = tag.radioID.flatMap { UID(bytes: $0) }
+        let radioUID = tag.radioID.flatMap { UID(bytes: $0) }
         if let radioUID, try await tag.isGenuine(uid: radioUID) {
             (uid, isGenuine) = (radioUID, true)
         } else {
@@ -63,10 +63,10 @@ final class CardVisit {
     func checkGenuine(_ uid: UID) async throws(NTAGError) -> Bool {
         if let isGenuine { return isGenuine }
         _ = try await session()
-        let answer: Bool = try await tag.isGenuine(uid: uid)
+        let answer = try await tag.isGenuine(uid: uid)
         // Keys derived from a garbled UID would be lost, and so far only one unprotected reply vouches for it.
         if !answer {
-            var session: Session = try await session()
+            var session = try await session()
             guard try await session.uid() == uid else {
                 throw .badReply(to: .getCardUID, "names another UID than before")
             }
@@ -83,7 +83,7 @@ final class CardVisit {
 
     /// The plaintext of `{enc}`, which a read in a session shows. Nil if there is none, or no key may read it.
     func storedFileData() async throws(NTAGError) -> [UInt8]? {
-        guard let area: Range<Int> = settings.mirroring?.mac?.encryptedData else { return nil }
+        guard let area = settings.mirroring?.mac?.encryptedData else { return nil }
         _ = try await session()
         guard try await obtain(settings.readConditions(authenticated: true)) else { return nil }
         return try await tag.read(.ndef, at: area.lowerBound, count: area.count / 2, settings: settings)
@@ -92,7 +92,7 @@ final class CardVisit {
     /// Authenticates with a key that meets one of the conditions. False if none can be met.
     func obtain(_ conditions: [AccessCondition]) async throws(NTAGError) -> Bool {
         if conditions.mode(in: tag.channel?.slot, protected: .full) != nil { return true }
-        guard let slot: KeySlot = conditions.lazy.compactMap(\.slot).first else { return false }
+        guard let slot = conditions.lazy.compactMap(\.slot).first else { return false }
         do {
             _ = try await session(slot)
         } catch {
@@ -133,7 +133,7 @@ final class CardVisit {
     /// Does nothing if the slot already has this key and version.
     func changeKey(_ slot: ApplicationKeySlot, to key: AESKey, version: UInt8) async throws(NTAGError) {
         guard keys[slot.slot] != key || versions[slot.slot.index] != version else { return }
-        var session: Session = try await session()
+        var session = try await session()
         hasChanged = true
         try await session.changeKey(slot, from: keys[slot.slot], to: key, version: version)
         keys[slot.slot] = key
@@ -151,7 +151,7 @@ final class CardVisit {
     }
 
     func configure(_ change: TagConfiguration) async throws(NTAGError) {
-        var session: Session = try await session()
+        var session = try await session()
         hasChanged = true
         try await session.configure(change)
         guard change == .lrp else { return }
@@ -167,7 +167,7 @@ final class CardVisit {
 
     /// Leaves the card unauthenticated.
     func changeMasterKey(to key: AESKey, version: UInt8) async throws(NTAGError) {
-        let session: Session = try await session()
+        let session = try await session()
         hasChanged = true
         try await session.changeMasterKey(to: key, version: version)
         keys[.master] = key
@@ -184,7 +184,7 @@ final class CardVisit {
 
     /// Adds the card, and the state that it is left in, to an error.
     func explain(_ error: NTAGError, ifChanged state: String) -> NTAGError {
-        var explained: NTAGError = error
+        var explained = error
         explained.uid = error.uid ?? uid
         if hasChanged { explained.hint += ". \(state)" }
         return explained

@@ -15,7 +15,7 @@ enum Course {
         }
         if let record, owner.isRecorded {
             self = record.state == .wiping ? .wipeFirst : .resume(record)
-        } else if let generation: UInt32 = owner.generation {
+        } else if let generation = owner.generation {
             self = record.map { $0.generation < generation } ?? true ? .adopt(generation: generation) : .wipeFirst
         } else {
             self = .issue

@@ -10,7 +10,7 @@ struct KeySearch {
 
     /// The way into a card that has stored keys, hides its UID and gives no tap.
     func recordedKeysOfExpected() throws(NTAGError) -> CardKeys? {
-        guard let book, let expected, let card: CardRecord = try book.registry.card(expected) else { return nil }
+        guard let book, let expected, let card = try book.registry.card(expected) else { return nil }
         return try book.keys(of: expected, generation: card.generation)
     }
 
@@ -28,35 +28,35 @@ struct KeySearch {
     /// The few sets that are worth an attempt without proof.
     func likely(for uid: UID, versions: [UInt8]) throws(NTAGError) -> [KeyCandidate] {
         var candidates: [KeyCandidate] = []
-        let record: CardRecord? = try book?.registry.card(uid)
+        let record = try book?.registry.card(uid)
         if let book, let record, record.state != .wiped {
-            let keys: CardKeys = try book.keys(of: uid, generation: record.generation)
+            let keys = try book.keys(of: uid, generation: record.generation)
             candidates.append(
                 KeyCandidate(keys: keys, origin: .recorded(version: record.keyVersion), generation: record.generation))
         }
         candidates += given(uid).map { KeyCandidate(keys: $0, origin: .given, generation: nil) }
         guard let book else { return candidates }
-        let version: UInt8? = book.keyring.hasGenerations ? versions.first { $0 != 0 } : nil
-        let hinted: UInt32? = generations.first { KeyCandidate.version(for: $0) == version }
+        let version = book.keyring.hasGenerations ? versions.first { $0 != 0 } : nil
+        let hinted = generations.first { KeyCandidate.version(for: $0) == version }
         return candidates + [try guess(uid, hinted ?? record?.generation ?? defaultGeneration, in: book)]
     }
 
     /// The first set that fits, among the likely ones, every stored one, and `generations`.
     func find(for uid: UID, versions: [UInt8], where fits: (CardKeys) -> Bool) throws(NTAGError) -> KeyCandidate? {
-        let matches: [KeyCandidate] = try likely(for: uid, versions: versions).filter { fits($0.keys) }
+        let matches = try likely(for: uid, versions: versions).filter { fits($0.keys) }
         // With a fixed MAC key every generation fits, and only the version tells a stale record from the card's own.
         let contradicted: (KeyCandidate) -> Bool = {
             if case .recorded(let version?) = $0.origin { !versions.contains(version) } else { false }
         }
-        if let match: KeyCandidate = matches.first(where: { !contradicted($0) }) ?? matches.first { return match }
+        if let match = matches.first(where: { !contradicted($0) }) ?? matches.first { return match }
         guard let book else { return nil }
-        let stored: [UInt32] = try book.registry.store.issues(of: uid).map(\.generation)
-        for generation: UInt32 in stored {
-            let candidate: KeyCandidate = try guess(uid, generation, in: book)
+        let stored = try book.registry.store.issues(of: uid).map(\.generation)
+        for generation in stored {
+            let candidate = try guess(uid, generation, in: book)
             if fits(candidate.keys) { return candidate }
         }
-        for generation: UInt32 in generations where book.keyring.hasGenerations {
-            let keys: CardKeys = try book.keyring.keys(for: uid, generation: generation)
+        for generation in generations where book.keyring.hasGenerations {
+            let keys = try book.keyring.keys(for: uid, generation: generation)
             if fits(keys) { return KeyCandidate(keys: keys, origin: .guessed, generation: generation) }
         }
         return nil
@@ -66,7 +66,7 @@ struct KeySearch {
     func rivals(of signer: KeyCandidate, for uid: UID, among likely: [KeyCandidate]) throws(NTAGError) -> [KeyCandidate]
     {
         guard let book, case .recorded(nil) = signer.origin else { return [] }
-        let stored: [KeyCandidate] = try book.registry.store.issues(of: uid).reversed().compactMap {
+        let stored = try book.registry.store.issues(of: uid).reversed().compactMap {
             try? guess(uid, $0.generation, in: book)
         }
         return (stored + likely).filter {
@@ -78,9 +78,8 @@ struct KeySearch {
     /// import from it cannot tell whether it did.
     func spares(in slot: KeySlot, beside proved: CardKeys, of uid: UID) throws(NTAGError) -> [AESKey] {
         guard let book, slot == .key3 || slot == .key4, proved[.master] != .factory else { return [] }
-        var sets: [CardKeys] = try book.storedKeys(of: uid).filter { $0[.master] == proved[.master] }
-        if let generation: UInt32 = book.keyring.generation(of: uid, withKey0: proved[.master], from: defaultGeneration)
-        {
+        var sets = try book.storedKeys(of: uid).filter { $0[.master] == proved[.master] }
+        if let generation = book.keyring.generation(of: uid, withKey0: proved[.master], from: defaultGeneration) {
             sets.append(try book.keyring.keys(for: uid, generation: generation))
         }
         return sets.map { $0[slot] } + [proved[slot == .key3 ? .key1 : .key2]]
@@ -88,7 +87,7 @@ struct KeySearch {
 
     /// The keys that may encrypt PICC data from `slot`. Without a UID, that is every stored card's.
     func metaKeys(in slot: KeySlot, for uid: UID?) throws(NTAGError) -> [AESKey] {
-        let stored: [CardKeys] = try book?.storedKeys(of: uid) ?? []
+        let stored = try book?.storedKeys(of: uid) ?? []
         return [book?.keyring.metaKey, .factory].compactMap { $0 } + (given(uid) + stored).map { $0[slot] }
     }
 

@@ -15,8 +15,8 @@ struct MirrorSample {
 
     /// Nil unless the file is whole and carries a MAC.
     init?(file: [UInt8], settings: FileSettings) {
-        guard file.count == TagFile.ndef.size, let mirroring: Mirroring = settings.mirroring,
-            let mac: Mirroring.MAC = mirroring.mac
+        guard file.count == TagFile.ndef.size, let mirroring = settings.mirroring,
+            let mac = mirroring.mac
         else { return nil }
         self.file = file
         self.mirroring = mirroring
@@ -28,11 +28,11 @@ struct MirrorSample {
     func readings(metaKeys: [AESKey]) -> [Reading] {
         switch mirroring.identity {
         case .encrypted(_, let offset, _):
-            let cryptograms: [PICCCryptogram] = CipherMode.allCases.compactMap { cipher in
+            let cryptograms = CipherMode.allCases.compactMap { cipher in
                 Array(file[offset...].prefix(cipher.piccDigits)).withUnsafeBytes(PICCCryptogram.init(digits:))
             }
             return metaKeys.flatMap { key in
-                let decryptor: PICCDecryptor = PICCDecryptor(key: key)
+                let decryptor = PICCDecryptor(key: key)
                 return cryptograms.compactMap { cryptogram in
                     decryptor.decrypt(cryptogram).map { Reading(picc: $0, cipher: cryptogram.mode, metaKey: key) }
                 }
@@ -48,7 +48,7 @@ struct MirrorSample {
     }
 
     func isSigned(by key: AESKey, as reading: Reading) -> Bool {
-        guard let received: UInt64 = number(at: mac.offset, digits: 16) else { return false }
+        guard let received = number(at: mac.offset, digits: 16) else { return false }
         sdm.rekey(key.exposedBlock)
         return file[mac.inputOffset..<mac.offset].withUnsafeBytes {
             sdm.mac($0, for: reading.picc, mode: reading.cipher).matches(ShortMAC(number: received))
@@ -57,8 +57,8 @@ struct MirrorSample {
 
     /// The decrypted `{enc}` data, if there is any and these keys made the tap.
     func fileData(under keys: CardKeys) -> [UInt8]? {
-        guard let area: Range<Int> = mac.encryptedData, let encrypted: [UInt8] = Hex.decode(file[area]),
-            let reading: Reading = readings(metaKeys: metaSlot.map { [keys[$0]] } ?? []).first(where: {
+        guard let area = mac.encryptedData, let encrypted = Hex.decode(file[area]),
+            let reading = readings(metaKeys: metaSlot.map { [keys[$0]] } ?? []).first(where: {
                 isSigned(by: keys[mac.key], as: $0)
             })
         else { return nil }

@@ -51,11 +51,11 @@ public struct Programmer {
         try book.registry.checkWritable()
         // A card comes round again after it had to be wiped first, or after it only looked new.
         // Looks are not enough where a switch comes before the first change of a key would show them wrong.
-        var trustsLooks: Bool = !enablesLRP && !enablesTamperDetection
+        var trustsLooks = !enablesLRP && !enablesTamperDetection
         for _ in 0..<3 {
-            let visit: CardVisit = CardVisit(tag)
+            let visit = CardVisit(tag)
             do {
-                if let outcome: CardOutcome = try await program(visit, from: source, trustsLooks: trustsLooks) {
+                if let outcome = try await program(visit, from: source, trustsLooks: trustsLooks) {
                     return outcome
                 }
             } catch {
@@ -80,14 +80,14 @@ public struct Programmer {
     private func program(_ visit: CardVisit, from source: any OrderSource, trustsLooks: Bool) async throws(NTAGError)
         -> CardOutcome?
     {
-        let (uid, isGenuine): (UID, Bool) = try await inspect(visit, for: source, trustsLooks: trustsLooks)
-        let record: CardRecord? = try book.registry.card(uid)
-        guard var (job, warnings): (CardJob, [String]) = try await plan(for: uid, after: record, from: source, visit)
+        let (uid, isGenuine) = try await inspect(visit, for: source, trustsLooks: trustsLooks)
+        let record = try book.registry.card(uid)
+        guard var (job, warnings) = try await plan(for: uid, after: record, from: source, visit)
         else {
             _ = try await Wiper(book: book).wipe(visit, uid: uid)
             return nil
         }
-        var outcome: CardOutcome = try await job.run(
+        var outcome = try await job.run(
             on: visit, replacing: record, in: book.registry, isGenuine: isGenuine)
         if plainMirrorCipher == .lrp && visit.tag.cipherMode == .aes {
             warnings.append("the profile is for LRP, and the card still uses AES; --enable-lrp --yes switches it")
@@ -104,12 +104,12 @@ public struct Programmer {
         try await visit.survey()
         try visit.check(is: source.uid)
         if enablesTamperDetection { try await visit.surveyTamper() }
-        let search: KeySearch = KeySearch(
+        let search = KeySearch(
             book: book, given: source.knownKeys, defaultGeneration: firstGeneration, expected: source.uid)
-        let uid: UID = try await trustsLooks ? unlock(visit, search) : visit.unlock(search)
+        let uid = try await trustsLooks ? unlock(visit, search) : visit.unlock(search)
         try visit.check(is: source.uid)
         if let inUse = visit.unproved, try await !visit.isTrulyBlank() { throw inUse.refusal }
-        let isGenuine: Bool = try await visit.checkGenuine(uid)
+        let isGenuine = try await visit.checkGenuine(uid)
         guard isGenuine || !requiresGenuine else {
             throw NTAGError(
                 .notGenuine, "the card does not hold NXP's originality signature",
@@ -126,7 +126,7 @@ public struct Programmer {
         case .wipeFirst:
             return nil
         case .resume(let known):
-            let job: CardJob = try await resumption(of: known, visit)
+            let job = try await resumption(of: known, visit)
             try Self.check(known, holding: job.keys, wanted: source.knownKeys(for: uid))
             let issue = try book.issue(of: uid, generation: known.generation)
             let warnings = try checkURL(job.template(on: visit), of: uid, issuedAs: issue, against: source)
@@ -140,7 +140,7 @@ public struct Programmer {
             }
             return (job, ["card \(uid) was issued before, not from this link or list; wipe it to issue it anew"])
         case .adopt(let generation):
-            let job: CardJob = try await resumption(
+            let job = try await resumption(
                 of: CardRecord(uid: uid, state: .pending, generation: generation, label: record?.label), visit)
             // A card that is ours but not whole may have had its counter restarted, so it needs new keys.
             guard job.isFinished(on: visit) else { return nil }
@@ -148,7 +148,7 @@ public struct Programmer {
             return (job, try checkURL(job.template(on: visit), of: uid, issuedAs: nil, against: source))
         case .issue:
             try visit.checkSettingsCanChange()
-            let order: CardOrder = try await source.order(for: uid)
+            let order = try await source.order(for: uid)
             try visit.check(is: order.uid)
             let job = try newIssue(of: uid, after: record, order: order, visit)
             if let inUse = visit.unproved, inUse.sharesKeys(with: job.keys), !allowsSameKeys {
@@ -184,7 +184,7 @@ public struct Programmer {
     private func job(
         _ record: CardRecord, keys: CardKeys, template: URLTemplate?, options: CardLayout.Options, _ visit: CardVisit
     ) throws(NTAGError) -> CardJob {
-        let cipher: CipherMode = enablesLRP ? .lrp : visit.tag.cipherMode ?? .aes
+        let cipher = enablesLRP ? .lrp : visit.tag.cipherMode ?? .aes
         guard template?.has(.picc) != false || cipher == plainMirrorCipher ?? cipher else {
             throw NTAGError(
                 .unsupportedCard,
@@ -194,7 +194,7 @@ public struct Programmer {
                         ? "use a profile made with --lrp, or a template with {picc}"
                         : "add --enable-lrp --yes, or use a profile without --lrp"))
         }
-        var job: CardJob = try CardJob(
+        var job = try CardJob(
             record: record, keys: keys, template: template, options: options, switches: switches, cipher: cipher,
             catchUp: catchUp)
         job.note = book.note(of: options, for: record)
@@ -208,19 +208,19 @@ public struct Programmer {
                 "the service asks for Random ID, which cannot be undone and was left off; "
                     + "`ntag424 program --random-id --yes` on this card switches it on")
         }
-        guard let keys: CardKeys = order.keys else { return warnings }
+        guard let keys = order.keys else { return warnings }
         if [.master, .key1, .key2].contains(where: { keys[$0] == .factory }) {
             warnings.append(
                 "key 0, 1 or 2 is all zeros, as on a new card, so anyone can rewrite, read or forge this card")
         }
-        if let other: UID = try book.noteHolder(uid, of: keys), other != uid {
+        if let other = try book.noteHolder(uid, of: keys), other != uid {
             warnings.append("card \(other) was given the same keys, so whoever can wipe or forge one can do so to both")
         }
         return warnings
     }
 
     private func unlock(_ visit: CardVisit, _ search: KeySearch) async throws(NTAGError) -> UID {
-        if let uid: UID = visit.uid, try book.registry.card(uid)?.state ?? .wiped == .wiped,
+        if let uid = visit.uid, try book.registry.card(uid)?.state ?? .wiped == .wiped,
             try await visit.unlockIfNew()
         {
             return uid
@@ -242,21 +242,21 @@ public struct Programmer {
     }
 
     private func resumption(of record: CardRecord, _ visit: CardVisit) async throws(NTAGError) -> CardJob {
-        let issue: StoredIssue? = try book.issue(of: record.uid, generation: record.generation)
-        var template: URLTemplate? = issue?.sealedKeys == nil ? self.template : nil
+        let issue = try book.issue(of: record.uid, generation: record.generation)
+        var template = issue?.sealedKeys == nil ? self.template : nil
         // An import may know only the path of a card's URL, which is enough to verify but not to write.
-        if let text: String = issue?.template, !text.hasPrefix("/") { template = try URLTemplate(text) }
-        let keys: CardKeys = try book.keys(of: record.uid, generation: record.generation)
+        if let text = issue?.template, !text.hasPrefix("/") { template = try URLTemplate(text) }
+        let keys = try book.keys(of: record.uid, generation: record.generation)
         // A finished card shows what it has, which may have been edited since. A torn or silent one needs the record.
-        var kept: CardLayout.Options = try book.options(of: record)
-        if record.keyVersion == nil || record.state != .pending, let mirroring: Mirroring = visit.settings.mirroring {
+        var kept = try book.options(of: record)
+        if record.keyVersion == nil || record.state != .pending, let mirroring = visit.settings.mirroring {
             kept.readLimit = mirroring.counter?.limit
             kept.fileData = visit.sample?.fileData(under: visit.keys) ?? kept.fileData
             if kept.fileData == nil && visit.hasReachedLimit && visit.keys == keys {
                 kept.fileData = try await visit.storedFileData()
             }
         }
-        let fileData: [UInt8]? = options.fileData ?? (template?.has(.fileData) == true ? kept.fileData : nil)
+        let fileData = options.fileData ?? (template?.has(.fileData) == true ? kept.fileData : nil)
         return try job(
             record, keys: keys, template: template,
             options: CardLayout.Options(
@@ -270,13 +270,13 @@ public struct Programmer {
         guard record?.generation != .max else {
             throw NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
         }
-        let generation: UInt32 = max(firstGeneration, record.map { $0.generation + 1 } ?? 0)
-        let keys: CardKeys =
-            if let keys: CardKeys = order.keys { keys } else {
+        let generation = max(firstGeneration, record.map { $0.generation + 1 } ?? 0)
+        let keys =
+            if let keys = order.keys { keys } else {
                 try book.keyring.keys(for: uid, generation: generation)
             }
-        let template: URLTemplate? = order.template ?? template
-        var job: CardJob = try job(
+        let template = order.template ?? template
+        var job = try job(
             CardRecord(uid: uid, state: .pending, generation: generation, label: order.label), keys: keys,
             template: template, options: options, visit)
 

@@ -34,13 +34,13 @@ public struct Wiper {
     package func wipe(
         _ tag: DNATag, expecting expected: UID?, knownKeys: @escaping (UID?) -> [CardKeys]
     ) async throws(NTAGError) -> CardOutcome {
-        let visit: CardVisit = CardVisit(tag)
+        let visit = CardVisit(tag)
         do {
             return try await tag.closingSession { () async throws(NTAGError) in
                 try book?.registry.checkWritable()
                 try await visit.survey()
                 try visit.check(is: expected)
-                let uid: UID = try await visit.unlock(
+                let uid = try await visit.unlock(
                     KeySearch(book: book, given: knownKeys, defaultGeneration: firstGeneration, expected: expected))
                 try visit.check(is: expected)
                 return try await wipe(visit, uid: uid, hasGivenKeys: !knownKeys(uid).isEmpty)
@@ -53,9 +53,9 @@ public struct Wiper {
     /// A card that cannot prove to be the one on record is blanked only if it holds the keys of another issue, or if the
     /// operator has given keys. The record then stays as it is.
     func wipe(_ visit: CardVisit, uid: UID, hasGivenKeys: Bool = false) async throws(NTAGError) -> CardOutcome {
-        let isGenuine: Bool = try await visit.checkGenuine(uid)
-        let registry: Registry? = book?.registry
-        let before: CardRecord? = try registry?.card(uid)
+        let isGenuine = try await visit.checkGenuine(uid)
+        let registry = book?.registry
+        let before = try registry?.card(uid)
         var wiping = Self.wipingRecord(uid, before: before, visit)
         var warnings: [String] = []
         if let inUse = visit.unproved {
@@ -77,7 +77,7 @@ public struct Wiper {
         if let wiping { try registry?.advance(from: before, to: wiping, spending: visit.liveTap) }
 
         warnings += try await Self.restoreFactoryState(visit)
-        if var wiped: CardRecord = wiping {
+        if var wiped = wiping {
             wiped.state = .wiped
             try registry?.advance(from: wiping, to: wiped)
         }
@@ -88,11 +88,11 @@ public struct Wiper {
 
     /// Nil where there is nothing to record: the card is a stranger's, or is blank and known to be.
     private static func wipingRecord(_ uid: UID, before: CardRecord?, _ visit: CardVisit) -> CardRecord? {
-        let found: UInt32? = visit.owner?.generation
+        let found = visit.owner?.generation
         guard found != nil || (before != nil && before?.state != .wiped) else { return nil }
-        var record: CardRecord = before ?? CardRecord(uid: uid, state: .wiping, generation: 0)
+        var record = before ?? CardRecord(uid: uid, state: .wiping, generation: 0)
         record.state = .wiping
-        if let found, let owner: KeyCandidate = visit.owner, !owner.isRecorded, found >= record.generation {
+        if let found, let owner = visit.owner, !owner.isRecorded, found >= record.generation {
             record.generation = found
             record.keyVersion = nil
             record.keyID = owner.keys.keyID
@@ -103,15 +103,15 @@ public struct Wiper {
     /// The order keeps the card identifiable: a spare key is open before the mirror goes, for GetCardUID under Random
     /// ID; the MAC key stays while the mirror can show its generation; and key 0 goes last.
     private static func restoreFactoryState(_ visit: CardVisit) async throws(NTAGError) -> [String] {
-        let macSlot: KeySlot = (visit.owner?.keys.roles ?? .standard).file
-        for slot: ApplicationKeySlot in ApplicationKeySlot.allCases.reversed() where slot.slot != macSlot {
+        let macSlot = (visit.owner?.keys.roles ?? .standard).file
+        for slot in ApplicationKeySlot.allCases.reversed() where slot.slot != macSlot {
             try await visit.changeKey(slot, to: .factory, version: 0)
         }
         var warnings: [String] = []
         for file: TagFile in [.ndef, .capabilityContainer, .proprietary] where !(try await visit.restore(file)) {
             warnings.append("the settings of file \(file.rawValue) are locked for good and stay as they are")
         }
-        for slot: ApplicationKeySlot in ApplicationKeySlot.allCases {
+        for slot in ApplicationKeySlot.allCases {
             try await visit.changeKey(slot, to: .factory, version: 0)
         }
         if visit.keys[.master] != .factory || visit.versions[KeySlot.master.index] != 0 {

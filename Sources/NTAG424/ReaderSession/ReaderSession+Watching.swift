@@ -16,7 +16,7 @@ extension ReaderSession {
         do {
             return .success(try await withTag(timeout: timeout) { try await $0.readNDEF() })
         } catch let error as NTAGError where error.code.category == .refused || error.code == .readerBusy {
-            if let ending: NTAGError = await ending { throw ending }
+            if let ending = await ending { throw ending }
             return .failure(error)
         }
     }

@@ -68,10 +68,10 @@ public actor ReaderSession {
                 .readerBusy, "\"\(field.name)\" is in use by another session of this program",
                 hint: "let that session end, or cancel it")
         }
-        let session: ReaderSession = ReaderSession(field: field, limits: limits, onMiss: onMiss)
+        let session = ReaderSession(field: field, limits: limits, onMiss: onMiss)
         do {
             try await field.begin()
-            let value: Value = try await body(session)
+            let value = try await body(session)
             await session.close(failure: nil)
             return value
         } catch {
@@ -109,9 +109,9 @@ public actor ReaderSession {
     public nonisolated(nonsending) func withCard<Value>(
         timeout: Duration? = nil, _ body: (any TagTransport & Sendable, [UInt8]?) async throws -> Value
     ) async throws -> Value {
-        let (transport, radioID): (Transport, [UInt8]?) = try await connect(timeout: timeout)
+        let (transport, radioID) = try await connect(timeout: timeout)
         do {
-            let value: Value = try await body(transport, radioID)
+            let value = try await body(transport, radioID)
             await disconnect()
             return value
         } catch {
@@ -139,13 +139,13 @@ public actor ReaderSession {
         defer { isClaimed = isConnected }
         let start: ContinuousClock.Instant = .now
         var (passedOver, busySince): (FieldTag?, ContinuousClock.Instant?) = (nil, nil)
-        var obstacle: NTAGError = noCard(passingOver: nil)
+        var obstacle = noCard(passingOver: nil)
         repeat {
             try checkWaiting()
-            let tags: [FieldTag] = try await watching { try await field.poll() }
-            if let tag: FieldTag = tags.first(where: \.isISO7816) {
+            let tags = try await watching { try await field.poll() }
+            if let tag = tags.first(where: \.isISO7816) {
                 do {
-                    let radioID: [UInt8]? = try await timed { [field] in try await field.connect(to: tag) }
+                    let radioID = try await timed { [field] in try await field.connect(to: tag) }
                     (stay, isConnected) = (stay + 1, true)
                     return (Transport(session: self, stay: stay), radioID)
                 } catch let error as NTAGError where error.code == .readerBusy {
@@ -153,7 +153,7 @@ public actor ReaderSession {
                     if let busySince, ContinuousClock.now - busySince >= limits.busy { throw error }
                 } catch let error as NTAGError where error.code == .cardLost {}
             } else {
-                if let other: FieldTag = tags.first, other != passedOver { onMiss(other) }
+                if let other = tags.first, other != passedOver { onMiss(other) }
                 (passedOver, busySince, obstacle) = (tags.first, nil, noCard(passingOver: tags.first))
             }
             if !tags.isEmpty { try? await Task.sleep(for: Self.pause) }
@@ -179,7 +179,7 @@ public actor ReaderSession {
 
     private func transmit(_ command: [UInt8], during stay: Int) async throws -> [UInt8] {
         // A task of its own is out of reach of the caller's cancellation.
-        let task: Task<[UInt8], any Error> = Task { [previous = lastCommand] in
+        let task = Task { [previous = lastCommand] in
             _ = await previous?.result
             return try await send(command, during: stay)
         }
@@ -272,7 +272,7 @@ public actor ReaderSession {
 
     private func close(failure: (any Error)?) async {
         end(NTAGError(.sessionClosed, "the reader session has ended", hint: "use a session only inside its block"))
-        let hanging: Task<Void, Never>? = exchange
+        let hanging = exchange
         let release: Task<Void, Never> = Task { [field] in
             await field.end(failure: failure)
             await hanging?.value

@@ -2,16 +2,16 @@
 /// so it is sealed.
 extension KeyBook {
     func options(of card: CardRecord) throws(NTAGError) -> CardLayout.Options {
-        let sealed: [UInt8]? = try registry.store.note(Self.optionsName(card.uid))
-        var reader: ByteReader = ByteReader(sealed.flatMap { vault.open($0, context: Self.optionsContext(card)) } ?? [])
-        let limit: Int = reader.bigEndian(3) ?? 0
+        let sealed = try registry.store.note(Self.optionsName(card.uid))
+        var reader = ByteReader(sealed.flatMap { vault.open($0, context: Self.optionsContext(card)) } ?? [])
+        let limit = reader.bigEndian(3) ?? 0
         return CardLayout.Options(
             fileData: reader.isAtEnd ? nil : Array(reader.rest), readLimit: limit == 0 ? nil : UInt32(limit))
     }
 
     /// What to store in place of the card's earlier note; its value is nil if there is nothing to keep.
     func note(of options: CardLayout.Options, for card: CardRecord) -> Registry.Note {
-        let plaintext: [UInt8] = (options.readLimit ?? 0).bigEndianBytes(3) + (options.fileData ?? [])
+        let plaintext = (options.readLimit ?? 0).bigEndianBytes(3) + (options.fileData ?? [])
         return (
             Self.optionsName(card.uid),
             plaintext == .zeros(3) ? nil : vault.seal(plaintext, context: Self.optionsContext(card))

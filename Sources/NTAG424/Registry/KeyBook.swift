@@ -5,7 +5,7 @@ package struct KeyBook {
     package let vault: KeyVault
 
     package init(keyring: Keyring, registry: Registry) throws(NTAGError) {
-        guard let derivation: KeyDerivation = keyring.derivation else {
+        guard let derivation = keyring.derivation else {
             throw NTAGError(.usage, "two fixed keys are not enough to keep cards", hint: "give a master key as well")
         }
         self.registry = registry
@@ -18,12 +18,12 @@ package struct KeyBook {
     }
 
     package func keys(of uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
-        let issue: StoredIssue? = try issue(of: uid, generation: generation)
+        let issue = try issue(of: uid, generation: generation)
         do {
-            if let issue, let keys: CardKeys = try open(issue) { return keys }
+            if let issue, let keys = try open(issue) { return keys }
         } catch {
             // Another profile on this registry may have imported a copy of our derived keys.
-            let derived: CardKeys = try keyring.keys(for: uid, generation: generation)
+            let derived = try keyring.keys(for: uid, generation: generation)
             guard try registry.card(uid)?.keyID == derived.keyID else {
                 throw error
             }
@@ -34,7 +34,7 @@ package struct KeyBook {
 
     /// A card's present keys, checked against the record so that an edited profile cannot hand out wrong ones.
     package func keys(of card: CardRecord) throws(NTAGError) -> CardKeys {
-        let keys: CardKeys = try keys(of: card.uid, generation: card.generation)
+        let keys = try keys(of: card.uid, generation: card.generation)
         guard card.keyID == nil || card.keyID == keys.keyID else {
             throw NTAGError(
                 .wrongMasterKey, "card \(card.uid) is on record with other keys than this profile gives",
@@ -45,8 +45,8 @@ package struct KeyBook {
 
     /// Nil if the issue's keys are derived.
     package func open(_ issue: StoredIssue) throws(NTAGError) -> CardKeys? {
-        guard let sealed: [UInt8] = issue.sealedKeys else { return nil }
-        guard let keys: CardKeys = vault.open(sealed, uid: issue.uid, generation: issue.generation) else {
+        guard let sealed = issue.sealedKeys else { return nil }
+        guard let keys = vault.open(sealed, uid: issue.uid, generation: issue.generation) else {
             throw NTAGError(
                 .wrongMasterKey, "the stored keys of card \(issue.uid) do not open under this master key",
                 hint: "use the profile that stored them, or restore the registry if it is damaged", uid: issue.uid)
@@ -56,10 +56,10 @@ package struct KeyBook {
 
     /// Notes which card these keys go to, and gives the one that they went to before.
     func noteHolder(_ uid: UID, of keys: CardKeys) throws(NTAGError) -> UID? {
-        let name: [UInt8] = vault.fingerprint(
+        let name = vault.fingerprint(
             Array("holder".utf8) + keys[.master].exposedBlock.bytes + keys.fileKey.exposedBlock.bytes)
         return try registry.store.transaction(locking: [uid]) { () throws(NTAGError) in
-            let earlier: UID? = try registry.store.note(name).flatMap { UID(bytes: $0) }
+            let earlier = try registry.store.note(name).flatMap { UID(bytes: $0) }
             if earlier == nil { try registry.store.save(note: name, uid.bytes) }
             return earlier
         }

@@ -13,9 +13,9 @@ extension Registry {
             var rowOfID: [CounterID: Int] = Dictionary(minimumCapacity: min(taps.count, 1024))
             var ids: [CounterID] = []
             rows = taps.map { tap in
-                guard let uid: UID = tap.uid else { return nil }
-                let id: CounterID = CounterID(uid: uid, keyID: tap.keyID)
-                if let row: Int = rowOfID[id] { return row }
+                guard let uid = tap.uid else { return nil }
+                let id = CounterID(uid: uid, keyID: tap.keyID)
+                if let row = rowOfID[id] { return row }
                 rowOfID[id] = ids.count
                 ids.append(id)
                 return ids.count - 1
@@ -32,7 +32,7 @@ extension Registry {
     /// - Parameter enroll: Whether a card that the registry has not met joins it.
     /// - Returns: `valid` only once the counter is durably spent.
     public func accept(_ tap: VerifiedTap, enroll: Bool = false) throws(NTAGError) -> TapStatus {
-        let plan: TapPlan = TapPlan([tap])
+        let plan = TapPlan([tap])
         return try store.transaction(locking: plan.uids) { () throws(NTAGError) in
             try spend(plan, enroll: enroll, window: 0).first ?? .invalid
         }
@@ -40,7 +40,7 @@ extension Registry {
 
     /// Judges taps in order. Call it inside a transaction that locks the plan's cards.
     func spend(_ plan: TapPlan, enroll: Bool, window: Int) throws(NTAGError) -> [TapStatus] {
-        let judgement: Judgement = try judge(plan, enroll: enroll, window: window)
+        let judgement = try judge(plan, enroll: enroll, window: window)
         try store.save(judgement.enrolled.sorted { $0.uid < $1.uid })
         try store.save(judgement.changed)
         return judgement.statuses
@@ -50,35 +50,35 @@ extension Registry {
 
     /// Works out what `spend` would answer and store.
     func judge(_ plan: TapPlan, enroll: Bool, window: Int) throws(NTAGError) -> Judgement {
-        var known: [UID: Standing] = try store.standings(plan.uids)
-        let before: [CounterID: SpentCounters] = try store.counters(plan.sortedIDs)
+        var known = try store.standings(plan.uids)
+        let before = try store.counters(plan.sortedIDs)
         // The generation in which each row's card is active, looked up once a row and not once a tap.
-        var active: [UInt32?] = plan.ids.map { known[$0.uid].flatMap { $0.isActive ? $0.generation : nil } }
-        let stored: [SpentCounters?] = plan.ids.map { before[$0] }
-        var spent: [SpentCounters?] = stored
+        var active = plan.ids.map { known[$0.uid].flatMap { $0.isActive ? $0.generation : nil } }
+        let stored = plan.ids.map { before[$0] }
+        var spent = stored
         var enrolled: [CardRecord] = []
         let statuses: [TapStatus] = zip(plan.taps, plan.rows).map { tap, row in
-            guard let row, let counter: UInt32 = tap.counter else { return .invalid }
+            guard let row, let counter = tap.counter else { return .invalid }
             if active[row] == nil {
-                let id: CounterID = plan.ids[row]
+                let id = plan.ids[row]
                 if enroll && known[id.uid] == nil {
                     enrolled.append(
                         CardRecord(uid: id.uid, state: .active, generation: tap.generation, keyID: id.keyID))
                     known[id.uid] = Standing(isActive: true, generation: tap.generation)
                 }
-                guard let card: Standing = known[id.uid] else { return .unknownCard }
+                guard let card = known[id.uid] else { return .unknownCard }
                 if card.isActive { active[row] = card.generation }
             }
             // The generation differs if the card was re-issued after the tap was made.
             guard active[row] == tap.generation else { return .inactive }
-            guard let isFresh: Bool = spent[row]?.spend(counter, window: window) else {
+            guard let isFresh = spent[row]?.spend(counter, window: window) else {
                 spent[row] = SpentCounters(highest: counter, seen: 0)
                 return .valid
             }
             return isFresh ? .valid : .replayed
         }
         var changed: [CounterID: SpentCounters] = Dictionary(minimumCapacity: spent.count)
-        for row: Int in spent.indices where spent[row] != stored[row] { changed[plan.ids[row]] = spent[row] }
+        for row in spent.indices where spent[row] != stored[row] { changed[plan.ids[row]] = spent[row] }
         return (statuses, enrolled, changed)
     }
 }

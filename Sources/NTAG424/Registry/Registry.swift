@@ -38,7 +38,7 @@ public final class Registry {
     }
 
     package func knownCard(_ uid: UID) throws(NTAGError) -> CardRecord {
-        guard let card: CardRecord = try card(uid) else {
+        guard let card = try card(uid) else {
             throw NTAGError(
                 .unknownCard, "card \(uid) is not in the registry",
                 hint: "`ntag424 cards list` shows the cards it knows; check --dir and --db", uid: uid)
@@ -48,7 +48,7 @@ public final class Registry {
 
     private func move(_ uid: UID, from origin: CardState, to target: CardState) throws(NTAGError) -> CardRecord {
         try store.transaction(locking: [uid]) { () throws(NTAGError) in
-            var card: CardRecord = try knownCard(uid)
+            var card = try knownCard(uid)
             guard card.state == origin || card.state == target else {
                 throw NTAGError(
                     .wrongState, "card \(uid) is \(card.state.rawValue), not \(origin.rawValue)",
@@ -73,14 +73,14 @@ public final class Registry {
         spending tap: (id: CounterID, counter: UInt32)? = nil
     ) throws(NTAGError) {
         try store.transaction(locking: [card.uid]) { () throws(NTAGError) in
-            let current: CardRecord? = try self.card(card.uid)
+            let current = try self.card(card.uid)
             guard current?.state == previous?.state, current?.generation == previous?.generation else {
                 throw NTAGError(
                     .wrongState, "another process changed the record of card \(card.uid) meanwhile",
                     hint: "run the command again", uid: card.uid)
             }
             if var issue {
-                if let source: [UInt8] = issue.source {
+                if let source = issue.source {
                     // What was noted about its row or link has now done its job.
                     try store.save(note: source, nil)
                     // A wiped card may come back to the row that names it, or to its link.
@@ -117,7 +117,7 @@ public final class Registry {
 
     /// Call it inside a transaction.
     package func spendAll(_ id: CounterID, upTo counter: UInt32) throws(NTAGError) {
-        var spent: SpentCounters = try store.counters([id])[id] ?? SpentCounters(highest: counter, seen: 0)
+        var spent = try store.counters([id])[id] ?? SpentCounters(highest: counter, seen: 0)
         spent.spendAll(upTo: counter)
         try store.save([id: spent])
     }

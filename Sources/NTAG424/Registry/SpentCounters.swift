@@ -35,12 +35,12 @@ package struct SpentCounters: Equatable, Sendable {
     /// Spends `counter` if it is higher than all before, or was never seen and is at most `window` below the highest.
     package mutating func spend(_ counter: UInt32, window: Int) -> Bool {
         if counter > highest {
-            let step: Int = Int(counter - highest)
+            let step = Int(counter - highest)
             seen = seen << step | 1 << (step - 1)
             highest = counter
             return true
         }
-        let depth: Int = Int(highest - counter)
+        let depth = Int(highest - counter)
         guard depth > 0, depth <= min(window, Self.widestWindow), seen & 1 << (depth - 1) == 0 else { return false }
         seen |= 1 << (depth - 1)
         return true

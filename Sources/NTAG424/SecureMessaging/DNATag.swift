@@ -58,27 +58,27 @@ public final class DNATag {
                 .sessionClosed, "\(instruction.name) was called while another command was in flight",
                 hint: "await each command before starting the next", during: instruction)
         }
-        var taken: SecureChannel? = channel
+        var taken = channel
         var next: State = .unauthenticated
         state = .exchanging
         defer { state = next }
-        let result: Result = try await body(&taken)
+        let result = try await body(&taken)
         if let taken { next = .authenticated(taken) }
         return result
     }
 
     /// One APDU and its reply, as they are.
     func transmit(_ command: CommandAPDU, for instruction: Instruction) async throws(NTAGError) -> ResponseAPDU {
-        let cure: String = "lay the card on the reader, keep it there and run the command again"
+        let cure = "lay the card on the reader, keep it there and run the command again"
         let reply: [UInt8]
         do {
             reply = try await transport.transmit(command.bytes)
         } catch {
-            var failure: NTAGError = NTAGError(wrapping: error, as: .cardLost, hint: cure)
+            var failure = NTAGError(wrapping: error, as: .cardLost, hint: cure)
             failure.instruction = instruction.name
             throw failure
         }
-        guard let response: ResponseAPDU = ResponseAPDU(bytes: reply) else {
+        guard let response = ResponseAPDU(bytes: reply) else {
             throw NTAGError(.cardLost, "the card left during \(instruction.name)", hint: cure, during: instruction)
         }
         return response
@@ -86,7 +86,7 @@ public final class DNATag {
 
     /// A plain command whose status is an answer, whatever it is. It ends the session.
     func probe(_ command: CommandAPDU) async throws(NTAGError) -> ResponseAPDU {
-        let instruction: Instruction = command.instruction ?? .additionalFrame
+        let instruction = command.instruction ?? .additionalFrame
         return try await exclusively(instruction) { (channel) async throws(NTAGError) in
             channel = nil
             return try await transmit(command, for: instruction)
@@ -97,7 +97,7 @@ public final class DNATag {
     package func send(iso command: CommandAPDU, _ instruction: Instruction) async throws(NTAGError) -> [UInt8] {
         try await exclusively(instruction) { (channel) async throws(NTAGError) in
             channel = nil
-            let response: ResponseAPDU = try await transmit(command, for: instruction)
+            let response = try await transmit(command, for: instruction)
             guard response.status == .isoOK else { throw .refused(instruction, response.status) }
             return response.data
         }
@@ -116,11 +116,11 @@ public final class DNATag {
                     .sessionClosed, "the session has used all of its 65535 commands", hint: "authenticate again",
                     during: instruction)
             }
-            let payload: [UInt8] =
+            let payload =
                 channel?.seal(.command, code: instruction.rawValue, header: header, data: data, mode: mode)
                 ?? header + data
             channel?.counter += 1
-            let response: ResponseAPDU = try await transmitChained(instruction, payload)
+            let response = try await transmitChained(instruction, payload)
             if endsSession && response.data.isEmpty { channel = nil }
             let plaintext: [UInt8]
             do throws(SecureChannel.Flaw) {
@@ -131,7 +131,7 @@ public final class DNATag {
                 throw .badReply(to: instruction, error.rawValue)
             }
             if endsSession { channel = nil }
-            guard let result: Result = parse(plaintext) else {
+            guard let result = parse(plaintext) else {
                 throw .badReply(to: instruction, "is not as the data sheet describes (\(plaintext.count) bytes)")
             }
             return result
@@ -150,9 +150,9 @@ public final class DNATag {
     /// Only GetVersion replies in several frames, and in exactly three.
     private func transmitChained(_ instruction: Instruction, _ payload: [UInt8]) async throws(NTAGError) -> ResponseAPDU
     {
-        var response: ResponseAPDU = try await transmit(CommandAPDU(instruction, data: payload), for: instruction)
+        var response = try await transmit(CommandAPDU(instruction, data: payload), for: instruction)
         for _ in 0..<(instruction == .getVersion ? 2 : 0) where response.status == .additionalFrame {
-            let earlier: [UInt8] = response.data
+            let earlier = response.data
             response = try await transmit(CommandAPDU(.additionalFrame), for: instruction)
             response.data = earlier + response.data
         }

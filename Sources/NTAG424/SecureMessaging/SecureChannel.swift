@@ -45,8 +45,8 @@ package struct SecureChannel {
     package mutating func seal(
         _ leg: Leg, code: UInt8, header: [UInt8] = [], data: [UInt8], mode: CommunicationMode
     ) -> [UInt8] {
-        let isEncrypted: Bool = mode == .full && !data.isEmpty
-        let body: [UInt8] =
+        let isEncrypted = mode == .full && !data.isEmpty
+        let body =
             header + (isEncrypted ? cipher.process(.encrypt, Padding.add(to: data), ivInput: ivInput(leg)) : data)
         return mode == .plain ? body : body + mac(code: code, body).truncated.bytes
     }
@@ -56,15 +56,15 @@ package struct SecureChannel {
         _ leg: Leg, code: UInt8, headerSize: Int = 0, _ message: [UInt8], mode: CommunicationMode
     ) throws(Flaw) -> [UInt8] {
         guard mode != .plain else { return message }
-        guard message.count >= headerSize + ShortMAC.size, let received: ShortMAC = ShortMAC(message.suffix(8)) else {
+        guard message.count >= headerSize + ShortMAC.size, let received = ShortMAC(message.suffix(8)) else {
             throw .missingMAC
         }
-        let body: [UInt8] = Array(message.dropLast(ShortMAC.size))
+        let body = Array(message.dropLast(ShortMAC.size))
         guard mac(code: code, body).truncated.matches(received) else { throw .wrongMAC }
-        let data: [UInt8] = Array(body.dropFirst(headerSize))
+        let data = Array(body.dropFirst(headerSize))
         guard mode == .full, !data.isEmpty else { return body }
         guard data.count.isMultiple(of: Block.size),
-            let plaintext: [UInt8] = Padding.remove(from: cipher.process(.decrypt, data, ivInput: ivInput(leg)))
+            let plaintext = Padding.remove(from: cipher.process(.decrypt, data, ivInput: ivInput(leg)))
         else { throw .wrongPadding }
         return body.prefix(headerSize) + plaintext
     }

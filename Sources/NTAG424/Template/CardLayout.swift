@@ -32,20 +32,20 @@ public struct CardLayout: Sendable {
     )
         throws(NTAGError)
     {
-        let draft: Draft = try Draft(template, cipher: cipher)
-        var file: [UInt8] = draft.file
-        let placed: [TapField: Range<Int>] = draft.ranges
-        var tamperOffset: Int? = placed[.tamper]?.lowerBound
-        let room: Int = (placed[.fileData]?.count ?? 0) / 2
-        if let data: [UInt8] = options.fileData {
-            guard let area: Range<Int> = placed[.fileData], data.count <= room else {
+        let draft = try Draft(template, cipher: cipher)
+        var file = draft.file
+        let placed = draft.ranges
+        var tamperOffset = placed[.tamper]?.lowerBound
+        let room = (placed[.fileData]?.count ?? 0) / 2
+        if let data = options.fileData {
+            guard let area = placed[.fileData], data.count <= room else {
                 throw URLTemplate.flaw(
                     "the file data has \(data.count) bytes, and the template has room for \(room)",
                     hint: "put {mac_start}{enc:\(max(16, (data.count + 15) / 16 * 16))} before the template's {mac}")
             }
             file.overwrite(at: area.lowerBound, with: data + .zeros(room - data.count))
         }
-        if let offset: Int = options.tamperOffset, let area: Range<Int> = placed[.fileData] {
+        if let offset = options.tamperOffset, let area = placed[.fileData] {
             guard tamperOffset == nil, (0...room - 2).contains(offset) else {
                 throw URLTemplate.flaw(
                     "the tamper letters cannot lie at byte \(offset) of {enc}",
@@ -55,18 +55,18 @@ public struct CardLayout: Sendable {
         }
 
         var identity: Mirroring.Identity = .hidden
-        if let picc: Range<Int> = placed[.picc] {
+        if let picc = placed[.picc] {
             identity = .encrypted(key: roles.meta, offset: picc.lowerBound, includesUID: true)
         } else if template.has(.uid) || template.has(.counter) {
             identity = .plain(uidOffset: placed[.uid]?.lowerBound, counterOffset: placed[.counter]?.lowerBound)
         }
-        let mac: Mirroring.MAC? = placed[.mac].map { range in
+        let mac = placed[.mac].map { range in
             Mirroring.MAC(
                 key: roles.file, inputOffset: draft.macStart ?? range.lowerBound, offset: range.lowerBound,
                 encryptedData: placed[.fileData])
         }
-        let counts: Bool = template.has(.picc) || template.has(.counter) || options.readLimit != nil
-        let mirroring: Mirroring = try Mirroring(
+        let counts = template.has(.picc) || template.has(.counter) || options.readLimit != nil
+        let mirroring = try Mirroring(
             identity: identity, counter: counts ? Mirroring.Counter(limit: options.readLimit) : nil, mac: mac,
             tamperOffset: tamperOffset, cipher: cipher)
         self.file = file
@@ -91,8 +91,8 @@ public struct CardLayout: Sendable {
     /// Whether a tap of the whole file shows this layout, the mirrored stretches aside.
     func isShown(by tapped: [UInt8]) -> Bool {
         guard tapped.count >= file.count else { return false }
-        var blanked: [UInt8] = Array(tapped.prefix(file.count))
-        for (_, offset, count): (TapField, Int, Int) in settings.mirroring?.areas(cipher) ?? [] {
+        var blanked = Array(tapped.prefix(file.count))
+        for (_, offset, count) in settings.mirroring?.areas(cipher) ?? [] {
             blanked.overwrite(at: offset, with: Array(file[offset..<offset + count]))
         }
         return blanked == file
@@ -100,8 +100,8 @@ public struct CardLayout: Sendable {
 
     /// Whether a tap's decrypted data is this layout's, the tamper letters aside.
     func holds(fileData: [UInt8]?) -> Bool {
-        guard let area: Range<Int> = settings.mirroring?.mac?.encryptedData else { return true }
-        let letters: Range<Int> = settings.mirroring?.tamperOffset.map { $0..<$0 + 2 } ?? 0..<0
+        guard let area = settings.mirroring?.mac?.encryptedData else { return true }
+        let letters = settings.mirroring?.tamperOffset.map { $0..<$0 + 2 } ?? 0..<0
         guard let fileData, fileData.count == area.count / 2 else { return false }
         return zip(area, fileData).allSatisfy { letters.contains($0) || file[$0] == $1 }
     }
@@ -114,15 +114,15 @@ private struct Draft {
     private(set) var macStart: Int?
 
     init(_ template: URLTemplate, cipher: CipherMode) throws(NTAGError) {
-        var (pieces, isBinary): ([TemplatePiece], Bool) = (template.pieces, false)
+        var (pieces, isBinary) = (template.pieces, false)
         if case .binary(let head) = template.record {
             (pieces, isBinary) = ([.text(head)] + pieces.filter { $0.field != nil }, true)
         }
         var body: [UInt8] = []
-        for piece: TemplatePiece in pieces {
-            let start: Int = body.count
+        for piece in pieces {
+            let start = body.count
             body += isBinary && piece.field != nil ? .zeros(piece.blank(cipher).count) : piece.blank(cipher)
-            if let field: TapField = piece.field { ranges[field] = start..<body.count }
+            if let field = piece.field { ranges[field] = start..<body.count }
             if piece == .macStart { macStart = start }
         }
         file = NDEFMessage([try record(holding: body, template)]).file
@@ -132,7 +132,7 @@ private struct Draft {
                 hint: "take at least \(file.count - TagFile.ndef.size) of its characters away")
         }
         // The body ends where the file does, whatever header and abbreviation come before it.
-        let shift: Int = file.count - body.count
+        let shift = file.count - body.count
         ranges = ranges.mapValues { $0.lowerBound + shift..<$0.upperBound + shift }
         macStart = macStart.map { $0 + shift }
     }
@@ -143,7 +143,7 @@ private struct Draft {
         case .binary: return NDEFRecord(unchecked: .unknown, type: [], payload: body)
         case .url:
             // DnaCommunicator never abbreviates, and a URL of its shape gets its bytes if they fit.
-            let whole: NDEFRecord = NDEFRecord(uri: body, abbreviatingAtMost: 0)
+            let whole = NDEFRecord(uri: body, abbreviatingAtMost: 0)
             if template.description.hasSuffix(URLTemplate.dnaParameters), macStart == nil,
                 NDEFMessage([whole]).file.count <= TagFile.ndef.size
             {

@@ -2,7 +2,7 @@ extension URLTemplate {
     /// The template of a card, from its file and its offsets. Nil if none describes it, as when a field lies outside
     /// a URL, text or payment record, or there is no MAC.
     init?(file: [UInt8], mirroring: Mirroring, cipher: CipherMode) {
-        guard let mac: Mirroring.MAC = mirroring.mac, let message: NDEFMessage = try? NDEFMessage(file: file) else {
+        guard let mac = mirroring.mac, let message = try? NDEFMessage(file: file) else {
             return nil
         }
         var marks: [(range: Range<Int>, text: String)] = mirroring.areas(cipher).compactMap { field, offset, count in
@@ -12,27 +12,27 @@ extension URLTemplate {
         if mac.inputOffset < mac.offset { marks.append((mac.inputOffset..<mac.inputOffset, "{mac_start}")) }
         marks.sort { ($0.range.lowerBound, $0.range.count) < ($1.range.lowerBound, $1.range.count) }
 
-        for record: NDEFRecord in message.records {
+        for record in message.records {
             // The payload of a record that is not chunked stands in the file as it is.
-            guard let start: Int = file.indices.first(where: { file[$0...].starts(with: record.payload) }),
-                let first: Int = marks.first?.range.lowerBound, first >= start
+            guard let start = file.indices.first(where: { file[$0...].starts(with: record.payload) }),
+                let first = marks.first?.range.lowerBound, first >= start
             else { continue }
-            let end: Int = start + record.payload.count
+            let end = start + record.payload.count
             // Cutting the payload at the first mark leaves the record's own code to decode what comes before it.
-            let front: NDEFRecord = NDEFRecord(
+            let front = NDEFRecord(
                 unchecked: record.format, type: record.type, payload: Array(record.payload.prefix(first - start)))
-            let binary: String? = PaymentRecord(record).map { _ in "{binary:\(front.payload.hex)}" }
-            let lead: String? = front.uri ?? front.text.map(\.text)
-            guard var text: String = binary ?? lead.map({ (front.uri == nil ? Self.textMark : "") + $0 }),
+            let binary = PaymentRecord(record).map { _ in "{binary:\(front.payload.hex)}" }
+            let lead = front.uri ?? front.text.map(\.text)
+            guard var text = binary ?? lead.map({ (front.uri == nil ? Self.textMark : "") + $0 }),
                 lead?.contains("{") != true
             else { continue }
-            var cursor: Int = first
-            for (range, mark): (Range<Int>, String) in marks + [(end..<end, "")] {
+            var cursor = first
+            for (range, mark) in marks + [(end..<end, "")] {
                 guard cursor <= range.lowerBound, range.upperBound <= end else { break }
                 text += String(decoding: file[cursor..<range.lowerBound], as: UTF8.self) + mark
                 cursor = range.upperBound
             }
-            guard cursor == end, let template: URLTemplate = try? URLTemplate(text),
+            guard cursor == end, let template = try? URLTemplate(text),
                 marks.allSatisfy({ text.contains($0.text) })
             else { continue }
             self = template

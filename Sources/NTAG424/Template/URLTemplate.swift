@@ -39,7 +39,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
 
     /// Adds the usual parameters to `base`: `p` and `c` for `lnurlw://`, else `picc_data` and `cmac`.
     public init(base: String) throws(NTAGError) {
-        let isBolt: Bool = base.lowercased().hasPrefix("lnurlw://")
+        let isBolt = base.lowercased().hasPrefix("lnurlw://")
         try self.init(base: base, parameters: isBolt ? Self.boltParameters : Self.dnaParameters)
     }
 
@@ -61,8 +61,8 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         guard base.prefix(while: { $0 != "/" && $0 != "?" }).dropFirst().contains(":") else {
             throw Self.flaw("the base URL has no scheme", hint: "start it with https:// or lnurlw://")
         }
-        let address: Substring = base.prefix { $0 != "#" }
-        let separator: String = !address.contains("?") ? "?" : address.last == "?" || address.last == "&" ? "" : "&"
+        let address = base.prefix { $0 != "#" }
+        let separator = !address.contains("?") ? "?" : address.last == "?" || address.last == "&" ? "" : "&"
         try self.init(address + separator + parameters + base[address.endIndex...])
     }
 
@@ -89,9 +89,9 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
             return (.text, String(decoding: text.utf8.dropFirst(textMark.utf8.count), as: UTF8.self))
         }
         guard text.hasPrefix(binaryMark) else { return (.url, text) }
-        let ending: String = "}{picc}{mac}"
+        let ending = "}{picc}{mac}"
         guard text.hasSuffix(ending),
-            let head: [UInt8] = Hex.decode(text.dropFirst(binaryMark.count).dropLast(ending.count)),
+            let head = Hex.decode(text.dropFirst(binaryMark.count).dropLast(ending.count)),
             head.starts(with: PaymentRecord.magic)
         else {
             throw flaw(
@@ -111,25 +111,25 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
             throw flaw("the template holds a control character, or starts or ends in a space", hint: "remove it")
         }
         var pieces: [TemplatePiece] = []
-        var rest: ArraySlice<UInt8> = text[...]
+        var rest = text[...]
         while !rest.isEmpty {
-            let literal: ArraySlice<UInt8> = rest.prefix { !"{}".utf8.contains($0) }
+            let literal = rest.prefix { !"{}".utf8.contains($0) }
             if !literal.isEmpty {
                 pieces.append(.text(Array(literal)))
                 rest = rest[literal.endIndex...]
                 continue
             }
-            guard rest.first == UInt8(ascii: "{"), let close: Int = rest.firstIndex(of: UInt8(ascii: "}")) else {
+            guard rest.first == UInt8(ascii: "{"), let close = rest.firstIndex(of: UInt8(ascii: "}")) else {
                 throw flaw("the template has a brace without its partner", hint: "write literal braces as %7B and %7D")
             }
-            let name: String = String(decoding: rest[...close], as: UTF8.self)
+            let name = String(decoding: rest[...close], as: UTF8.self)
             // Errors repeat the name, and what stands in braces may be JSON with keys.
             guard name.utf8.count < 24 else {
                 throw flaw(
                     "the template has text in braces that is too long to be a placeholder",
                     hint: "write literal braces as %7B and %7D; {binary:…} can only come first")
             }
-            let piece: TemplatePiece = try placeholder(name)
+            let piece = try placeholder(name)
             guard !pieces.contains(where: { $0 == piece || ($0.field != nil && $0.field == piece.field) }) else {
                 throw flaw("the template has \(name) twice", hint: "the tag fills each placeholder in once")
             }
@@ -142,7 +142,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
     private static func placeholder(_ name: String) throws(NTAGError) -> TemplatePiece {
         let lengths: [TapField: Int] = [.uid: 14, .counter: 6, .tamper: 2, .mac: 16]
         if name == "{mac_start}" { return .macStart }
-        if let field: TapField = TapField.allCases.first(where: { $0.placeholder == name }) {
+        if let field = TapField.allCases.first(where: { $0.placeholder == name }) {
             return .field(field, length: lengths[field])
         }
         guard name.hasPrefix("{enc:") else {
@@ -151,18 +151,18 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
                 hint: "use {picc}, {uid}, {ctr}, {enc}, {enc:N}, {tt}, {mac} or {mac_start}; {text} can only come first"
             )
         }
-        guard let count: Int = Int(name.dropFirst(5).dropLast()), (16...112).contains(count), count.isMultiple(of: 16)
+        guard let count = Int(name.dropFirst(5).dropLast()), (16...112).contains(count), count.isMultiple(of: 16)
         else { throw flaw("\(name) has an impossible size", hint: "use a multiple of 16 bytes, from 16 to 112") }
         return .field(.fileData, length: 2 * count)
     }
 
     private func checkCombination() throws(NTAGError) {
-        guard let mac: Int = position(of: .mac) else {
+        guard let mac = position(of: .mac) else {
             throw Self.flaw(
                 "the template has no {mac}, so its taps would prove nothing",
                 hint: "write it like https://example.com/t?p={picc}&c={mac}, or give a plain base URL as --url")
         }
-        let start: Int = pieces.firstIndex(of: .macStart) ?? mac
+        let start = pieces.firstIndex(of: .macStart) ?? mac
         guard start <= mac else {
             throw Self.flaw("{mac_start} comes after {mac}", hint: "the MAC covers text before it; move {mac_start}")
         }
@@ -171,7 +171,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
                 "the tag mirrors its UID and counter either encrypted or in plain",
                 hint: "use {picc}, or {uid} and {ctr}")
         }
-        guard let data: Int = position(of: .fileData) else { return }
+        guard let data = position(of: .fileData) else { return }
         guard (start..<mac).contains(data) else {
             throw Self.flaw("{enc} lies outside the MAC's range", hint: "put {mac_start} before it and {mac} after it")
         }

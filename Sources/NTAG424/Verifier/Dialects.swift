@@ -22,16 +22,16 @@ enum Dialects {
     /// The names pick the family and the lengths pick the shape. The MAC plays no part: nothing is searched for.
     static func match(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Match {
         // The first shape outranks all others, so a URL that fits it needs no look at its names.
-        if let first: URLMatcher = matchers.first?.first, let ranges: FieldRanges = try? first.match(url) {
+        if let first = matchers.first?.first, let ranges = try? first.match(url) {
             return (first, ranges)
         }
-        for family: [URLMatcher] in matchers {
-            guard let first: URLMatcher = family.first, first.recognises(url) else { continue }
+        for family in matchers {
+            guard let first = family.first, first.recognises(url) else { continue }
             do {
                 return (first, try first.match(url))
             } catch {
-                for other: URLMatcher in family.dropFirst() {
-                    if let ranges: FieldRanges = try? other.match(url) {
+                for other in family.dropFirst() {
+                    if let ranges = try? other.match(url) {
                         return (other, ranges)
                     }
                 }

@@ -34,8 +34,8 @@ struct FieldGroup: Sendable {
     private let hasOpenData: Bool
 
     init?(anchor: Anchor, pieces: [TemplatePiece], name: String?) {
-        let fields: [TapField] = pieces.compactMap(\.field)
-        guard let first: TapField = fields.first else { return nil }
+        let fields = pieces.compactMap(\.field)
+        guard let first = fields.first else { return nil }
         self.anchor = anchor
         self.pieces = pieces
         label = name ?? fields.map(\.placeholder).joined()
@@ -49,18 +49,18 @@ struct FieldGroup: Sendable {
     func place(
         _ value: Range<Int>, of url: UnsafeRawBufferPointer, into ranges: inout FieldRanges
     ) throws(TapRejection) {
-        let surplus: Int = value.count - shortestLength
-        let piccSurplus: Int = hasPICC && surplus % 32 == 16 ? 16 : 0
-        let dataSurplus: Int = surplus - piccSurplus
+        let surplus = value.count - shortestLength
+        let piccSurplus = hasPICC && surplus % 32 == 16 ? 16 : 0
+        let dataSurplus = surplus - piccSurplus
         guard dataSurplus == 0 || (hasOpenData && dataSurplus > 0 && dataSurplus.isMultiple(of: 32)) else {
-            let unit: String =
+            let unit =
                 pieces.count == 1 && firstField != .tamper && value.allSatisfy { Hex.value(of: url[$0]) != nil }
                 ? "digits" : "characters"
-            let more: String = hasOpenData ? " plus a multiple of 32" : ""
+            let more = hasOpenData ? " plus a multiple of 32" : ""
             throw .malformed("\(label) has \(value.count) \(unit), not \(shortestLength)\(more)")
         }
-        var cursor: Int = value.lowerBound
-        for index: Int in pieces.indices {
+        var cursor = value.lowerBound
+        for index in pieces.indices {
             switch pieces[index] {
             case .macStart:
                 break
@@ -70,8 +70,8 @@ struct FieldGroup: Sendable {
                 }
                 cursor += text.count
             case .field(let field, let fixed):
-                let length: Int = fixed ?? 32 + (field == .picc ? piccSurplus : dataSurplus)
-                let range: Range<Int> = cursor..<cursor + length
+                let length = fixed ?? 32 + (field == .picc ? piccSurplus : dataSurplus)
+                let range = cursor..<cursor + length
                 guard field == .tamper || url[range].allSatisfy({ Hex.value(of: $0) != nil }) else {
                     throw .malformed("\(label) holds a character that is no hex digit")
                 }
@@ -86,7 +86,7 @@ extension UnsafeRawBufferPointer {
     /// Compares in either letter case.
     func holds(_ text: [UInt8], at offset: Int) -> Bool {
         guard offset + text.count <= count else { return false }
-        for index: Int in text.indices where self[offset + index].asciiUppercased != text[index].asciiUppercased {
+        for index in text.indices where self[offset + index].asciiUppercased != text[index].asciiUppercased {
             return false
         }
         return true

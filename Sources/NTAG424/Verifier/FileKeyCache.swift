@@ -23,7 +23,7 @@ final class FileKeyCache {
 
     func key(of uid: UID, generation: UInt32) -> Block? {
         guard !slots.isEmpty else { return nil }
-        for index: Int in Self.set(of: uid)
+        for index in Self.set(of: uid)
         where slots[index].card == Self.mark(uid) && slots[index].generation == generation {
             return slots[index].key
         }
@@ -37,7 +37,7 @@ final class FileKeyCache {
             slots = .allocate(capacity: Self.ways << Self.setBits)
             slots.initialize(repeating: Slot())
         }
-        let set: Range<Int> = Self.set(of: uid)
+        let set = Self.set(of: uid)
         let index: Int = set.first { slots[$0].card == 0 } ?? set.lowerBound + insertions % Self.ways
         slots[index] = Slot(card: Self.mark(uid), generation: generation, key: key)
     }
@@ -45,7 +45,7 @@ final class FileKeyCache {
     private static func mark(_ uid: UID) -> UInt64 { uid.number | 1 << 63 }
 
     private static func set(of uid: UID) -> Range<Int> {
-        let start: Int = Int((uid.number &* 0x9E37_79B9_7F4A_7C15) >> (64 - setBits)) * ways
+        let start = Int((uid.number &* 0x9E37_79B9_7F4A_7C15) >> (64 - setBits)) * ways
         return start..<start + ways
     }
 }

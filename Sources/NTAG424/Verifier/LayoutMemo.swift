@@ -12,8 +12,8 @@ struct LayoutMemo {
     func fields(of url: UnsafeRawBufferPointer) -> TapVerifier.Located? {
         guard url.count == length else { return nil }
         var misfits: UInt64 = 0
-        for (offset, mask, word): (Int, UInt64, UInt64) in text { misfits |= (url.word(at: offset) ^ word) & mask }
-        for (offset, mask): (Int, UInt64) in digits { misfits |= Hex.strangers(in: url.word(at: offset) & mask) & mask }
+        for (offset, mask, word) in text { misfits |= (url.word(at: offset) ^ word) & mask }
+        for (offset, mask) in digits { misfits |= Hex.strangers(in: url.word(at: offset) & mask) & mask }
         return misfits == 0 ? located : nil
     }
 
@@ -21,9 +21,9 @@ struct LayoutMemo {
         (located, length) = (fields, url.count >= 8 ? url.count : -1)
         text.removeAll(keepingCapacity: true)
         digits.removeAll(keepingCapacity: true)
-        var cursor: Int = 0
+        var cursor = 0
         while cursor < length {
-            let field: Range<Int>? = Self.hexFields.lazy.compactMap { fields.ranges[$0] }
+            let field = Self.hexFields.lazy.compactMap { fields.ranges[$0] }
                 .filter { $0.lowerBound >= cursor }.min { $0.lowerBound < $1.lowerBound }
             Self.forEachWord(of: cursor..<(field?.lowerBound ?? length), within: length) {
                 text.append(($0, $1, url.word(at: $0)))
@@ -37,8 +37,8 @@ struct LayoutMemo {
 
     /// Gives the offset of each word that holds part of `range`, and a mask for that part.
     private static func forEachWord(of range: Range<Int>, within length: Int, _ body: (Int, UInt64) -> Void) {
-        for start: Int in stride(from: range.lowerBound, to: range.upperBound, by: 8) {
-            let (offset, count): (Int, Int) = (min(start, length - 8), min(8, range.upperBound - start))
+        for start in stride(from: range.lowerBound, to: range.upperBound, by: 8) {
+            let (offset, count) = (min(start, length - 8), min(8, range.upperBound - start))
             body(offset, (UInt64.max >> (64 - 8 * count)) << (8 * (start - offset)))
         }
     }

@@ -9,8 +9,8 @@ final class MACRange: Sendable {
 
     /// Nil if the MAC's input is empty.
     init?(_ template: URLTemplate) {
-        let before: ArraySlice<TemplatePiece> = template.pieces.prefix { $0 != .macStart }
-        let covered: ArraySlice<TemplatePiece> = template.pieces[before.endIndex...].dropFirst().prefix {
+        let before = template.pieces.prefix { $0 != .macStart }
+        let covered = template.pieces[before.endIndex...].dropFirst().prefix {
             $0.field != .mac
         }
         guard !covered.isEmpty else { return nil }
@@ -23,9 +23,9 @@ final class MACRange: Sendable {
     func read(_ url: UnsafeRawBufferPointer, _ ranges: FieldRanges, into input: inout [UInt8]) throws(TapRejection) {
         input.removeAll(keepingCapacity: true)
         let moved: TapRejection = .invalid("the text under the MAC was moved or cut")
-        guard let anchor: Int = ranges[fields.first ?? .mac]?.lowerBound, let end: Int = ranges[.mac]?.lowerBound
+        guard let anchor = ranges[fields.first ?? .mac]?.lowerBound, let end = ranges[.mac]?.lowerBound
         else { throw moved }
-        let start: Int = anchor - lead.count
+        let start = anchor - lead.count
         if start < 0 {
             // A web server sees only the path, so the template supplies what went before.
             guard url.first == UInt8(ascii: "/") || url.first == UInt8(ascii: "?") else { throw moved }
@@ -34,11 +34,11 @@ final class MACRange: Sendable {
         guard anchor <= end, start <= 0 || !startsToken || URLTokens.separates(url[start - 1], inQuery: false)
         else { throw moved }
         input += url.part(max(start, 0)..<end)
-        for field: TapField in fields {
-            guard let range: Range<Int> = ranges[field], range.lowerBound >= anchor, range.upperBound <= end else {
+        for field in fields {
+            guard let range = ranges[field], range.lowerBound >= anchor, range.upperBound <= end else {
                 throw moved
             }
-            for index: Int in range { input[index - start] = url[index].asciiUppercased }
+            for index in range { input[index - start] = url[index].asciiUppercased }
         }
     }
 }

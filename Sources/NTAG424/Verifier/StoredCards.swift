@@ -29,22 +29,22 @@ final class StoredCards {
         var shapeOfText: [String?: Int] = [:]
         var probeOfKey: [[Int64]: Int] = [:]
         var owners: [[UInt8]: [UID]] = [:]
-        let namer: SDMCipher = SDMCipher()
+        let namer = SDMCipher()
         // The latest issue of each card comes first.
-        for issue: StoredIssue in try book.registry.store.issues(of: nil).reversed() where cards[issue.uid] == nil {
+        for issue in try book.registry.store.issues(of: nil).reversed() where cards[issue.uid] == nil {
             // Keys under another master key are another profile's business.
             guard
-                let keys: CardKeys = try? book.open(issue)
+                let keys = try? book.open(issue)
                     ?? book.keyring.keys(for: issue.uid, generation: issue.generation)
             else { continue }
-            let text: String? = issue.template.map(Self.shape)
+            let text = issue.template.map(Self.shape)
             if shapeOfText[text] == nil {
                 shapeOfText[text] = shapes.count
                 shapes.append(text.flatMap { try? URLMatcher(URLTemplate($0)) })
             }
             namer.rekey(keys.metaKey.exposedBlock)
-            let shape: Int = shapeOfText[text] ?? 0
-            let name: [Int64] = [Int64(shape), namer.keyID]
+            let shape = shapeOfText[text] ?? 0
+            let name = [Int64(shape), namer.keyID]
             if probeOfKey[name] == nil {
                 probeOfKey[name] = probes.count
                 probes.append(Probe(shape: shape, metaKey: keys.metaKey))
@@ -52,12 +52,12 @@ final class StoredCards {
             cards[issue.uid] = Card(
                 generation: issue.generation, fileKey: keys.fileKey, probe: probeOfKey[name] ?? 0,
                 hasOwnKeys: issue.sealedKeys != nil)
-            for id: [UInt8] in Set(Self.possibleIDs(in: issue.template ?? "")) {
+            for id in Set(Self.possibleIDs(in: issue.template ?? "")) {
                 owners[id, default: []].append(issue.uid)
             }
         }
         cardOfID = owners.compactMapValues { $0.count == 1 ? $0.first : nil }
-        let named: Set<UID> = Set(cardOfID.values)
+        let named = Set(cardOfID.values)
         probesOfCardsWithoutID = Set(cards.filter { !named.contains($0.key) }.map(\.value.probe)).sorted()
     }
 
@@ -71,25 +71,25 @@ final class StoredCards {
     func verify(_ url: UnsafeRawBufferPointer, with verifier: TapVerifier, trialLimit: Int) -> Result<
         VerifiedTap, TapRejection
     >? {
-        let named: UID? = URLTokens(url).lazy.compactMap { self.cardOfID[url[$0.range].map(\.asciiUppercased)] }.first {
+        let named = URLTokens(url).lazy.compactMap { self.cardOfID[url[$0.range].map(\.asciiUppercased)] }.first {
             _ in true
         }
-        let own: Int? = named.flatMap { cards[$0]?.probe }
-        let count: Int = own == nil ? probes.count : 1 + probesOfCardsWithoutID.count
+        let own = named.flatMap { cards[$0]?.probe }
+        let count = own == nil ? probes.count : 1 + probesOfCardsWithoutID.count
         var located: [Int: TapVerifier.Located?] = [:]
         var rejection: TapRejection?
-        for trial: Int in 0..<min(count, trialLimit) {
-            let index: Int = own.map { trial == 0 ? $0 : probesOfCardsWithoutID[trial - 1] } ?? trial
-            let probe: Probe = probes[index]
+        for trial in 0..<min(count, trialLimit) {
+            let index = own.map { trial == 0 ? $0 : probesOfCardsWithoutID[trial - 1] } ?? trial
+            let probe = probes[index]
             if located[probe.shape] == nil {
                 located[probe.shape] = .some(try? verifier.locate(url, with: shapes[probe.shape]))
             }
-            guard let fields: TapVerifier.Located = located[probe.shape] ?? nil else { continue }
+            guard let fields = located[probe.shape] ?? nil else { continue }
             rejection = rejection ?? .invalid("the PICC data decrypts under no card's meta key")
             decryptor.rekey(probe.metaKey)
-            guard let claim: TapVerifier.Claim = try? verifier.open(url, at: fields, with: decryptor),
-                let uid: UID = claim.uid,
-                let card: Card = cards[uid], card.probe == index
+            guard let claim = try? verifier.open(url, at: fields, with: decryptor),
+                let uid = claim.uid,
+                let card = cards[uid], card.probe == index
             else { continue }
             guard named == nil || named == uid || trial > 0 else {
                 rejection = .invalid("the id in the URL is another card's")
@@ -107,7 +107,7 @@ final class StoredCards {
 
     /// Templates that differ only before their first field, outside the MAC, are read alike.
     private static func shape(of template: String) -> String {
-        let lead: Substring = template.prefix { $0 != "{" }
+        let lead = template.prefix { $0 != "{" }
         guard lead.contains("?"), !lead.contains("#"),
             let start: String.Index = lead.lastIndex(where: { $0 == "?" || $0 == "&" })
         else {
@@ -119,7 +119,7 @@ final class StoredCards {
     /// The last fixed segment of the path, and each fixed parameter.
     private static func possibleIDs(in template: String) -> [[UInt8]] {
         Array(template.utf8).withUnsafeBytes { text in
-            let fixed: [URLToken] = URLTokens(text).filter { !text[$0.range].contains(UInt8(ascii: "{")) }
+            let fixed = URLTokens(text).filter { !text[$0.range].contains(UInt8(ascii: "{")) }
             let segments: [URLToken] = fixed.filter { $0.section == .path }.dropFirst(template.hasPrefix("/") ? 0 : 2)
                 .suffix(1)
             return (segments + fixed.filter { $0.section != .path }).map { text[$0.range].map(\.asciiUppercased) }

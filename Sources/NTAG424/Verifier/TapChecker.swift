@@ -35,9 +35,9 @@ public final class TapChecker {
 
     /// The same for raw NDEF messages, with or without the length that precedes one in a file.
     public func check(messages: [[UInt8]]) throws(NTAGError) -> [Verdict] {
-        let taps: [String?] = messages.map { (try? NDEFMessage(dump: $0))?.tap }
-        var group: Group = try authenticate(taps.map { $0 ?? "" })
-        for index: Int in taps.indices where taps[index] == nil {
+        let taps = messages.map { (try? NDEFMessage(dump: $0))?.tap }
+        var group = try authenticate(taps.map { $0 ?? "" })
+        for index in taps.indices where taps[index] == nil {
             group[index] = .failure(.malformed("it is no NDEF message with a URL, text or payment record"))
         }
         return try commit(group)
@@ -45,7 +45,7 @@ public final class TapChecker {
 
     package func authenticate(_ urls: [String]) throws(NTAGError) -> Group {
         var text: [UInt8] = []
-        let lines: [Range<Int>] = urls.map { url in
+        let lines = urls.map { url in
             text += url.utf8
             return text.count - url.utf8.count..<text.count
         }
@@ -67,11 +67,11 @@ public final class TapChecker {
         _ group: Group, locking lock: UID? = nil, alongside: (([Verdict]) throws(NTAGError) -> Void)? = nil
     ) throws(NTAGError) -> [Verdict] {
         guard let registry else { return verdicts(for: group, statuses: nil) }
-        let taps: [VerifiedTap] = group.compactMap { try? $0.get() }
+        let taps = group.compactMap { try? $0.get() }
         if taps.isEmpty && alongside == nil { return verdicts(for: group, statuses: []) }
-        let plan: Registry.TapPlan = Registry.TapPlan(taps)
+        let plan = Registry.TapPlan(taps)
         return try registry.store.transaction(locking: plan.uids + (lock.map { [$0] } ?? [])) { () throws(NTAGError) in
-            let verdicts: [Verdict] = verdicts(
+            let verdicts = verdicts(
                 for: group, statuses: try registry.spend(plan, enroll: enroll, window: window)[...])
             try alongside?(verdicts)
             return verdicts
@@ -79,8 +79,8 @@ public final class TapChecker {
     }
 
     private func verdicts(for group: Group, statuses: ArraySlice<TapStatus>?) -> [Verdict] {
-        var statuses: ArraySlice<TapStatus>? = statuses
-        let isChecked: Bool = statuses != nil
+        var statuses = statuses
+        let isChecked = statuses != nil
         return group.map { result in
             switch result {
             case .failure(let rejection): Verdict(rejection, isReplayChecked: isChecked)
@@ -99,24 +99,24 @@ public final class TapChecker {
                 }
             }
         }
-        let stored: StoredCards? = try storedCards(in: registry)
-        let claims: [Result<TapVerifier.Claim, TapRejection>] = lines.map { line in
+        let stored = try storedCards(in: registry)
+        let claims = lines.map { line in
             Result { () throws(TapRejection) in try verifier.open(text.part(line)) }
         }
         var uids: Set<UID> = Set(minimumCapacity: min(claims.count, 1024))
-        for case .success(let claim) in claims { if let uid: UID = claim.uid { uids.insert(uid) } }
-        let standings: [UID: Standing] = try registry.store.standings(uids.sorted())
+        for case .success(let claim) in claims { if let uid = claim.uid { uids.insert(uid) } }
+        let standings = try registry.store.standings(uids.sorted())
         return zip(lines, claims).map { line, claim in
-            let result: Result<VerifiedTap, TapRejection> = Result { () throws(TapRejection) in
-                let claim: TapVerifier.Claim = try claim.get()
-                let current: UInt32 = claim.uid.flatMap { standings[$0]?.generation } ?? generation
-                if let uid: UID = claim.uid, stored?.hasOwnKeys(uid, generation: current) == true {
+            let result = Result { () throws(TapRejection) in
+                let claim = try claim.get()
+                let current = claim.uid.flatMap { standings[$0]?.generation } ?? generation
+                if let uid = claim.uid, stored?.hasOwnKeys(uid, generation: current) == true {
                     throw .invalid("the card has been given keys of its own")
                 }
                 return try verifier.authenticate(claim, in: text.part(line), generation: current)
             }
             guard case .failure(let first) = result,
-                let second: Result<VerifiedTap, TapRejection> = stored?.verify(
+                let second = stored?.verify(
                     text.part(line), with: verifier, trialLimit: trialLimit)
             else { return result }
             // Where the profile's meta key opened the URL, its reason is the more telling.
@@ -127,7 +127,7 @@ public final class TapChecker {
 
     /// Loaded again whenever any process has stored an issue. Nil if there are none.
     private func storedCards(in registry: Registry) throws(NTAGError) -> StoredCards? {
-        guard let stamp: [UInt8] = try registry.issueStamp(), let keyring: Keyring = verifier.keyring,
+        guard let stamp = try registry.issueStamp(), let keyring = verifier.keyring,
             keyring.derivation != nil
         else { return nil }
         if stored?.stamp != stamp { stored = (stamp, try StoredCards(KeyBook(keyring: keyring, registry: registry))) }

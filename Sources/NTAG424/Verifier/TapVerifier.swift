@@ -49,9 +49,9 @@ public final class TapVerifier {
     ///   - tamperOffset: Where the tamper letters lie in the decrypted `{enc}` data.
     public convenience init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes, tamperOffset: Int? = nil)
     {
-        let deriver: KeyDeriver? = keys.fixedFileKey == nil ? keys.derivation.map(KeyDeriver.init) : nil
+        let deriver = keys.fixedFileKey == nil ? keys.derivation.map(KeyDeriver.init) : nil
         self.init(template, keys.metaKey, deriver.map(FileKey.derived) ?? .fixed, cipher, tamperOffset)
-        if let key: AESKey = keys.fixedFileKey { sdm.rekey(key.exposedBlock) }
+        if let key = keys.fixedFileKey { sdm.rekey(key.exposedBlock) }
         keyring = keys
     }
 
@@ -83,14 +83,14 @@ public final class TapVerifier {
     }
 
     func locate(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Located {
-        if let known: Located = memo.fields(of: url) { return known }
-        let found: Located = try locate(url, with: matcher)
+        if let known = memo.fields(of: url) { return known }
+        let found = try locate(url, with: matcher)
         memo.remember(found, of: url)
         return found
     }
 
     func locate(_ url: UnsafeRawBufferPointer, with matcher: URLMatcher?) throws(TapRejection) -> Located {
-        let match: Dialects.Match = try Self.match(url, with: matcher)
+        let match = try Self.match(url, with: matcher)
         return Located(ranges: match.ranges, macRange: match.matcher.macRange)
     }
 
@@ -107,18 +107,18 @@ public final class TapVerifier {
     func open(_ url: UnsafeRawBufferPointer, at fields: Located, with other: PICCDecryptor? = nil) throws(TapRejection)
         -> Claim
     {
-        guard let range: Range<Int> = fields.ranges[.picc] else {
-            let picc: PICCData = PICCData(
+        guard let range = fields.ranges[.picc] else {
+            let picc = PICCData(
                 uid: fields.ranges[.uid].flatMap { Hex.number(url.part($0)) }.map(UID.init(number:)),
                 counter: fields.ranges[.counter].flatMap { Hex.number(url.part($0)) }.map(
                     UInt32.init(truncatingIfNeeded:)))
             return Claim(fields: fields, cipher: plainMirrorCipher, picc: picc)
         }
-        guard let decryptor: PICCDecryptor = other ?? decryptor else {
+        guard let decryptor = other ?? decryptor else {
             throw .invalid("the PICC data is encrypted, and there is no meta key")
         }
-        guard let cryptogram: PICCCryptogram = PICCCryptogram(digits: url.part(range)),
-            let picc: PICCData = decryptor.decrypt(cryptogram)
+        guard let cryptogram = PICCCryptogram(digits: url.part(range)),
+            let picc = decryptor.decrypt(cryptogram)
         else { throw .invalid("the PICC data does not decrypt under the meta key") }
         return Claim(fields: fields, cipher: cryptogram.mode, picc: picc)
     }
@@ -133,15 +133,15 @@ public final class TapVerifier {
         case (_, nil):
             throw .invalid("the tap holds no UID, and the file key depends on it")
         case (.derived(let deriver), let uid?):
-            let cached: Block? = cache.key(of: uid, generation: generation)
-            var key: Block = cached ?? deriver.key(.key2, uid: uid, generation: generation)
+            let cached = cache.key(of: uid, generation: generation)
+            var key = cached ?? deriver.key(.key2, uid: uid, generation: generation)
             defer { key.wipe() }
             sdm.rekey(key)
-            let tap: VerifiedTap = try authenticate(claim, in: url, generation: generation, under: sdm)
+            let tap = try authenticate(claim, in: url, generation: generation, under: sdm)
             if cached == nil { cache.insert(key, of: uid, generation: generation) }
             return tap
         case (.supplied(let lookUp), let uid?):
-            guard let key: AESKey = lookUp(uid) else { throw .invalid("there is no file key for this card") }
+            guard let key = lookUp(uid) else { throw .invalid("there is no file key for this card") }
             return try authenticate(claim, in: url, generation: generation, fileKey: key)
         }
     }
@@ -156,21 +156,21 @@ public final class TapVerifier {
     private func authenticate(
         _ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, under sdm: SDMCipher
     ) throws(TapRejection) -> VerifiedTap {
-        let ranges: FieldRanges = claim.fields.ranges
+        let ranges = claim.fields.ranges
         let expected: ShortMAC
-        if let macRange: MACRange = claim.fields.macRange {
+        if let macRange = claim.fields.macRange {
             try macRange.read(url, ranges, into: &macInput)
             expected = macInput.withUnsafeBytes { sdm.mac($0, for: claim.picc, mode: claim.cipher) }
         } else {
             expected = sdm.mac(url.part(0..<0), for: claim.picc, mode: claim.cipher)
         }
-        guard let received: UInt64 = ranges[.mac].flatMap({ Hex.eightBytes(url, at: $0.lowerBound) }),
+        guard let received = ranges[.mac].flatMap({ Hex.eightBytes(url, at: $0.lowerBound) }),
             expected.matches(ShortMAC(number: received))
         else { throw .invalid("the MAC does not match: a forgery, an earlier issue of the card, or another file key") }
 
         var extras: VerifiedTap.Extras?
         if ranges[.fileData] != nil || ranges[.tamper] != nil {
-            let fileData: [UInt8]? = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
+            let fileData = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
                 sdm.fileData(.decrypt, $0, for: claim.picc, mode: claim.cipher)
             }
             extras = VerifiedTap.Extras(fileData: fileData, tamper: tamper(claim.fields, in: url, fileData: fileData))
@@ -181,7 +181,7 @@ public final class TapVerifier {
     }
 
     private func tamper(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {
-        if let range: Range<Int> = fields.ranges[.tamper], fields.macRange?.fields.contains(.tamper) == true {
+        if let range = fields.ranges[.tamper], fields.macRange?.fields.contains(.tamper) == true {
             return String(decoding: url[range].map(\.asciiUppercased), as: UTF8.self)
         }
         guard let tamperOffset, let fileData, (0...fileData.count - 2).contains(tamperOffset) else { return nil }

@@ -19,9 +19,9 @@ final class URLMatcher: Sendable {
 
     /// A template can be ambiguous, for example when its own text repeats the name of a parameter.
     func checkReadsBack() throws(NTAGError) {
-        let sample: Sample = Sample(template)
-        let readsBack: Bool = sample.bytes.withUnsafeBytes { url in
-            guard let found: FieldRanges = try? match(url) else { return false }
+        let sample = Sample(template)
+        let readsBack = sample.bytes.withUnsafeBytes { url in
+            guard let found = try? match(url) else { return false }
             return TapField.allCases.allSatisfy { found[$0] == sample.ranges[$0] }
         }
         guard readsBack else {
@@ -32,11 +32,11 @@ final class URLMatcher: Sendable {
     }
 
     func match(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> FieldRanges {
-        var ranges: FieldRanges = FieldRanges()
-        let totals: URLTokens = countsFromEnd ? URLTokens(url).exhausted : URLTokens(url)
-        for token: URLToken in URLTokens(url) {
-            for index: Int in groups.indices {
-                guard let value: Range<Int> = Self.value(of: token, for: groups[index].anchor, url, totals) else {
+        var ranges = FieldRanges()
+        let totals = countsFromEnd ? URLTokens(url).exhausted : URLTokens(url)
+        for token in URLTokens(url) {
+            for index in groups.indices {
+                guard let value = Self.value(of: token, for: groups[index].anchor, url, totals) else {
                     continue
                 }
                 guard ranges[groups[index].firstField] == nil else {
@@ -45,7 +45,7 @@ final class URLMatcher: Sendable {
                 try groups[index].place(value, of: url, into: &ranges)
             }
         }
-        for index: Int in groups.indices where ranges[groups[index].firstField] == nil {
+        for index in groups.indices where ranges[groups[index].firstField] == nil {
             throw .malformed("\(groups[index].label) is missing")
         }
         return ranges
@@ -63,7 +63,7 @@ final class URLMatcher: Sendable {
     ) -> Range<Int>? {
         switch anchor {
         case .name(let name):
-            guard let equals: Int = token.equals, equals - token.range.lowerBound == name.count,
+            guard let equals = token.equals, equals - token.range.lowerBound == name.count,
                 url.holds(name, at: token.range.lowerBound)
             else { return nil }
             return equals + 1..<token.range.upperBound
@@ -73,11 +73,11 @@ final class URLMatcher: Sendable {
     }
 
     private static func groups(of template: URLTemplate) -> [FieldGroup] {
-        let sample: Sample = Sample(template)
+        let sample = Sample(template)
         return sample.bytes.withUnsafeBytes { url in
-            let totals: URLTokens = URLTokens(url).exhausted
+            let totals = URLTokens(url).exhausted
             return URLTokens(url).compactMap { token in
-                guard let equals: Int = token.equals,
+                guard let equals = token.equals,
                     sample.pieces(in: token.range.lowerBound..<equals).allSatisfy({ $0.field == nil })
                 else {
                     return token.position(among: totals).flatMap {
@@ -85,7 +85,7 @@ final class URLMatcher: Sendable {
                             anchor: .position(token.section, $0), pieces: sample.pieces(in: token.range), name: nil)
                     }
                 }
-                let name: [UInt8] = Array(url[token.range.lowerBound..<equals])
+                let name = Array(url[token.range.lowerBound..<equals])
                 return FieldGroup(
                     anchor: .name(name), pieces: sample.pieces(in: equals + 1..<token.range.upperBound),
                     name: String(decoding: name, as: UTF8.self))
@@ -107,11 +107,11 @@ private struct Sample {
     private var placed: [(piece: TemplatePiece, range: Range<Int>)] = []
 
     init(_ template: URLTemplate) {
-        for piece: TemplatePiece in template.pieces {
-            let start: Int = bytes.count
+        for piece in template.pieces {
+            let start = bytes.count
             bytes += piece.blank(.aes)
             placed.append((piece, start..<bytes.count))
-            if let field: TapField = piece.field { ranges[field] = start..<bytes.count }
+            if let field = piece.field { ranges[field] = start..<bytes.count }
         }
     }
 

@@ -40,13 +40,13 @@ struct URLTokens: Sequence, IteratorProtocol {
             cursor += 1
         }
         guard cursor < url.count else { return nil }
-        let start: Int = cursor
+        let start = cursor
         var equals: Int?
         while cursor < url.count, !Self.separates(url[cursor], inQuery: section == .query) {
             if url[cursor] == UInt8(ascii: "="), equals == nil { equals = cursor }
             cursor += 1
         }
-        let index: Int = count(in: section)
+        let index = count(in: section)
         switch section {
         case .path: counts.path += 1
         case .query: counts.query += equals == nil ? 1 : 0
@@ -66,7 +66,7 @@ struct URLTokens: Sequence, IteratorProtocol {
 
     /// The state after the last token, which knows how many each section has.
     var exhausted: URLTokens {
-        var tokens: URLTokens = self
+        var tokens = self
         while tokens.next() != nil {}
         return tokens
     }

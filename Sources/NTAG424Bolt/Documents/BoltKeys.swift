@@ -16,7 +16,7 @@ public struct BoltKeys: Sendable {
     public let isForWiping: Bool
 
     init(_ entry: Entry) throws(FormatFlaw) {
-        guard let keys: CardKeys = try entry.keys() else { throw entry.flaw("k0 to k4 are missing") }
+        guard let keys = try entry.keys() else { throw entry.flaw("k0 to k4 are missing") }
         self.keys = keys
         template = try entry.template()
         uid = try entry.uid()
@@ -48,7 +48,7 @@ public struct BoltKeys: Sendable {
                 hint: "use them with `ntag424 wipe`; to program, ask the service for a setup link")
         }
         if let template { _ = try CardLayout(programming: template, cipher: .aes) }
-        var order: CardOrder = CardOrder(template: template, keys: keys, uid: uid, label: label)
+        var order = CardOrder(template: template, keys: keys, uid: uid, label: label)
         order.requestsRandomID = requestsRandomID
         return order
     }
@@ -65,9 +65,9 @@ extension Wiper {
     public func wipe(_ tag: DNATag, keys: [BoltKeys], expecting expected: UID? = nil) async throws(NTAGError)
         -> CardOutcome
     {
-        let ledger: Ledger? = book.map { Ledger(book: $0) }
-        let kept: [(uid: UID?, keys: CardKeys)] = try ledger?.keptWipeKeys() ?? []
-        var outcome: CardOutcome = try await wipe(tag, expecting: expected ?? (keys.count == 1 ? keys[0].uid : nil)) {
+        let ledger = book.map { Ledger(book: $0) }
+        let kept = try ledger?.keptWipeKeys() ?? []
+        var outcome = try await wipe(tag, expecting: expected ?? (keys.count == 1 ? keys[0].uid : nil)) {
             uid in
             (keys.map { (uid: $0.uid, keys: $0.keys) } + kept).filter { uid == nil || $0.uid ?? uid == uid }.map(\.keys)
         }

@@ -19,11 +19,11 @@ public struct CardList: Sendable {
 
     /// Reads a file, or stdin for `-`.
     public init(path: String) throws(NTAGError) {
-        let hint: String =
+        let hint =
             "no card was touched; each row needs a link, or a url with all of k0 to k4 or none, and may have a uid and a label"
         var (ignored, placeOfUID, repeats): (Set<String>, [UID: String], [String: Int]) = ([], [:], [:])
         rows = try EntryFile.read(path, hint: hint) { (entry) throws(FormatFlaw) in
-            for name: String in entry.names where !Entry.orderNames.contains(name) {
+            for name in entry.names where !Entry.orderNames.contains(name) {
                 // Passing over one of these would send a row to the wrong card, or derive keys in place of the given ones.
                 guard !Self.resemblesUIDOrKey(name) else {
                     throw FormatFlaw(
@@ -31,11 +31,11 @@ public struct CardList: Sendable {
                 }
                 ignored.insert(String(name.prefix(12)))
             }
-            let (order, link): (CardOrder, BoltLink?) = try Self.read(entry)
-            if let uid: UID = order.uid, let earlier: String = placeOfUID.updateValue(entry.place, forKey: uid) {
+            let (order, link) = try Self.read(entry)
+            if let uid = order.uid, let earlier = placeOfUID.updateValue(entry.place, forKey: uid) {
                 throw entry.flaw("card \(uid) already has \(earlier)")
             }
-            let content: String = Self.content(of: order, link: link)
+            let content = Self.content(of: order, link: link)
             repeats[content, default: 0] += 1
             return Row(
                 place: entry.place, order: order, link: link,
@@ -57,7 +57,7 @@ public struct CardList: Sendable {
 
     /// Mending a label or a URL must not hand the same keys or one-time link to a second card, so those then do not count.
     private static func content(of order: CardOrder, link: BoltLink?) -> String {
-        let isLabelled: Bool = order.keys == nil && order.uid == nil && link?.kind != .oneTime
+        let isLabelled = order.keys == nil && order.uid == nil && link?.kind != .oneTime
         return JSON([
             "link": link?.address, "url": order.keys == nil ? order.template?.description : nil, "uid": order.uid,
             "keys": order.keys.map { JSON.object($0.exposedMembers) }, "label": isLabelled ? order.label : nil,
@@ -65,10 +65,10 @@ public struct CardList: Sendable {
     }
 
     private static func read(_ entry: Entry) throws(FormatFlaw) -> (CardOrder, BoltLink?) {
-        var order: CardOrder = try CardOrder(
+        var order = try CardOrder(
             template: entry.template(), keys: entry.keys(), uid: entry.uid(), label: entry.label())
         order.requestsRandomID = try entry.flag("uidprivacy") == true
-        let address: String? = try entry.text("link")
+        let address = try entry.text("link")
         guard try entry.text("action")?.lowercased() != "wipe" else {
             throw entry.flaw("these are keys for `ntag424 wipe --keys`")
         }
@@ -77,8 +77,8 @@ public struct CardList: Sendable {
                 address == nil ? "it has neither a link nor a url" : "it has a link as well as a url or keys")
         }
         do throws(NTAGError) {
-            if let template: URLTemplate = order.template { _ = try CardLayout(programming: template, cipher: .aes) }
-            let link: BoltLink? = try address.map(BoltLink.init)
+            if let template = order.template { _ = try CardLayout(programming: template, cipher: .aes) }
+            let link = try address.map(BoltLink.init)
             try link?.check(isForWiping: false)
             return (order, link)
         } catch {

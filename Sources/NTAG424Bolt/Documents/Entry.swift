@@ -46,8 +46,8 @@ struct Entry {
     }
 
     func number<Value: FixedWidthInteger>(_ name: String, upTo limit: Value = .max) throws(FormatFlaw) -> Value? {
-        guard let text: String = try text(name) else { return nil }
-        guard let number: Value = Value(text.hasSuffix(".0") ? text.dropLast(2) : text[...]),
+        guard let text = try text(name) else { return nil }
+        guard let number = Value(text.hasSuffix(".0") ? text.dropLast(2) : text[...]),
             (0...limit).contains(number)
         else {
             throw flaw("\(name) is no whole number from 0 to \(limit)")
@@ -57,7 +57,7 @@ struct Entry {
 
     func flag(_ name: String) throws(FormatFlaw) -> Bool? {
         if case .bool(let flag) = try value(name) { return flag }
-        guard let word: String = try text(name)?.lowercased() else { return nil }
+        guard let word = try text(name)?.lowercased() else { return nil }
         guard ["y", "yes", "true", "1", "n", "no", "false", "0"].contains(word) else {
             throw flaw("\(name) is neither yes nor no")
         }
@@ -66,17 +66,17 @@ struct Entry {
 
     /// Digits that a spreadsheet has rounded or cut cannot be told from another card's, so they are never repaired.
     func uid() throws(FormatFlaw) -> UID? {
-        let mangled: FormatFlaw = flaw(
+        let mangled = flaw(
             "the uid has been turned into a number; format that column as text and enter it again")
-        guard let value: JSON = try value("uid", "carduid") else { return nil }
+        guard let value = try value("uid", "carduid") else { return nil }
         guard case .string(let spelled) = value else { throw mangled }
-        var text: String = spelled.trimmedOfSpace.lowercased()
+        var text = spelled.trimmedOfSpace.lowercased()
         if text.hasPrefix("'") { text.removeFirst() }
         if text.hasPrefix("0x") { text.removeFirst(2) }
-        let isNumber: Bool = text.allSatisfy { $0.isNumber || ".,e+".contains($0) }
+        let isNumber = text.allSatisfy { $0.isNumber || ".,e+".contains($0) }
         // Every NXP UID starts with 04, and no number does.
         guard !isNumber || text.hasPrefix("0") else { throw mangled }
-        guard let uid: UID = UID(text) else {
+        guard let uid = UID(text) else {
             throw flaw("the uid is not 14 hex digits; four bytes are a Random ID and no UID")
         }
         return uid
@@ -90,12 +90,12 @@ struct Entry {
     /// All five keys, or nil if there is none. A missing key is never taken to be zero.
     func keys() throws(FormatFlaw) -> CardKeys? {
         var found: [AESKey?] = []
-        for slot: KeySlot in KeySlot.allCases {
-            guard let value: JSON = try value("k\(slot.rawValue)", "key\(slot.rawValue)") else {
+        for slot in KeySlot.allCases {
+            guard let value = try value("k\(slot.rawValue)", "key\(slot.rawValue)") else {
                 found.append(nil)
                 continue
             }
-            guard case .string(let text) = value, let key: AESKey = try? AESKey(hex: text.trimmedOfSpace) else {
+            guard case .string(let text) = value, let key = try? AESKey(hex: text.trimmedOfSpace) else {
                 throw flaw("k\(slot.rawValue) is not 32 hex digits; in a spreadsheet, format that column as text")
             }
             found.append(key)
@@ -103,7 +103,7 @@ struct Entry {
         guard found.contains(where: { $0 != nil }) else { return nil }
         if lacksSpares { found[3...] = found[1...2] }
         return try CardKeys { (slot) throws(FormatFlaw) in
-            guard let key: AESKey = found[slot.index] else { throw flaw("k\(slot.rawValue) is missing") }
+            guard let key = found[slot.index] else { throw flaw("k\(slot.rawValue) is missing") }
             return key
         }
     }
@@ -112,7 +112,7 @@ struct Entry {
 
     /// A Bolt service's base URL always gets `p` and `c`, whatever its scheme. A `url` is read as `--url` or `--template`.
     func template() throws(FormatFlaw) -> URLTemplate? {
-        let (boltBase, url): (String?, String?) = (try firstText("lnurlwbase", "lnurlw"), try text("url", "template"))
+        let (boltBase, url) = (try firstText("lnurlwbase", "lnurlw"), try text("url", "template"))
         do throws(NTAGError) {
             if let boltBase { return try URLTemplate(base: boltBase, parameters: URLTemplate.boltParameters) }
             guard let url else { return nil }
@@ -126,14 +126,14 @@ struct Entry {
     }
 
     private func firstText(_ names: String...) throws(FormatFlaw) -> String? {
-        for name: String in names {
-            if let text: String = try text(name) { return text }
+        for name in names {
+            if let text = try text(name) { return text }
         }
         return nil
     }
 
     private func value(_ spellings: [String]) throws(FormatFlaw) -> JSON? {
-        let values: [JSON] = fields.filter { spellings.contains($0.name) }.map(\.value)
+        let values = fields.filter { spellings.contains($0.name) }.map(\.value)
         guard values.dropFirst().allSatisfy({ $0.text.lowercased() == values[0].text.lowercased() }) else {
             throw flaw("\(spellings[0]) is given twice, with different values")
         }
@@ -145,7 +145,7 @@ extension String {
     /// Without the spaces around it, the invisible ones that come with pasted text included.
     var trimmedOfSpace: String {
         let isSpace: (Unicode.Scalar) -> Bool = { $0.properties.isWhitespace || $0 == "\u{200B}" || $0 == "\u{FEFF}" }
-        var scalars: Substring.UnicodeScalarView = self[...].unicodeScalars.drop(while: isSpace)
+        var scalars = self[...].unicodeScalars.drop(while: isSpace)
         while scalars.last.map(isSpace) == true { scalars.removeLast() }
         return String(scalars)
     }

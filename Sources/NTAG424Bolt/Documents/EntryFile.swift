@@ -16,7 +16,7 @@ enum EntryFile {
     )
         throws(NTAGError) -> [Value]
     {
-        let text: [UInt8] = try Files.readText(path == "-" ? "/dev/stdin" : path)
+        let text = try Files.readText(path == "-" ? "/dev/stdin" : path)
         var values: [Value] = []
         do throws(FormatFlaw) {
             try forEachEntry(in: text) { (entry) throws(FormatFlaw) in values.append(try convert(entry)) }
@@ -34,11 +34,11 @@ enum EntryFile {
         guard String(validating: text, as: UTF8.self) != nil else {
             throw FormatFlaw("it is not UTF-8; save it as \"CSV UTF-8\"")
         }
-        let first: UInt8? = text.trimmed.first
+        let first = text.trimmed.first
         guard first != nil else { throw FormatFlaw("it is empty") }
         // A title may start with a bracket too, but in JSON an object comes next.
-        let isBracketed: Bool = first == UInt8(ascii: "[")
-        let isTitled: Bool =
+        let isBracketed = first == UInt8(ascii: "[")
+        let isTitled =
             isBracketed && text.trimmed.dropFirst().trimmed.first != UInt8(ascii: "{")
             && (try? findHeader(in: text)) != nil
         if first == UInt8(ascii: "{") || (isBracketed && !isTitled) {
@@ -49,7 +49,7 @@ enum EntryFile {
     }
 
     private static func objects(in text: [UInt8], _ visit: Visitor) throws(FormatFlaw) {
-        var count: Int = 0
+        var count = 0
         try JSONOutline.forEachPiece(of: text) { (piece) throws(FormatFlaw) in
             var values: [JSON]
             do throws(FormatFlaw) {
@@ -58,7 +58,7 @@ enum EntryFile {
                 throw piece.count == text.trimmed.count ? error : FormatFlaw("entry \(count + 1) is not valid JSON")
             }
             if case .array(let cards) = values[0]["cards"] { values = cards }
-            for value: JSON in values {
+            for value in values {
                 count += 1
                 guard case .object(let members) = value else { throw FormatFlaw("entry \(count) is no JSON object") }
                 try visit(Entry(place: "entry \(count)", fields: members))
@@ -67,12 +67,12 @@ enum EntryFile {
     }
 
     private static func rows(in text: [UInt8], _ visit: Visitor) throws(FormatFlaw) {
-        var (rows, header): (CSV.Rows, [String]) = try findHeader(in: text)
-        let names: [String] = header.map(\.foldedName).filter(Entry.allNames.contains)
+        var (rows, header) = try findHeader(in: text)
+        let names = header.map(\.foldedName).filter(Entry.allNames.contains)
         guard Set(names).count == names.count else { throw FormatFlaw("line \(rows.line): a column occurs twice") }
 
-        while let row: [[UInt8]] = try rows.nextWithContent() {
-            let cells: [String] = row.map { CSV.unescaped(String(utf8: $0).trimmedOfSpace) }
+        while let row = try rows.nextWithContent() {
+            let cells = row.map { CSV.unescaped(String(utf8: $0).trimmedOfSpace) }
             guard cells.contains(where: { !$0.isEmpty }) else { continue }
             guard cells.dropFirst(header.count).allSatisfy(\.isEmpty) else {
                 throw FormatFlaw(
@@ -88,14 +88,14 @@ enum EntryFile {
     private static func findHeader(in text: [UInt8]) throws(FormatFlaw) -> (CSV.Rows, [String]) {
         var best: (rows: CSV.Rows, header: [String])?
         var bestRank: (names: Int, earliness: Int, cells: Int) = (0, 0, 0)
-        var mentionsLNbits: Bool = false
-        for separator: UInt8 in CSV.separators {
-            var rows: CSV.Rows = CSV.Rows(text[...], separator: separator, lengthLimit: rowLimit)
-            while rows.line < 50, let row: [[UInt8]] = try? rows.next() {
-                let cells: [String] = row.map(String.init(utf8:))
+        var mentionsLNbits = false
+        for separator in CSV.separators {
+            var rows = CSV.Rows(text[...], separator: separator, lengthLimit: rowLimit)
+            while rows.line < 50, let row = try? rows.next() {
+                let cells = row.map(String.init(utf8:))
                 mentionsLNbits = mentionsLNbits || cells.contains { $0.foldedName == "dailytxlimit" }
                 guard cells.contains(where: { headerNames.contains($0.foldedName) }) else { continue }
-                let rank: (Int, Int, Int) = (
+                let rank = (
                     Set(cells.map(\.foldedName)).intersection(Entry.allNames).count, -rows.line, cells.count
                 )
                 if rank > bestRank { (best, bestRank) = ((rows, cells), rank) }

@@ -16,7 +16,7 @@ final class ListOrders: OrderSource {
     }
 
     func knownKeys(for uid: UID?) -> [CardKeys] {
-        let indices: [Int] = uid.map { indexOfUID[$0].map { [$0] } ?? [] } ?? Array(indexOfUID.values)
+        let indices = uid.map { indexOfUID[$0].map { [$0] } ?? [] } ?? Array(indexOfUID.values)
         return indices.compactMap { rows[$0].row.order.keys }
     }
 
@@ -26,7 +26,7 @@ final class ListOrders: OrderSource {
 
     func mayHaveMade(_ issue: StoredIssue?) -> Bool {
         guard let issue else { return false }
-        guard let source: [UInt8] = issue.source else { return indexOfUID[issue.uid] != nil }
+        guard let source = issue.source else { return indexOfUID[issue.uid] != nil }
         return rows.contains { $0.source == source }
     }
 
@@ -37,9 +37,9 @@ final class ListOrders: OrderSource {
     }
 
     func order(for uid: UID) async throws(NTAGError) -> CardOrder {
-        let (row, source): (CardList.Row, [UInt8]) = try claimRow(for: uid)
-        var order: CardOrder = row.order
-        if let link: BoltLink = row.link {
+        let (row, source) = try claimRow(for: uid)
+        var order = row.order
+        if let link = row.link {
             order = try await ledger.order(from: link, for: uid, source: source)
             order.label = row.order.label ?? order.label
         }
@@ -48,9 +48,9 @@ final class ListOrders: OrderSource {
     }
 
     private func claimRow(for uid: UID) throws(NTAGError) -> (row: CardList.Row, source: [UInt8]) {
-        if let index: Int = indexOfUID[uid] { return rows[index] }
+        if let index = indexOfUID[uid] { return rows[index] }
         _ = try isExhausted()
-        for open: (row: CardList.Row, source: [UInt8]) in rows[firstOpen...] where open.row.order.uid == nil {
+        for open in rows[firstOpen...] where open.row.order.uid == nil {
             if try ledger.claim(open.source, for: uid) { return open }
         }
         throw NTAGError(

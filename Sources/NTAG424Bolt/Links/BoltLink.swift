@@ -20,18 +20,18 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
 
     /// Keys travel in the reply, so plain http is refused except for loopback and onion hosts.
     public init(_ text: String) throws(NTAGError) {
-        let link: String = text.trimmedOfSpace
+        let link = text.trimmedOfSpace
         (kind, address) = link.lowercased().hasPrefix("boltcard:") ? try Self.unwrap(link) : (.oneTime, link)
-        let scheme: String = address.prefix { $0 != "/" }.lowercased()
+        let scheme = address.prefix { $0 != "/" }.lowercased()
         guard scheme == "https:" || scheme == "http:", address.dropFirst(scheme.count).hasPrefix("//") else {
-            let hint: String =
+            let hint =
                 link.hasPrefix("{") || Files.exists(link)
                 ? "give a file of keys to --keys"
                 : "a card's own lnurlw:// URL holds no keys; use the link behind the setup QR code"
             throw NTAGError(.usage, "the link is neither https:// nor boltcard://program or reset", hint: hint)
         }
         // Only the plainest form passes, so that no parser can see another host than this one does.
-        let authority: Substring = address.dropFirst(scheme.count + 2).prefix { !"/?#".contains($0) }
+        let authority = address.dropFirst(scheme.count + 2).prefix { !"/?#".contains($0) }
         guard address.utf8.allSatisfy({ (0x21...0x7E).contains($0) }), !authority.isEmpty,
             authority.allSatisfy({ $0.isLetter || $0.isNumber || ".-_:[]".contains($0) })
         else {
@@ -40,7 +40,7 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
         }
         host = (authority.hasPrefix("[") ? authority.prefix { $0 != "]" } + "]" : authority.prefix { $0 != ":" })
             .lowercased()
-        let octets: [UInt8?] = host.split(separator: ".", omittingEmptySubsequences: false).map { UInt8($0) }
+        let octets = host.split(separator: ".", omittingEmptySubsequences: false).map { UInt8($0) }
         isLoopback =
             host == "localhost" || host == "[::1]"
             || (host.hasPrefix("127.") && octets.count == 4 && !octets.contains(nil))
@@ -72,26 +72,26 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
     }
 
     private static func unwrap(_ link: String) throws(NTAGError) -> (Kind, String) {
-        let action: String = String(link.dropFirst("boltcard:".count).prefix { $0 != "?" }).foldedName
-        let query: Substring = link.drop { $0 != "?" }.dropFirst()
-        let fields: [Substring] = query.split(separator: "&")
+        let action = String(link.dropFirst("boltcard:".count).prefix { $0 != "?" }).foldedName
+        let query = link.drop { $0 != "?" }.dropFirst()
+        let fields = query.split(separator: "&")
         guard action == "program" || action == "reset",
-            let index: Int = fields.firstIndex(where: { $0.lowercased().hasPrefix("url=") })
+            let index = fields.firstIndex(where: { $0.lowercased().hasPrefix("url=") })
         else {
             throw NTAGError(
                 .usage, "the deep link is not boltcard://program?url=… or boltcard://reset?url=…",
                 hint: "copy it again, whole")
         }
-        let value: Substring = fields[index].dropFirst(4)
+        let value = fields[index].dropFirst(4)
         // Some services leave the URL unencoded, and then all that follows belongs to it.
-        let address: String = resembles(String(value)) ? String(query[value.startIndex...]) : percentDecoded(value)
+        let address = resembles(String(value)) ? String(query[value.startIndex...]) : percentDecoded(value)
         return (action == "reset" ? .reset : .program, address)
     }
 
     private static func percentDecoded(_ text: Substring) -> String {
         var (bytes, rest): ([UInt8], Substring.UTF8View) = ([], text.utf8)
-        while let byte: UInt8 = rest.popFirst() {
-            let escaped: UInt8? = byte == UInt8(ascii: "%") ? Hex.decode(rest.prefix(2))?.first : nil
+        while let byte = rest.popFirst() {
+            let escaped = byte == UInt8(ascii: "%") ? Hex.decode(rest.prefix(2))?.first : nil
             bytes.append(escaped ?? byte)
             if escaped != nil { rest = rest.dropFirst(2) }
         }

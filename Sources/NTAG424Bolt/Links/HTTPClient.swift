@@ -20,7 +20,7 @@ enum HTTPClient {
     private static let isReady: Bool = curl_global_init(Int(CURL_GLOBAL_SSL)) == CURLE_OK
 
     static func checkCanReach(_ link: BoltLink) throws(NTAGError) {
-        let proxies: [String] = [
+        let proxies = [
             "ALL_PROXY", "all_proxy", link.address.lowercased().hasPrefix("https") ? "https_proxy" : "http_proxy",
         ]
         guard link.host.hasSuffix(".onion"), proxies.allSatisfy({ environmentValue($0) == nil }) else { return }
@@ -37,26 +37,26 @@ enum HTTPClient {
     }
 
     private static func perform(_ link: BoltLink, body: String?, timeout: Duration) -> Outcome {
-        guard isReady, let curl: UnsafeMutableRawPointer = curl_easy_init() else {
+        guard isReady, let curl = curl_easy_init() else {
             return .notSent("libcurl does not start")
         }
         defer { curl_easy_cleanup(curl) }
-        var headers: UnsafeMutablePointer<curl_slist>? = curl_slist_append(nil, "Accept: application/json")
+        var headers = curl_slist_append(nil, "Accept: application/json")
         if body != nil { headers = curl_slist_append(headers, "Content-Type: application/json") }
         defer { curl_slist_free_all(headers) }
-        let texts: [(CURLoption, String?)] = [
+        let texts = [
             (CURLOPT_URL, link.address), (CURLOPT_COPYPOSTFIELDS, body), (CURLOPT_USERAGENT, "ntag424"),
             (CURLOPT_CAINFO, environmentValue("CURL_CA_BUNDLE") ?? environmentValue("SSL_CERT_FILE")),
             // A proxy would carry plain http, and the keys in it, off this machine.
             (CURLOPT_PROXY, link.isLoopback ? "" : nil),
         ]
-        let numbers: [(CURLoption, Int)] = [
+        let numbers = [
             (CURLOPT_SSL_VERIFYPEER, 1), (CURLOPT_SSL_VERIFYHOST, 2), (CURLOPT_FOLLOWLOCATION, 0),
             (CURLOPT_NOSIGNAL, 1),
             (CURLOPT_TIMEOUT_MS, max(1, Int(timeout / .milliseconds(1)))),
         ]
-        let reply: Reply = Reply()
-        let settings: [CURLcode] =
+        let reply = Reply()
+        let settings =
             texts.compactMap { option, text in text.map { ntag_curl_set_text(curl, option, $0) } }
             + numbers.map { ntag_curl_set_long(curl, $0, $1) }
             + [
@@ -64,11 +64,11 @@ enum HTTPClient {
                 ntag_curl_set_writer(curl, Reply.writer, Unmanaged.passUnretained(reply).toOpaque()),
                 ntag_curl_set_departure(curl, Reply.departure, Unmanaged.passUnretained(reply).toOpaque()),
             ]
-        let status: CURLcode = settings.first { $0 != CURLE_OK } ?? curl_easy_perform(curl)
+        let status = settings.first { $0 != CURLE_OK } ?? curl_easy_perform(curl)
         guard status != CURLE_OK else {
             return .answered(status: ntag_curl_get_long(curl, CURLINFO_RESPONSE_CODE), body: reply.body)
         }
-        let cause: String =
+        let cause =
             reply.body.count > replyLimit ? "its reply is over 1 MiB" : String(cString: curl_easy_strerror(status))
         return reply.wasRequested ? .unanswered(cause) : .notSent(cause)
     }
@@ -87,7 +87,7 @@ enum HTTPClient {
         /// Taking fewer bytes than offered ends the transfer.
         static let writer: curl_write_callback = { data, size, count, context in
             guard let context else { return 0 }
-            let reply: Reply = Unmanaged<Reply>.fromOpaque(context).takeUnretainedValue()
+            let reply = Unmanaged<Reply>.fromOpaque(context).takeUnretainedValue()
             reply.body += UnsafeRawBufferPointer(start: data, count: size * count)
             return reply.body.count > replyLimit ? 0 : size * count
         }

@@ -24,10 +24,10 @@ struct Ledger {
 
     /// Whether the source has gone onto a card that is past `pending`, or never will.
     func isFinished(_ source: [UInt8]) throws(NTAGError) -> Bool {
-        guard let issue: StoredIssue = try book.registry.store.issue(from: source) else {
+        guard let issue = try book.registry.store.issue(from: source) else {
             return try note(source).isRefused && !repeatsUnanswered
         }
-        let card: CardRecord? = try book.registry.card(issue.uid)
+        let card = try book.registry.card(issue.uid)
         return card?.state != .pending || card?.generation != issue.generation
     }
 
@@ -49,7 +49,7 @@ struct Ledger {
 
     /// What a link gives for a blank card. A stored reply is used before the service is asked.
     func order(from link: BoltLink, for uid: UID, source: [UInt8]) async throws(NTAGError) -> CardOrder {
-        var stored: [UInt8]? = try replies(to: source).last?.body
+        var stored = try replies(to: source).last?.body
         if stored == nil || (repeatsUnanswered && stored.flatMap { try? Self.order(in: $0, from: link) } == nil) {
             stored = try await ask(
                 link, body: link.kind == .program ? JSON(["UID": uid]).text : nil, about: uid, source: source)
@@ -81,7 +81,7 @@ struct Ledger {
 
     /// Sends one request, and gives the reply once it is stored.
     func ask(_ link: BoltLink, body: String?, about uid: UID?, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
-        let caution: String =
+        let caution =
             "asking again may spend the link or make new keys, so look at the service first, then add --ask-again"
         try update(source) { (note) throws(NTAGError) in
             guard !note.isAsking || repeatsUnanswered else {
@@ -104,7 +104,7 @@ struct Ledger {
                 .serviceUnreachable, "cannot reach \(link): \(cause)",
                 hint: "nothing was sent; check the address, the network and the certificate, then try again")
         case .answered(let status, let reply):
-            if let refusal: NTAGError = Self.refusal(status: status, reply, from: link) {
+            if let refusal = Self.refusal(status: status, reply, from: link) {
                 failure = refusal
                 break
             }
@@ -140,13 +140,13 @@ struct Ledger {
     {
         try book.registry.store.transaction(locking: [UID(lockFor: source)]) {
             () throws(NTAGError) in
-            var note: Note = try note(source)
-            let result: Result = try change(&note)
-            let replies: [JSON] = note.replies.map { JSON(["uid": $0.uid, "body": $0.body.hex]) }
-            let text: String = JSON([
+            var note = try note(source)
+            let result = try change(&note)
+            let replies = note.replies.map { JSON(["uid": $0.uid, "body": $0.body.hex]) }
+            let text = JSON([
                 "claimant": note.claimant, "asking": note.isAsking, "refused": note.isRefused, "replies": replies,
             ]).text
-            let isEmpty: Bool = note.claimant == nil && !note.isAsking && !note.isRefused && replies.isEmpty
+            let isEmpty = note.claimant == nil && !note.isAsking && !note.isRefused && replies.isEmpty
             try book.registry.store.save(
                 note: source, isEmpty ? nil : book.vault.seal(Array(text.utf8), context: source))
             return result
@@ -154,9 +154,9 @@ struct Ledger {
     }
 
     private func note(_ source: [UInt8]) throws(NTAGError) -> Note {
-        guard let sealed: [UInt8] = try book.registry.store.note(source) else { return Note() }
+        guard let sealed = try book.registry.store.note(source) else { return Note() }
         do {
-            let json: JSON = try JSON(parsing: book.vault.open(sealed, context: source) ?? [])
+            let json = try JSON(parsing: book.vault.open(sealed, context: source) ?? [])
             return try Note(
                 claimant: try? json.uid("claimant"), isAsking: json.bool("asking"), isRefused: json.bool("refused"),
                 replies: json.array("replies").map { (try? $0.uid("uid"), try $0.bytes("body")) })
@@ -168,7 +168,7 @@ struct Ledger {
     }
 
     private static func order(in reply: [UInt8], from link: BoltLink) throws(NTAGError) -> CardOrder {
-        let keys: BoltKeys = try keys(in: reply, from: link)
+        let keys = try keys(in: reply, from: link)
         guard keys.template != nil else { throw unusable("it has no lnurlw_base", from: link) }
         do {
             return try keys.order()
@@ -187,19 +187,19 @@ struct Ledger {
 
     /// boltcard and hub report errors with status 200, LNbits as "detail", and hub's batch links in plain text.
     private static func refusal(status: Int, _ reply: [UInt8], from link: BoltLink) -> NTAGError? {
-        let json: JSON? = try? JSON(parsing: TextDecoder.utf8(from: reply))
-        let isError: Bool = (try? json?.string("status"))?.uppercased() == "ERROR"
+        let json = try? JSON(parsing: TextDecoder.utf8(from: reply))
+        let isError = (try? json?.string("status"))?.uppercased() == "ERROR"
         guard isError || !(200..<300).contains(status) else { return nil }
-        let stated: String? = ["reason", "detail", "message"].lazy.compactMap { try? json?.string($0) }.first
-        let text: String =
+        let stated = ["reason", "detail", "message"].lazy.compactMap { try? json?.string($0) }.first
+        let text =
             stated
             ?? (reply.trimmed.first == UInt8(ascii: "<") ? "a web page" : String(utf8: reply.trimmed.prefix(2000)))
         // The service may echo the link's secret or a key.
         let words: [Substring] = text.prefix(2000).split(whereSeparator: \.isWhitespace).map {
             $0.count < 16 || !$0.contains(where: \.isNumber) && $0.count < 32 ? $0 : "…"
         }
-        let isPassing: Bool = status >= 500 || status == 408 || status == 429
-        let hint: String =
+        let isPassing = status >= 500 || status == 408 || status == 429
+        let hint =
             if isPassing {
                 "the card was not changed; try again once the service works"
             } else if (300..<400).contains(status) {

@@ -18,7 +18,7 @@ struct Arrival {
     var history: (issues: [StoredIssue], floors: [(keyID: Int64, highest: UInt32)])?
 
     init(_ entry: Entry, fallback: UID?) throws(FormatFlaw) {
-        guard let uid: UID = try entry.uid() ?? fallback else {
+        guard let uid = try entry.uid() ?? fallback else {
             throw entry.flaw("it has no uid; for a file of one card, give it with --uid")
         }
         guard uid == fallback ?? uid else { throw entry.flaw("it is for card \(uid), not the one of --uid") }
@@ -33,15 +33,15 @@ struct Arrival {
         counter = try entry.number("counter", upTo: DNATag.lastCounter)
         keyVersion = try entry.number("keyversion")
         keyID = try entry.text("keyid").map { (text) throws(FormatFlaw) in try Self.keyID(text, in: entry) }
-        let lnbitsURL: String? = try entry.text("externalid").map {
+        let lnbitsURL = try entry.text("externalid").map {
             "\(Manifest.lnbitsPath)\($0)?\(URLTemplate.boltParameters)"
         }
         template = try entry.template()?.description ?? lnbitsURL
         guard template.map({ (try? URLTemplate($0)) != nil }) ?? true else {
             throw entry.flaw("its external_id is none that fits a URL")
         }
-        let stated: String? = try entry.text("state")?.lowercased()
-        guard let state: CardState = CardState(rawValue: stated ?? "active") else {
+        let stated = try entry.text("state")?.lowercased()
+        guard let state = CardState(rawValue: stated ?? "active") else {
             throw entry.flaw("its state is none that a card can have")
         }
         self.state = try entry.flag("enable") == false ? .revoked : state
@@ -88,7 +88,7 @@ struct Arrival {
     }
 
     private static func keyID(_ text: String, in entry: Entry) throws(FormatFlaw) -> Int64 {
-        guard let bytes: [UInt8] = Hex.decode(text.dropFirst(2)), bytes.count == 8 else {
+        guard let bytes = Hex.decode(text.dropFirst(2)), bytes.count == 8 else {
             throw entry.flaw("its key_id is damaged")
         }
         return Int64(bigEndianBytes: bytes)

@@ -47,19 +47,19 @@ public struct Manifest {
     public func export(_ format: Format, withKeys: Bool = false, asLines: Bool = false) throws -> (
         text: [UInt8], count: Int, warnings: [String]
     ) {
-        let columns: [String] =
+        let columns =
             ["uid", "state", "generation", "counter", "label", "url", "key_id"]
             + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : [])
-        let isArray: Bool = (format == .json || format == .lnbits) && !asLines
+        let isArray = (format == .json || format == .lnbits) && !asLines
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
-        var (count, unlikeLNbits, revoked): (Int, Int, Int) = (0, 0, 0)
+        var (count, unlikeLNbits, revoked) = (0, 0, 0)
         try registry.forEachCard { card in
             if card.state == .revoked { revoked += 1 }
             guard !(format == .boltWipe && card.state == .wiped), format != .lnbits || card.state == .active
             else { return }
-            let issues: [StoredIssue] = try registry.store.issues(of: card.uid)
-            let keys: CardKeys? = withKeys || format.needsKeys ? try requireBook().keys(of: card) : nil
-            let summary: JSON = summary(of: card, issues: issues, keys: keys)
+            let issues = try registry.store.issues(of: card.uid)
+            let keys = withKeys || format.needsKeys ? try requireBook().keys(of: card) : nil
+            let summary = summary(of: card, issues: issues, keys: keys)
             let line: String
             switch format {
             case .csv: line = CSV.row(columns.map { (try? summary.string($0)) ?? summary[$0]?.text ?? "" })
@@ -112,7 +112,7 @@ public struct Manifest {
     }
 
     private func summary(of card: CardRecord, issues: [StoredIssue], keys: CardKeys?) -> JSON {
-        let fields: JSON = JSON([
+        let fields = JSON([
             "url": url(of: card, issues: issues).orNull, "key_id": card.keyID.map(Self.spell).orNull,
         ])
         return .object(card.json.members + fields.members + (keys?.exposedMembers ?? []))
@@ -134,9 +134,9 @@ public struct Manifest {
     }
 
     private static func lnbits(_ card: CardRecord, url: String?, keys: CardKeys) -> JSON {
-        let path: Substring = (url ?? "").prefix { $0 != "?" }
-        let id: Substring? = path.split(separator: "/").last.flatMap { path.hasSuffix(lnbitsPath + $0) ? $0 : nil }
-        let fields: JSON = JSON([
+        let path = (url ?? "").prefix { $0 != "?" }
+        let id = path.split(separator: "/").last.flatMap { path.hasSuffix(lnbitsPath + $0) ? $0 : nil }
+        let fields = JSON([
             "card_name": card.label ?? card.uid.description, "uid": card.uid, "external_id": id.map(String.init),
             "counter": card.counter ?? 0, "enable": true,
         ])

@@ -4,24 +4,24 @@ extension Manifest {
     func copy(_ issues: [StoredIssue], of arrival: Arrival, over known: CardRecord?) throws(NTAGError) -> (
         UInt32, Int64?
     ) {
-        let generation: UInt32 = arrival.generation ?? 0
+        let generation = arrival.generation ?? 0
         guard known?.generation != generation || known?.keyID == arrival.keyID else {
             throw mismatch(arrival, "the registry has other keys for the same generation")
         }
-        let existing: [UInt32] = try registry.store.issues(of: arrival.uid).map(\.generation)
-        for issue: StoredIssue in issues where !existing.contains(issue.generation) {
+        let existing = try registry.store.issues(of: arrival.uid).map(\.generation)
+        for issue in issues where !existing.contains(issue.generation) {
             // Under another master key the sealed keys are of no use, but keys in the clear still are.
-            var kept: StoredIssue = issue
+            var kept = issue
             if let book, issue.sealedKeys != nil, (try? book.open(issue)) == nil {
                 guard arrival.keys != nil else {
                     throw mismatch(arrival, "its stored keys are sealed under another master key")
                 }
                 continue
             }
-            if let source: [UInt8] = issue.source, try registry.store.issue(from: source) != nil { kept.source = nil }
+            if let source = issue.source, try registry.store.issue(from: source) != nil { kept.source = nil }
             try registry.store.insert(kept)
         }
-        if let book, let keys: CardKeys = arrival.keys, try book.keys(of: arrival.uid, generation: generation) != keys {
+        if let book, let keys = arrival.keys, try book.keys(of: arrival.uid, generation: generation) != keys {
             return try placeKeys(of: arrival, after: known)
         }
         return (generation, arrival.keyID)
@@ -29,20 +29,20 @@ extension Manifest {
 
     /// Finds the generation that has these keys, or stores them as a new one.
     func placeKeys(of arrival: Arrival, after known: CardRecord?) throws(NTAGError) -> (UInt32, Int64?) {
-        let (book, uid): (KeyBook, UID) = (try requireBook(), arrival.uid)
-        let issues: [StoredIssue] = try registry.store.issues(of: uid)
+        let (book, uid) = (try requireBook(), arrival.uid)
+        let issues = try registry.store.issues(of: uid)
         var retired: [Int64: UInt32] = [:]
-        for generation: UInt32 in candidates(for: arrival, after: known, issues, book) {
+        for generation in candidates(for: arrival, after: known, issues, book) {
             // A file does not tell which slot makes the MAC, but for its own keys the profile does.
-            let keys: CardKeys = try book.keys(of: uid, generation: generation)
+            let keys = try book.keys(of: uid, generation: generation)
             guard arrival.keys == nil || arrival.has(keys) else {
                 if generation < known?.generation ?? 0 {
                     retired[keys.keyID] = generation
                 }
                 continue
             }
-            let keyID: Int64 = try checkedID(of: keys, in: arrival)
-            if !issues.contains(where: { $0.generation == generation }), let template: String = arrival.template,
+            let keyID = try checkedID(of: keys, in: arrival)
+            if !issues.contains(where: { $0.generation == generation }), let template = arrival.template,
                 template != self.template?.description
             {
                 try registry.store.insert(
@@ -50,14 +50,14 @@ extension Manifest {
             }
             return (generation, keyID)
         }
-        guard let keys: CardKeys = arrival.keys else { throw mismatch(arrival, "the file lacks its keys") }
-        let keyID: Int64 = try checkedID(of: keys, in: arrival)
-        if let generation: UInt32 = retired[keyID], keyID != known?.keyID, arrival.generation == nil {
+        guard let keys = arrival.keys else { throw mismatch(arrival, "the file lacks its keys") }
+        let keyID = try checkedID(of: keys, in: arrival)
+        if let generation = retired[keyID], keyID != known?.keyID, arrival.generation == nil {
             return (generation, keyID)
         }
-        let generation: UInt32 = try generation(forNewKeys: keyID, of: arrival, after: known, book)
+        let generation = try generation(forNewKeys: keyID, of: arrival, after: known, book)
         // Only its URL can be on record for that generation.
-        let earlier: StoredIssue? = issues.first { $0.generation == generation }
+        let earlier = issues.first { $0.generation == generation }
         guard earlier?.sealedKeys == nil else {
             throw mismatch(arrival, "the registry has other keys for that generation")
         }
@@ -74,15 +74,15 @@ extension Manifest {
     private func candidates(for arrival: Arrival, after known: CardRecord?, _ issues: [StoredIssue], _ book: KeyBook)
         -> [UInt32]
     {
-        let present: UInt32 = known?.generation ?? 0
-        let earlier: [UInt32] = (0...min(present, 255)).map { present - $0 } + issues.map(\.generation).reversed()
-        let stated: [UInt32] = arrival.generation.map { [$0] } ?? []
-        let highest: UInt32 = max(present, arrival.generation ?? 0)
-        var generations: [UInt32] = stated + (highest > present ? [] : earlier)
+        let present = known?.generation ?? 0
+        let earlier = (0...min(present, 255)).map { present - $0 } + issues.map(\.generation).reversed()
+        let stated = arrival.generation.map { [$0] } ?? []
+        let highest = max(present, arrival.generation ?? 0)
+        var generations = stated + (highest > present ? [] : earlier)
         // Keys of our own that the registry has forgotten. Storing them would let a later issue repeat their generation.
-        if let keys: CardKeys = arrival.keys, book.keyring.hasGenerations,
+        if let keys = arrival.keys, book.keyring.hasGenerations,
             keys[book.keyring.roles.meta] == book.keyring.metaKey,
-            let derived: UInt32 = book.keyring.generation(
+            let derived = book.keyring.generation(
                 of: arrival.uid, withKey0: keys[.master], from: firstGeneration),
             derived > highest
         {
@@ -92,7 +92,7 @@ extension Manifest {
     }
 
     private func checkedID(of keys: CardKeys, in arrival: Arrival) throws(NTAGError) -> Int64 {
-        let keyID: Int64 = keys.keyID
+        let keyID = keys.keyID
         guard arrival.keyID ?? keyID == keyID else {
             throw mismatch(arrival, "its keys are not this profile's, and the file lacks them")
         }

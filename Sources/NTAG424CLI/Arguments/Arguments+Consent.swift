@@ -14,7 +14,7 @@ extension Arguments {
 
     /// Asks once for all those that cannot be undone.
     func confirm(_ changes: [TagConfiguration]) throws(NTAGError) {
-        let effects: [String] = changes.compactMap(\.permanentEffect)
+        let effects = changes.compactMap(\.permanentEffect)
         if !effects.isEmpty { try confirm(effects.joined(separator: "; ")) }
     }
 }

@@ -13,10 +13,10 @@ extension Arguments {
     func withEditor<Value>(_ body: (CardEditor) async throws -> Value) async throws -> Value {
         try checkExclusive(.key, .keys, .masterKey)
         var (keys, expected): (CardEditor.Keys, UID?) = (.factory, try self[.cardUID].map(uid))
-        if let key: AESKey = try key(.key, AESKey.init(hex:)) {
+        if let key = try key(.key, AESKey.init(hex:)) {
             keys = .key(key)
-        } else if let path: String = self[.keys] {
-            let entries: [BoltKeys] = try BoltKeys.read(path: path)
+        } else if let path = self[.keys] {
+            let entries = try BoltKeys.read(path: path)
             guard entries.count == 1 else { throw misuse("--keys takes the keys of one card here") }
             (keys, expected) = (.card(entries[0].keys), expected ?? entries[0].uid)
         } else if let profile = try profileIfAny() {
@@ -32,10 +32,10 @@ extension Arguments {
 
     /// A key's number, `anyone` or `nobody`.
     func condition(_ option: Option) throws(NTAGError) -> AccessCondition? {
-        guard let text: String = self[option]?.foldedName else { return nil }
+        guard let text = self[option]?.foldedName else { return nil }
         let words: [String: UInt8] = ["anyone": 0xE, "free": 0xE, "nobody": 0xF, "never": 0xF]
-        guard let nibble: UInt8 = words[text] ?? UInt8(text.dropFirst(text.hasPrefix("key") ? 3 : 0), radix: 16),
-            let condition: AccessCondition = AccessCondition(nibble: nibble)
+        guard let nibble = words[text] ?? UInt8(text.dropFirst(text.hasPrefix("key") ? 3 : 0), radix: 16),
+            let condition = AccessCondition(nibble: nibble)
         else { throw misuse("--\(option.name) takes a key from 0 to 4, anyone or nobody") }
         return condition
     }

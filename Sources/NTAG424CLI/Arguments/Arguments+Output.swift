@@ -4,12 +4,12 @@ import NTAG424Profile
 extension Arguments {
     /// Refuses an output that would destroy a key, the profile, the registry or the input.
     func checkMayOverwrite(_ path: String, input: Descriptor? = nil) throws {
-        let directory: ProfileDirectory? = try? directory()
-        let registries: [String] = [explicitRegistry, directory?.registryPath].compactMap { $0 }
-        let keyFiles: [String] = [Option.masterKey, .metaKey, .fileKey].compactMap { self[$0] }.map {
+        let directory = try? directory()
+        let registries = [explicitRegistry, directory?.registryPath].compactMap { $0 }
+        let keyFiles = [Option.masterKey, .metaKey, .fileKey].compactMap { self[$0] }.map {
             String($0.dropFirst())
         }
-        let kept: [String] =
+        let kept =
             (directory?.irreplaceableFiles ?? []) + keyFiles + registries.flatMap { [$0, "\($0)-wal", "\($0)-shm"] }
         guard input?.isFile(at: path) == true || kept.contains(where: { Files.isSame($0, path) }) else { return }
         throw NTAGError(.usage, "the output would overwrite \(path), which is still needed", hint: "name another file")

@@ -43,12 +43,12 @@ extension Arguments {
 
     /// A profile from the options alone.
     func newProfile(masterKey: MasterKey?) throws -> Profile {
-        let (meta, file): (AESKey?, AESKey?) = (
+        let (meta, file) = (
             try key(.metaKey, AESKey.init(hex:)), try key(.fileKey, AESKey.init(hex:))
         )
         let keys: Keyring
         if let masterKey {
-            let scheme: KeyScheme = try self[.scheme].map(KeyScheme.init(named:)) ?? .bolt
+            let scheme = try self[.scheme].map(KeyScheme.init(named:)) ?? .bolt
             keys = Keyring(
                 try KeyDerivation(scheme, master: masterKey, suffix: hex(.suffix) ?? []), metaKey: meta, fileKey: file)
         } else {
@@ -56,7 +56,7 @@ extension Arguments {
             guard !has(.scheme), !has(.suffix) else { throw misuse("--scheme and --suffix need --master-key") }
             keys = Keyring(metaKey: meta, fileKey: file)
         }
-        let profile: Profile = try overriding(Profile(template: nil, keys: keys))
+        let profile = try overriding(Profile(template: nil, keys: keys))
         guard keys.metaKey != nil || profile.template?.has(.picc) != true else {
             throw misuse("there is no key for {picc}: give --meta-key or --master-key")
         }
@@ -74,7 +74,7 @@ extension Arguments {
 
     /// Applies the options that hold no key.
     func overriding(_ stored: Profile) throws -> Profile {
-        var profile: Profile = stored
+        var profile = stored
         profile.template = try template() ?? stored.template
         profile.generation = try integer(.generation, in: 0...UInt32.max) ?? profile.generation
         profile.tamperOffset = try integer(.tamperOffset, in: 0...110) ?? profile.tamperOffset
@@ -89,7 +89,7 @@ extension Arguments {
         let record: RecordName? =
             command.options.contains(.record)
             ? try choice(.record, among: ["url": .url, "text": .text, "binary": .binary]) : nil
-        if let payee: PaymentRecord.Payee = try self[.offer].map(PaymentRecord.Payee.init(offer:))
+        if let payee = try self[.offer].map(PaymentRecord.Payee.init(offer:))
             ?? self[.address].map({ .address($0) })
         {
             guard record ?? .binary == .binary else { throw misuse("--offer and --address make a binary record") }

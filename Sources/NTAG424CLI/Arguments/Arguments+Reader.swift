@@ -7,12 +7,12 @@ extension Arguments {
     func fields() async throws -> [any TagField] {
         var wanted: [String?] = has(.reader) ? all(.reader) : [nil]
         if has(.allReaders) {
-            let names: [String] = try await Reader.slots().filter { !$0.isSAM }.map(\.name)
+            let names = try await Reader.slots().filter { !$0.isSAM }.map(\.name)
             if !names.isEmpty { wanted = names }
         }
         var fields: [any TagField] = []
-        for name: String? in wanted {
-            let field: any TagField = try await field(named: name)
+        for name in wanted {
+            let field = try await field(named: name)
             guard !fields.contains(where: { $0.name == field.name }) else {
                 throw misuse("two --reader options name \(field.name)")
             }
@@ -25,7 +25,7 @@ extension Arguments {
 
     /// Where --trace and --record send their lines; nil without either.
     func tracer(lead: String = "") throws -> (@Sendable (String) -> Void)? {
-        let transcript: Transcript? = try Transcript.open(for: self)
+        let transcript = try Transcript.open(for: self)
         guard has(.trace) || transcript != nil else { return nil }
         return { line in
             if has(.trace) { console.note(lead + line) }
@@ -35,7 +35,7 @@ extension Arguments {
 
     /// --timeout is about waiting for a card, so the session itself has no limit.
     func sessionLimits() throws -> ReaderSession.Limits {
-        var limits: ReaderSession.Limits = ReaderSession.Limits(session: nil)
+        var limits = ReaderSession.Limits(session: nil)
         limits.command = try seconds(.commandTimeout) ?? limits.command
         limits.frameSize = try integer(.frameSize, in: DNATag.smallestFrameSize...261)
         // Processes that share a software tag simply take turns.
@@ -49,9 +49,9 @@ extension Arguments {
 
     func withSession<Value>(_ body: (ReaderSession) async throws -> Value) async throws -> Value {
         guard all(.reader).count < 2 else { throw misuse("--reader is given twice") }
-        let limits: ReaderSession.Limits = try sessionLimits()
+        let limits = try sessionLimits()
         _ = try timeout()
-        let field: any TagField = try await fields()[0]
+        let field = try await fields()[0]
         console.status("Waiting for a card on \(field.name)")
         return try await ReaderSession.run(on: field, limits: limits, onMiss: noteMiss, body)
     }

@@ -10,7 +10,7 @@ extension Arguments {
 
     /// - Parameter patience: How long to wait for another writer, or for a server that has fallen silent.
     func openRegistry(patience: Duration? = nil) throws -> Registry {
-        let path: String = try explicitRegistry ?? directory().registryPath
+        let path = try explicitRegistry ?? directory().registryPath
         if path.isPostgresAddress {
             return try Registry.postgres(at: path, patience: patience ?? .seconds(60)) {
                 console.note("Created the empty registry in PostgreSQL.")
@@ -20,7 +20,7 @@ extension Arguments {
         guard explicitRegistry == nil || Files.exists(path) || !path.resemblesDatabaseAddress else {
             throw misuse("the registry is neither a file's path nor postgres://USER@HOST/DATABASE")
         }
-        let shouldExist: Bool = explicitRegistry == nil && command.name != "init"
+        let shouldExist = explicitRegistry == nil && command.name != "init"
         if shouldExist { try directory().markRegistryIfLost() }
         return try Registry.sqlite(at: path, patience: patience ?? .seconds(15)) {
             console.note("Created the empty registry \(path).")
@@ -32,7 +32,7 @@ extension Arguments {
     /// A named registry needs no profile. A directory does, so that a slip in its name is not taken for an empty one.
     func existingRegistry() throws -> Registry {
         if explicitRegistry == nil {
-            let directory: ProfileDirectory = try directory()
+            let directory = try directory()
             try directory.checkHasProfile()
             if directory.enrolls { try directory.checkRegistryIsThere() }
         }

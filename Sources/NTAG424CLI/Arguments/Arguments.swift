@@ -12,8 +12,8 @@ struct Arguments: Sendable {
     init(_ words: [String], root: Command) throws(NTAGError) {
         command = root
         path = [root.name]
-        var rest: ArraySlice<String> = words[...]
-        while let word: String = rest.popFirst() {
+        var rest = words[...]
+        while let word = rest.popFirst() {
             if word == "--" {
                 operands += rest
                 break
@@ -24,7 +24,7 @@ struct Arguments: Sendable {
             } else if word == "help" {
                 values[Option.help.name] = []
             } else {
-                guard let next: Command = command.subcommands.first(where: { $0.name == word }) else {
+                guard let next = command.subcommands.first(where: { $0.name == word }) else {
                     throw unknown("command", word, among: command.subcommands.map(\.name))
                 }
                 command = next
@@ -59,19 +59,19 @@ struct Arguments: Sendable {
 
     func checkOperandCount() throws(NTAGError) {
         guard !command.operandCount.contains(operands.count) else { return }
-        let wanted: String = command.operands.isEmpty ? "no operand" : command.operands
+        let wanted = command.operands.isEmpty ? "no operand" : command.operands
         throw misuse("`\(path.joined(separator: " "))` takes \(wanted), and got \(operands.count)")
     }
 
     /// At most one of them may be given.
     func checkExclusive(_ options: Option...) throws(NTAGError) {
-        let given: [String] = options.filter(has).map { "--\($0.name)" }
+        let given = options.filter(has).map { "--\($0.name)" }
         guard given.count < 2 else { throw misuse("\(given.joined(separator: " and ")) exclude each other") }
     }
 
     func integer<Value: FixedWidthInteger>(_ option: Option, in range: ClosedRange<Value>) throws(NTAGError) -> Value? {
-        guard let text: String = self[option] else { return nil }
-        guard let value: Value = Value(text), range.contains(value) else {
+        guard let text = self[option] else { return nil }
+        guard let value = Value(text), range.contains(value) else {
             throw misuse("--\(option.name) takes a whole number from \(range.lowerBound) to \(range.upperBound)")
         }
         return value
@@ -79,20 +79,20 @@ struct Arguments: Sendable {
 
     /// The meaning of the word that was given, in either case.
     func choice<Value>(_ option: Option, among choices: KeyValuePairs<String, Value>) throws(NTAGError) -> Value? {
-        guard let text: String = self[option] else { return nil }
-        guard let match: Value = choices.first(where: { $0.key == text.lowercased() })?.value else {
+        guard let text = self[option] else { return nil }
+        guard let match = choices.first(where: { $0.key == text.lowercased() })?.value else {
             throw misuse("--\(option.name) takes one of \(choices.map(\.key).joined(separator: ", "))")
         }
         return match
     }
 
     func hex(_ option: Option) throws(NTAGError) -> [UInt8]? {
-        guard let text: String = self[option] else { return nil }
+        guard let text = self[option] else { return nil }
         return try hex(text, for: option)
     }
 
     func hex(_ text: String, for option: Option) throws(NTAGError) -> [UInt8] {
-        guard let bytes: [UInt8] = Hex.decode(spaced: text) else {
+        guard let bytes = Hex.decode(spaced: text) else {
             throw misuse("--\(option.name) takes an even number of hex digits")
         }
         return bytes
@@ -103,8 +103,8 @@ struct Arguments: Sendable {
     func timeout() throws(NTAGError) -> Duration { try seconds(.timeout) ?? .seconds(60) }
 
     func seconds(_ option: Option) throws(NTAGError) -> Duration? {
-        guard let text: String = self[option] else { return nil }
-        guard let seconds: Double = Double(text), (0...1e9).contains(seconds) else {
+        guard let text = self[option] else { return nil }
+        guard let seconds = Double(text), (0...1e9).contains(seconds) else {
             throw misuse("--\(option.name) takes a number of seconds")
         }
         return .seconds(seconds)
@@ -112,28 +112,28 @@ struct Arguments: Sendable {
 
     /// HOST:PORT. Without a host it is loopback.
     func endpoint(_ option: Option, default fallback: String) throws(NTAGError) -> (host: String, port: UInt16) {
-        let text: String = self[option] ?? fallback
-        let colon: String.Index? = text.lastIndex(of: ":")
-        guard let port: UInt16 = UInt16(colon.map { text[$0...].dropFirst() } ?? text[...]) else {
+        let text = self[option] ?? fallback
+        let colon = text.lastIndex(of: ":")
+        guard let port = UInt16(colon.map { text[$0...].dropFirst() } ?? text[...]) else {
             throw misuse("--\(option.name) takes HOST:PORT")
         }
-        let host: String = text[..<(colon ?? text.startIndex)].filter { !"[]".contains($0) }
+        let host = text[..<(colon ?? text.startIndex)].filter { !"[]".contains($0) }
         return (host.isEmpty ? "127.0.0.1" : host, port)
     }
 
     func uid(_ text: String) throws(NTAGError) -> UID {
-        guard let uid: UID = UID(text) else { throw misuse("a UID is 14 hex digits") }
+        guard let uid = UID(text) else { throw misuse("a UID is 14 hex digits") }
         return uid
     }
 
     /// A KEY: hex, `@FILE` or `env:NAME`.
     func key<Key>(_ option: Option, _ make: (String) throws(NTAGError) -> Key) throws(NTAGError) -> Key? {
-        guard var text: String = self[option] else { return nil }
+        guard var text = self[option] else { return nil }
         do throws(NTAGError) {
             if text.hasPrefix("@") {
                 text = String(utf8: try Files.readText(String(text.dropFirst()), limit: 4096))
             } else if text.hasPrefix("env:") {
-                guard let value: String = environmentValue(String(text.dropFirst(4))) else {
+                guard let value = environmentValue(String(text.dropFirst(4))) else {
                     throw NTAGError(.badKey, "that environment variable is not set", hint: "export it, or use @FILE")
                 }
                 text = value
@@ -149,18 +149,18 @@ struct Arguments: Sendable {
     }
 
     private mutating func take(_ word: String, from rest: inout ArraySlice<String>) throws(NTAGError) {
-        let spelled: Substring = word.prefix { $0 != "=" }
+        let spelled = word.prefix { $0 != "=" }
         let known = command.acceptedOptions
-        guard let option: Option = known.first(where: { "--\($0.name)" == spelled }) else {
+        guard let option = known.first(where: { "--\($0.name)" == spelled }) else {
             throw unknown("option", String(spelled), among: known.map { "--\($0.name)" })
         }
-        let attached: String? = spelled.count < word.count ? String(word.dropFirst(spelled.count + 1)) : nil
-        guard let placeholder: String = option.value else {
+        let attached = spelled.count < word.count ? String(word.dropFirst(spelled.count + 1)) : nil
+        guard let placeholder = option.value else {
             guard attached == nil else { throw misuse("\(spelled) takes no value") }
             values[option.name] = []
             return
         }
-        guard let value: String = attached ?? (rest.first?.hasPrefix("--") == true ? nil : rest.popFirst()),
+        guard let value = attached ?? (rest.first?.hasPrefix("--") == true ? nil : rest.popFirst()),
             !value.isEmpty
         else { throw misuse("\(spelled) needs a value (\(placeholder))") }
         guard option.isRepeatable || !has(option) else { throw misuse("\(spelled) is given twice") }
@@ -168,11 +168,11 @@ struct Arguments: Sendable {
     }
 
     private func unknown(_ kind: String, _ word: String, among names: [String]) -> NTAGError {
-        let shown: String = word.count < 24 ? " \(word)" : ""
-        var error: NTAGError = misuse(
+        let shown = word.count < 24 ? " \(word)" : ""
+        var error = misuse(
             "`\(path.joined(separator: " "))` has no \(kind)\(shown.isEmpty ? " of that name" : shown)")
         let distances: [(name: String, edits: Int)] = names.map { ($0, $0.difference(from: word.prefix(24)).count) }
-        if let nearest: (name: String, edits: Int) = distances.min(by: { $0.edits < $1.edits }), nearest.edits <= 2 {
+        if let nearest = distances.min(by: { $0.edits < $1.edits }), nearest.edits <= 2 {
             error.hint = "did you mean \(nearest.name)? Else \(error.hint)"
         }
         return error

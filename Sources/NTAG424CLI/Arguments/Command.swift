@@ -53,20 +53,20 @@ struct Command: Sendable {
 
     /// - Parameter path: The words that lead to this command.
     func help(path: [String]) -> String {
-        var sections: [String] = [summary + ".", "Usage: " + (path + [synopsis]).joined(separator: " ")]
+        var sections = [summary + ".", "Usage: " + (path + [synopsis]).joined(separator: " ")]
         if !discussion.isEmpty { sections.append(discussion) }
         if !subcommands.isEmpty { sections.append(Self.table("Commands", subcommands.map { ($0.name, $0.summary) })) }
-        let rows: [(String, String)] = (options + Option.everywhere).map { option in
+        let rows = (options + Option.everywhere).map { option in
             ("--\(option.name)\(option.value.map { " \($0)" } ?? "")", option.help)
         }
         sections.append(Self.table("Options", rows))
         if options.contains(where: { $0.value == "KEY" }) { sections.append(Self.keyNote) }
-        let lines: [String] = example.split(separator: "\n").map { "  \($0)" }
+        let lines = example.split(separator: "\n").map { "  \($0)" }
         return (sections + ["Example:\n" + lines.joined(separator: "\n")]).joined(separator: "\n\n")
     }
 
     private static func table(_ title: String, _ rows: [(String, String)]) -> String {
-        let width: Int = rows.map(\.0.count).max() ?? 0
+        let width = rows.map(\.0.count).max() ?? 0
         return (["\(title):"] + rows.map { "  \($0.0.padded(to: width))  \($0.1)" }).joined(separator: "\n")
     }
 }

@@ -18,7 +18,7 @@ struct Verification: Sendable {
         window = try arguments.integer(.window, in: 0...SpentCounters.widestWindow) ?? 0
         hasRegistry = checksReplays && (arguments.verifiesWithProfile || arguments.explicitRegistry != nil)
         if !arguments.verifiesWithProfile {
-            var direct: Profile = try arguments.newProfile(masterKey: arguments.key(.masterKey, MasterKey.init(hex:)))
+            var direct = try arguments.newProfile(masterKey: arguments.key(.masterKey, MasterKey.init(hex:)))
             direct.enrolls = true
             profile = direct
             if checksReplays && !hasRegistry && arguments.hasProfile {
@@ -27,12 +27,12 @@ struct Verification: Sendable {
                 )
             }
         } else {
-            let directory: ProfileDirectory = try arguments.directory()
-            var stored: Profile = try arguments.overriding(arguments.storedProfile())
+            let directory = try arguments.directory()
+            var stored = try arguments.overriding(arguments.storedProfile())
             if hasRegistry && stored.enrolls && arguments.explicitRegistry == nil {
                 try directory.checkRegistryIsThere()
                 // Cards that the new registry knows still verify.
-                if let loss: NTAGError = directory.registryLoss {
+                if let loss = directory.registryLoss {
                     guard !arguments.has(.enroll) else { throw loss }
                     arguments.console.warn("\(loss.message); \(loss.hint)")
                     stored.enrolls = false
@@ -45,7 +45,7 @@ struct Verification: Sendable {
 
     /// Each has a registry connection of its own.
     @Sendable func checker() throws -> sending TapChecker {
-        let checker: TapChecker = profile.checker(
+        let checker = profile.checker(
             registry: hasRegistry ? try arguments.openRegistry(patience: patience) : nil)
         checker.window = window
         return checker

@@ -10,8 +10,8 @@ extension Command {
             """,
         options: Option.connection, example: "ntag424 apdu 00A4040007D276000085010100 '90 F5 00 00 01 02 00'",
         action: .run { arguments in
-            let commands: [[UInt8]] = try arguments.operands.enumerated().map { index, text in
-                guard let bytes: [UInt8] = Hex.decode(spaced: text), (4...4096).contains(bytes.count) else {
+            let commands = try arguments.operands.enumerated().map { index, text in
+                guard let bytes = Hex.decode(spaced: text), (4...4096).contains(bytes.count) else {
                     throw arguments.misuse(
                         "command \(index + 1) is not 4 to 4096 bytes of hex; quote one that holds spaces")
                 }
@@ -19,9 +19,9 @@ extension Command {
             }
             return try await arguments.withSession { session in
                 try await session.withCard(timeout: arguments.timeout()) { card, _ in
-                    var isRefused: Bool = false
-                    for command: [UInt8] in commands {
-                        guard let reply: ResponseAPDU = ResponseAPDU(bytes: try await card.transmit(command)) else {
+                    var isRefused = false
+                    for command in commands {
+                        guard let reply = ResponseAPDU(bytes: try await card.transmit(command)) else {
                             throw NTAGError(
                                 .cardLost, "the card left during a command", hint: "lay it on the reader again")
                         }
@@ -35,8 +35,8 @@ extension Command {
 }
 
 private func show(_ command: [UInt8], _ reply: ResponseAPDU, on console: Console) throws(NTAGError) {
-    let name: String? = Instruction(classByte: command[0], code: command[1])?.name
-    let status: StatusWord = reply.status
+    let name = Instruction(classByte: command[0], code: command[1])?.name
+    let status = reply.status
     try console.emit(
         JSON([
             "status": status.isSuccess ? "ok" : "refused", "command": command.hex, "instruction": name,

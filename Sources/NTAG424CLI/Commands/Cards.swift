@@ -14,11 +14,11 @@ extension Command {
     private static let list: Command = Command(
         name: "list", summary: "List every card", options: Option.store, example: "ntag424 cards list --json",
         action: .run { arguments in
-            let console: Console = arguments.console
-            var isFirst: Bool = true
+            let console = arguments.console
+            var isFirst = true
             try arguments.existingRegistry().forEachCard { card in
-                let header: [String] = isFirst ? ["UID             STATE    GENERATION  COUNTER   LABEL"] : []
-                let cells: [String] = [
+                let header = isFirst ? ["UID             STATE    GENERATION  COUNTER   LABEL"] : []
+                let cells = [
                     card.uid.description, card.state.rawValue.padded(to: 7), String(card.generation).padded(to: 10),
                     (card.counter.map { String($0) } ?? "-").padded(to: 8), card.label ?? "-",
                 ]
@@ -50,17 +50,17 @@ extension Command {
             "Whoever sees them can forge the card's taps and wipe it. --generation picks another than the present one.",
         options: [.qr, .generation, .masterKey] + Option.store, example: "ntag424 cards keys 04A39493CC8680 --json",
         action: .run { arguments in
-            let uid: UID = try arguments.uid(arguments.operands[0])
-            let book: KeyBook = try KeyBook(keyring: arguments.storedProfile().keys, registry: arguments.openRegistry())
-            let chosen: UInt32? = try arguments.integer(.generation, in: 0...UInt32.max)
-            let generation: UInt32 = try chosen ?? book.registry.knownCard(uid).generation
-            let keys: CardKeys =
+            let uid = try arguments.uid(arguments.operands[0])
+            let book = try KeyBook(keyring: arguments.storedProfile().keys, registry: arguments.openRegistry())
+            let chosen = try arguments.integer(.generation, in: 0...UInt32.max)
+            let generation = try chosen ?? book.registry.knownCard(uid).generation
+            let keys =
                 try chosen == nil
                 ? book.keys(of: book.registry.knownCard(uid)) : book.keys(of: uid, generation: generation)
             if arguments.has(.qr) {
                 try arguments.checkExclusive(.qr, .json)
                 // White on black, whatever the terminal's own colours.
-                let (before, after): (String, String) =
+                let (before, after) =
                     Descriptor.standardOutput.isTerminal ? ("\u{1B}[97;40m", "\u{1B}[0m") : ("", "")
                 try arguments.console.write(WipeCode(keys, uid: uid).lines.map { before + $0 + after })
             } else {
@@ -78,8 +78,8 @@ extension Command {
             name: name, operands: "UID", operandCount: 1...1, summary: summary, options: Option.store,
             example: "ntag424 cards \(name) 04A39493CC8680",
             action: .run { arguments in
-                let uid: UID = try arguments.uid(arguments.operands[0])
-                let card: CardRecord = try act(arguments.existingRegistry(), uid, arguments.console)
+                let uid = try arguments.uid(arguments.operands[0])
+                let card = try act(arguments.existingRegistry(), uid, arguments.console)
                 try arguments.console.emit(
                     card.json,
                     Console.table([

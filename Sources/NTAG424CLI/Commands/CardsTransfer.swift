@@ -18,10 +18,10 @@ extension Command {
         discussion: "It takes the whole file or nothing, and never lowers a counter or a generation.",
         options: [.uid, .masterKey] + Option.store, example: "ntag424 cards import lnbits-cards.json",
         action: .run { arguments in
-            let uid: UID? = try arguments[.uid].map(arguments.uid)
-            let done: Manifest.Import = try arguments.manifest(arguments.openRegistry()).importCards(
+            let uid = try arguments[.uid].map(arguments.uid)
+            let done = try arguments.manifest(arguments.openRegistry()).importCards(
                 path: arguments.operands[0], uid: uid)
-            for warning: String in done.warnings { arguments.console.warn(warning) }
+            for warning in done.warnings { arguments.console.warn(warning) }
             try arguments.console.emit(
                 JSON(["status": "ok", "imported": done.cards.count]), ["Cards imported: \(done.cards.count)"])
             return 0
@@ -37,12 +37,12 @@ extension Command {
         options: [.format, .output, .withKeys, .masterKey] + Option.store,
         example: "ntag424 cards export --format json --output cards.json",
         action: .run { arguments in
-            let path: String? = (arguments[.output] ?? arguments.operands.first)?.unlessStandardOutput
-            let isJSON: Bool =
+            let path = (arguments[.output] ?? arguments.operands.first)?.unlessStandardOutput
+            let isJSON =
                 path?.lowercased().hasSuffix(".csv") != true
                 && (arguments.has(.json) || path?.lowercased().hasSuffix(".json") == true)
             guard
-                let format: Manifest.Format = Manifest.Format(rawValue: arguments[.format] ?? (isJSON ? "json" : "csv"))
+                let format = Manifest.Format(rawValue: arguments[.format] ?? (isJSON ? "json" : "csv"))
             else {
                 throw arguments.misuse("--format takes csv, json, bolt-wipe or lnbits")
             }
@@ -50,13 +50,13 @@ extension Command {
                 throw arguments.misuse("give either FILE or --output")
             }
 
-            let (text, count, warnings): ([UInt8], Int, [String]) = try arguments.manifest(arguments.existingRegistry())
+            let (text, count, warnings) = try arguments.manifest(arguments.existingRegistry())
                 .export(
                     format, withKeys: arguments.has(.withKeys), asLines: path == nil && arguments.has(.json))
-            for warning: String in warnings { arguments.console.warn(warning) }
+            for warning in warnings { arguments.console.warn(warning) }
             guard let path else {
                 // In a file a label stays as it is, but on a terminal it must not steer.
-                let shown: [UInt8] =
+                let shown =
                     Descriptor.standardOutput.isTerminal
                     ? Array(
                         text.split(separator: 0x0A, omittingEmptySubsequences: false).map { String(utf8: $0).printable }
@@ -70,7 +70,7 @@ extension Command {
             } catch {
                 throw NTAGError.cannotWrite(path, error)
             }
-            let hasKeys: Bool = format.needsKeys || arguments.has(.withKeys)
+            let hasKeys = format.needsKeys || arguments.has(.withKeys)
             try arguments.console.emit(
                 JSON(["status": "ok", "exported": count, "file": path, "keys": hasKeys]),
                 ["Cards written to \(path)\(hasKeys ? ", with their keys in the clear" : ""): \(count)"])
@@ -82,7 +82,7 @@ extension Arguments {
     /// A named registry can be moved without a profile, as long as no key has to be read or sealed.
     fileprivate func manifest(_ registry: @autoclosure () throws -> Registry) throws -> Manifest {
         let profile = try explicitRegistry == nil || has(.dir) ? storedProfile() : profileIfAny()
-        var manifest: Manifest = try Manifest(registry: registry(), keys: profile?.keys, template: profile?.template)
+        var manifest = try Manifest(registry: registry(), keys: profile?.keys, template: profile?.template)
         manifest.firstGeneration = profile?.generation ?? 0
         return manifest
     }

@@ -5,7 +5,7 @@ extension Command {
         name: "completions", operands: "bash|zsh|fish", operandCount: 1...1,
         summary: "Print a shell's completion script", example: "ntag424 completions bash",
         action: .run { arguments in
-            let lines: [String] =
+            let lines =
                 switch arguments.operands[0] {
                 case "bash": BashCompletion.lines(for: NTAG424Command.root)
                 case "zsh": ZshCompletion.lines(for: NTAG424Command.root)

@@ -31,14 +31,14 @@ extension Command {
         ] + Option.editing,
         example: "ntag424 config --failure-limit 500 --failure-decrement 5",
         action: .run { arguments in
-            let changes: [(option: Option, change: TagConfiguration)] = try changes(arguments)
+            let changes = try changes(arguments)
             guard !changes.isEmpty else { throw arguments.misuse("there is nothing to set") }
             for (_, change) in changes { try change.check() }
             try arguments.confirm(changes.map(\.change))
-            let console: Console = arguments.console
+            let console = arguments.console
             try await arguments.withEditor { editor in
                 try await editor.configure(changes.map(\.change), allowsPermanent: true)
-                let names: [String] = changes.map(\.option.name)
+                let names = changes.map(\.option.name)
                 try console.emit(
                     JSON(["status": "ok", "uid": editor.uid.orNull, "set": names]),
                     ["Set: \(names.joined(separator: ", "))"])
@@ -47,7 +47,7 @@ extension Command {
         })
 
     private static func changes(_ arguments: Arguments) throws -> [(option: Option, change: TagConfiguration)] {
-        let isCounterOff: Bool = arguments[.failureLimit] == "off"
+        let isCounterOff = arguments[.failureLimit] == "off"
         guard !arguments.has(.tamperAccess) || arguments.has(.enableTamper) else {
             throw arguments.misuse("--tamper-access needs --enable-tamper")
         }
@@ -55,14 +55,14 @@ extension Command {
             throw arguments.misuse(
                 "--failure-decrement needs a number as --failure-limit, since the chip sets both at once")
         }
-        let limit: UInt16? = isCounterOff ? nil : try arguments.integer(.failureLimit, in: 1...UInt16.max)
-        let decrement: UInt16 = try arguments.integer(.failureDecrement, in: 0...UInt16.max) ?? 10
+        let limit = isCounterOff ? nil : try arguments.integer(.failureLimit, in: 1...UInt16.max)
+        let decrement = try arguments.integer(.failureDecrement, in: 0...UInt16.max) ?? 10
         if let limit, limit < 100 {
             try arguments.confirm("anyone near the card can then lock key 0 for good, with \(limit) wrong keys")
         }
-        let bytes: [UInt8]? = try arguments.hex(.capabilities)
+        let bytes = try arguments.hex(.capabilities)
         guard bytes?.count ?? 2 == 2 else { throw arguments.misuse("--capabilities takes four hex digits") }
-        let isStrong: Bool? = try arguments.choice(.modulation, among: ["strong": true, "standard": false])
+        let isStrong = try arguments.choice(.modulation, among: ["strong": true, "standard": false])
         if isStrong == false {
             arguments.console.warn("with standard modulation, readers may no longer hear a small antenna")
         }

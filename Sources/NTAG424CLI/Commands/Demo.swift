@@ -10,7 +10,7 @@ extension Command {
         discussion: "It runs the real code in a temporary directory, and fails if any verdict is not the right one.",
         example: "ntag424 demo",
         action: .run { arguments in
-            let path: String = try Files.makeTemporaryDirectory()
+            let path = try Files.makeTemporaryDirectory()
             defer { Files.removeDirectory(path) }
             try await Demo(directory: ProfileDirectory(path: path), console: arguments.console).run()
             return 0
@@ -38,11 +38,11 @@ private struct Demo {
 
     func run() async throws {
         try heading("Program three software cards")
-        for card: String in Self.cards { try await program(card) }
+        for card in Self.cards { try await program(card) }
 
         try heading("Tap each one and verify its URL")
         var urls: [String] = []
-        for card: String in Self.cards {
+        for card in Self.cards {
             urls.append(try await tap(card))
             try verify(urls[urls.count - 1], expecting: .valid)
         }
@@ -51,11 +51,11 @@ private struct Demo {
         try verify(urls[0], expecting: .replayed)
 
         try heading("Forge a tap: a new URL with one digit of its MAC changed")
-        let fresh: String = try await tap(Self.cards[1])
+        let fresh = try await tap(Self.cards[1])
         try verify(fresh.dropLast() + (fresh.hasSuffix("0") ? "1" : "0"), expecting: .invalid)
 
         try heading("Wipe the third card and issue it again: its old URL is dead, and a new tap passes")
-        let unspent: String = try await tap(Self.cards[2])
+        let unspent = try await tap(Self.cards[2])
         try show(try await profile.wiper(registry: registry).wipe(lay(Self.cards[2])))
         try await program(Self.cards[2])
         try verify(unspent, expecting: .invalid)
@@ -63,7 +63,7 @@ private struct Demo {
     }
 
     private func lay(_ card: String) throws -> DNATag {
-        let stored: StoredTag = try StoredTag(path: "\(directory.path)/\(card).json")
+        let stored = try StoredTag(path: "\(directory.path)/\(card).json")
         return DNATag(transport: stored, radioID: stored.tag.radioID)
     }
 
@@ -76,9 +76,9 @@ private struct Demo {
     }
 
     private func verify(_ url: String, expecting status: TapStatus) throws {
-        for verdict: Verdict in try profile.checker(registry: registry).check([url]) {
-            var text: VerdictText = VerdictText(isJSON: console.isJSON)
-            let lead: String = console.isJSON ? "" : "  \(url)\n    "
+        for verdict in try profile.checker(registry: registry).check([url]) {
+            var text = VerdictText(isJSON: console.isJSON)
+            let lead = console.isJSON ? "" : "  \(url)\n    "
             try Descriptor.standardOutput.deliver(lead.utf8 + text.lines([verdict], numbers: [console.isJSON ? 1 : 0]))
             guard verdict.status == status else {
                 throw NTAGError(
@@ -89,7 +89,7 @@ private struct Demo {
     }
 
     private func show(_ outcome: CardOutcome) throws {
-        let generation: String = outcome.generation.map { "  generation \($0)" } ?? ""
+        let generation = outcome.generation.map { "  generation \($0)" } ?? ""
         try console.emit(
             JSON(["status": outcome.status.rawValue, "uid": outcome.uid, "generation": outcome.generation]),
             ["  \(outcome.status.rawValue)  \(outcome.uid)\(generation)"])

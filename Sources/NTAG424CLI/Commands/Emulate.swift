@@ -21,9 +21,9 @@ extension Command {
         action: .run { arguments in
             try arguments.checkExclusive(.vpcd, .offline)
             let (host, port): (String, UInt16) = try arguments.endpoint(.vpcd, default: "127.0.0.1:35963")
-            let isOpen: Bool? = try arguments.choice(.loop, among: ["open": true, "closed": false])
-            let card: VirtualCard? = arguments.has(.offline) ? nil : try VirtualCard(host: host, port: port)
-            let stored: StoredTag = try StoredTag(
+            let isOpen = try arguments.choice(.loop, among: ["open": true, "closed": false])
+            let card = arguments.has(.offline) ? nil : try VirtualCard(host: host, port: port)
+            let stored = try StoredTag(
                 path: arguments.operands[0], chip: isOpen == nil ? .standard : .tagTamper)
             if let isOpen {
                 guard stored.tag.memory.tamper != nil else {
@@ -42,7 +42,7 @@ extension Command {
             let transport: any TagTransport =
                 try arguments.tracer().map { TracingTransport(stored, report: $0) } ?? stored
             // Every change is saved before its reply, so stopping at any moment is lifting a card.
-            for number: Int32 in [SIGINT, SIGTERM] { signal(number) { _ in _exit(0) } }
+            for number in [SIGINT, SIGTERM] { signal(number) { _ in _exit(0) } }
             try arguments.console.emit(
                 JSON(["status": "ok", "uid": stored.tag.uid, "vpcd": "\(host):\(port)"]),
                 ["Card \(stored.tag.uid) is on the virtual reader at \(host):\(port). Ctrl-C lifts it."])

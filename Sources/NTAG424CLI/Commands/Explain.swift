@@ -10,13 +10,13 @@ extension Command {
             """,
         options: Option.store + Option.profile, example: "ntag424 explain 'https://example.com/t?picc_data=…&cmac=…'",
         action: .run { arguments in
-            let url: String = arguments.operands[0].trimmed
-            let (profile, registry): (Profile, Registry?) = try surroundings(arguments)
-            let explanation: TapExplainer.Explanation = try profile.checker(registry: registry).explain(
+            let url = arguments.operands[0].trimmed
+            let (profile, registry) = try surroundings(arguments)
+            let explanation = try profile.checker(registry: registry).explain(
                 url, template: profile.template, keys: profile.keys, cipher: profile.cipher)
-            let cure: TapExplainer.Cure? = explanation.cure
-            let failed: TapExplainer.Stage? = explanation.stages.first { !$0.passed }
-            let json: JSON = JSON([
+            let cure = explanation.cure
+            let failed = explanation.stages.first { !$0.passed }
+            let json = JSON([
                 "status": explanation.status.rawValue, "uid": (explanation.tap ?? cure?.tap)?.uid,
                 "counter": (explanation.tap ?? cure?.tap)?.counter, "failed_stage": failed?.name,
                 "reason": failed?.detail,
@@ -26,11 +26,11 @@ extension Command {
                 "causes": cure?.causes, "template": cure?.template.description, "options": cure?.options,
                 "hint": explanation.advice,
             ])
-            var lines: [String] = explanation.stages.map {
+            var lines = explanation.stages.map {
                 "\($0.passed ? "ok    " : "FAILED")  \($0.name.padded(to: 9))  \($0.detail)"
             }
             if let cure {
-                let words: [String] = cure.options.map {
+                let words = cure.options.map {
                     $0.contains("{")
                         ? "'\($0.split(separator: "'", omittingEmptySubsequences: false).joined(separator: "'\\''"))'"
                         : $0
@@ -53,8 +53,8 @@ private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?)
             try arguments.overriding(Profile(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory))), nil
         )
     }
-    let profile: Profile = try Verification(arguments, checksReplays: false).profile
-    let place: String? =
+    let profile = try Verification(arguments, checksReplays: false).profile
+    let place =
         try arguments.explicitRegistry ?? (arguments.verifiesWithProfile ? arguments.directory().registryPath : nil)
     return (
         profile, place.map { $0.isPostgresAddress || Files.exists($0) } == true ? try arguments.openRegistry() : nil

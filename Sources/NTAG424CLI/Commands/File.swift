@@ -27,13 +27,13 @@ extension Command {
             "Without a key, reading file 2 is a tap; with --slot it gives what is stored. File 1 is also parsed.",
         options: [.offset, .length, .slot] + Option.editing, example: "ntag424 file read 3 --offset 16 --length 32",
         action: .run { arguments in
-            let (file, offset): (TagFile, Int) = try arguments.filePosition()
-            let length: Int? = try arguments.integer(.length, in: 1...max(1, file.size - offset))
+            let (file, offset) = try arguments.filePosition()
+            let length = try arguments.integer(.length, in: 1...max(1, file.size - offset))
             return try await arguments.withFileEditor { editor in
-                let (bytes, mode): ([UInt8], CommunicationMode) = try await editor.read(file, at: offset, count: length)
-                let container: CapabilityContainer? =
+                let (bytes, mode) = try await editor.read(file, at: offset, count: length)
+                let container =
                     file == .capabilityContainer && offset == 0 ? try? CapabilityContainer(bytes) : nil
-                let json: JSON = JSON([
+                let json = JSON([
                     "status": "ok", "uid": editor.uid.orNull, "file": Int(file.rawValue), "offset": offset,
                     "mode": mode.rawValue, "data": bytes.hex, "capability_container": container?.json,
                 ])
@@ -47,20 +47,20 @@ extension Command {
         options: [.offset, .text, .readOnly, .writable, .slot] + Option.editing,
         example: "ntag424 file write 3 C0FFEE --offset 16\nntag424 file write cc --read-only",
         action: .run { arguments in
-            let (file, offset): (TagFile, Int) = try arguments.filePosition()
+            let (file, offset) = try arguments.filePosition()
             guard arguments.operands.count - 1 + [Option.text, .readOnly, .writable].count(where: arguments.has) == 1
             else {
                 throw arguments.misuse("give one of HEX, --text, --read-only and --writable")
             }
             guard arguments.operands.count == 2 || arguments.has(.text) else { return try await mark(file, arguments) }
             guard
-                let bytes: [UInt8] = arguments[.text].map({ Array($0.utf8) })
+                let bytes = arguments[.text].map({ Array($0.utf8) })
                     ?? Hex.decode(spaced: arguments.operands[1]), !bytes.isEmpty
             else { throw arguments.misuse("the data is not an even number of hex digits") }
             try file.check(offset: offset, count: bytes.count, for: .writeData)
             return try await arguments.withFileEditor { editor in
-                let isLive: Bool = try await editor.settings(of: file).mirroring?.mac != nil
-                let mode: CommunicationMode = try await editor.write(bytes, to: file, at: offset)
+                let isLive = try await editor.settings(of: file).mirroring?.mac != nil
+                let mode = try await editor.write(bytes, to: file, at: offset)
                 if isLive {
                     arguments.console.warn(
                         "the card still mirrors at its old offsets; `ntag424 program` writes its URL anew")
@@ -83,7 +83,7 @@ extension Command {
         example: "ntag424 file counter",
         action: .run { arguments in
             try await arguments.withFileEditor { editor in
-                let counter: UInt32 = try await editor.readCounter()
+                let counter = try await editor.readCounter()
                 try arguments.console.emit(
                     JSON(["status": "ok", "uid": editor.uid.orNull, "counter": counter]), [String(counter)])
             }
@@ -97,7 +97,7 @@ extension Command {
         }
         return try await arguments.withFileEditor { editor in
             try await editor.markContainer(readOnly: arguments.has(.readOnly))
-            let container: CapabilityContainer = try await editor.container()
+            let container = try await editor.container()
             try arguments.console.emit(
                 JSON(["status": "ok", "uid": editor.uid.orNull, "file": 1, "capability_container": container.json]),
                 [container.summary])
@@ -108,19 +108,19 @@ extension Command {
 extension Arguments {
     func tagFile() throws(NTAGError) -> TagFile {
         let names: [String: TagFile] = ["cc": .capabilityContainer, "ndef": .ndef, "proprietary": .proprietary]
-        guard let file: TagFile = names[operands[0].lowercased()] ?? UInt8(operands[0]).flatMap(TagFile.init) else {
+        guard let file = names[operands[0].lowercased()] ?? UInt8(operands[0]).flatMap(TagFile.init) else {
             throw misuse("a file is 1 or cc, 2 or ndef, or 3 or proprietary")
         }
         return file
     }
 
     fileprivate func filePosition() throws(NTAGError) -> (file: TagFile, offset: Int) {
-        let file: TagFile = try tagFile()
+        let file = try tagFile()
         return (file, try integer(.offset, in: 0...file.size - 1) ?? 0)
     }
 
     fileprivate func withFileEditor(_ body: (CardEditor) async throws -> Void) async throws -> Int32 {
-        let slot: KeySlot? = try slot(.slot)
+        let slot = try slot(.slot)
         try await withEditor { editor in
             editor.onlySlot = slot
             if let slot { try await editor.authenticate(slot) }

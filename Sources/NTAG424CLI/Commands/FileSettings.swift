@@ -28,15 +28,15 @@ extension Command {
         ] + Option.editing,
         example: "ntag424 file settings 3 --mode mac --read anyone --write 3",
         action: .run { arguments in
-            let (file, edit): (TagFile, Edit) = (try arguments.tagFile(), try Edit(arguments))
-            let locks: Bool = edit.change ?? edit.base?.access.change == .never
+            let (file, edit) = (try arguments.tagFile(), try Edit(arguments))
+            let locks = edit.change ?? edit.base?.access.change == .never
             if locks {
                 try arguments.confirm("this locks the settings of file \(file.rawValue) for good, even against a wipe")
             }
             try await arguments.withEditor { editor in
-                let before: FileSettings = try await editor.settings(of: file)
+                let before = try await editor.settings(of: file)
                 try await editor.changeSettings(of: file, to: edit.applied(to: before), allowsLocking: locks)
-                let after: FileSettings = try await editor.settings(of: file)
+                let after = try await editor.settings(of: file)
                 if after != before && before.mirroring?.mac != nil {
                     arguments.console.warn(
                         "the read counter may restart, and new taps then count as replays; `ntag424 program` "
@@ -77,7 +77,7 @@ private struct Edit {
             ? arguments.tagFile().factorySettings
             : arguments.hex(.raw).map { bytes in
                 // Encoding again shows a reserved bit, which would otherwise be dropped without a word.
-                guard let settings: FileSettings = try? FileSettings(decoding: bytes), settings.encoded == bytes else {
+                guard let settings = try? FileSettings(decoding: bytes), settings.encoded == bytes else {
                     throw NTAGError(
                         .badSettings, "--raw holds no settings that the tag would take",
                         hint: "see tables 69 and 71 of the data sheet; leave the file number out")
@@ -93,15 +93,15 @@ private struct Edit {
     }
 
     func applied(to current: FileSettings) throws(NTAGError) -> FileSettings {
-        var settings: FileSettings = base ?? current
-        let old: AccessRights = settings.access
+        var settings = base ?? current
+        let old = settings.access
         settings.mode = mode ?? settings.mode
         settings.access = AccessRights(
             read: read ?? old.read, write: write ?? old.write, readWrite: readWrite ?? old.readWrite,
             change: change ?? old.change)
         if dropsMirroring { settings.mirroring = nil }
         guard counterAccess != nil || limit != nil || dropsLimit else { return settings }
-        guard let mirroring: Mirroring = settings.mirroring, let counter: Mirroring.Counter = mirroring.counter else {
+        guard let mirroring = settings.mirroring, let counter = mirroring.counter else {
             throw NTAGError(
                 .badSettings, "the file has no read counter", hint: "only file 2 has one, once the card is programmed")
         }

@@ -14,7 +14,7 @@ extension Command {
             "It needs no profile and tries no key. Reading the URL for its template counts as a tap, which is not shown.",
         options: [.tap, .probe] + Option.card, example: "ntag424 info --reader emulator:card.json",
         action: .run { arguments in
-            let (info, reader): (CardInfo, String) = try await arguments.withOneCard {
+            let (info, reader) = try await arguments.withOneCard {
                 (try await $0.info(spendsLimitedTap: arguments.has(.tap), probesCipher: arguments.has(.probe)), $1)
             }
             try arguments.console.emit(
@@ -43,8 +43,8 @@ extension CardInfo {
     }
 
     fileprivate func rows(wasTapped: Bool, wasProbed: Bool) -> [(String, String?)] {
-        let hidden: String = "hidden by Random ID"
-        let isUnread: Bool = !wasTapped && ndefSettings.mirroring?.counter?.limit != nil
+        let hidden = "hidden by Random ID"
+        let isUnread = !wasTapped && ndefSettings.mirroring?.counter?.limit != nil
         let identity: [(String, String?)] = [
             ("UID", version.uid?.description ?? hidden),
             (
@@ -65,7 +65,7 @@ extension CardInfo {
             ("Tamper", version.hasTagTamper ? tamper?.summary ?? "needs a key" : nil),
             ("Key versions", keyVersions.map { [$0].hex }.joined(separator: " ")),
         ]
-        let contents: [(String, String?)] = [
+        let contents = [
             ("Container", container?.summary), ("Content", content),
             ("Template", template?.description ?? (isUnread ? "not read, to save a limited tap; see --tap" : nil)),
         ]

@@ -17,11 +17,11 @@ extension Command {
         options: Option.profile + [.metaSlot, .fileSlot] + Option.store,
         example: "ntag424 init --url lnurlw://card.example.com/ln",
         action: .run { arguments in
-            let directory: ProfileDirectory = try arguments.directory()
-            let wasShared: Bool = Files.isOpenToOthers(directory.path)
-            let given: MasterKey? = try arguments.key(.masterKey, MasterKey.init(hex:))
-            let found: MasterKey? = directory.hasProfile ? nil : try directory.storedMasterKey()
-            var profile: Profile = try arguments.newProfile(masterKey: given ?? found ?? .random())
+            let directory = try arguments.directory()
+            let wasShared = Files.isOpenToOthers(directory.path)
+            let given = try arguments.key(.masterKey, MasterKey.init(hex:))
+            let found = directory.hasProfile ? nil : try directory.storedMasterKey()
+            var profile = try arguments.newProfile(masterKey: given ?? found ?? .random())
             profile.keys.roles = try KeyRoles(
                 meta: arguments.slot(.metaSlot) ?? .key1, file: arguments.slot(.fileSlot) ?? .key2)
             // A registry elsewhere is tried first, so that a slip in its name leaves no profile behind.
@@ -32,7 +32,7 @@ extension Command {
             try directory.create(profile)
             let book = try KeyBook(keyring: profile.keys, registry: arguments.openRegistry())
 
-            let console: Console = arguments.console
+            let console = arguments.console
             for warning in try book.adopt(template: profile.template, cipher: profile.cipher) { console.warn(warning) }
             if found != nil { console.note("Kept the master key that was already in \(directory.path).") }
             if wasShared {
@@ -50,11 +50,11 @@ extension Command {
                 console.warn("--tamper-offset does nothing for a template without {enc}")
             }
             arguments.warnOfFactoryKeys(in: profile)
-            let warning: String =
+            let warning =
                 "Back up \(directory.masterKeyPath) now. If you lose the master key, you lose the cards: "
                 + "nobody can verify, wipe or program them again."
-            let scheme: String? = profile.keys.derivation?.scheme.description
-            let registry: String =
+            let scheme = profile.keys.derivation?.scheme.description
+            let registry =
                 arguments.explicitRegistry.map { $0.isPostgresAddress ? "PostgreSQL" : $0 } ?? directory.registryPath
             try console.emit(
                 JSON([

@@ -28,16 +28,16 @@ extension Command {
             try arguments.checkExclusive(.keys, .link, .list)
             try arguments.checkExclusive(.list, .label)
             try arguments.checkExclusive(.list, .link, .cardUID)
-            let run: CardRun = try CardRun(arguments)
-            let profile: Profile = try arguments.overriding(arguments.storedProfile())
-            let supply: Supply = try Supply(arguments, profile)
-            let options: CardLayout.Options = CardLayout.Options(
+            let run = try CardRun(arguments)
+            let profile = try arguments.overriding(arguments.storedProfile())
+            let supply = try Supply(arguments, profile)
+            let options = CardLayout.Options(
                 fileData: try arguments.hex(.fileData), readLimit: try arguments.readLimit(),
                 tamperOffset: profile.tamperOffset)
-            let cipher: CipherMode = arguments.has(.enableLRP) ? .lrp : profile.cipher
-            for (place, template): (String?, URLTemplate?) in supply.templates(profile) {
+            let cipher = arguments.has(.enableLRP) ? .lrp : profile.cipher
+            for (place, template) in supply.templates(profile) {
                 // Laid out before any card, so that options that do not fit are wrong usage and cost no link.
-                let layout: CardLayout? = try template.map {
+                let layout = try template.map {
                     try CardLayout(
                         programming: $0, cipher: cipher, roles: supply.hasOwnKeys ? .standard : profile.keys.roles,
                         options: options)
@@ -62,18 +62,18 @@ private enum Supply: Sendable {
     case list(CardList)
 
     init(_ arguments: Arguments, _ profile: Profile) throws {
-        if let path: String = arguments[.list] {
-            let list: CardList = try CardList(path: path)
+        if let path = arguments[.list] {
+            let list = try CardList(path: path)
             if !list.ignoredColumns.isEmpty {
                 arguments.console.warn("these columns are ignored: \(list.ignoredColumns.joined(separator: ", "))")
             }
             self = .list(list)
-        } else if let text: String = arguments[.link] {
-            let link: BoltLink = try BoltLink(text)
+        } else if let text = arguments[.link] {
+            let link = try BoltLink(text)
             try link.check(isForWiping: false)
             self = .link(link)
         } else {
-            var order: CardOrder = try arguments[.keys].map { try Self.order(inFile: $0, arguments) } ?? CardOrder()
+            var order = try arguments[.keys].map { try Self.order(inFile: $0, arguments) } ?? CardOrder()
             guard order.template != nil || profile.template != nil else {
                 throw NTAGError(
                     .usage, "there is no URL to write",
@@ -86,7 +86,7 @@ private enum Supply: Sendable {
                 arguments.console.note("The keys come without a URL, so the profile's is used.")
             }
             order.label = arguments[.label] ?? order.label
-            let named: UID? = try arguments[.cardUID].map(arguments.uid)
+            let named = try arguments[.cardUID].map(arguments.uid)
             guard named ?? order.uid == order.uid ?? named else {
                 throw arguments.misuse("--keys are for another card than --uid")
             }
@@ -96,7 +96,7 @@ private enum Supply: Sendable {
     }
 
     private static func order(inFile path: String, _ arguments: Arguments) throws -> CardOrder {
-        let keys: [BoltKeys] = try BoltKeys.read(path: path)
+        let keys = try BoltKeys.read(path: path)
         guard keys.count == 1, !arguments.has(.batch), arguments[.count] ?? "1" == "1" else {
             throw NTAGError(
                 .usage, "--keys is for one card, since cards must not share keys", hint: "for several, use --list")
@@ -117,7 +117,7 @@ private enum Supply: Sendable {
     }
 
     func worker(_ arguments: Arguments, _ profile: Profile, _ options: CardLayout.Options) throws -> BatchRun.Worker {
-        var programmer: Programmer = try profile.programmer(registry: arguments.openRegistry())
+        var programmer = try profile.programmer(registry: arguments.openRegistry())
         programmer.requiresGenuine = arguments.has(.requireGenuine)
         programmer.enablesRandomID = arguments.has(.randomID)
         programmer.enablesLRP = arguments.has(.enableLRP)
@@ -130,11 +130,11 @@ private enum Supply: Sendable {
             let line = "Catching up the counter of card \(uid): \(done) of \(total) reads. Leave it on the reader."
             if done.isMultiple(of: 1000) { console.note(line) } else { console.live(line) }
         }
-        let workbench: BoltWorkbench = try arguments.workbench(programmer)
+        let workbench = try arguments.workbench(programmer)
         switch self {
         case .order(let order):
             return BatchRun.Worker { [programmer] tag in
-                let outcome: CardOutcome = try await programmer.program(tag, order: order)
+                let outcome = try await programmer.program(tag, order: order)
                 if arguments.has(.label) && outcome.label != order.label {
                     arguments.console.warn("card \(outcome.uid) was on record, and keeps its label until it is wiped")
                 }
@@ -143,7 +143,7 @@ private enum Supply: Sendable {
         case .link(let link):
             return BatchRun.Worker { try await workbench.program($0, link: link, label: arguments[.label]) }
         case .list(let list):
-            let progress: BoltWorkbench.Progress = workbench.progress(of: list)
+            let progress = workbench.progress(of: list)
             return BatchRun.Worker(isComplete: progress.isComplete) { try await workbench.program($0, from: progress) }
         }
     }

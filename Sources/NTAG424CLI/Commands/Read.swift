@@ -16,7 +16,7 @@ extension Command {
         options: [.watch, .reads] + Option.card, example: "ntag424 read --watch | ntag424 verify --input -",
         action: .run { arguments in
             guard !arguments.has(.watch), !arguments.has(.reads) else { return try await watch(arguments) }
-            let message: NDEFMessage = try await arguments.withOneCard { tag, _ in try await tag.readNDEF() }
+            let message = try await arguments.withOneCard { tag, _ in try await tag.readNDEF() }
             if message.records.isEmpty { arguments.console.note("The card holds no NDEF message.") }
             try arguments.console.emit(message.json, message.records.map(\.summary))
             return 0
@@ -25,10 +25,10 @@ extension Command {
     /// A card that cannot be read is reported, and makes the exit status 1.
     private static func watch(_ arguments: Arguments) async throws -> Int32 {
         let (console, goal): (Console, Int?) = (arguments.console, try arguments.integer(.reads, in: 1...Int.max))
-        let patience: Duration? = arguments.has(.watch) ? try arguments.seconds(.timeout) : try arguments.timeout()
+        let patience = arguments.has(.watch) ? try arguments.seconds(.timeout) : try arguments.timeout()
         var (count, status): (Int, Int32) = (0, 0)
         try await arguments.withSession { session in
-            let watcher: Task<Void, Never> = Interruption.watch { await session.cancel() }
+            let watcher = Interruption.watch { await session.cancel() }
             defer { watcher.cancel() }
             try await session.watch(patience: patience) { result in
                 switch result {

@@ -15,23 +15,23 @@ extension Command {
             """,
         options: [.uid] + Option.card, example: "ntag424 selftest --uid 04A39493CC8680 --record selftest.txt",
         action: .run { arguments in
-            guard let uid: UID = try arguments[.uid].map(arguments.uid) else {
+            guard let uid = try arguments[.uid].map(arguments.uid) else {
                 throw arguments.misuse("--uid must name the spare card, so that no other is overwritten")
             }
-            let console: Console = arguments.console
+            let console = arguments.console
             var all: [SelfTest.Finding] = []
             try await arguments.withOneCard { tag, _ in
                 Interruption.catchOnce()
                 try await SelfTest(uid: uid).run(tag) { findings in
                     all += findings
-                    for finding: SelfTest.Finding in findings { try console.emit(finding.json, finding.lines) }
-                    guard !console.isJSON, let name: String = findings.first?.check else { return }
+                    for finding in findings { try console.emit(finding.json, finding.lines) }
+                    guard !console.isJSON, let name = findings.first?.check else { return }
                     try console.write(["\(name): \(findings.count(where: \.agrees)) of \(findings.count) answers agree"]
                     )
                 }
             }
-            let differed: Int = all.count { $0.status == "differed" }
-            let agreed: Int = all.count(where: \.agrees)
+            let differed = all.count { $0.status == "differed" }
+            let agreed = all.count(where: \.agrees)
             try console.emit(
                 JSON([
                     "status": differed == 0 ? "ok" : "differed", "uid": uid, "agreed": agreed, "differed": differed,
@@ -50,7 +50,7 @@ extension SelfTest.Finding {
 
     fileprivate var lines: [String] {
         guard !agrees else { return [] }
-        let lead: String = isUnspecified ? "Differs where the data sheet leaves it open" : "DIFFERS"
+        let lead = isUnspecified ? "Differs where the data sheet leaves it open" : "DIFFERS"
         return ["\(lead): \(question)", "  card:     \(card)", "  software: \(software)"]
     }
 }

@@ -22,10 +22,10 @@ extension Command {
         example: "ntag424 serve --listen 127.0.0.1:8424 --token env:TOKEN",
         action: .run { arguments in
             try arguments.checkExclusive(.noReplayCheck, .db)
-            let (host, port): (String, UInt16) = try arguments.endpoint(.listen, default: "127.0.0.1:8424")
-            let token: MasterKey? = try arguments.key(.token, MasterKey.init(hex:))
-            let trialLimit: Int = try arguments.integer(.trialLimit, in: 1...Int.max) ?? 4096
-            var setup: Verification = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
+            let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8424")
+            let token = try arguments.key(.token, MasterKey.init(hex:))
+            let trialLimit = try arguments.integer(.trialLimit, in: 1...Int.max) ?? 4096
+            var setup = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
             // Under the server's deadline, so that an outage is reported with its cause.
             setup.patience = .seconds(5)
             guard setup.hasRegistry || arguments.has(.noReplayCheck) else {
@@ -33,15 +33,15 @@ extension Command {
                     .usage, "without a registry every URL would pass for ever",
                     hint: "give --db, or --no-replay-check if you mean it")
             }
-            let console: Console = arguments.console
+            let console = arguments.console
             if !setup.hasRegistry { console.warn("replays are not checked") }
             Interruption.catchOnce()
-            let checker: TapChecker = try setup.checker()
+            let checker = try setup.checker()
             checker.trialLimit = trialLimit
-            let server: TapServer = try TapServer(host: host, port: port, token: token, checker: checker) {
+            let server = try TapServer(host: host, port: port, token: token, checker: checker) {
                 console.note("error: \($0); \($0.hint)")
             }
-            let address: String = "\(host.contains(":") ? "[\(host)]" : host):\(server.port)"
+            let address = "\(host.contains(":") ? "[\(host)]" : host):\(server.port)"
             try console.emit(JSON(["status": "ok", "listen": address]), ["Listening on http://\(address)"])
             await Interruption.watch(server.stop).value
             return 0

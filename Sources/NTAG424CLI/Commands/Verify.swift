@@ -23,10 +23,10 @@ extension Command {
         options: [.input, .ndef, .output, .job, .window] + Option.store + Option.profile,
         example: "ntag424 verify --input taps.csv --output verdicts.jsonl --json --job monday",
         action: .run { arguments in
-            let messages: [[UInt8]] = try arguments.all(.ndef).map { try arguments.hex($0, for: .ndef) }
-            let given: Int = [!arguments.operands.isEmpty, !messages.isEmpty, arguments.has(.input)].count { $0 }
-            let source: String? = arguments[.input] ?? (given == 0 || arguments.operands == ["-"] ? "-" : nil)
-            let outputPath: String? = arguments[.output]?.unlessStandardOutput
+            let messages = try arguments.all(.ndef).map { try arguments.hex($0, for: .ndef) }
+            let given = [!arguments.operands.isEmpty, !messages.isEmpty, arguments.has(.input)].count { $0 }
+            let source = arguments[.input] ?? (given == 0 || arguments.operands == ["-"] ? "-" : nil)
+            let outputPath = arguments[.output]?.unlessStandardOutput
             guard given == 1 || (given == 0 && !Descriptor.standardInput.isTerminal) else {
                 throw arguments.misuse("give either URLs, --ndef or --input")
             }
@@ -34,25 +34,25 @@ extension Command {
                 throw arguments.misuse("--job needs an --input file and an --output file")
             }
             // Everything is opened before the first counter is spent.
-            let input: Descriptor? = try source.map { $0 == "-" ? .standardInput : try openFile($0, flags: O_RDONLY) }
-            let setup: Verification = try Verification(arguments)
-            let checker: TapChecker = try setup.checker()
-            let isResumable: Bool = arguments.has(.job) && checker.registry != nil
+            let input = try source.map { $0 == "-" ? .standardInput : try openFile($0, flags: O_RDONLY) }
+            let setup = try Verification(arguments)
+            let checker = try setup.checker()
+            let isResumable = arguments.has(.job) && checker.registry != nil
             var output: Descriptor = .standardOutput
-            if let path: String = outputPath {
+            if let path = outputPath {
                 try arguments.checkMayOverwrite(path, input: input)
                 output = try openFile(path, flags: O_CREAT | (isResumable ? O_RDWR : O_WRONLY | O_TRUNC))
             }
             guard let input else {
-                let verdicts: [Verdict] =
+                let verdicts =
                     try messages.isEmpty
                     ? checker.check(arguments.operands.map(\.trimmed)) : checker.check(messages: messages)
                 return try show(verdicts, arguments, on: output)
             }
 
             var journal: JobJournal?
-            if let name: String = arguments[.job], let path: String = outputPath,
-                let registry: Registry = checker.registry
+            if let name = arguments[.job], let path = outputPath,
+                let registry = checker.registry
             {
                 journal = try JobJournal(
                     name: name, input: input, output: output, outputPath: path, isJSON: arguments.has(.json),
@@ -64,15 +64,15 @@ extension Command {
                             : "Job \(name) goes on after line \(journal.lastLine).")
                 }
             }
-            let console: Console = arguments.console
-            let showsProgress: Bool = !output.isTerminal
-            let job: VerificationJob = VerificationJob(
+            let console = arguments.console
+            let showsProgress = !output.isTerminal
+            let job = VerificationJob(
                 input: input, output: output, isJSON: console.isJSON, commits: checker.registry != nil, journal: journal
             )
-            let totals: Totals = try job.run(makeChecker: setup.checker) {
+            let totals = try job.run(makeChecker: setup.checker) {
                 if showsProgress { console.live("\($0.all) checked: \($0)") }
             }
-            if let registry: Registry = checker.registry { try job.finish(in: registry) }
+            if let registry = checker.registry { try job.finish(in: registry) }
             // Silence from an empty pipe must not look like a valid tap.
             guard totals.all > 0 || arguments.has(.input) else { throw arguments.misuse("give either URLs or --input") }
             console.note(totals.all == 0 ? "The input holds no URL." : "\(totals.all) checked: \(totals)")
@@ -81,8 +81,8 @@ extension Command {
 }
 
 private func show(_ verdicts: [Verdict], _ arguments: Arguments, on output: Descriptor) throws -> Int32 {
-    var text: VerdictText = VerdictText(isJSON: arguments.has(.json))
-    let isNumbered: Bool = arguments.has(.json) || verdicts.count > 1
+    var text = VerdictText(isJSON: arguments.has(.json))
+    let isNumbered = arguments.has(.json) || verdicts.count > 1
     let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 })
     try output.deliver(lines, of: verdicts)
     return Totals(verdicts).areAllValid ? 0 : 1
@@ -90,7 +90,7 @@ private func show(_ verdicts: [Verdict], _ arguments: Arguments, on output: Desc
 
 private func openFile(_ path: String, flags: Int32) throws(NTAGError) -> Descriptor {
     do throws(SystemError) {
-        let file: Descriptor = try Descriptor(path: path, flags: flags)
+        let file = try Descriptor(path: path, flags: flags)
         guard !file.isDirectory else { throw SystemError(EISDIR) }
         return file
     } catch {

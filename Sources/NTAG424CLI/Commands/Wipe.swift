@@ -14,10 +14,10 @@ extension Command {
         action: .run { arguments in
             try arguments.checkExclusive(.keys, .link)
             try arguments.checkExclusive(.link, .cardUID)
-            let uid: UID? = try arguments[.cardUID].map(arguments.uid)
-            let run: CardRun = try CardRun(arguments)
-            let keys: [BoltKeys] = try arguments[.keys].map(BoltKeys.read(path:)) ?? []
-            let link: BoltLink? = try arguments[.link].map(BoltLink.init)
+            let uid = try arguments[.cardUID].map(arguments.uid)
+            let run = try CardRun(arguments)
+            let keys = try arguments[.keys].map(BoltKeys.read(path:)) ?? []
+            let link = try arguments[.link].map(BoltLink.init)
             try link?.check(isForWiping: true)
             let needsProfile = keys.isEmpty || arguments.explicitRegistry != nil
             let profile = try (needsProfile ? arguments.storedProfile() : arguments.profileIfAny())
@@ -28,11 +28,11 @@ extension Command {
             }
             return try await run.run {
                 if let link, let profile {
-                    let workbench: BoltWorkbench = try arguments.workbench(
+                    let workbench = try arguments.workbench(
                         profile.programmer(registry: arguments.openRegistry()))
                     return BatchRun.Worker { try await workbench.wipe($0, link: link) }
                 }
-                let wiper: Wiper = try profile?.wiper(registry: arguments.openRegistry()) ?? Wiper()
+                let wiper = try profile?.wiper(registry: arguments.openRegistry()) ?? Wiper()
                 return BatchRun.Worker { try await wiper.wipe($0, keys: keys, expecting: uid) }
             }
         })

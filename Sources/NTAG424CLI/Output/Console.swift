@@ -17,7 +17,7 @@ struct Console: Sendable {
     }
 
     func note(_ line: String) {
-        let prefix: String = Descriptor.standardError.isTerminal ? "\r\u{1B}[K" : ""
+        let prefix = Descriptor.standardError.isTerminal ? "\r\u{1B}[K" : ""
         try? Descriptor.standardError.writeAll(Array("\(prefix)\(line.printable)\n".utf8))
     }
 
@@ -41,20 +41,20 @@ struct Console: Sendable {
 
     func report(_ error: NTAGError, reader: String? = nil) {
         Transcript.note(error)
-        let json: JSON = JSON([
+        let json = JSON([
             "status": "error", "code": error.code.name, "message": error.message, "hint": error.hint, "uid": error.uid,
             "instruction": error.instruction, "status_word": error.statusWord?.bigEndianBytes(2).hex,
             "card": error.cardKind, "reader": reader,
         ])
         if isJSON && (try? write([json.text])) != nil { return }
-        let card: String = error.uid.map { error.message.contains($0.description) ? "" : " (card \($0))" } ?? ""
+        let card = error.uid.map { error.message.contains($0.description) ? "" : " (card \($0))" } ?? ""
         note("error: \(error.message)\(card)")
         note("hint: \(error.hint)")
     }
 
     /// Two columns.
     static func table(_ rows: [(String, String?)]) -> [String] {
-        let width: Int = rows.map(\.0.count).max() ?? 0
+        let width = rows.map(\.0.count).max() ?? 0
         return rows.compactMap { name, value in value.map { "\(name.padded(to: width))  \($0)" } }
     }
 }

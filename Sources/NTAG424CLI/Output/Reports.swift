@@ -4,11 +4,11 @@ import NTAG424IO
 /// How the library's results are shown. The JSON fields are a contract.
 extension Console {
     func emit(_ outcome: CardOutcome, reader: String) throws(NTAGError) {
-        for warning: String in outcome.warnings { warn(warning) }
+        for warning in outcome.warnings { warn(warning) }
         if Originality.isAvailable && !outcome.isGenuine && outcome.status == .programmed {
             warn("card \(outcome.uid) lacks NXP's originality signature: it is a software tag or a clone")
         }
-        let json: JSON = JSON([
+        let json = JSON([
             "status": outcome.status.rawValue, "uid": outcome.uid, "generation": outcome.generation.orNull,
             "reader": reader, "genuine": outcome.isGenuine, "url": outcome.url, "label": outcome.label,
             "warnings": outcome.warnings.isEmpty ? nil : outcome.warnings,
@@ -23,7 +23,7 @@ extension Console {
 
 extension NDEFRecord {
     var json: JSON {
-        var fields: JSON = JSON([
+        var fields = JSON([
             "type": kind, "tnf": Int(format.rawValue), "type_name": String(utf8: type), "payload": payload.hex,
         ])
         if let uri, format == .wellKnown {
@@ -53,7 +53,7 @@ extension NDEFRecord {
 
 extension PaymentRecord {
     fileprivate var json: JSON {
-        let whom: JSON =
+        let whom =
             switch payee {
             case .offer(let bytes): JSON(["offer": bytes.hex])
             case .address(let text): JSON(["address": text])
@@ -64,7 +64,7 @@ extension PaymentRecord {
 
 extension CapabilityContainer {
     var json: JSON {
-        let entries: [JSON] = files.map {
+        let entries = files.map {
             JSON([
                 "type": $0.isNDEF ? "ndef" : "proprietary", "id": $0.id.bigEndianBytes(2).hex, "size": $0.size,
                 "read_access": [$0.readAccess].hex, "write_access": [$0.writeAccess].hex,
@@ -98,7 +98,7 @@ extension FileSettings {
     var summary: String {
         let who: ([AccessCondition]) -> String = { conditions in
             if conditions.contains(.free) { return AccessCondition.free.description }
-            let keys: [String] = Set(conditions.compactMap(\.slot?.description)).sorted()
+            let keys = Set(conditions.compactMap(\.slot?.description)).sorted()
             return keys.isEmpty ? AccessCondition.never.description : keys.joined(separator: " or ")
         }
         return "read by \(who(readConditions(authenticated: false))), written by \(who(writeConditions)), "
@@ -108,13 +108,13 @@ extension FileSettings {
 
 extension Mirroring {
     var summary: String {
-        let parts: [String] = areas(.aes).sorted { $0.offset < $1.offset }.map { field, offset, _ in
-            let key: KeySlot? = field == .picc ? metaRead.slot : field == .mac ? mac?.key : nil
+        let parts = areas(.aes).sorted { $0.offset < $1.offset }.map { field, offset, _ in
+            let key = field == .picc ? metaRead.slot : field == .mac ? mac?.key : nil
             return "\(field.placeholder) at \(offset)\(key.map { " under \($0)" } ?? "")"
         }
-        let input: String? = mac.flatMap { $0.inputOffset < $0.offset ? "{mac_start} at \($0.inputOffset)" : nil }
-        let access: String? = counter.flatMap { $0.access == .never ? nil : "counter told to \($0.access)" }
-        let all: [String] = parts + [input, access, counter?.limit.map { "at most \($0) taps" }].compactMap { $0 }
+        let input = mac.flatMap { $0.inputOffset < $0.offset ? "{mac_start} at \($0.inputOffset)" : nil }
+        let access = counter.flatMap { $0.access == .never ? nil : "counter told to \($0.access)" }
+        let all = parts + [input, access, counter?.limit.map { "at most \($0) taps" }].compactMap { $0 }
         return all.isEmpty ? "on, with nothing to mirror" : all.joined(separator: ", ")
     }
 }

@@ -27,7 +27,7 @@ final class Transcript: Sendable {
 
     /// The one transcript of this run; nil if none was asked for.
     static func open(for arguments: Arguments) throws(NTAGError) -> Transcript? {
-        guard let path: String = arguments[.transcript] else { return nil }
+        guard let path = arguments[.transcript] else { return nil }
         guard RecordName(rawValue: path) == nil else {
             throw NTAGError(
                 .usage, "on a card command, --record names the file for a transcript",
@@ -36,7 +36,7 @@ final class Transcript: Sendable {
             )
         }
         // Only the names of the options, since their values may be keys.
-        let words: [String] = arguments.path + arguments.command.options.filter(arguments.has).map { "--\($0.name)" }
+        let words = arguments.path + arguments.command.options.filter(arguments.has).map { "--\($0.name)" }
         return try current.withLock { (current) throws(NTAGError) in
             if current == nil {
                 current = try Transcript(
@@ -53,7 +53,7 @@ final class Transcript: Sendable {
 
     /// Throws if a line was lost. That is not worth breaking off work on a card, so it is told at the end.
     static func checkComplete() throws(NTAGError) {
-        if let error: NTAGError = current.withLock({ $0 })?.failure.withLock({ $0 }) { throw error }
+        if let error = current.withLock({ $0 })?.failure.withLock({ $0 }) { throw error }
     }
 
     func add(_ line: String) {

@@ -5,7 +5,7 @@ struct CommandNode {
 
     /// The root and every command below it, parents first.
     static func all(from command: Command, under parents: [String] = []) -> [CommandNode] {
-        let path: [String] = parents + [command.name]
+        let path = parents + [command.name]
         return [CommandNode(path: path, command: command)] + command.subcommands.flatMap { all(from: $0, under: path) }
     }
 
@@ -34,8 +34,8 @@ enum Candidates: Equatable {
 
     /// Reads what help shows: FILE, PATH, DIR, or lower-case words between bars.
     init(placeholder: String) {
-        let names: [Substring] = placeholder.split { !$0.isLetter }
-        let words: [String] = placeholder.split { "[|]".contains($0) }.map(String.init)
+        let names = placeholder.split { !$0.isLetter }
+        let words = placeholder.split { "[|]".contains($0) }.map(String.init)
         if names.contains("FILE") || names.contains("PATH") {
             self = .files
         } else if names.contains("DIR") {

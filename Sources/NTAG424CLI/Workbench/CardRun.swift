@@ -31,29 +31,29 @@ struct CardRun: Sendable {
 
     /// - Parameter makeWorker: Called once for each reader.
     func run(_ makeWorker: @escaping @Sendable () throws -> BatchRun.Worker) async throws -> Int32 {
-        let worker: BatchRun.Worker = try makeWorker()
+        let worker = try makeWorker()
         guard isBulk || arguments.has(.allReaders) || arguments.all(.reader).count > 1 else {
-            let (outcome, reader): (CardOutcome, String) = try await arguments.withOneCard {
+            let (outcome, reader) = try await arguments.withOneCard {
                 Interruption.catchOnce()
                 return (try await worker.perform($0), $1)
             }
             try arguments.console.emit(outcome, reader: reader)
             return 0
         }
-        let (fields, limits): ([any TagField], ReaderSession.Limits) = (
+        let (fields, limits) = (
             try await arguments.fields(), try arguments.sessionLimits()
         )
-        let tally: Tally = Tally(console: arguments.console)
-        let batch: BatchRun = BatchRun(goal: goal, patience: patience, observer: tally.record)
+        let tally = Tally(console: arguments.console)
+        let batch = BatchRun(goal: goal, patience: patience, observer: tally.record)
         if isBulk, try worker.isComplete() {
             arguments.console.note("Every row of the list is used up. --ask-again retries links that were turned down.")
             return await tally.close(batch.counts)
         }
         await tally.show(batch.counts)
-        let watcher: Task<Void, Never> = Interruption.watch { await batch.stop() }
+        let watcher = Interruption.watch { await batch.stop() }
         defer { watcher.cancel() }
         await batch.run(on: fields, limits: limits, onMiss: arguments.noteMiss) { [isBulk] in
-            let worker: BatchRun.Worker = try makeWorker()
+            let worker = try makeWorker()
             guard !isBulk else { return worker }
             // One card, on whichever reader it comes, and whatever becomes of it.
             return BatchRun.Worker { tag in

@@ -9,7 +9,7 @@ struct DryRun {
     func program(_ template: URLTemplate?, _ layout: CardLayout?, switches: [TagConfiguration], place: String?)
         throws(NTAGError)
     {
-        let steps: [String?] = [
+        let steps = [
             "inspect the card and find out which keys it holds",
             template == nil ? "ask the service for URL and keys" : nil,
             "record the card as pending", switches.contains(.lrp) ? "switch to LRP, for good" : nil,
@@ -24,7 +24,7 @@ struct DryRun {
     }
 
     func wipe() throws(NTAGError) {
-        let steps: [String] = [
+        let steps = [
             "inspect the card and find out which keys it holds", "record the card as wiping", "reset keys 4, 3 and 1",
             "restore the settings and contents of all three files", "reset key 2", "reset key 0, and prove it",
             "record the card as wiped",
@@ -36,16 +36,16 @@ struct DryRun {
         _ steps: [String], place: String?, template: URLTemplate?, file: [UInt8]?, settings: FileSettings?
     ) throws(NTAGError) {
         let offsets: JSON? = settings?.mirroring.map { mirroring in
-            let fields: [JSON.Member] = mirroring.areas(.aes).map {
+            let fields = mirroring.areas(.aes).map {
                 JSON.Member($0.field.placeholder.foldedName, $0.offset.json)
             }
             return .object(fields + JSON(["mac_input": mirroring.mac?.inputOffset]).members)
         }
-        let json: JSON = JSON([
+        let json = JSON([
             "status": "dry_run", "row": place, "template": template?.description, "ndef": file?.hex, "offsets": offsets,
             "settings": settings?.encoded.hex, "steps": steps,
         ])
-        let rows: [(String, String?)] = [
+        let rows = [
             ("Row", place), ("Template", template?.description), ("NDEF file", file?.hex),
             ("Offsets", settings?.mirroring?.summary),
             ("Settings", settings.map { "\($0.encoded.hex): \($0.summary)" }),

@@ -36,7 +36,7 @@ final class Tally: Sendable {
     }
 
     private func summary(_ counts: BatchRun.Counts) -> String {
-        let tenths: Int = Int(Double(counts.done) * 600 / max(1, (ContinuousClock.now - start) / .seconds(1)))
+        let tenths = Int(Double(counts.done) * 600 / max(1, (ContinuousClock.now - start) / .seconds(1)))
         return "\(counts.done) done, \(counts.failed) failed, \(counts.repeated) shown again, "
             + "\(tenths / 10).\(tenths % 10) cards a minute"
     }

@@ -25,7 +25,7 @@ struct AESContext: ~Copyable {
 
     func process(_ input: Block) -> Block {
         var (output, written): (Block, Int) = (Block(), 0)
-        let status: CCCryptorStatus = withUnsafeBytes(of: input) { input in
+        let status = withUnsafeBytes(of: input) { input in
             withUnsafeMutableBytes(of: &output) { output in
                 CCCrypt(
                     CCOperation(direction == .encrypt ? kCCEncrypt : kCCDecrypt), CCAlgorithm(kCCAlgorithmAES),
@@ -77,7 +77,7 @@ extension SystemCrypto {
     static func pbkdf2SHA512(password: SecretBytes, salt: [UInt8], rounds: Int32) -> SecretBytes {
         SecretBytes(count: Block.size) { key in
             password.withBytes { password in
-                let status: Int32 = CCKeyDerivationPBKDF(
+                let status = CCKeyDerivationPBKDF(
                     CCPBKDFAlgorithm(kCCPBKDF2), password.baseAddress?.assumingMemoryBound(to: CChar.self),
                     password.count, salt, salt.count, CCPseudoRandomAlgorithm(kCCPRFHmacAlgSHA512), UInt32(rounds),
                     key, Block.size)
@@ -94,7 +94,7 @@ extension SystemCrypto {
 
     /// The ciphertext, then the tag.
     static func sealGCM(_ plaintext: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8]) -> [UInt8]? {
-        let box: CryptoKit.AES.GCM.SealedBox? = try? CryptoKit.AES.GCM.seal(
+        let box = try? CryptoKit.AES.GCM.seal(
             plaintext, using: symmetricKey(key), nonce: CryptoKit.AES.GCM.Nonce(data: nonce), authenticating: context)
         return box.map { [UInt8]($0.ciphertext) + [UInt8]($0.tag) }
     }
@@ -103,9 +103,9 @@ extension SystemCrypto {
         -> [UInt8]?
     {
         guard
-            let box: CryptoKit.AES.GCM.SealedBox = try? CryptoKit.AES.GCM.SealedBox(
+            let box = try? CryptoKit.AES.GCM.SealedBox(
                 nonce: CryptoKit.AES.GCM.Nonce(data: nonce), ciphertext: ciphertext, tag: tag),
-            var plaintext: Data = try? CryptoKit.AES.GCM.open(box, using: symmetricKey(key), authenticating: context)
+            var plaintext = try? CryptoKit.AES.GCM.open(box, using: symmetricKey(key), authenticating: context)
         else { return nil }
         defer { plaintext.withUnsafeMutableBytes { (bytes: UnsafeMutableRawBufferPointer) in wipe(bytes) } }
         return [UInt8](plaintext)

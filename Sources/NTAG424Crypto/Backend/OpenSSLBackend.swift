@@ -7,7 +7,7 @@ struct AESContext: ~Copyable {
     let direction: AES.Direction
 
     init(_ direction: AES.Direction) {
-        let context: OpaquePointer? = EVP_CIPHER_CTX_new()
+        let context = EVP_CIPHER_CTX_new()
         SystemCrypto.require(
             context != nil && EVP_CipherInit_ex2(context, EVP_aes_128_ecb(), nil, nil, direction.rawValue, nil) == 1,
             "AES setup")
@@ -21,7 +21,7 @@ struct AESContext: ~Copyable {
     // Padding stays at its default: EVP_Cipher ignores it, and switching it off slows every re-key.
     @inline(__always)
     func rekey(_ key: Block) {
-        let status: Int32 = withUnsafeBytes(of: key) { key in
+        let status = withUnsafeBytes(of: key) { key in
             EVP_CipherInit_ex2(
                 context, nil, key.baseAddress?.assumingMemoryBound(to: UInt8.self), nil, direction.rawValue, nil)
         }
@@ -30,9 +30,9 @@ struct AESContext: ~Copyable {
 
     @inline(__always)
     func process(_ input: Block) -> Block {
-        var block: Block = input
-        let status: Int32 = withUnsafeMutableBytes(of: &block) { bytes in
-            let start: UnsafeMutablePointer<UInt8>? = bytes.baseAddress?.assumingMemoryBound(to: UInt8.self)
+        var block = input
+        let status = withUnsafeMutableBytes(of: &block) { bytes in
+            let start = bytes.baseAddress?.assumingMemoryBound(to: UInt8.self)
             return EVP_Cipher(context, start, start, 16)
         }
         SystemCrypto.require(status > 0, "AES block")
@@ -45,7 +45,7 @@ extension SystemCrypto {
 
     /// Fails if OpenSSL's configuration leaves it without the algorithms in use here.
     package static func checkAvailable() throws(NTAGError) {
-        let cipher: OpaquePointer? = EVP_CIPHER_fetch(nil, "AES-128-ECB", nil)
+        let cipher = EVP_CIPHER_fetch(nil, "AES-128-ECB", nil)
         defer { EVP_CIPHER_free(cipher) }
         guard cipher != nil else {
             throw NTAGError(
@@ -88,7 +88,7 @@ extension SystemCrypto {
     static func pbkdf2SHA512(password: SecretBytes, salt: [UInt8], rounds: Int32) -> SecretBytes {
         SecretBytes(count: Block.size) { key in
             password.withBytes { password in
-                let status: Int32 = PKCS5_PBKDF2_HMAC(
+                let status = PKCS5_PBKDF2_HMAC(
                     password.baseAddress?.assumingMemoryBound(to: CChar.self), Int32(password.count), salt,
                     Int32(salt.count), rounds, EVP_sha512(), Int32(Block.size), key)
                 require(status == 1, "PBKDF2")
@@ -112,18 +112,18 @@ extension SystemCrypto {
     static func openGCM(_ ciphertext: [UInt8], tag: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8])
         -> [UInt8]?
     {
-        var tag: [UInt8] = tag
+        var tag = tag
         return gcm(.decrypt, ciphertext, key: key, nonce: nonce, context: context, tag: &tag)
     }
 
     /// ECDSA. The signature is r and s side by side, and the key an uncompressed point.
     static func verifySecp224r1(signature: [UInt8], digest: [UInt8], publicKey: [UInt8]) -> Bool {
         defer { ERR_clear_error() }
-        guard let key: OpaquePointer = ntag_secp224r1_public_key(publicKey, publicKey.count) else { return false }
+        guard let key = ntag_secp224r1_public_key(publicKey, publicKey.count) else { return false }
         defer { EVP_PKEY_free(key) }
-        let context: OpaquePointer? = EVP_PKEY_CTX_new(key, nil)
+        let context = EVP_PKEY_CTX_new(key, nil)
         defer { EVP_PKEY_CTX_free(context) }
-        let encoded: [UInt8] = der(signature)
+        let encoded = der(signature)
         return EVP_PKEY_verify_init(context) == 1
             && EVP_PKEY_verify(context, encoded, encoded.count, digest, digest.count) == 1
     }
@@ -132,17 +132,17 @@ extension SystemCrypto {
         _ direction: AES.Direction, _ input: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8],
         tag: inout [UInt8]
     ) -> [UInt8]? {
-        let cipher: OpaquePointer? = EVP_CIPHER_CTX_new()
+        let cipher = EVP_CIPHER_CTX_new()
         defer { EVP_CIPHER_CTX_free(cipher) }
         var output: [UInt8] = .zeros(input.count)
         var tail: [UInt8] = .zeros(Block.size)
         var written: Int32 = 0
-        let started: Int32 = key.withBytes { key in
+        let started = key.withBytes { key in
             EVP_CipherInit_ex2(
                 cipher, EVP_aes_256_gcm(), key.baseAddress?.assumingMemoryBound(to: UInt8.self), nonce,
                 direction.rawValue, nil)
         }
-        let tagSize: Int32 = Int32(tag.count)
+        let tagSize = Int32(tag.count)
         guard started == 1, EVP_CipherUpdate(cipher, nil, &written, context, Int32(context.count)) == 1,
             EVP_CipherUpdate(cipher, &output, &written, input, Int32(input.count)) == 1,
             direction == .encrypt || EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_SET_TAG, tagSize, &tag) == 1,
@@ -153,15 +153,15 @@ extension SystemCrypto {
     }
 
     private static func der(_ signature: [UInt8]) -> [UInt8] {
-        let half: Int = signature.count / 2
-        let pair: OpaquePointer? = ECDSA_SIG_new()
+        let half = signature.count / 2
+        let pair = ECDSA_SIG_new()
         defer { ECDSA_SIG_free(pair) }
-        let r: OpaquePointer? = BN_bin2bn(signature, Int32(half), nil)
-        let s: OpaquePointer? = BN_bin2bn(Array(signature[half...]), Int32(half), nil)
+        let r = BN_bin2bn(signature, Int32(half), nil)
+        let s = BN_bin2bn(Array(signature[half...]), Int32(half), nil)
         require(pair != nil && ECDSA_SIG_set0(pair, r, s) == 1, "signature")
         var encoded: [UInt8] = .zeros(max(0, Int(i2d_ECDSA_SIG(pair, nil))))
         encoded.withUnsafeMutableBufferPointer { buffer in
-            var cursor: UnsafeMutablePointer<UInt8>? = buffer.baseAddress
+            var cursor = buffer.baseAddress
             i2d_ECDSA_SIG(pair, &cursor)
         }
         return encoded

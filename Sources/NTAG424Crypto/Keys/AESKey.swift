@@ -22,7 +22,7 @@ public struct AESKey: Equatable, Sendable, CustomStringConvertible, CustomReflec
 
     /// A new key from libcrypto's generator.
     public static func random() -> AESKey {
-        var bytes: [UInt8] = SystemCrypto.randomBytes(Block.size)
+        var bytes = SystemCrypto.randomBytes(Block.size)
         defer { bytes.wipe() }
         return AESKey(Block(bytes))
     }

@@ -70,8 +70,8 @@ public struct CardKeys: Equatable, Sendable {
 
     /// Moves keys 1 and 2 to the slots of their roles. Keys 3 and 4 take the other two, in order.
     func placed(in roles: KeyRoles) -> CardKeys {
-        var placed: CardKeys = self
-        for (slot, key): (KeySlot, AESKey) in zip([roles.meta, roles.file] + roles.spares, keys.dropFirst()) {
+        var placed = self
+        for (slot, key) in zip([roles.meta, roles.file] + roles.spares, keys.dropFirst()) {
             placed[slot] = key
         }
         placed.roles = roles

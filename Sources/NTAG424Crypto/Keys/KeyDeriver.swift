@@ -26,7 +26,7 @@ package final class KeyDeriver {
         if slot == .key1 { return metaKey() }
         switch (derivation.scheme.formula, slot) {
         case (.bolt, _):
-            var cardKey: Block = boltCardKey(uid: uid, generation: generation)
+            var cardKey = boltCardKey(uid: uid, generation: generation)
             defer { cardKey.wipe() }
             scratch.rekey(cardKey)
             return scratch.mac(Self.boltLabel(0x76 + slot.rawValue), count: 4)
@@ -41,8 +41,8 @@ package final class KeyDeriver {
     }
 
     package func boltCardKey(uid: UID, generation: UInt32) -> Block {
-        for index: Int in 0..<7 { boltInput[4 + index] = UInt8(truncatingIfNeeded: uid.number >> (48 - 8 * index)) }
-        for index: Int in 0..<4 { boltInput[11 + index] = UInt8(truncatingIfNeeded: generation >> (8 * index)) }
+        for index in 0..<7 { boltInput[4 + index] = UInt8(truncatingIfNeeded: uid.number >> (48 - 8 * index)) }
+        for index in 0..<4 { boltInput[11 + index] = UInt8(truncatingIfNeeded: generation >> (8 * index)) }
         return master.mac(boltInput)
     }
 
@@ -58,7 +58,7 @@ package final class KeyDeriver {
     }
 
     private static func boltLabel(_ last: UInt8) -> Block {
-        var label: Block = Block()
+        var label = Block()
         label[0] = 0x2D
         label[2] = 0x3F
         label[3] = last
@@ -78,8 +78,8 @@ package final class KeyDeriver {
     }
 
     private func dnaKey(label: String) -> Block {
-        let frame: [UInt8] = SystemCrypto.digest(Array(label.utf8))
-        var input: [UInt8] = derivation.master.secret.withBytes(SystemCrypto.sha256).withBytes { frame + $0 + frame }
+        let frame = SystemCrypto.digest(Array(label.utf8))
+        var input = derivation.master.secret.withBytes(SystemCrypto.sha256).withBytes { frame + $0 + frame }
         defer { input.wipe() }
         return input.withUnsafeBytes(SystemCrypto.sha256).block
     }

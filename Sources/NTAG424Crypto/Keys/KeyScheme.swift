@@ -33,7 +33,7 @@ public struct KeyScheme: Hashable, Sendable, CustomStringConvertible {
 
     /// Looks a scheme up by the name that `--scheme` takes.
     public init(named name: String) throws(NTAGError) {
-        guard let formula: Formula = Formula(rawValue: name) else {
+        guard let formula = Formula(rawValue: name) else {
             throw NTAGError(
                 .usage, "there is no key scheme of that name",
                 hint: "use one of \(Self.all.map(\.description).joined(separator: ", "))")
@@ -54,7 +54,7 @@ public struct KeyDerivation: Sendable {
 
     /// - Parameter suffix: Ends the derivation input: AN10922's AID and system id, or BTCPay's pull-payment id.
     public init(_ scheme: KeyScheme = .bolt, master: MasterKey, suffix: [UInt8] = []) throws(NTAGError) {
-        let isHashed: Bool = scheme == .sdmBackend || scheme == .sdmBackendLegacy
+        let isHashed = scheme == .sdmBackend || scheme == .sdmBackendLegacy
         guard isHashed || master.secret.count == Block.size else {
             throw NTAGError(
                 .badKey, "scheme \(scheme) takes a master key of 32 hex digits, not \(2 * master.secret.count)",
@@ -75,7 +75,7 @@ public struct KeyDerivation: Sendable {
 
     /// The keys of one card. Key 1 is the same for all cards, since a verifier needs it to learn the UID.
     public func keys(for uid: UID, generation: UInt32) -> CardKeys {
-        let deriver: KeyDeriver = KeyDeriver(self)
+        let deriver = KeyDeriver(self)
         return CardKeys { AESKey(deriver.key($0, uid: uid, generation: generation)) }
     }
 

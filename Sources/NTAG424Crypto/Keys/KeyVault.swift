@@ -27,13 +27,13 @@ package struct KeyVault: Sendable {
 
     /// The result opens only for the same card and generation, so a row cannot be moved to another.
     package func seal(_ keys: CardKeys, uid: UID, generation: UInt32) -> [UInt8] {
-        var plaintext: [UInt8] = KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes }
+        var plaintext = KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes }
         defer { plaintext.wipe() }
         return seal(plaintext, context: uid.bytes + generation.bigEndianBytes(4))
     }
 
     package func open(_ sealed: [UInt8], uid: UID, generation: UInt32) -> CardKeys? {
-        guard var plaintext: [UInt8] = open(sealed, context: uid.bytes + generation.bigEndianBytes(4)),
+        guard var plaintext = open(sealed, context: uid.bytes + generation.bigEndianBytes(4)),
             plaintext.count == KeySlot.allCases.count * Block.size
         else { return nil }
         defer { plaintext.wipe() }
@@ -41,8 +41,8 @@ package struct KeyVault: Sendable {
     }
 
     package func seal(_ plaintext: [UInt8], context: [UInt8]) -> [UInt8] {
-        let nonce: [UInt8] = SystemCrypto.randomBytes(Self.nonceSize)
-        let sealed: [UInt8]? = SystemCrypto.sealGCM(plaintext, key: key, nonce: nonce, context: context)
+        let nonce = SystemCrypto.randomBytes(Self.nonceSize)
+        let sealed = SystemCrypto.sealGCM(plaintext, key: key, nonce: nonce, context: context)
         SystemCrypto.require(sealed != nil, "AES-GCM")
         return nonce + (sealed ?? [])
     }

@@ -26,7 +26,7 @@ public struct Keyring: Sendable {
 
     /// All five keys of a card. Throws if there is no derivation.
     public func keys(for uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
-        guard var keys: CardKeys = derivation?.keys(for: uid, generation: generation) else {
+        guard var keys = derivation?.keys(for: uid, generation: generation) else {
             throw NTAGError(
                 .usage, "two fixed keys do not tell all five keys of a card", hint: "give a master key as well")
         }
@@ -42,7 +42,7 @@ public struct Keyring: Sendable {
 
     /// The one of those generations that has this key 0.
     package func generation(of uid: UID, withKey0 key: AESKey, from first: UInt32) -> UInt32? {
-        guard let deriver: KeyDeriver = derivation.map(KeyDeriver.init) else { return nil }
+        guard let deriver = derivation.map(KeyDeriver.init) else { return nil }
         return (hasGenerations ? Self.generations(from: first) : [first]).first {
             AESKey(deriver.key(.master, uid: uid, generation: $0)) == key
         }

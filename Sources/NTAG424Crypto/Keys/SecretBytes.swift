@@ -17,11 +17,11 @@ final class SecretBytes: Equatable, @unchecked Sendable {
 
     /// The message never repeats the text, which may be a key with one slip in it.
     convenience init(hex text: String, sizes: ClosedRange<Int>) throws(NTAGError) {
-        guard var bytes: [UInt8] = Hex.decode(text), sizes.contains(bytes.count) else {
-            let wanted: String =
+        guard var bytes = Hex.decode(text), sizes.contains(bytes.count) else {
+            let wanted =
                 sizes.count == 1
                 ? "\(2 * sizes.lowerBound)" : "an even number from \(2 * sizes.lowerBound) to \(2 * sizes.upperBound)"
-            let isHex: Bool = text.utf8.allSatisfy { Hex.value(of: $0) != nil }
+            let isHex = text.utf8.allSatisfy { Hex.value(of: $0) != nil }
             throw NTAGError(
                 .badKey,
                 isHex

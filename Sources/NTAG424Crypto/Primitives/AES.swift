@@ -18,7 +18,7 @@ package final class AES {
 
     /// CBC without padding, over whole blocks.
     package func cbc(_ bytes: [UInt8], iv: Block = Block()) -> [UInt8] {
-        var previous: Block = iv
+        var previous = iv
         return Block.map(bytes) { block in
             switch context.direction {
             case .encrypt:
@@ -39,7 +39,7 @@ package enum Padding {
     }
 
     package static func remove(from bytes: [UInt8]) -> [UInt8]? {
-        guard let marker: Int = bytes.lastIndex(where: { $0 != 0 }), bytes[marker] == 0x80,
+        guard let marker = bytes.lastIndex(where: { $0 != 0 }), bytes[marker] == 0x80,
             bytes.count - marker <= Block.size
         else { return nil }
         return Array(bytes[..<marker])

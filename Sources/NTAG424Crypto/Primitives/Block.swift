@@ -11,7 +11,7 @@ package struct Block: Sendable {
     /// Takes up to sixteen bytes and fills the rest with zeros.
     package init(_ bytes: some Sequence<UInt8>) {
         withUnsafeMutableBytes(of: &self) { storage in
-            for (index, byte): (Int, UInt8) in zip(0..<Self.size, bytes) { storage[index] = byte }
+            for (index, byte) in zip(0..<Self.size, bytes) { storage[index] = byte }
         }
     }
 
@@ -43,7 +43,7 @@ package struct Block: Sendable {
     }
 
     package static func ^ (left: Block, right: Block) -> Block {
-        var result: Block = left
+        var result = left
         result.front ^= right.front
         result.back ^= right.back
         return result
@@ -51,9 +51,9 @@ package struct Block: Sendable {
 
     /// Multiplication by x in GF(2^128), without a branch on the secret top bit (SP 800-38B, 6.1).
     var doubled: Block {
-        let high: UInt64 = UInt64(bigEndian: front)
-        let low: UInt64 = UInt64(bigEndian: back)
-        var result: Block = Block()
+        let high = UInt64(bigEndian: front)
+        let low = UInt64(bigEndian: back)
+        var result = Block()
         result.front = (high << 1 | low >> 63).bigEndian
         result.back = (low << 1 ^ (0x87 & (0 &- (high >> 63)))).bigEndian
         return result
@@ -63,7 +63,7 @@ package struct Block: Sendable {
     package var truncated: ShortMAC {
         var number: UInt64 = 0
         withUnsafeBytes(of: self) { bytes in
-            for index: Int in 0..<8 { number = number << 8 | UInt64(bytes[2 * index + 1]) }
+            for index in 0..<8 { number = number << 8 | UInt64(bytes[2 * index + 1]) }
         }
         return ShortMAC(number: number)
     }

@@ -11,14 +11,14 @@ package struct CMACSubkeys {
 
     @inline(__always)
     func mac(_ message: UnsafeRawBufferPointer, encrypt: (Block) -> Block) -> Block {
-        var state: Block = Block()
-        var offset: Int = 0
+        var state = Block()
+        var offset = 0
         while message.count - offset > Block.size {
             state = encrypt(state ^ message.loadUnaligned(fromByteOffset: offset, as: Block.self))
             offset += Block.size
         }
-        let rest: Int = message.count - offset
-        var last: Block = Block(UnsafeRawBufferPointer(rebasing: message[offset...]))
+        let rest = message.count - offset
+        var last = Block(UnsafeRawBufferPointer(rebasing: message[offset...]))
         if rest < Block.size { last[rest] = 0x80 }
         return encrypt(state ^ last ^ (rest == Block.size ? whole : padded))
     }
@@ -65,9 +65,9 @@ package final class CMAC {
 
     /// AN10922 pads to two blocks where CMAC would pad to one, so the two differ for short inputs.
     package func diversify(_ input: [UInt8]) -> Block {
-        let message: [UInt8] = [0x01] + input
+        let message = [0x01] + input
         guard message.count <= Block.size else { return mac(message) }
-        let padded: [UInt8] = message + [0x80]
+        let padded = message + [0x80]
         return aes.process(aes.process(Block(padded)) ^ Block(padded.dropFirst(Block.size)) ^ subkeys.padded)
     }
 }

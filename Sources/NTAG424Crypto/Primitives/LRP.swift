@@ -5,9 +5,9 @@ package final class LRP {
     private let aes: AES = AES(.encrypt)
 
     package init(key: Block, updatedKey index: Int) {
-        let next: Block = Block(repeating: 0x55)
-        let output: Block = Block(repeating: 0xAA)
-        var state: Block = encrypt(next, under: key)
+        let next = Block(repeating: 0x55)
+        let output = Block(repeating: 0xAA)
+        var state = encrypt(next, under: key)
         defer { state.wipe() }
         plaintexts.reserveCapacity(16)
         for _ in 0..<16 {
@@ -25,7 +25,7 @@ package final class LRP {
     }
 
     package func evaluate(digits: some Sequence<UInt8>, finalize: Bool = true) -> Block {
-        let state: Block = digits.reduce(updatedKey) { encrypt(plaintexts[Int($1 & 0x0F)], under: $0) }
+        let state = digits.reduce(updatedKey) { encrypt(plaintexts[Int($1 & 0x0F)], under: $0) }
         return finalize ? encrypt(Block(), under: state) : state
     }
 
@@ -41,10 +41,10 @@ package final class LRP {
 
     /// LRICB without padding. The big-endian `counter` goes up by one a block and wraps.
     package func codebook(_ direction: AES.Direction, _ bytes: [UInt8], counter: inout [UInt8]) -> [UInt8] {
-        let cipher: AES = AES(direction)
+        let cipher = AES(direction)
         return Block.map(bytes) { block in
             cipher.rekey(evaluate(bytes: counter))
-            for index: Int in counter.indices.reversed() {
+            for index in counter.indices.reversed() {
                 counter[index] &+= 1
                 if counter[index] != 0 { break }
             }

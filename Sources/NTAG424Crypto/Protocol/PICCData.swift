@@ -11,7 +11,7 @@ package struct PICCData: Sendable {
     /// Nil unless the first byte is one that a tag writes (table 21), which mostly means a wrong key.
     package init?(plaintext: Block) {
         guard plaintext[0] == 0xC7 || plaintext[0] == 0x87 || plaintext[0] == 0x40 else { return nil }
-        var offset: Int = 1
+        var offset = 1
         if plaintext[0] & 0x80 != 0 {
             uid = UID(number: withUnsafeBytes(of: plaintext) { UInt64(bigEndian: $0.loadUnaligned(as: UInt64.self)) })
             offset = 8
@@ -25,9 +25,9 @@ package struct PICCData: Sendable {
 
     /// The block that the tag encrypts. What the fields leave free keeps the bytes of `padding`.
     package func plaintext(padding: Block) -> Block {
-        var block: Block = padding
+        var block = padding
         block[0] = (uid == nil ? 0 : 0x87) | (counter == nil ? 0 : 0x40)
-        for (index, byte): (Int, UInt8) in zip(1..., (uid?.bytes ?? []) + (counter?.littleEndianBytes(3) ?? [])) {
+        for (index, byte) in zip(1..., (uid?.bytes ?? []) + (counter?.littleEndianBytes(3) ?? [])) {
             block[index] = byte
         }
         return block
@@ -35,8 +35,8 @@ package struct PICCData: Sendable {
 
     /// SV1 and SV2 of data sheet 9.3.9.1, told apart by their first byte.
     package func sessionVector(_ purpose: SessionPurpose) -> Block {
-        let label: UInt64 = UInt64(purpose.rawValue) << 56 | UInt64(~purpose.rawValue) << 48 | 0x0001_0080_0000
-        let count: UInt64 = UInt64((counter ?? 0).byteSwapped >> 8)
+        let label = UInt64(purpose.rawValue) << 56 | UInt64(~purpose.rawValue) << 48 | 0x0001_0080_0000
+        let count = UInt64((counter ?? 0).byteSwapped >> 8)
         // Ten bytes follow the label: the UID and the counter, or either one and zeros. Whole words are quicker to
         // assemble than bytes.
         guard let uid else { return Block(high: label | count >> 8, low: count << 56) }
@@ -65,25 +65,25 @@ package struct PICCCryptogram: Sendable {
     package init?(digits: UnsafeRawBufferPointer) {
         guard digits.count == CipherMode.aes.piccDigits || digits.count == CipherMode.lrp.piccDigits else { return nil }
 
-        guard let high: UInt64 = Hex.eightBytes(digits, at: digits.count - 32),
-            let low: UInt64 = Hex.eightBytes(digits, at: digits.count - 16)
+        guard let high = Hex.eightBytes(digits, at: digits.count - 32),
+            let low = Hex.eightBytes(digits, at: digits.count - 16)
         else {
             return nil
         }
         block = Block(high: high, low: low)
         guard digits.count == CipherMode.lrp.piccDigits else { return }
-        guard let counter: UInt64 = Hex.eightBytes(digits, at: 0) else { return nil }
+        guard let counter = Hex.eightBytes(digits, at: 0) else { return nil }
         lrpCounter = counter
     }
 
     /// Encrypts as the tag does. `random` supplies the padding and LRP's counter.
     package init(_ data: PICCData, key: AESKey, mode: CipherMode, random: (Int) -> [UInt8]) {
-        let plaintext: Block = data.plaintext(padding: Block(random(Block.size)))
+        let plaintext = data.plaintext(padding: Block(random(Block.size)))
         switch mode {
         case .aes:
             block = AES(.encrypt, key: key.exposedBlock).process(plaintext)
         case .lrp:
-            var counter: [UInt8] = random(8)
+            var counter = random(8)
             lrpCounter = UInt64(bigEndianBytes: counter)
             block = Block(
                 LRP(key: key.exposedBlock, updatedKey: 0).codebook(.encrypt, plaintext.bytes, counter: &counter))
@@ -112,10 +112,10 @@ package final class PICCDecryptor {
     }
 
     package func plaintext(of cryptogram: PICCCryptogram) -> Block {
-        guard var counter: [UInt8] = cryptogram.lrpCounter?.bigEndianBytes(8) else {
+        guard var counter = cryptogram.lrpCounter?.bigEndianBytes(8) else {
             return aes.process(cryptogram.block)
         }
-        let primitive: LRP = lrp ?? LRP(key: key.exposedBlock, updatedKey: 0)
+        let primitive = lrp ?? LRP(key: key.exposedBlock, updatedKey: 0)
         lrp = primitive
         return Block(primitive.codebook(.decrypt, cryptogram.block.bytes, counter: &counter))
     }

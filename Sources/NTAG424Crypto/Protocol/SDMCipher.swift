@@ -24,8 +24,8 @@ package final class SDMCipher {
     package var keyID: Int64 {
         if let knownID { return knownID }
         let label: StaticString = "ntag424 key id"
-        let mac: Block = fileKey.mac(UnsafeRawBufferPointer(start: label.utf8Start, count: label.utf8CodeUnitCount))
-        let id: Int64 = withUnsafeBytes(of: mac) { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
+        let mac = fileKey.mac(UnsafeRawBufferPointer(start: label.utf8Start, count: label.utf8CodeUnitCount))
+        let id = withUnsafeBytes(of: mac) { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
         knownID = id
         return id
     }
@@ -47,14 +47,14 @@ package final class SDMCipher {
     /// Ciphers whole blocks of file data. A tag does so only when it mirrors both UID and counter.
     package func fileData(_ direction: AES.Direction, _ bytes: [UInt8], for tap: PICCData, mode: CipherMode) -> [UInt8]
     {
-        let readCounter: [UInt8] = tap.counter?.littleEndianBytes(3) ?? []
+        let readCounter = tap.counter?.littleEndianBytes(3) ?? []
         switch mode {
         case .aes:
-            var key: Block = sessionKey(.encryption, for: tap)
+            var key = sessionKey(.encryption, for: tap)
             defer { key.wipe() }
             return AES(direction, key: key).cbc(bytes, iv: AES(.encrypt, key: key).process(Block(readCounter)))
         case .lrp:
-            var counter: [UInt8] = readCounter + .zeros(3)
+            var counter = readCounter + .zeros(3)
             return lrpSession(for: tap, updatedKey: 1).codebook(direction, bytes, counter: &counter)
         }
     }

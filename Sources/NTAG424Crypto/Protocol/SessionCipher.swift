@@ -14,9 +14,9 @@ package struct SessionVectors {
     private let context: [UInt8]
 
     package init(rndA: Block, rndB: Block) {
-        let host: [UInt8] = rndA.bytes
-        let tag: [UInt8] = rndB.bytes
-        let mixed: [UInt8] = zip(host[2..<8], tag[..<6]).map { $0 ^ $1 }
+        let host = rndA.bytes
+        let tag = rndB.bytes
+        let mixed = zip(host[2..<8], tag[..<6]).map { $0 ^ $1 }
         context = [[0x00, 0x01, 0x00, 0x80], Array(host[..<2]), mixed, Array(tag[6...]), Array(host[8...])]
             .flatMap { $0 }
     }
@@ -33,10 +33,10 @@ package enum SessionCipher {
     case lrp(masterKey: AESKey, counter: UInt32)
 
     package init(_ mode: CipherMode, key: AESKey, rndA: Block, rndB: Block) {
-        let vectors: SessionVectors = SessionVectors(rndA: rndA, rndB: rndB)
+        let vectors = SessionVectors(rndA: rndA, rndB: rndB)
         switch mode {
         case .aes:
-            let cmac: CMAC = CMAC(key: key.exposedBlock)
+            let cmac = CMAC(key: key.exposedBlock)
             self = .aes(encryptionKey: AESKey(cmac.mac(vectors.encryption)), macKey: AESKey(cmac.mac(vectors.mac)))
         case .lrp:
             self = .lrp(masterKey: AESKey(LRP(key: key.exposedBlock, updatedKey: 0).mac(vectors.lrp)), counter: 0)
@@ -58,10 +58,10 @@ package enum SessionCipher {
     package mutating func process(_ direction: AES.Direction, _ bytes: [UInt8], ivInput: Block = Block()) -> [UInt8] {
         switch self {
         case .aes(let key, _):
-            let iv: Block = AES(.encrypt, key: key.exposedBlock).process(ivInput)
+            let iv = AES(.encrypt, key: key.exposedBlock).process(ivInput)
             return AES(direction, key: key.exposedBlock).cbc(bytes, iv: iv)
         case .lrp(let key, let start):
-            var counter: [UInt8] = start.bigEndianBytes(4)
+            var counter = start.bigEndianBytes(4)
             defer { self = .lrp(masterKey: key, counter: UInt32(bigEndianBytes: counter)) }
             return LRP(key: key.exposedBlock, updatedKey: 1).codebook(direction, bytes, counter: &counter)
         }
