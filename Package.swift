@@ -32,8 +32,9 @@ let package: Package = Package(
     platforms: [.iOS(.v18), .macOS(.v15)],
     products: [.executable(name: "ntag424", targets: ["NTAG424CLI"])]
         + [
-            "NTAG424", "NTAG424Bolt", "NTAG424CoreNFC", "NTAG424Emulator", "NTAG424PCSC", "NTAG424Postgres",
-            "NTAG424Server", "NTAG424Profile", "NTAG424Registry", "NTAG424SelfTest", "NTAG424Vectors",
+            "NTAG424", "NTAG424Bolt", "NTAG424CoreNFC", "NTAG424Emulator", "NTAG424Manifest", "NTAG424PCSC",
+            "NTAG424Postgres", "NTAG424Profile", "NTAG424Registry", "NTAG424SQLite", "NTAG424SelfTest",
+            "NTAG424Server", "NTAG424Vectors",
         ].map {
             .library(name: $0, targets: [$0])
         },
@@ -65,28 +66,29 @@ let package: Package = Package(
         module("NTAG424Emulator", ["NTAG424", "NTAG424IO"]),
         module("NTAG424PCSC", ["NTAG424", "NTAG424IO", "CPCSC"]),
         module("NTAG424CoreNFC", ["NTAG424"]),
-        module("NTAG424Registry", ["NTAG424", "NTAG424IO", "CSQLite"]),
+        module("NTAG424SQLite", ["NTAG424", "NTAG424IO", "CSQLite"]),
+        module("NTAG424Registry", ["NTAG424SQLite"]),
+        module("NTAG424Manifest", ["NTAG424", "NTAG424IO"]),
         module("NTAG424Profile", ["NTAG424", "NTAG424IO"]),
         module(
             "NTAG424Bolt",
-            ["NTAG424", "NTAG424IO", library("CCurl", trait: "Network"), library("CQREncode", trait: "QR")]),
-        module("NTAG424Backend", ["NTAG424", "NTAG424IO"]),
+            ["NTAG424Manifest", library("CCurl", trait: "Network"), library("CQREncode", trait: "QR")]),
+        module("NTAG424Jobs", ["NTAG424", "NTAG424IO"]),
         module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
-        module("NTAG424Server", ["NTAG424Backend", library("CMicroHTTPD", trait: "Server")]),
+        module("NTAG424Server", ["NTAG424Jobs", library("CMicroHTTPD", trait: "Server")]),
         module("NTAG424Vectors", ["NTAG424", "NTAG424Emulator", "NTAG424IO"]),
-        module("NTAG424SelfTest", ["NTAG424Emulator", "NTAG424Registry"]),
+        module("NTAG424SelfTest", ["NTAG424Emulator", "NTAG424SQLite"]),
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
-                "CAllocator", "NTAG424Backend", "NTAG424Postgres", "NTAG424Server", "NTAG424Bolt", "NTAG424Emulator",
-                "NTAG424PCSC",
-                "NTAG424Profile", "NTAG424Registry", "NTAG424SelfTest", "NTAG424Vectors",
+                "CAllocator", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC", "NTAG424Postgres",
+                "NTAG424Profile", "NTAG424SQLite", "NTAG424SelfTest", "NTAG424Server", "NTAG424Vectors",
             ],
             swiftSettings: settings),
         .testTarget(name: "NTAG424Tests", dependencies: ["NTAG424CLI"], swiftSettings: settings),
         .testTarget(
             name: "NTAG424FuzzTests",
-            dependencies: ["NTAG424Backend", "NTAG424Bolt", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"],
+            dependencies: ["NTAG424Jobs", "NTAG424Bolt", "NTAG424Profile", "NTAG424SQLite", "NTAG424Vectors"],
             path: "Tests/Fuzz", exclude: ["Inputs"], swiftSettings: settings),
     ],
     swiftLanguageModes: [.v6]

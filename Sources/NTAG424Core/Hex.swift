@@ -15,7 +15,7 @@ package enum Hex {
 
     /// Zero if all eight bytes are hex digits. Random digits would defeat the branch predictor, so none has a branch.
     @inlinable @inline(__always)
-    package static func strangers(in text: UInt64) -> UInt64 {
+    package static func nonDigits(in text: UInt64) -> UInt64 {
         let ones: UInt64 = 0x0101_0101_0101_0101
         let folded = text | 0x20 &* ones
         // In each byte, adding 80 less a bound sets the top bit from that bound on.
@@ -30,7 +30,7 @@ package enum Hex {
         guard offset >= 0, offset <= digits.count &- 16 else { return nil }
         let high = UInt64(bigEndian: digits.loadUnaligned(fromByteOffset: offset, as: UInt64.self))
         let low = UInt64(bigEndian: digits.loadUnaligned(fromByteOffset: offset &+ 8, as: UInt64.self))
-        return strangers(in: high) | strangers(in: low) == 0 ? fourBytes(high) << 32 | fourBytes(low) : nil
+        return nonDigits(in: high) | nonDigits(in: low) == 0 ? fourBytes(high) << 32 | fourBytes(low) : nil
     }
 
     @inlinable @inline(__always)

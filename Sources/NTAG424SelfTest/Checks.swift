@@ -1,5 +1,5 @@
 internal import NTAG424IO
-internal import NTAG424Registry
+internal import NTAG424SQLite
 
 /// A part of the self-test. It starts on a blank tag, and keeps a key's version at 00 exactly while it is the factory's.
 struct Check: Sendable {

@@ -1,5 +1,5 @@
-internal import NTAG424Backend
 internal import NTAG424IO
+internal import NTAG424Jobs
 internal import Synchronization
 
 /// A question that waits for the registry.

@@ -1,5 +1,5 @@
-internal import NTAG424Backend
 internal import NTAG424IO
+internal import NTAG424Jobs
 
 /// An HTTP answer. None may be cached.
 struct Reply: Sendable {

@@ -1,5 +1,5 @@
-internal import NTAG424Backend
 internal import NTAG424IO
+internal import NTAG424Jobs
 
 /// What a request asks of the registry, and how to word the answer.
 struct Question {

@@ -66,11 +66,12 @@ enum Computations {
         "bolt_keys": { input, _ in
             let derivation = try KeyDerivation(.bolt, master: MasterKey(input.key("issuer_key")))
             let (uid, generation): (UID, UInt32) = (try input.uid("uid"), try input.integer("version"))
-            let (keys, deriver) = (
-                derivation.keys(for: uid, generation: generation), KeyDeriver(derivation)
+            let (keys, diversifier) = (
+                derivation.keys(for: uid, generation: generation), Diversifier(derivation)
             )
             let others = JSON([
-                "card_key": deriver.boltCardKey(uid: uid, generation: generation), "id": deriver.boltID(uid: uid),
+                "card_key": diversifier.boltCardKey(uid: uid, generation: generation),
+                "id": diversifier.boltID(uid: uid),
             ])
             return .object(
                 others.members + KeySlot.allCases.map { JSON.Member("k\($0.rawValue)", keys[$0].exposedBlock.json) })
@@ -78,7 +79,7 @@ enum Computations {
         "sdm_backend_keys": { input, _ in
             let derivation = try KeyDerivation(
                 .sdmBackend, master: MasterKey(hex: input.string("master")))
-            let key = try KeyDeriver(derivation).sdmBackendKey(
+            let key = try Diversifier(derivation).sdmBackendKey(
                 number: input.integer("key_no"), uid: input.uid("uid"))
             return JSON(["meta": derivation.metaKey.exposedBlock, "key": key])
         },

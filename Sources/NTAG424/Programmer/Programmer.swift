@@ -283,7 +283,7 @@ public struct Programmer {
         if order.keys != nil || order.template != nil || order.source != nil {
             job.issue = StoredIssue(
                 uid: uid, generation: generation,
-                sealedKeys: order.keys.map { book.vault.seal($0, uid: uid, generation: generation) },
+                sealedKeys: order.keys.map { book.sealer.seal($0, uid: uid, generation: generation) },
                 template: template?.description, source: order.source)
         }
         return job

@@ -50,7 +50,7 @@ public struct CardRecord: Equatable, Sendable {
 package struct StoredIssue: Equatable, Sendable {
     package let uid: UID
     package let generation: UInt32
-    /// Sealed by a `KeyVault`; nil if the keys are derived.
+    /// Sealed by a `Sealer`; nil if the keys are derived.
     package let sealedKeys: [UInt8]?
     /// Nil if it is the profile's, or unknown.
     package let template: String?

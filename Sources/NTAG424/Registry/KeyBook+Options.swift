@@ -3,7 +3,7 @@
 extension KeyBook {
     func options(of card: CardRecord) throws(NTAGError) -> CardLayout.Options {
         let sealed = try registry.store.note(Self.optionsName(card.uid))
-        var reader = ByteReader(sealed.flatMap { vault.open($0, context: Self.optionsContext(card)) } ?? [])
+        var reader = ByteReader(sealed.flatMap { sealer.open($0, context: Self.optionsContext(card)) } ?? [])
         let limit = reader.bigEndian(3) ?? 0
         return CardLayout.Options(
             fileData: reader.isAtEnd ? nil : Array(reader.rest), readLimit: limit == 0 ? nil : UInt32(limit))
@@ -14,7 +14,7 @@ extension KeyBook {
         let plaintext = (options.readLimit ?? 0).bigEndianBytes(3) + (options.fileData ?? [])
         return (
             Self.optionsName(card.uid),
-            plaintext == .zeros(3) ? nil : vault.seal(plaintext, context: Self.optionsContext(card))
+            plaintext == .zeros(3) ? nil : sealer.seal(plaintext, context: Self.optionsContext(card))
         )
     }
 

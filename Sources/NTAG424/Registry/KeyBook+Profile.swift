@@ -40,10 +40,10 @@ extension KeyBook {
     private func note(_ template: URLTemplate?, _ cipher: CipherMode, hasFollowers: Bool) throws(NTAGError) -> [String]
     {
         let keys = try keyring.keys(for: UID(number: 0), generation: 0)
-        let name = vault.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
+        let name = sealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
         // Encrypted PICC data shows its mode by its length.
         let mode = template?.has(.picc) == true ? "" : cipher.rawValue
-        let mark = vault.fingerprint(KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes } + mode.utf8).hex
+        let mark = sealer.fingerprint(KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes } + mode.utf8).hex
         let line = mark + (template?.description ?? "")
         return try registry.store.transaction(locking: [UID(lockFor: name)]) { () throws(NTAGError) in
             let stored = try registry.store.note(name).map { String(decoding: $0, as: UTF8.self) } ?? "?"

@@ -2,7 +2,7 @@
 package struct KeyBook {
     package let registry: Registry
     package let keyring: Keyring
-    package let vault: KeyVault
+    package let sealer: Sealer
 
     package init(keyring: Keyring, registry: Registry) throws(NTAGError) {
         guard let derivation = keyring.derivation else {
@@ -10,7 +10,7 @@ package struct KeyBook {
         }
         self.registry = registry
         self.keyring = keyring
-        vault = KeyVault(derivation)
+        sealer = Sealer(derivation)
     }
 
     package func issue(of uid: UID, generation: UInt32) throws(NTAGError) -> StoredIssue? {
@@ -46,7 +46,7 @@ package struct KeyBook {
     /// Nil if the issue's keys are derived.
     package func open(_ issue: StoredIssue) throws(NTAGError) -> CardKeys? {
         guard let sealed = issue.sealedKeys else { return nil }
-        guard let keys = vault.open(sealed, uid: issue.uid, generation: issue.generation) else {
+        guard let keys = sealer.open(sealed, uid: issue.uid, generation: issue.generation) else {
             throw NTAGError(
                 .wrongMasterKey, "the stored keys of card \(issue.uid) do not open under this master key",
                 hint: "use the profile that stored them, or restore the registry if it is damaged", uid: issue.uid)
@@ -56,7 +56,7 @@ package struct KeyBook {
 
     /// Notes which card these keys go to, and gives the one that they went to before.
     func noteHolder(_ uid: UID, of keys: CardKeys) throws(NTAGError) -> UID? {
-        let name = vault.fingerprint(
+        let name = sealer.fingerprint(
             Array("holder".utf8) + keys[.master].exposedBlock.bytes + keys.fileKey.exposedBlock.bytes)
         return try registry.store.transaction(locking: [uid]) { () throws(NTAGError) in
             let earlier = try registry.store.note(name).flatMap { UID(bytes: $0) }

@@ -1,6 +1,6 @@
 /// The record of cards, their generations and their spent counters.
 ///
-/// Open one with `Registry.sqlite(at:)` from NTAG424Registry. Any number of threads and processes may share the
+/// Open one with `Registry.sqlite(at:)` from NTAG424SQLite. Any number of threads and processes may share the
 /// database, each through a `Registry` of its own.
 public final class Registry {
     package typealias Note = (name: [UInt8], value: [UInt8]?)

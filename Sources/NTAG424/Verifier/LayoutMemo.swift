@@ -13,7 +13,7 @@ struct LayoutMemo {
         guard url.count == length else { return nil }
         var misfits: UInt64 = 0
         for (offset, mask, word) in text { misfits |= (url.word(at: offset) ^ word) & mask }
-        for (offset, mask) in digits { misfits |= Hex.strangers(in: url.word(at: offset) & mask) & mask }
+        for (offset, mask) in digits { misfits |= Hex.nonDigits(in: url.word(at: offset) & mask) & mask }
         return misfits == 0 ? located : nil
     }
 

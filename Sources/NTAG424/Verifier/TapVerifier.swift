@@ -20,7 +20,7 @@ public final class TapVerifier {
 
     private enum FileKey {
         case fixed
-        case derived(KeyDeriver)
+        case derived(Diversifier)
         case supplied((UID) -> AESKey?)
     }
 
@@ -49,8 +49,8 @@ public final class TapVerifier {
     ///   - tamperOffset: Where the tamper letters lie in the decrypted `{enc}` data.
     public convenience init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes, tamperOffset: Int? = nil)
     {
-        let deriver = keys.fixedFileKey == nil ? keys.derivation.map(KeyDeriver.init) : nil
-        self.init(template, keys.metaKey, deriver.map(FileKey.derived) ?? .fixed, cipher, tamperOffset)
+        let diversifier = keys.fixedFileKey == nil ? keys.derivation.map(Diversifier.init) : nil
+        self.init(template, keys.metaKey, diversifier.map(FileKey.derived) ?? .fixed, cipher, tamperOffset)
         if let key = keys.fixedFileKey { sdm.rekey(key.exposedBlock) }
         keyring = keys
     }
@@ -132,9 +132,9 @@ public final class TapVerifier {
             return try authenticate(claim, in: url, generation: generation, under: sdm)
         case (_, nil):
             throw .invalid("the tap holds no UID, and the file key depends on it")
-        case (.derived(let deriver), let uid?):
+        case (.derived(let diversifier), let uid?):
             let cached = cache.key(of: uid, generation: generation)
-            var key = cached ?? deriver.key(.key2, uid: uid, generation: generation)
+            var key = cached ?? diversifier.key(.key2, uid: uid, generation: generation)
             defer { key.wipe() }
             sdm.rekey(key)
             let tap = try authenticate(claim, in: url, generation: generation, under: sdm)

@@ -57,10 +57,6 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
     /// Hides the link from `dump` and from test reports.
     public var customMirror: Mirror { Mirror(self, children: ["host": host]) }
 
-    static func resembles(_ text: String) -> Bool {
-        ["http://", "https://", "boltcard://"].contains(where: text.lowercased().hasPrefix)
-    }
-
     package func check(isForWiping: Bool) throws(NTAGError) {
         try HTTPClient.checkCanReach(self)
         guard isForWiping != (kind == .reset) else { return }
@@ -84,7 +80,7 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
         }
         let value = fields[index].dropFirst(4)
         // Some services leave the URL unencoded, and then all that follows belongs to it.
-        let address = resembles(String(value)) ? String(query[value.startIndex...]) : percentDecoded(value)
+        let address = String(value).resemblesLink ? String(query[value.startIndex...]) : percentDecoded(value)
         return (action == "reset" ? .reset : .program, address)
     }
 

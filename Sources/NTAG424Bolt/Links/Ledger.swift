@@ -20,7 +20,7 @@ struct Ledger {
     /// The operator's consent to asking again after a request that got no answer.
     var repeatsUnanswered: Bool = false
 
-    func source(named identity: [UInt8]) -> [UInt8] { book.vault.fingerprint(identity) }
+    func source(named identity: [UInt8]) -> [UInt8] { book.sealer.fingerprint(identity) }
 
     /// Whether the source has gone onto a card that is past `pending`, or never will.
     func isFinished(_ source: [UInt8]) throws(NTAGError) -> Bool {
@@ -148,7 +148,7 @@ struct Ledger {
             ]).text
             let isEmpty = note.claimant == nil && !note.isAsking && !note.isRefused && replies.isEmpty
             try book.registry.store.save(
-                note: source, isEmpty ? nil : book.vault.seal(Array(text.utf8), context: source))
+                note: source, isEmpty ? nil : book.sealer.seal(Array(text.utf8), context: source))
             return result
         }
     }
@@ -156,7 +156,7 @@ struct Ledger {
     private func note(_ source: [UInt8]) throws(NTAGError) -> Note {
         guard let sealed = try book.registry.store.note(source) else { return Note() }
         do {
-            let json = try JSON(parsing: book.vault.open(sealed, context: source) ?? [])
+            let json = try JSON(parsing: book.sealer.open(sealed, context: source) ?? [])
             return try Note(
                 claimant: try? json.uid("claimant"), isAsking: json.bool("asking"), isRefused: json.bool("refused"),
                 replies: json.array("replies").map { (try? $0.uid("uid"), try $0.bytes("body")) })

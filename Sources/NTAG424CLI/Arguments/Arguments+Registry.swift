@@ -1,7 +1,7 @@
 import NTAG424IO
 import NTAG424Postgres
 import NTAG424Profile
-import NTAG424Registry
+import NTAG424SQLite
 
 /// From options and environment to a registry.
 extension Arguments {

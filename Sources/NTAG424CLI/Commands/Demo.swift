@@ -1,8 +1,8 @@
-import NTAG424Backend
 import NTAG424Emulator
 import NTAG424IO
+import NTAG424Jobs
 import NTAG424Profile
-import NTAG424Registry
+import NTAG424SQLite
 
 extension Command {
     static let demo: Command = Command(

@@ -1,5 +1,5 @@
-import NTAG424Backend
 import NTAG424IO
+import NTAG424Jobs
 import NTAG424Profile
 
 extension Option {

@@ -75,10 +75,10 @@ public struct KeyDerivation: Sendable {
 
     /// The keys of one card. Key 1 is the same for all cards, since a verifier needs it to learn the UID.
     public func keys(for uid: UID, generation: UInt32) -> CardKeys {
-        let deriver = KeyDeriver(self)
-        return CardKeys { AESKey(deriver.key($0, uid: uid, generation: generation)) }
+        let diversifier = Diversifier(self)
+        return CardKeys { AESKey(diversifier.key($0, uid: uid, generation: generation)) }
     }
 
     /// Key 1, which decrypts the PICC data of every card.
-    public var metaKey: AESKey { AESKey(KeyDeriver(self).metaKey()) }
+    public var metaKey: AESKey { AESKey(Diversifier(self).metaKey()) }
 }

@@ -42,9 +42,9 @@ public struct Keyring: Sendable {
 
     /// The one of those generations that has this key 0.
     package func generation(of uid: UID, withKey0 key: AESKey, from first: UInt32) -> UInt32? {
-        guard let deriver = derivation.map(KeyDeriver.init) else { return nil }
+        guard let diversifier = derivation.map(Diversifier.init) else { return nil }
         return (hasGenerations ? Self.generations(from: first) : [first]).first {
-            AESKey(deriver.key(.master, uid: uid, generation: $0)) == key
+            AESKey(diversifier.key(.master, uid: uid, generation: $0)) == key
         }
     }
 

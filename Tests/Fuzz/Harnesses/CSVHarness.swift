@@ -1,5 +1,5 @@
-import NTAG424Backend
 import NTAG424IO
+import NTAG424Jobs
 
 /// The input as the file of a verification job, and as a list or an import. Its length chooses the size of chunks.
 @Sendable func fuzzCSV(_ bytes: [UInt8]) async throws -> Bool {

@@ -1,6 +1,6 @@
 import NTAG424Emulator
 import NTAG424IO
-import NTAG424Registry
+import NTAG424SQLite
 
 /// The keys and the card that the inputs were made with.
 enum Props {

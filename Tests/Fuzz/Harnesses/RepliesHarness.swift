@@ -1,6 +1,6 @@
 import NTAG424Emulator
 import NTAG424IO
-import NTAG424Registry
+import NTAG424SQLite
 
 /// A software tag some of whose replies are altered. Each edit says how many replies to pass first.
 private final class Liar: TagTransport {

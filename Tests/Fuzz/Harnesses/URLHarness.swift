@@ -1,5 +1,5 @@
-import NTAG424Backend
 import NTAG424IO
+import NTAG424Jobs
 
 /// A byte of choices and a template, which may be empty, on the first line; then a URL on each line.
 private struct Job {

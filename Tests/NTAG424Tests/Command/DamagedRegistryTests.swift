@@ -1,6 +1,6 @@
 import Foundation
 import NTAG424IO
-import NTAG424Registry
+import NTAG424SQLite
 import Testing
 
 /// A damaged SQLite registry is refused, and brings no tap back.

@@ -1,6 +1,6 @@
 import Foundation
-import NTAG424Backend
 import NTAG424IO
+import NTAG424Jobs
 import Testing
 
 private let master = Bench.master.exposedHex()

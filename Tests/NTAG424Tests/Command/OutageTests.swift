@@ -2,7 +2,7 @@ import Foundation
 import NTAG424IO
 import Testing
 
-@testable import NTAG424Registry
+@testable import NTAG424SQLite
 
 #if Server
 /// What `serve` does while its registry hangs. The order of events is tested, and not the clock.

@@ -42,9 +42,9 @@ import Testing
     }
 
     @Test func aSealedValueOpens() throws {
-        let vault = KeyVault(try KeyDerivation(master: MasterKey(hex: "000102030405060708090A0B0C0D0E0F")))
+        let sealer = Sealer(try KeyDerivation(master: MasterKey(hex: "000102030405060708090A0B0C0D0E0F")))
         #expect(
-            vault.open(bytes("FB9BE2E24445C18EE23577DC69DBEBC7325159A562CCB75214A2D9BD7676F1D571"), context: [1, 2])
+            sealer.open(bytes("FB9BE2E24445C18EE23577DC69DBEBC7325159A562CCB75214A2D9BD7676F1D571"), context: [1, 2])
                 == [9, 8, 7, 6, 5])
     }
 }

@@ -1,6 +1,6 @@
 import Testing
 
-@testable import NTAG424Registry
+@testable import NTAG424SQLite
 
 @Suite struct CounterLogTests {
     /// Runs of small commits fill the log; other connections, large groups, rollbacks and plain reads cut in.

@@ -59,20 +59,20 @@ import Testing
     }
 
     @Test func sealedKeysOpenOnlyForTheirCardGenerationAndMaster() throws {
-        let vault = KeyVault(try KeyDerivation(master: MasterKey(hex: secret)))
+        let sealer = Sealer(try KeyDerivation(master: MasterKey(hex: secret)))
         let (uid, keys) = (UID("04112233445566")!, cardKeys(0x11))
-        let sealed = vault.seal(keys, uid: uid, generation: 3)
-        #expect(vault.open(sealed, uid: uid, generation: 3) == keys)
+        let sealed = sealer.seal(keys, uid: uid, generation: 3)
+        #expect(sealer.open(sealed, uid: uid, generation: 3) == keys)
         #expect(!sealed.hex.contains("11111111"))
-        #expect(sealed != vault.seal(keys, uid: uid, generation: 3))
-        #expect(vault.open(sealed, uid: uid, generation: 4) == nil)
-        #expect(vault.open(sealed, uid: UID("04112233445567")!, generation: 3) == nil)
-        #expect(KeyVault(try KeyDerivation(master: .random())).open(sealed, uid: uid, generation: 3) == nil)
+        #expect(sealed != sealer.seal(keys, uid: uid, generation: 3))
+        #expect(sealer.open(sealed, uid: uid, generation: 4) == nil)
+        #expect(sealer.open(sealed, uid: UID("04112233445567")!, generation: 3) == nil)
+        #expect(Sealer(try KeyDerivation(master: .random())).open(sealed, uid: uid, generation: 3) == nil)
         for index in sealed.indices {
             var altered = sealed
             altered[index] ^= 1
-            #expect(vault.open(altered, uid: uid, generation: 3) == nil)
-            #expect(vault.open(Array(sealed.prefix(index)), uid: uid, generation: 3) == nil)
+            #expect(sealer.open(altered, uid: uid, generation: 3) == nil)
+            #expect(sealer.open(Array(sealed.prefix(index)), uid: uid, generation: 3) == nil)
         }
     }
 }

@@ -2,7 +2,7 @@ import Foundation
 import NTAG424Emulator
 import Testing
 
-@testable import NTAG424Registry
+@testable import NTAG424SQLite
 
 @Suite struct RegistryTests {
     @Test func onlyAHigherCounterPasses() async throws {

@@ -1,6 +1,6 @@
-import NTAG424Backend
 import NTAG424Emulator
 import NTAG424IO
+import NTAG424Jobs
 import NTAG424Postgres
 import Testing
 

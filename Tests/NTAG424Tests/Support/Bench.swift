@@ -1,6 +1,6 @@
 import NTAG424Emulator
 import NTAG424Profile
-import NTAG424Registry
+import NTAG424SQLite
 import Testing
 
 /// Where a card is lifted: at the APDU of this index, before or after it takes effect.

@@ -1,6 +1,6 @@
 import Foundation
 import NTAG424IO
-import NTAG424Registry
+import NTAG424SQLite
 import Testing
 
 @testable import NTAG424Postgres

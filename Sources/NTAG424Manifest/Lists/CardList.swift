@@ -5,20 +5,36 @@ internal import NTAG424IO
 /// A row with a UID goes to that card, and the others go in order. The registry remembers which rows are used, by their
 /// content, so a run can be restarted and the file extended.
 public struct CardList: Sendable {
-    struct Row: Sendable {
-        let place: String
-        var order: CardOrder
-        let link: BoltLink?
-        /// What makes it this row and no other. It holds keys, so only its fingerprint is stored.
-        let identity: [UInt8]
+    /// A link from which a row's URL and keys are fetched. The list itself never follows one.
+    package struct Link: Sendable {
+        /// As the file has it.
+        package let text: String
+        /// The URL that is asked.
+        let address: String
+        let isOneTime: Bool
+
+        package init(text: String, address: String, isOneTime: Bool) {
+            self.text = text
+            self.address = address
+            self.isOneTime = isOneTime
+        }
     }
 
-    let rows: [Row]
+    package typealias LinkParser = (String) throws(NTAGError) -> Link
+
+    package struct Row: Sendable {
+        let place: String
+        package var order: CardOrder
+        package let link: Link?
+        /// What makes it this row and no other. It holds keys, so only its fingerprint is stored.
+        package let identity: [UInt8]
+    }
+
+    package let rows: [Row]
     /// Columns that mean nothing here, which may be misspelt ones that do.
     public let ignoredColumns: [String]
 
-    /// Reads a file, or stdin for `-`.
-    public init(path: String) throws(NTAGError) {
+    package init(path: String, parsingLinksWith parseLink: LinkParser) throws(NTAGError) {
         let hint =
             "no card was touched; each row needs a link, or a url with all of k0 to k4 or none, and may have a uid and a label"
         var (ignored, placeOfUID, repeats): (Set<String>, [UID: String], [String: Int]) = ([], [:], [:])
@@ -31,7 +47,7 @@ public struct CardList: Sendable {
                 }
                 ignored.insert(String(name.prefix(12)))
             }
-            let (order, link) = try Self.read(entry)
+            let (order, link) = try Self.read(entry, parseLink)
             if let uid = order.uid, let earlier = placeOfUID.updateValue(entry.place, forKey: uid) {
                 throw entry.flaw("card \(uid) already has \(earlier)")
             }
@@ -56,15 +72,15 @@ public struct CardList: Sendable {
     public var templates: [(place: String, template: URLTemplate?)] { rows.map { ($0.place, $0.order.template) } }
 
     /// Mending a label or a URL must not hand the same keys or one-time link to a second card, so those then do not count.
-    private static func content(of order: CardOrder, link: BoltLink?) -> String {
-        let isLabelled = order.keys == nil && order.uid == nil && link?.kind != .oneTime
+    private static func content(of order: CardOrder, link: Link?) -> String {
+        let isLabelled = order.keys == nil && order.uid == nil && link?.isOneTime != true
         return JSON([
             "link": link?.address, "url": order.keys == nil ? order.template?.description : nil, "uid": order.uid,
             "keys": order.keys.map { JSON.object($0.exposedMembers) }, "label": isLabelled ? order.label : nil,
         ]).text
     }
 
-    private static func read(_ entry: Entry) throws(FormatFlaw) -> (CardOrder, BoltLink?) {
+    private static func read(_ entry: Entry, _ parseLink: LinkParser) throws(FormatFlaw) -> (CardOrder, Link?) {
         var order = try CardOrder(
             template: entry.template(), keys: entry.keys(), uid: entry.uid(), label: entry.label())
         order.requestsRandomID = try entry.flag("uidprivacy") == true
@@ -78,9 +94,7 @@ public struct CardList: Sendable {
         }
         do throws(NTAGError) {
             if let template = order.template { _ = try CardLayout(programming: template, cipher: .aes) }
-            let link = try address.map(BoltLink.init)
-            try link?.check(isForWiping: false)
-            return (order, link)
+            return (order, try address.map(parseLink))
         } catch {
             throw entry.flaw("\(error.message); \(error.hint)")
         }

@@ -1,10 +1,9 @@
-@_exported public import NTAG424
-internal import NTAG424IO
+package import NTAG424IO
 
 /// One card as a file or a service describes it: a CSV row or a JSON object, under any spelling of its field names.
 ///
 /// A flaw names the place and the field, and never the value, which may be a key.
-struct Entry {
+package struct Entry {
     /// The fields of a card that is to be programmed.
     static let orderNames: Set<String> = Set(
         [
@@ -22,21 +21,21 @@ struct Entry {
     let place: String
     private let fields: [(name: String, value: JSON)]
 
-    init(place: String, fields: [JSON.Member]) {
+    package init(place: String, fields: [JSON.Member]) {
         self.place = place
         self.fields = fields.filter { $0.value != .null && $0.value != .string("") }.map {
             ($0.name.foldedName, $0.value)
         }
     }
 
-    var names: [String] { fields.map(\.name) }
+    package var names: [String] { fields.map(\.name) }
 
-    func flaw(_ cause: String) -> FormatFlaw { FormatFlaw("\(place): \(cause)") }
+    package func flaw(_ cause: String) -> FormatFlaw { FormatFlaw("\(place): \(cause)") }
 
     /// The value under any of the names. Two that differ are a flaw.
     func value(_ spellings: String...) throws(FormatFlaw) -> JSON? { try value(spellings) }
 
-    func text(_ spellings: String...) throws(FormatFlaw) -> String? {
+    package func text(_ spellings: String...) throws(FormatFlaw) -> String? {
         switch try value(spellings) {
         case nil: return nil
         case .string(let text): return text.trimmedOfSpace.isEmpty ? nil : text.trimmedOfSpace
@@ -55,7 +54,7 @@ struct Entry {
         return number
     }
 
-    func flag(_ name: String) throws(FormatFlaw) -> Bool? {
+    package func flag(_ name: String) throws(FormatFlaw) -> Bool? {
         if case .bool(let flag) = try value(name) { return flag }
         guard let word = try text(name)?.lowercased() else { return nil }
         guard ["y", "yes", "true", "1", "n", "no", "false", "0"].contains(word) else {
@@ -65,7 +64,7 @@ struct Entry {
     }
 
     /// Digits that a spreadsheet has rounded or cut cannot be told from another card's, so they are never repaired.
-    func uid() throws(FormatFlaw) -> UID? {
+    package func uid() throws(FormatFlaw) -> UID? {
         let mangled = flaw(
             "the uid has been turned into a number; format that column as text and enter it again")
         guard let value = try value("uid", "carduid") else { return nil }
@@ -88,7 +87,7 @@ struct Entry {
     var isFromLNbits: Bool { names.contains("externalid") }
 
     /// All five keys, or nil if there is none. A missing key is never taken to be zero.
-    func keys() throws(FormatFlaw) -> CardKeys? {
+    package func keys() throws(FormatFlaw) -> CardKeys? {
         var found: [AESKey?] = []
         for slot in KeySlot.allCases {
             guard let value = try value("k\(slot.rawValue)", "key\(slot.rawValue)") else {
@@ -108,10 +107,10 @@ struct Entry {
         }
     }
 
-    func label() throws(FormatFlaw) -> String? { try firstText("label", "cardname", "name") }
+    package func label() throws(FormatFlaw) -> String? { try firstText("label", "cardname", "name") }
 
     /// A Bolt service's base URL always gets `p` and `c`, whatever its scheme. A `url` is read as `--url` or `--template`.
-    func template() throws(FormatFlaw) -> URLTemplate? {
+    package func template() throws(FormatFlaw) -> URLTemplate? {
         let (boltBase, url) = (try firstText("lnurlwbase", "lnurlw"), try text("url", "template"))
         do throws(NTAGError) {
             if let boltBase { return try URLTemplate(base: boltBase, parameters: URLTemplate.boltParameters) }
@@ -143,10 +142,15 @@ struct Entry {
 
 extension String {
     /// Without the spaces around it, the invisible ones that come with pasted text included.
-    var trimmedOfSpace: String {
+    package var trimmedOfSpace: String {
         let isSpace: (Unicode.Scalar) -> Bool = { $0.properties.isWhitespace || $0 == "\u{200B}" || $0 == "\u{FEFF}" }
         var scalars = self[...].unicodeScalars.drop(while: isSpace)
         while scalars.last.map(isSpace) == true { scalars.removeLast() }
         return String(scalars)
+    }
+
+    /// Whether this is a link to a service, given where a file or its contents were expected.
+    package var resemblesLink: Bool {
+        ["http://", "https://", "boltcard://"].contains(where: lowercased().hasPrefix)
     }
 }

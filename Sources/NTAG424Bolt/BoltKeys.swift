@@ -1,4 +1,5 @@
-package import NTAG424IO
+internal import NTAG424IO
+@_exported public import NTAG424Manifest
 
 /// A card's keys as a Bolt service hands them out, in any spelling of the setup JSON or the wipe JSON.
 public struct BoltKeys: Sendable {
@@ -32,7 +33,7 @@ public struct BoltKeys: Sendable {
 
     /// Every card of a file, or of stdin for `-`.
     public static func read(path: String) throws(NTAGError) -> [BoltKeys] {
-        guard !BoltLink.resembles(path), !path.hasPrefix("{") else {
+        guard !path.resemblesLink, !path.hasPrefix("{") else {
             throw NTAGError(
                 .usage, "--keys takes the name of a file", hint: "give a link to --link, and save JSON to a file first")
         }
@@ -54,10 +55,7 @@ public struct BoltKeys: Sendable {
     }
 
     /// The JSON that the Bolt apps scan to wipe a card.
-    public static func wipeJSON(_ keys: CardKeys, uid: UID) -> String {
-        JSON.object(JSON(["action": "wipe"]).members + keys.exposedMembers + JSON(["uid": uid, "version": 1]).members)
-            .text
-    }
+    public static func wipeJSON(_ keys: CardKeys, uid: UID) -> String { keys.wipeJSON(uid: uid) }
 }
 
 extension Wiper {
@@ -81,12 +79,5 @@ extension Wiper {
             outcome.warnings.append(Registry.serviceWarning(for: outcome.uid))
         }
         return outcome
-    }
-}
-
-extension CardKeys {
-    /// `k0` to `k4`, in the clear.
-    package var exposedMembers: [JSON.Member] {
-        KeySlot.allCases.map { JSON.Member("k\($0.rawValue)", self[$0].exposedHex().json) }
     }
 }

@@ -1,5 +1,5 @@
 /// The formulas of each ``KeyScheme``, on contexts that are reused from card to card. docs/keys.md spells them out.
-package final class KeyDeriver {
+package final class Diversifier {
     private let derivation: KeyDerivation
     private let master: CMAC
     private let scratch: CMAC = CMAC()

@@ -1,7 +1,7 @@
 internal import NTAG424IO
 
 /// One card of a file that is being imported.
-struct Arrival {
+struct ImportedCard {
     let place: String
     let uid: UID
     let keys: CardKeys?

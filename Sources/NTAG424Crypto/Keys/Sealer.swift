@@ -1,7 +1,7 @@
 /// Encrypts what a registry must keep secret, with AES-256-GCM under an HKDF subkey of the master key.
 ///
 /// A sealed value is a 12-byte nonce, the ciphertext and a 16-byte tag.
-package struct KeyVault: Sendable {
+package struct Sealer: Sendable {
     private static let nonceSize: Int = 12
     private static let tagSize: Int = SystemCrypto.gcmTagSize
 

@@ -18,7 +18,7 @@ package struct JobJournal {
     /// Stands for the input, and for the form and file name of the output.
     private let identity: [UInt8]
     private let output: Descriptor
-    private let vault: KeyVault
+    private let sealer: Sealer
     private var checkpoint: Checkpoint = Checkpoint()
     /// Changes with each checkpoint, so that two runs of one job cannot both go on.
     private var stamp: [UInt8]?
@@ -32,7 +32,7 @@ package struct JobJournal {
     {
         self.title = title
         self.output = output
-        vault = KeyVault(keys)
+        sealer = Sealer(keys)
         name = Array("job \(title)".utf8)
         guard input.isRegularFile, output.isRegularFile else {
             throw NTAGError(
@@ -79,7 +79,7 @@ package struct JobJournal {
         stamp = SystemCrypto.randomBytes(16)
         let numbers = ([line, checkpoint.offset] + totals.counts).flatMap { $0.bigEndianBytes(8) }
         try registry.store.save(note: name, stamp)
-        let sealed = text.isEmpty ? [] : [Self.sealedMark] + vault.seal(text, context: name + identity)
+        let sealed = text.isEmpty ? [] : [Self.sealedMark] + sealer.seal(text, context: name + identity)
         try registry.store.save(note: name + Self.textSuffix, identity + numbers + sealed)
         try registry.store.save(note: name + Self.sealSuffix, currentSeal())
     }
@@ -129,7 +129,7 @@ package struct JobJournal {
         let isSealed = reader.rest.first == Self.sealedMark
         guard
             let text = isSealed
-                ? vault.open(Array(reader.rest.dropFirst()), context: name + identity) : Array(reader.rest)
+                ? sealer.open(Array(reader.rest.dropFirst()), context: name + identity) : Array(reader.rest)
         else {
             throw NTAGError(
                 .jobMismatch, "job \(title) was begun with other keys",

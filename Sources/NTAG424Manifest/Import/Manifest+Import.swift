@@ -31,24 +31,24 @@ extension Manifest {
         let hint =
             "nothing was imported; it takes LNbits' card list, Bolt JSON and the output of `cards export`"
         var (places, ignored): ([UID: String], Set<String>) = ([:], [])
-        let arrivals = try EntryFile.read(path, hint: hint, needsCard: false) { (entry) throws(FormatFlaw) in
+        let incoming = try EntryFile.read(path, hint: hint, needsCard: false) { (entry) throws(FormatFlaw) in
             if !entry.isFromLNbits {
                 ignored.formUnion(entry.names.filter { !Entry.allNames.contains($0) }.map { String($0.prefix(12)) })
             }
-            let arrival = try Arrival(entry, fallback: uid)
-            guard let earlier = places.updateValue(entry.place, forKey: arrival.uid) else { return arrival }
-            throw entry.flaw("card \(arrival.uid) already has \(earlier)")
+            let imported = try ImportedCard(entry, fallback: uid)
+            guard let earlier = places.updateValue(entry.place, forKey: imported.uid) else { return imported }
+            throw entry.flaw("card \(imported.uid) already has \(earlier)")
         }
-        return try registry.store.transaction(locking: arrivals.map(\.uid).sorted()) { () throws(NTAGError) in
+        return try registry.store.transaction(locking: incoming.map(\.uid).sorted()) { () throws(NTAGError) in
             var passedOver: [Reservation: [UID]] = [:]
-            for arrival in arrivals {
-                for reservation in try merge(arrival) {
-                    passedOver[reservation, default: []].append(arrival.uid)
+            for imported in incoming {
+                for reservation in try merge(imported) {
+                    passedOver[reservation, default: []].append(imported.uid)
                 }
             }
             try registry.renewIssueStamp()
-            let cards = try arrivals.map(\.uid).map(registry.knownCard)
-            let keyless = zip(arrivals, cards).filter { $0.0.keys == nil }.map(\.1)
+            let cards = try incoming.map(\.uid).map(registry.knownCard)
+            let keyless = zip(incoming, cards).filter { $0.0.keys == nil }.map(\.1)
             return Import(
                 cards: cards, outdated: passedOver[.outdated] ?? [],
                 warnings: warnings(about: cards, keyless: keyless, passedOver, ignored: ignored.sorted()))
@@ -98,26 +98,26 @@ extension Manifest {
         return warnings
     }
 
-    private func merge(_ arrival: Arrival) throws(NTAGError) -> [Reservation] {
-        let known = try registry.card(arrival.uid)
-        let earlierURL = arrival.template == nil ? nil : try known.flatMap(recordedURL)
+    private func merge(_ imported: ImportedCard) throws(NTAGError) -> [Reservation] {
+        let known = try registry.card(imported.uid)
+        let earlierURL = imported.template == nil ? nil : try known.flatMap(recordedURL)
         let (generation, keyID) =
-            if let history = arrival.history {
-                try copy(history.issues, of: arrival, over: known)
+            if let history = imported.history {
+                try copy(history.issues, of: imported, over: known)
             } else {
-                try placeKeys(of: arrival, after: known)
+                try placeKeys(of: imported, after: known)
             }
         let present: [(keyID: Int64, highest: UInt32)] =
-            keyID.flatMap { id in arrival.counter.map { [(id, $0)] } } ?? []
-        for (keyID, highest) in present + (arrival.history?.floors ?? []) {
-            try registry.spendAll(CounterID(uid: arrival.uid, keyID: keyID), upTo: highest)
+            keyID.flatMap { id in imported.counter.map { [(id, $0)] } } ?? []
+        for (keyID, highest) in present + (imported.history?.floors ?? []) {
+            try registry.spendAll(CounterID(uid: imported.uid, keyID: keyID), upTo: highest)
         }
 
         var card = CardRecord(
-            uid: arrival.uid, state: arrival.state, generation: generation, label: arrival.label,
-            keyVersion: arrival.keyVersion, keyID: keyID)
+            uid: imported.uid, state: imported.state, generation: generation, label: imported.label,
+            keyVersion: imported.keyVersion, keyID: keyID)
         // Under the same MAC key the old card's taps would pass again. Only after a wipe is a stated generation enough.
-        let barred: [CardState?] = arrival.generation == nil ? [.revoked, .wiping, .wiped] : [.revoked]
+        let barred: [CardState?] = imported.generation == nil ? [.revoked, .wiping, .wiped] : [.revoked]
         let isKeptOut =
             card.state == .active && barred.contains(known?.state) && known?.keyID == keyID
             && known?.generation != generation
@@ -125,34 +125,37 @@ extension Manifest {
         if let known, known.generation >= generation {
             guard known.generation == generation else { return [.outdated] }
             card = known
-            card.label = arrival.label ?? known.label
+            card.label = imported.label ?? known.label
             // States only move on. Another tool's list does not know whether our programming was finished.
-            let isOurs = arrival.generation != nil
+            let isOurs = imported.generation != nil
             let order = CardState.allCases
-            if order.prefix(while: { $0 != arrival.state }).contains(known.state) && (isOurs || known.state != .pending)
+            if order.prefix(while: { $0 != imported.state }).contains(known.state)
+                && (isOurs || known.state != .pending)
             {
-                card.state = arrival.state
+                card.state = imported.state
             }
         }
         try registry.store.save([card])
         let isSameIssue = known?.generation == generation
-        let aboutURL = try urlReservation(for: arrival, storedAs: card, isSameIssue: isSameIssue, earlier: earlierURL)
+        let aboutURL = try urlReservation(for: imported, storedAs: card, isSameIssue: isSameIssue, earlier: earlierURL)
         return [isKeptOut ? .keptOut : nil, aboutURL].compactMap { $0 }
     }
 
     /// Nil if the file, the record and the card agree on the URL, as far as that is known.
-    private func urlReservation(for arrival: Arrival, storedAs card: CardRecord, isSameIssue: Bool, earlier: String?)
+    private func urlReservation(
+        for imported: ImportedCard, storedAs card: CardRecord, isSameIssue: Bool, earlier: String?
+    )
         throws(NTAGError) -> Reservation?
     {
         // A new issue takes the file's URL, unless it comes with its whole history.
-        guard let wanted = arrival.template, card.state != .wiped, isSameIssue || arrival.history != nil else {
+        guard let wanted = imported.template, card.state != .wiped, isSameIssue || imported.history != nil else {
             return nil
         }
         // LNbits' list has only the path.
         let fits: (String?) -> Bool = { wanted.hasPrefix("/") ? $0?.hasSuffix(wanted) == true : $0 == wanted }
         let recorded = try recordedURL(of: card)
         // An export has the URL of the profile that made it, which a profile without one cannot contradict.
-        guard recorded != nil || arrival.history == nil else { return nil }
+        guard recorded != nil || imported.history == nil else { return nil }
         guard fits(recorded) else { return .urlIgnored }
         return isSameIssue && earlier != nil && !fits(earlier) ? .urlOnlyRecorded : nil
     }

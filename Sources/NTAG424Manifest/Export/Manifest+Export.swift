@@ -1,43 +1,6 @@
-package import NTAG424IO
+internal import NTAG424IO
 
-/// Moves cards between a registry and a file.
-public struct Manifest {
-    /// What an export is for.
-    public enum Format: String, CaseIterable, Sendable {
-        /// A spreadsheet's view of the present generations.
-        case csv
-        /// All that the registry knows, for importing elsewhere. Stored keys stay encrypted.
-        case json
-        /// A line of wipe JSON for each card that is not wiped.
-        case boltWipe = "bolt-wipe"
-        /// Each active card as LNbits lists one. LNbits makes its own URL for a new card, so this moves no card there.
-        case lnbits
-
-        /// Whether it is useless without keys.
-        public var needsKeys: Bool { self == .boltWipe || self == .lnbits }
-    }
-
-    /// The path of an LNbits card's URL, up to its id.
-    static let lnbitsPath: String = "/boltcards/api/v1/scan/"
-
-    /// Where an import starts to look for the generation of keys that the keyring has derived.
-    public var firstGeneration: UInt32 = 0
-
-    let registry: Registry
-    /// Nil without a master key.
-    let book: KeyBook?
-    let template: URLTemplate?
-
-    /// - Parameters:
-    ///   - registry: The cards.
-    ///   - keys: Needed wherever keys are read or written in the clear.
-    ///   - template: The URL of cards that have none of their own.
-    public init(registry: Registry, keys: Keyring?, template: URLTemplate? = nil) throws(NTAGError) {
-        self.registry = registry
-        book = try keys.map { (keys) throws(NTAGError) in try KeyBook(keyring: keys, registry: registry) }
-        self.template = template
-    }
-
+extension Manifest {
     /// The file's text, the number of cards in it, and what the operator should know.
     ///
     /// - Parameters:
@@ -64,7 +27,7 @@ public struct Manifest {
             switch format {
             case .csv: line = CSV.row(columns.map { (try? summary.string($0)) ?? summary[$0]?.text ?? "" })
             case .json: line = JSON.object(summary.members + (try history(of: card, issues: issues).members)).text
-            case .boltWipe: line = BoltKeys.wipeJSON(keys ?? .factory, uid: card.uid)
+            case .boltWipe: line = (keys ?? .factory).wipeJSON(uid: card.uid)
             case .lnbits:
                 guard keys?.roles == .standard else {
                     throw NTAGError(
@@ -94,21 +57,6 @@ public struct Manifest {
             )
         }
         return warnings
-    }
-
-    /// The card's URL as the registry has it; nil if it came with stored keys and without one.
-    func url(of card: CardRecord, issues: [StoredIssue]) -> String? {
-        let issue = issues.first { $0.generation == card.generation }
-        return issue?.template ?? (issue?.sealedKeys == nil ? template?.description : nil)
-    }
-
-    func requireBook() throws(NTAGError) -> KeyBook {
-        guard let book else {
-            throw NTAGError(
-                .noProfile, "keys can be read and stored only under a master key",
-                hint: "name a profile with --dir, or make one with `ntag424 init`")
-        }
-        return book
     }
 
     private func summary(of card: CardRecord, issues: [StoredIssue], keys: CardKeys?) -> JSON {
@@ -145,14 +93,4 @@ public struct Manifest {
 
     /// The prefix keeps a spreadsheet from taking it for a number.
     static func spell(_ keyID: Int64) -> String { "id" + keyID.bigEndianBytes(8).hex }
-}
-
-extension CardRecord {
-    /// The fields of `cards list`.
-    package var json: JSON {
-        JSON([
-            "uid": uid, "state": state.rawValue, "generation": generation, "counter": counter.orNull,
-            "label": label.orNull,
-        ])
-    }
 }

@@ -40,7 +40,7 @@ final class ListOrders: OrderSource {
         let (row, source) = try claimRow(for: uid)
         var order = row.order
         if let link = row.link {
-            order = try await ledger.order(from: link, for: uid, source: source)
+            order = try await ledger.order(from: BoltLink(link.text), for: uid, source: source)
             order.label = row.order.label ?? order.label
         }
         order.source = source

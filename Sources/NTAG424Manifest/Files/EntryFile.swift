@@ -1,7 +1,9 @@
-internal import NTAG424IO
+package import NTAG424IO
 
 /// Reads the entries of a key, list or import file, however it was saved: a JSON object, array or lines, or CSV.
-enum EntryFile {
+package enum EntryFile {
+    /// The compiler overlooks a type that only a closure throws, and would call the import above unused without this.
+    package typealias Flaw = FormatFlaw
     private typealias Visitor = (Entry) throws(FormatFlaw) -> Void
 
     private static let rowLimit: Int = 64 << 10
@@ -11,8 +13,8 @@ enum EntryFile {
     ]
 
     /// Converts each entry as it is read, so that the first flaw ends the work. Any is reported as this file's.
-    static func read<Value>(
-        _ path: String, hint: String, needsCard: Bool = true, _ convert: (Entry) throws(FormatFlaw) -> Value
+    package static func read<Value>(
+        _ path: String, hint: String, needsCard: Bool = true, _ convert: (Entry) throws(Flaw) -> Value
     )
         throws(NTAGError) -> [Value]
     {
@@ -105,7 +107,7 @@ enum EntryFile {
         if mentionsLNbits {
             throw FormatFlaw("LNbits' CSV export holds no UIDs and no keys; use the JSON of /boltcards/api/v1/cards")
         }
-        if BoltLink.resembles(String(utf8: text.trimmed.prefix(16))) {
+        if String(utf8: text.trimmed.prefix(16)).resemblesLink {
             throw FormatFlaw(
                 "it starts with a link; give one link to --link, or put a line \"link\" above a list of them")
         }
