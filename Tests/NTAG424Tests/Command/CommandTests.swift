@@ -15,7 +15,9 @@ import Testing
         let user = try await User.initialized()
         let programmed = try await user.json("program", user.card())
         let uid = try #require(programmed["uid"])
-        #expect(programmed.status == 0 && programmed["status"] == "programmed" && programmed["generation"] == "0")
+        #expect(programmed.status == 0)
+        #expect(programmed["status"] == "programmed")
+        #expect(programmed["generation"] == "0")
         #expect(try await user.json("verify", #require(programmed["url"]))["status"] == "replayed")
         #expect(try await user.json("program", user.card())["status"] == "already_programmed")
         #expect(try await user.json("info", user.card())["uid"] == uid)
@@ -67,15 +69,16 @@ import Testing
             "@" + (try user.scratch.write("k", zero + "\r\n")),
         ]
         let plain = try await user.start(words, environment: ["K": zero]).wait()
-        #expect(
-            plain["status"] == "valid" && plain["replay_checked"] == "false"
-                && plain["file_data"] == String(repeating: "78", count: 16))
-        #expect(plain.err.contains("all zeros") && !Files.exists(user.scratch["dir"]))
+        #expect(plain["status"] == "valid")
+        #expect(plain["replay_checked"] == "false")
+        #expect(plain["file_data"] == String(repeating: "78", count: 16))
+        #expect(plain.err.contains("all zeros"))
+        #expect(!Files.exists(user.scratch["dir"]))
         let environment = ["K": zero, "NTAG424_DB": user.scratch["db"]]
         let first = try await user.start(words, environment: environment).wait()
-        #expect(
-            first["status"] == "valid" && first["replay_checked"] == "true"
-                && first.err.contains("Created the empty registry"))
+        #expect(first["status"] == "valid")
+        #expect(first["replay_checked"] == "true")
+        #expect(first.err.contains("Created the empty registry"))
         #expect(try await user.start(words, environment: environment).wait()["status"] == "replayed")
     }
 
@@ -89,7 +92,8 @@ import Testing
         try await user.json("verify", "--input", input, "--output", user.scratch["no/such"]).expectFailure(
             "bad_file", exit: 2)
         let result = try await user.run("verify", "--input", "-", "--json", input: input)
-        #expect(result.status == 1 && result.column("line") == ["1", "3", "4", "5"])
+        #expect(result.status == 1)
+        #expect(result.column("line") == ["1", "3", "4", "5"])
         #expect(result.column("status") == ["malformed", "malformed", "valid", "replayed"])
     }
 
@@ -128,17 +132,20 @@ import Testing
         var accepted: [String?] = []
         for child in try (0..<4).map({ _ in try user.start(words) }) {
             let result = await child.wait()
-            #expect(result.lines.count == 100 && result.status <= 1, "\(result.out.prefix(300))")
+            #expect(result.lines.count == 100, "\(result.out.prefix(300))")
+            #expect(result.status <= 1, "\(result.out.prefix(300))")
             accepted += result.lines.filter { $0.field("status") == "valid" }.map { $0.field("line") }
         }
-        #expect(accepted.count == 100 && Set(accepted).count == 100)
+        #expect(accepted.count == 100)
+        #expect(Set(accepted).count == 100)
     }
 
     @Test func outputThatCannotBeWrittenIsAFailure() async throws {
         let result = try await User().start(
             ["verify", published, "--meta-key", zero, "--file-key", zero], output: "/dev/full"
         ).wait()
-        #expect(result.status == 3 && result.err.contains("cannot write the output"))
+        #expect(result.status == 3)
+        #expect(result.err.contains("cannot write the output"))
     }
 
     @Test func aKeyInTheWrongPlaceIsNotRepeated() async throws {
@@ -149,7 +156,8 @@ import Testing
         ]
         for words in slips {
             let result = try await User().start(words).wait()
-            #expect(result.status == 2 && !(result.out + result.err).contains(User.master.prefix(16)), "\(words)")
+            #expect(result.status == 2, "\(words)")
+            #expect(!(result.out + result.err).contains(User.master.prefix(16)), "\(words)")
         }
     }
 
@@ -175,7 +183,8 @@ import Testing
             let result = try await User().start(path + ["--help"]).wait()
             let example = try #require(result.out.components(separatedBy: "\nExample:\n").dropFirst().first, "\(path)")
             let words = example.prefix { $0 != "\n" && $0 != "|" }.split(separator: " ").map(String.init)
-            #expect(result.status == 0 && words.starts(with: ["ntag424"] + path))
+            #expect(result.status == 0)
+            #expect(words.starts(with: ["ntag424"] + path))
             try Arguments(Array(words.dropFirst()), root: root).checkOperandCount()
         }
         #expect(try await User().run("--version").out == "ntag424 \(NTAG424Command.version)\n")
@@ -184,20 +193,22 @@ import Testing
     @Test func vectorsPassAndAChangedByteFails() async throws {
         let user = User()
         let published = try await user.json("vectors")
-        #expect(published.status == 0 && published.out.hasSuffix(#"{"passed":190,"failed":0,"skipped":0}"# + "\n"))
+        #expect(published.status == 0)
+        #expect(published.out.hasSuffix(#"{"passed":190,"failed":0,"skipped":0}"# + "\n"))
         let text = try String(contentsOfFile: "\(repository)/Fixtures/an12196.json", encoding: .utf8)
         let changed = try await user.json(
             "vectors", user.scratch.write("v", text.replacing("57BFF87B1241E93D", with: "57BFF87B1241E93E")))
-        #expect(changed.status == 1 && changed["passed"] == "22" && changed["failed"] == "1")
+        #expect(changed.status == 1)
+        #expect(changed["passed"] == "22")
+        #expect(changed["failed"] == "1")
         try await user.json("vectors", user.scratch.write("v", "[]")).expectFailure("bad_file", exit: 2)
     }
 
     @Test func theDemoShowsRefusalsAndLeavesNothing() async throws {
         let user = User()
         let result = try await user.run("demo", "--json", environment: ["TMPDIR": user.scratch.path])
-        #expect(
-            result.status == 0
-                && Set(result.column("status")) == ["programmed", "valid", "replayed", "invalid", "wiped"])
+        #expect(result.status == 0)
+        #expect(Set(result.column("status")) == ["programmed", "valid", "replayed", "invalid", "wiped"])
         #expect(try FileManager.default.contentsOfDirectory(atPath: user.scratch.path).isEmpty)
     }
 }

@@ -10,15 +10,16 @@ private let master = Bench.master.exposedHex()
     @Test func itFindsWhereTheMACStarts() async throws {
         let url = "myprefix://uid=04494ACAFD1990&ctr=00001E&mac=E8E4FD1BDC5005D3"
         let result = try await User().run("explain", url, "--file-key", zero)
-        #expect(result.status == 1 && result.out.contains("'myprefix://uid={mac_start}{uid}&ctr={ctr}&mac={mac}'"))
+        #expect(result.status == 1)
+        #expect(result.out.contains("'myprefix://uid={mac_start}{uid}&ctr={ctr}&mac={mac}'"))
     }
 
     @Test func itCountsAShortPlaceholder() async throws {
         let result = try await User().json(
             "explain", "/tag?cmac=3024237ECA5E5B44&picc_data=D3754B026C37ADE1E02BF49CF491F4")
-        #expect(
-            result["status"] == "malformed" && result["failed_stage"] == "url"
-                && result["reason"] == "picc_data has 30 digits, not 32")
+        #expect(result["status"] == "malformed")
+        #expect(result["failed_stage"] == "url")
+        #expect(result["reason"] == "picc_data has 30 digits, not 32")
     }
 
     enum Mistake: String, CaseIterable {
@@ -56,8 +57,10 @@ private let master = Bench.master.exposedHex()
         let environment = ["MASTER_KEY": master, "META_KEY": given[0], "FILE_KEY": given[1]]
         let words = isDirect ? ["--meta-key", given[0], "--file-key", given[1]] : ["--master-key", master]
         let result = try await user.start(["explain", "--json", url] + words).wait()
-        #expect(result.status == 1 && result["causes"]?.contains(mistake.rawValue) == true, "\(result.out)")
-        #expect(!result.out.contains(given[0]) && !result.out.contains(given[1]))
+        #expect(result.status == 1, "\(result.out)")
+        #expect(result["causes"]?.contains(mistake.rawValue) == true, "\(result.out)")
+        #expect(!result.out.contains(given[0]))
+        #expect(!result.out.contains(given[1]))
         let options = try #require(try result.lines.last?.array("options")).map { JSON(["o": $0]).field("o")! }
         #expect(try await user.start(["verify", url] + options, environment: environment).wait().status == 0)
     }
@@ -69,7 +72,9 @@ private let master = Bench.master.exposedHex()
         for _ in 0..<2 { #expect(try await user.run("explain", url).status == 0) }
         #expect(try await user.run("verify", url).status == 0)
         let spent = try await user.json("explain", url)
-        #expect(spent.status == 1 && spent["status"] == "replayed" && spent["failed_stage"] == "registry")
+        #expect(spent.status == 1)
+        #expect(spent["status"] == "replayed")
+        #expect(spent["failed_stage"] == "registry")
         #expect(
             try await user.json("explain", url.dropLast(16) + "0000000000000000")["hint"]?.contains("no usual cause")
                 == true)

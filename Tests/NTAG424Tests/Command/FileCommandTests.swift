@@ -16,7 +16,8 @@ import Testing
             #expect(
                 try await user.json("file", "write", number, data.hex, "--offset", "1", user.card())["mode"] == mode)
             let read = try await user.json("file", "read", number, "--offset", "2", user.card())
-            #expect(read["mode"] == mode && read["data"] == data.dropFirst().hex)
+            #expect(read["mode"] == mode)
+            #expect(read["data"] == data.dropFirst().hex)
             #expect(try await user.memory()[file].contents.dropFirst() == data[...])
         }
         #expect(try await user.json("wipe", user.card())["status"] == "wiped")
@@ -62,9 +63,8 @@ import Testing
         try await user.run("file", "write", "cc", "--read-only", user.card())
         let read = try await user.json("file", "read", "cc", user.card())
         #expect(read["data"]?.hasPrefix("001720010000FF0406E104010000FF0506") == true)
-        #expect(
-            read["capability_container"]?.contains(#""read_only":true"#) == true
-                && read.out.contains(#""id":"E105","size":128"#))
+        #expect(read["capability_container"]?.contains(#""read_only":true"#) == true)
+        #expect(read.out.contains(#""id":"E105","size":128"#))
         try await user.run("file", "write", "cc", "--writable", user.card())
         #expect(try await user.memory()[.capabilityContainer].contents == TagFile.capabilityContainer.factoryContents)
     }
@@ -91,11 +91,16 @@ import Testing
             "config", user.card(), "--failure-limit", "300", "--failure-decrement", "2", "--modulation", "standard")
         try await user.run("config", user.card(), "--enable-lrp", "--random-id", "--no-chained-writes", "--yes")
         let (memory, info) = (try await user.memory(), try await user.json("info", user.card(), "--probe"))
-        #expect(memory.capabilities.hex == "020000001234" && memory.failureLimit == 300 && memory.failureDecrement == 2)
-        #expect(memory.tamper?.access == .key(.key2) && memory.tamper?.isEnabled == true && !memory.allowsChainedWrites)
-        #expect(
-            info["mode"] == "lrp" && info["random_id"] == "true" && info["modulation"] == "standard"
-                && info["tamper"] == nil)
+        #expect(memory.capabilities.hex == "020000001234")
+        #expect(memory.failureLimit == 300)
+        #expect(memory.failureDecrement == 2)
+        #expect(memory.tamper?.access == .key(.key2))
+        #expect(memory.tamper?.isEnabled == true)
+        #expect(!memory.allowsChainedWrites)
+        #expect(info["mode"] == "lrp")
+        #expect(info["random_id"] == "true")
+        #expect(info["modulation"] == "standard")
+        #expect(info["tamper"] == nil)
         try await user.run("config", user.card(), "--failure-limit", "off")
         #expect(try await user.memory().failureLimit == nil)
     }

@@ -28,10 +28,12 @@ struct JUnitTests {
         let report = try report()
         let reason = #""]]></x>\u{1}" is no known kind of case"#
         #expect(result.status == 1)
-        #expect(try report.values("//@tests") == ["4", "1", "3"] && report.values("//@failures") == ["1", "1", "0"])
+        #expect(try report.values("//@tests") == ["4", "1", "3"])
+        #expect(try report.values("//@failures") == ["1", "1", "0"])
         #expect(try report.values("//testcase[failure]/@name") == ["<a>&\"'\n\t\\u{0}\\u{1B}\\u{FFFF}é😀"])
         #expect(try report.values("//testcase[failure]/@classname") == [path])
-        #expect(try report.values("//failure") == [reason] && report.values("//failure/@message") == [reason])
+        #expect(try report.values("//failure") == [reason])
+        #expect(try report.values("//failure/@message") == [reason])
     }
 
     @Test func aReportReplacesNoInputKeyOrProfile() async throws {

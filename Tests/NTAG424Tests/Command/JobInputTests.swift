@@ -22,9 +22,8 @@ private let master = Bench.master.exposedHex()
         ] {
             let result = try await user.json(
                 "verify", "--master-key", master, "--input", user.scratch.write("in", contents))
-            #expect(
-                result.column("status") == ["valid", "valid", "malformed"]
-                    && result.err.contains("3 checked: 2 valid, 1 malformed"))
+            #expect(result.column("status") == ["valid", "valid", "malformed"])
+            #expect(result.err.contains("3 checked: 2 valid, 1 malformed"))
         }
     }
 
@@ -32,9 +31,8 @@ private let master = Bench.master.exposedHex()
         let (user, taps) = (User(), try Bench.taps(cards: 100, each: 40))
         let result = try await user.run(
             "verify", "--master-key", master, "--input", user.scratch.write("in", taps.joined(separator: "\n")))
-        #expect(
-            result.status == 0
-                && result.out.split(separator: "\n").map { Int($0.prefix { $0 != ":" }) } == Array(1...4000))
+        #expect(result.status == 0)
+        #expect(result.out.split(separator: "\n").map { Int($0.prefix { $0 != ":" }) } == Array(1...4000))
     }
 
     @Test func numbersOfEveryLengthAreSpelledRight() throws {
@@ -52,7 +50,8 @@ private let master = Bench.master.exposedHex()
         let rows = taps.map { "\"a\nb\nc\",\($0)\n" }
         let result = try await user.run(
             "verify", "--master-key", master, "--input", user.scratch.write("in", "note,url\n" + rows.joined()))
-        #expect(result.err.contains("3000 checked: 3000 valid\n") && result.out.contains("\n8999: valid"))
+        #expect(result.err.contains("3000 checked: 3000 valid\n"))
+        #expect(result.out.contains("\n8999: valid"))
     }
 
     @Test func aSlowPipeGetsEachVerdictAtOnce() async throws {

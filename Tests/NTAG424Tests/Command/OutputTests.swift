@@ -33,7 +33,8 @@ import Testing
             let controls = shown.unicodeScalars.filter {
                 $0 != "\n" && [.control, .format].contains($0.properties.generalCategory)
             }
-            #expect(controls.isEmpty && !(result.out + result.err).isEmpty, "\(words)")
+            #expect(controls.isEmpty, "\(words)")
+            #expect(!(result.out + result.err).isEmpty, "\(words)")
             for line in form.isEmpty ? [] : result.out.split(separator: "\n") {
                 #expect(throws: Never.self, "\(words)") { try JSONSerialization.jsonObject(with: Data(line.utf8)) }
             }
@@ -44,7 +45,8 @@ import Testing
         let user = try await User.initialized()
         try await user.run("program", user.card(), "--label", "a\u{1B}[2Jb")
         let shown = try await user.capped("script -qec \"'\(User.binary)' cards export\" /dev/null").out
-        #expect(shown.contains("a\\u{1B}[2Jb") && !shown.contains("\u{1B}[2J"))
+        #expect(shown.contains("a\\u{1B}[2Jb"))
+        #expect(!shown.contains("\u{1B}[2J"))
     }
 
     @Test(arguments: [
@@ -61,7 +63,8 @@ import Testing
         let setup = "card='\(user.card())'; mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe;"
         for target in ["/dev/full", "&4"] {
             let result = try await user.capped("\(setup) ntag424 \(command) >\(target)")
-            #expect(result.status == 3 && result.err.contains("cannot write the output"), "\(target): \(result.err)")
+            #expect(result.status == 3, "\(target): \(result.err)")
+            #expect(result.err.contains("cannot write the output"), "\(target): \(result.err)")
         }
     }
 }

@@ -47,7 +47,8 @@ private let zero = String(repeating: "0", count: 32)
             result.expectFailure(code, exit: 2)
             #expect(!result.out.contains("1111111111"))
         }
-        #expect(try !Files.exists(user.scratch["card"]) && user.scratch.text("dir/\(file)") == text)
+        #expect(!Files.exists(user.scratch["card"]))
+        #expect(try user.scratch.text("dir/\(file)") == text)
     }
 
     @Test func theMasterKeyMayBeKeptElsewhere() async throws {
@@ -83,7 +84,8 @@ private let zero = String(repeating: "0", count: 32)
         #expect(try await user.json("program", user.card("other"))["status"] == "programmed")
 
         let refused = try await user.json("verify", spent)
-        #expect(refused["status"] == "unknown_card" && refused.err.contains("registry-was-lost"))
+        #expect(refused["status"] == "unknown_card")
+        #expect(refused.err.contains("registry-was-lost"))
         try await user.json("verify", spent, "--enroll").expectFailure("registry_unavailable", exit: 3)
         let fresh = try #require(try await user.json("read", user.card("other"))["url"])
         #expect(try await user.json("verify", fresh)["status"] == "valid")
@@ -110,7 +112,8 @@ private let zero = String(repeating: "0", count: 32)
         try FileManager.default.createDirectory(
             atPath: user.scratch["dir"], withIntermediateDirectories: false, attributes: [.posixPermissions: 0o755])
         let result = try await user.run("init", "--url", Bench.base, "--db", user.scratch["db"])
-        #expect(result.err.contains("--db is not saved") && result.err.contains("now closed to other users"))
+        #expect(result.err.contains("--db is not saved"))
+        #expect(result.err.contains("now closed to other users"))
         #expect(try await user.run("program", user.card()).err.contains("give --db"))
         #expect(try await user.run("program", user.card(), "--label", "new").err.contains("keeps its label"))
     }

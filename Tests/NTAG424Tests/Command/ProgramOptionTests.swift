@@ -22,8 +22,9 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
         #expect(try await user.json("program", user.card(), "--enable-lrp", "--yes")["status"] == "programmed")
         #expect(try await user.json("program", user.card(), "--enable-lrp", "--yes")["status"] == "already_programmed")
         let (verdict, info) = (try await user.verdict(), try await user.json("info", user.card()))
-        #expect(
-            verdict["status"] == "valid" && verdict["file_data"]?.hasPrefix("C0FFEE") == true && info["mode"] == "lrp")
+        #expect(verdict["status"] == "valid")
+        #expect(verdict["file_data"]?.hasPrefix("C0FFEE") == true)
+        #expect(info["mode"] == "lrp")
         #expect(try await user.json("verify", spent)["status"] == "replayed")
         #expect(try await user.json("program", user.card(), "--file-data", "01")["status"] == "programmed")
         #expect(try await user.verdict()["file_data"]?.hasPrefix("0100") == true)
@@ -55,9 +56,9 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
         for (loop, letters) in [("closed", "CC"), ("open", "OO"), ("closed", "OC")] {
             try await user.run("emulate", user.scratch["card"], "--offline", "--loop", loop)
             let (verdict, info) = (try await user.verdict(), try await user.json("info", user.card()))
-            #expect(
-                verdict["status"] == "valid" && verdict["tamper"] == (isCovered ? letters : nil)
-                    && info["tamper"] == letters)
+            #expect(verdict["status"] == "valid")
+            #expect(verdict["tamper"] == (isCovered ? letters : nil))
+            #expect(info["tamper"] == letters)
             #expect(info["warnings"]?.contains("outside the MAC") == !isCovered)
         }
         try await user.run("info", user.card("standard"))
@@ -136,7 +137,8 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
         try await user.json("config", user.card(), "--enable-lrp", "--yes").expectFailure("wrong_state", exit: 1)
         try await user.run("program", user.card(), "--read-limit", "9")
         #expect(try await user.verdict()["file_data"]?.hasPrefix(secret) == true)
-        #expect(try !first.err.contains(secret) && !user.scratch.read("dir/registry.sqlite").hex.contains(secret))
+        #expect(!first.err.contains(secret))
+        #expect(try !user.scratch.read("dir/registry.sqlite").hex.contains(secret))
     }
 
     @Test(arguments: [["write", "1", "0000"], ["settings", "1", "--read", "nobody"]])
@@ -153,7 +155,8 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
         let user = try await User.initialized("--url", Bench.base, "--meta-slot", "3", "--file-slot", "1")
         let uid = try #require(try await user.json("program", user.card())["uid"])
         let mirroring = try await user.memory()[.ndef].settings.mirroring
-        #expect(mirroring?.metaRead == .key(.key3) && mirroring?.mac?.key == .key1)
+        #expect(mirroring?.metaRead == .key(.key3))
+        #expect(mirroring?.mac?.key == .key1)
         let keys = try await user.json("cards", "keys", uid)
         #expect(
             try await user.run("verify", user.tap(), "--meta-key", keys["k3"]!, "--file-key", keys["k1"]!).status == 0)
@@ -179,7 +182,9 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
     func whatCannotWorkIsRefusedBeforeAnyCard(words: [String]) async throws {
         let user = words[0] == "init" ? User() : try await User.initialized()
         let result = try await user.start(words + [user.card(), "--json"]).wait()
-        #expect(result.status == 2 && result["hint"] != nil && !Files.exists(user.scratch["card"]), "\(result.out)")
+        #expect(result.status == 2, "\(result.out)")
+        #expect(result["hint"] != nil, "\(result.out)")
+        #expect(!Files.exists(user.scratch["card"]), "\(result.out)")
     }
 
     @Test(arguments: [

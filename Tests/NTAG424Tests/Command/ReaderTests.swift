@@ -16,7 +16,8 @@ struct ReaderTests {
         let user = try await User.initialized()
         try await reader.emulating(user.scratch["card"]) {
             let programmed = try await user.json("program", reader.option)
-            #expect(programmed["status"] == "programmed" && programmed["reader"] == reader.name)
+            #expect(programmed["status"] == "programmed")
+            #expect(programmed["reader"] == reader.name)
             let (spent, unspent) = (try await user.tap(reader.option), try await user.tap("--reader=00 00"))
             #expect(try await user.json("verify", spent)["status"] == "valid")
             #expect(try await user.json("verify", spent)["status"] == "replayed")
@@ -33,10 +34,13 @@ struct ReaderTests {
         let uid = try await user.json("program", user.card())["uid"]
         try await reader.emulating(user.scratch["card"]) {
             let overwritten = try await Child([boltlib!, "-s", "write", "lnurlw://other.example/ln"]).wait()
-            #expect(overwritten.status != 0 && overwritten.err.contains("6982"))
+            #expect(overwritten.status != 0)
+            #expect(overwritten.err.contains("6982"))
             let read = try await Child([boltlib!, "-s", "read"]).wait()
             let verdict = try await user.json("verify", #require(read["uri"], "\(read.err)"))
-            #expect(read["uid"] == uid && verdict["status"] == "valid" && verdict["uid"] == uid)
+            #expect(read["uid"] == uid)
+            #expect(verdict["status"] == "valid")
+            #expect(verdict["uid"] == uid)
         }
     }
 
@@ -73,10 +77,12 @@ struct ReaderTests {
             try await user.json(command, reader.option)
         }
         torn.expectFailure("card_lost", exit: 1)
-        #expect(torn["uid"] == tag.uid.description && torn["hint"]?.contains("half") == true)
+        #expect(torn["uid"] == tag.uid.description)
+        #expect(torn["hint"]?.contains("half") == true)
         let wire = Wire(tag)
         let finished = try await reader.laying(wire) { try await user.json(command, reader.option) }
-        #expect(finished["status"] == (command == "wipe" ? "wiped" : "programmed") && wire.failedAuthentications == 0)
+        #expect(finished["status"] == (command == "wipe" ? "wiped" : "programmed"))
+        #expect(wire.failedAuthentications == 0)
         if command == "wipe" {
             #expect(tag.isBlank)
         } else {
@@ -98,7 +104,8 @@ struct ReaderTests {
         }
         let result = await run.wait()
         #expect(result.column("status") == ["programmed", "error", "already_programmed", "programmed", "programmed"])
-        #expect(result.status == 1 && result.column("reader") == stays.map(\.0.name))
+        #expect(result.status == 1)
+        #expect(result.column("reader") == stays.map(\.0.name))
         #expect(try await user.json("cards", "list").column("state") == ["active", "active", "active"])
     }
 
@@ -149,7 +156,9 @@ struct ReaderTests {
             secrets.formUnion(
                 [Array(command.data.dropFirst()), Array(reply.dropLast(2).dropFirst())].filter { $0.count >= 15 })
         }
-        #expect(keyCount > 30 && secrets.count > keyCount + 60 && files.contains("registry.sqlite"))
+        #expect(keyCount > 30)
+        #expect(secrets.count > keyCount + 60)
+        #expect(files.contains("registry.sqlite"))
         // Any eight bytes of a secret count, raw or in hex of either case.
         let needles = Set(
             secrets.flatMap { secret in
@@ -170,7 +179,10 @@ struct ReaderTests {
         let result = try await reader.laying(Wire(tag)) {
             try await User().json("selftest", reader.option, "--uid", tag.uid.description)
         }
-        #expect(result.status == 0 && result["differed"] == "0" && result.lines.count > 65 && tag.isBlank)
+        #expect(result.status == 0)
+        #expect(result["differed"] == "0")
+        #expect(result.lines.count > 65)
+        #expect(tag.isBlank)
     }
 
     @Test func watchingPrintsALineForEachStayAndOutlastsABadCard() async throws {
@@ -186,7 +198,8 @@ struct ReaderTests {
             }
         }
         let result = await watch.stop(with: SIGINT)
-        #expect(result.status == 1 && tag.memory.readCounter == 3)
+        #expect(result.status == 1)
+        #expect(tag.memory.readCounter == 3)
         #expect(
             try await user.json("verify", "--input", user.scratch.write("in", result.out)).column("status") == [
                 "valid", "valid",
@@ -210,7 +223,8 @@ struct ReaderTests {
             try await Reader.open(reader.name).withTagUnhurried { _ in
                 let listing = try await User().json("readers")
                 #expect(listing.column("reader") == [reader.name, VirtualReader.second.name])
-                #expect(listing.column("card") == ["true", "false"] && listing.column("busy") == ["true", "false"])
+                #expect(listing.column("card") == ["true", "false"])
+                #expect(listing.column("busy") == ["true", "false"])
             }
         }
     }
@@ -226,7 +240,8 @@ struct ReaderTests {
             let finished = try await user.json("program", reader.option)
             #expect(finished["status"] == "programmed")
         }
-        #expect(try await user.json("verify", wire.tag.tap())["status"] == "valid" && wire.failedAuthentications == 0)
+        #expect(try await user.json("verify", wire.tag.tap())["status"] == "valid")
+        #expect(wire.failedAuthentications == 0)
     }
 }
 
@@ -247,7 +262,8 @@ struct ReaderTests {
         for (error, cure) in zip(
             errors, ["start pcscd", "polkit rule", "close it", "blacklist pn533_usb", "plug one in"])
         {
-            #expect(error.hint.contains(cure) && error.code.category == .unreachable)
+            #expect(error.hint.contains(cure))
+            #expect(error.code.category == .unreachable)
         }
     }
 }

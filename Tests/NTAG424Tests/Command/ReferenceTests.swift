@@ -19,7 +19,8 @@ struct ReferenceTests {
         let result = try await User().start(words).wait()
         let text = result.out.replacing("\\-", with: "-").replacing("-l ", with: "--")
         let nodes = CommandNode.all(from: NTAG424Command.root)
-        #expect(result.status == 0 && nodes.contains { $0.title == "ntag424 cards export" })
+        #expect(result.status == 0)
+        #expect(nodes.contains { $0.title == "ntag424 cards export" })
         for node in nodes {
             #expect(text.contains(node.title) || text.contains(node.path.joined(separator: "_")), "\(node.title)")
             for option in node.shown { #expect(text.contains("--\(option.name)")) }
@@ -47,7 +48,8 @@ struct ReferenceTests {
     @Test func noTextBecomesARoffRequest() {
         let page = ManPage.lines(for: awkward, version: "1", date: "2001-02-03").joined(separator: "\n")
         #expect(page.contains(".PP\n\\&.so /etc/passwd\n\\(aq\\[u00E9]\n.PP\nNext\n"))
-        #expect(page.contains(#"It\(aqs [on]: a\eb"#) && page.contains(#"tool go \-\-speed \(dq$x\(dq"#))
+        #expect(page.contains(#"It\(aqs [on]: a\eb"#))
+        #expect(page.contains(#"tool go \-\-speed \(dq$x\(dq"#))
     }
 
     @Test func theDateCanBeFixedAndBadInputIsRefused() async throws {

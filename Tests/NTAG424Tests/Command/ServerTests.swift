@@ -21,11 +21,13 @@ private let master = Bench.master.exposedHex()
         let answers = try [taps[0], taps[0], taps[1] + "0", "/"].map { try server.ask("GET", $0) }
         let page = try server.ask("GET", taps[1] + "&x=<script>", "Accept: text/html")
         let metrics = try server.ask("GET", "/metrics")
-        #expect(looks.map(\.status) == [204, 403] && answers.map(\.status) == [200, 409, 403, 403])
+        #expect(looks.map(\.status) == [204, 403])
+        #expect(answers.map(\.status) == [200, 409, 403, 403])
         #expect(answers.map(\.body) == ["valid", "replayed", "refused", "refused"].map { #"{"status":"\#($0)"}"# })
-        #expect(
-            page.status == 200 && page.body.contains("Card verified") && !page.body.contains("script")
-                && !page.body.contains("04000000"))
+        #expect(page.status == 200)
+        #expect(page.body.contains("Card verified"))
+        #expect(!page.body.contains("script"))
+        #expect(!page.body.contains("04000000"))
         #expect(metrics.body.contains("ntag424_taps_total{status=\"valid\"} 2\n"))
         for answer in looks + answers + [page, metrics] { #expect(answer.head.contains("Cache-Control: no-store")) }
         #expect(await server.child.stop().status == 0)
@@ -72,9 +74,8 @@ private let master = Bench.master.exposedHex()
             "results")
         let logs = await server.child.stop()
         #expect(refusals.map(\.status) == [401, 401, 400, 413, 405, 405])
-        #expect(
-            results.map { $0.field("status") } == ["valid", "replayed", "malformed"]
-                && results[0].field("uid") == "04000000000000")
+        try #require(results.map { $0.field("status") } == ["valid", "replayed", "malformed"])
+        #expect(results[0].field("uid") == "04000000000000")
         #expect(!(logs.out + logs.err).uppercased().contains(token))
     }
 
@@ -82,7 +83,8 @@ private let master = Bench.master.exposedHex()
         let (server, taps) = (try await serve(), try Bench.taps(cards: 16, each: 1))
         let sockets = try (taps + taps + taps + taps).map { try server.begin(server.text("GET", $0)) }
         let statuses = sockets.map { server.answer(on: $0).status }
-        #expect(statuses.count { $0 == 200 } == 16 && statuses.count { $0 == 409 } == 48)
+        #expect(statuses.count { $0 == 200 } == 16)
+        #expect(statuses.count { $0 == 409 } == 48)
         await server.child.stop()
     }
 

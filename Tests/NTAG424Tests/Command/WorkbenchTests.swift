@@ -16,7 +16,8 @@ import Testing
         try await eventually { run.outputSoFar.split(separator: "\n").count == 3 }
         try FileManager.default.moveItem(atPath: user.scratch["slot"], toPath: user.scratch["lifted"])
         let result = await run.wait()
-        #expect(result.status == 1 && result.err.contains("2 done, 1 failed, 1 shown again"))
+        #expect(result.status == 1)
+        #expect(result.err.contains("2 done, 1 failed, 1 shown again"))
         #expect(
             result.column("status").compactMap { $0 }.sorted() == [
                 "already_programmed", "error", "programmed", "programmed",
@@ -24,7 +25,8 @@ import Testing
 
         let many = try await user.start(["program", "--json", "--count", "2"] + (0..<5).map { user.card("c\($0)") })
             .wait()
-        #expect(many.status == 0 && many.lines.count == 2)
+        #expect(many.status == 0)
+        #expect(many.lines.count == 2)
         #expect(try await user.json("cards", "list").lines.count == 5)
     }
 
@@ -33,7 +35,8 @@ import Testing
         let run = try user.start(["program", "--batch", user.card()])
         try await eventually { run.outputSoFar.contains("programmed") }
         let result = await run.stop(with: SIGINT)
-        #expect(result.status == 0 && result.err.contains("Finished: 1 done, 0 failed"))
+        #expect(result.status == 0)
+        #expect(result.err.contains("Finished: 1 done, 0 failed"))
         try await user.json("wipe", "--count", "2", "--timeout", "0.2", user.card()).expectFailure("no_card", exit: 3)
     }
 
@@ -48,7 +51,8 @@ import Testing
         }
         for run in runs {
             let result = await run.wait()
-            #expect(result.status == 0 && result.err.contains("ignored: note"), "\(result.out)")
+            #expect(result.status == 0, "\(result.out)")
+            #expect(result.err.contains("ignored: note"), "\(result.out)")
         }
         #expect(try await Set(user.json("cards", "list").column("label")).count == 8)
         try await user.json("program", "--list", list, user.card()).expectFailure("no_row", exit: 1)
@@ -109,7 +113,8 @@ import Testing
         let setup = try user.scratch.write("setup", keys.setupJSON)
         let programmed = try await user.json("program", user.card(), "--keys", setup)
         let uid = try #require(programmed["uid"])
-        #expect(programmed["url"]?.hasPrefix("lnurlw://s.example/ln?p=") == true && programmed["label"] == "Tea")
+        #expect(programmed["url"]?.hasPrefix("lnurlw://s.example/ln?p=") == true)
+        #expect(programmed["label"] == "Tea")
         #expect(try await user.json("cards", "keys", uid)["k3"] == keys[.key3].exposedHex())
         #expect(try !user.scratch.read("dir/registry.sqlite").hex.contains("D3D3D3D3"))
         try await user.json("program", user.card(), "--keys", user.scratch.write("other", cardKeys(1).setupJSON))
@@ -144,23 +149,26 @@ import Testing
         #expect(!Files.exists(user.scratch["card"]))
         let uid = try await user.json("program", user.card(), "--random-id", "--yes")["uid"]
         #expect(try await user.json("info", user.card())["random_id"] == "true")
-        #expect(try await user.json("wipe", user.card())["uid"] == uid && uid != nil)
+        #expect(try await user.json("wipe", user.card())["uid"] == uid)
+        #expect(uid != nil)
     }
 
     @Test func aCardWithoutNXPsSignatureDrawsAWarningOrARefusal() async throws {
         let user = try await User.initialized()
         let refused = try await user.json("program", user.card(), "--require-genuine", "--trace")
         refused.expectFailure("not_genuine", exit: 1)
-        #expect(!refused.err.contains("ChangeKey") && !refused.err.contains("WriteData"))
+        #expect(!refused.err.contains("ChangeKey"))
+        #expect(!refused.err.contains("WriteData"))
         let warned = try await user.json("program", user.card())
-        #expect(warned["genuine"] == "false" && warned.err.contains("originality"))
+        #expect(warned["genuine"] == "false")
+        #expect(warned.err.contains("originality"))
     }
 
     @Test func aDryRunShowsTheBytesAndTouchesNothing() async throws {
         let user = try await User.initialized()
         let plan = try await user.json("program", "--dry-run", user.card())
-        #expect(
-            plan["settings"] == "4000E0C1FF12260000490000490000" && plan["ndef"]?.hasPrefix("0057D101535500") == true)
+        #expect(plan["settings"] == "4000E0C1FF12260000490000490000")
+        #expect(plan["ndef"]?.hasPrefix("0057D101535500") == true)
         #expect(plan["offsets"] == #"{"mac":73,"mac_input":73,"picc":38}"#)
         #expect(try await user.json("wipe", "--dry-run", user.card())["settings"] == "00E0EE")
         #expect(!Files.exists(user.scratch["card"]))

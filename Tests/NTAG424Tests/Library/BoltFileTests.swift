@@ -23,7 +23,9 @@ import Testing
     ])
     func everySpellingOfTheKeyJSONIsRead(text: String, template: String?, isForWiping: Bool) throws {
         let read = try #require(try BoltKeys.read(path: scratch.write("k", text)).first)
-        #expect(read.keys == Self.keys && read.template?.description == template && read.isForWiping == isForWiping)
+        #expect(read.keys == Self.keys)
+        #expect(read.template?.description == template)
+        #expect(read.isForWiping == isForWiping)
     }
 
     @Test(arguments: [
@@ -36,9 +38,8 @@ import Testing
     ])
     func aBadKeyFileNamesItsCauseAndNoKey(text: String, cause: String) async {
         let error = await expectError(.badFile) { try BoltKeys.read(path: scratch.write("k", text)) }
-        #expect(
-            error?.message.contains(cause) == true && error?.message.contains("A0A0") == false,
-            "\(error?.message ?? "")")
+        #expect(error?.message.contains(cause) == true, "\(error?.message ?? "")")
+        #expect(error?.message.contains("A0A0") == false, "\(error?.message ?? "")")
     }
 
     private static let clean =
@@ -62,7 +63,8 @@ import Testing
         let (list, clean) = (
             try CardList(path: scratch.write("l", contents)), try CardList(path: scratch.write("c", Self.clean))
         )
-        #expect(list.rows.map(\.order.label) == ["Tea, \"hot\"", "Café"] && list.ignoredColumns.isEmpty)
+        #expect(list.rows.map(\.order.label) == ["Tea, \"hot\"", "Café"])
+        #expect(list.ignoredColumns.isEmpty)
         #expect(list.rows.map(\.identity) == clean.rows.map(\.identity))
     }
 
@@ -101,7 +103,8 @@ import Testing
                 Wire(tag, tear: tear).host, from: workbench.progress(of: CardList(path: scratch.write("l", text))))
         }
         await expectError(.cardLost) { try await lay(tags[0], tear: Tear(index: 14, takesEffect: true)) }
-        #expect(try await lay(tags[1]).url?.hasPrefix("lnurlw://a.co/2?p=") == true && tags[1].keys == Self.keys)
+        #expect(try await lay(tags[1]).url?.hasPrefix("lnurlw://a.co/2?p=") == true)
+        #expect(tags[1].keys == Self.keys)
         #expect(try await lay(tags[1]).status == .alreadyProgrammed)
         #expect(try await lay(tags[2]).label == "one")
         #expect(try !workbench.progress(of: CardList(path: scratch["l"])).isComplete())
@@ -145,9 +148,8 @@ import Testing
         let drawn = code.lines.flatMap { line in [line.map { " ▄".contains($0) }, line.map { " ▀".contains($0) }] }
         #expect(Array(drawn.dropLast()) == code.modules)
         // Version 10 is the smallest that holds 260 bytes; then the quiet zone and a finder pattern's top row.
-        #expect(
-            code.modules.count == 57 + 8 && code.modules[4].prefix(12).map { $0 ? "1" : "0" }.joined() == "000011111110"
-        )
+        try #require(code.modules.count == 57 + 8)
+        #expect(code.modules[4].prefix(12).map { $0 ? "1" : "0" }.joined() == "000011111110")
     }
     #endif
 }

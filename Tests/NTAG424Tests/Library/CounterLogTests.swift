@@ -55,7 +55,8 @@ import Testing
             #expect(try checker.check(Array(taps[start..<start + 1000])).allSatisfy { $0.status == .valid })
             return try database.query("SELECT count(*) FROM counter_log") { $0.integer(0) }
         }
-        #expect(lengths.max() == 33 && lengths.last == 2)
+        #expect(lengths.max() == 33)
+        #expect(lengths.last == 2)
         #expect(try checker.check(taps.suffix(2000)).allSatisfy { $0.status == .replayed })
     }
 }

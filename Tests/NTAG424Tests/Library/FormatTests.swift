@@ -58,7 +58,8 @@ import Testing
             try NDEFRecord(format: .media, type: Array("a/b".utf8), id: [7], payload: .zeros(300)),
         ])
         let parsed = try NDEFMessage(bytes: message.bytes)
-        #expect(parsed == message && parsed.url == "tel:123")
+        #expect(parsed == message)
+        #expect(parsed.url == "tel:123")
         #expect(parsed.records[0].text ?? ("", "") == ("héllo", "fr"))
     }
 
@@ -105,7 +106,8 @@ import Testing
             ("https://www.{mac_start}a.co/", 2),
         ] {
             let layout = try CardLayout(URLTemplate(template + "?p={picc}&c={mac}"))
-            #expect(layout.file[6] == code && layout.settings.mirroring?.mac?.inputOffset == 7)
+            #expect(layout.file[6] == code)
+            #expect(layout.settings.mirroring?.mac?.inputOffset == 7)
         }
     }
 

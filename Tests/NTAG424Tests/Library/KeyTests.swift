@@ -13,7 +13,8 @@ import Testing
         for holder in holders {
             var text = "\(holder) \(String(reflecting: holder))"
             dump(holder, to: &text)
-            #expect(!text.uppercased().contains("A1B2") && !text.contains("161"), "\(type(of: holder))")
+            #expect(!text.uppercased().contains("A1B2"), "\(type(of: holder))")
+            #expect(!text.contains("161"), "\(type(of: holder))")
         }
         #expect(key.exposedHex() == secret)
     }

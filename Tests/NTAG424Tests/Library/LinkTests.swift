@@ -32,16 +32,19 @@ import Testing
         while (try? await program(link, Wire(tag, tear: Tear(index: index, takesEffect: true)))) == nil, index < 100 {
             index += 1
         }
-        #expect(try await program(link).status == .alreadyProgrammed && tag.keys == Self.keys)
-        #expect(try service.requests.map(\.method) == ["GET"] && bench.registry.card(tag.uid)?.label == "Tea")
+        #expect(try await program(link).status == .alreadyProgrammed)
+        #expect(tag.keys == Self.keys)
+        #expect(service.requests.map(\.method) == ["GET"])
+        #expect(try bench.registry.card(tag.uid)?.label == "Tea")
 
         let other = Wire(SoftwareTag())
         let error = await expectError(.serviceRefused) { try await program(link, other) }
-        #expect(error?.message.hasSuffix("one time code was used") == true && other.writes.isEmpty)
+        #expect(error?.message.hasSuffix("one time code was used") == true)
+        #expect(other.writes.isEmpty)
         let stored = try (bench.scratch.read("registry") + bench.scratch.read("registry-wal"))
-        #expect(
-            !stored.hex.contains("C0C0C0C0C0C0") && !String(utf8: stored).lowercased().contains("c0c0c0c0")
-                && !String(utf8: stored).contains("SECRET"))
+        #expect(!stored.hex.contains("C0C0C0C0C0C0"))
+        #expect(!String(utf8: stored).lowercased().contains("c0c0c0c0"))
+        #expect(!String(utf8: stored).contains("SECRET"))
     }
 
     @Test func hubsWishForRandomIDIsNeitherObeyedNorDropped() async throws {
@@ -49,9 +52,12 @@ import Testing
             (200, cardKeys(UInt8(0x10 * earlier + 1)).setupJSON.replacing(#""N""#, with: #""Y""#))
         }
         let outcome = try await program(service.deepLink("program", "/batch?s=1"))
-        #expect(outcome.warnings.first?.contains("--random-id") == true && !tag.memory.hasRandomID)
+        #expect(outcome.warnings.first?.contains("--random-id") == true)
+        #expect(!tag.memory.hasRandomID)
         try await bench.program(Wire(tag), randomID: true)
-        #expect(tag.memory.hasRandomID && tag.keys == cardKeys(1) && service.requests.count == 1)
+        #expect(tag.memory.hasRandomID)
+        #expect(tag.keys == cardKeys(1))
+        #expect(service.requests.count == 1)
     }
 
     @Test func lnbitsIsToldTheRealUIDAndRefusesOthers() async throws {
@@ -88,10 +94,10 @@ import Testing
             #expect(wire.failedAuthentications == 0)
             if outcome != nil { break }
         }
-        #expect(tag.isBlank && service.requests.count == 1)
-        #expect(
-            try await workbench().wipe(tag.connect(), link: link).status == .alreadyBlank && service.requests.count == 1
-        )
+        #expect(tag.isBlank)
+        #expect(service.requests.count == 1)
+        #expect(try await workbench().wipe(tag.connect(), link: link).status == .alreadyBlank)
+        #expect(service.requests.count == 1)
     }
 
     @Test(arguments: [false, true])
@@ -116,7 +122,8 @@ import Testing
             } else {
                 _ = try await bench.profile.wiper(registry: bench.registry).wipe(wire.host, keys: [])
             }
-            #expect(tag.isBlank && wire.failedAuthentications == 0, "APDU \(index)")
+            #expect(tag.isBlank, "APDU \(index)")
+            #expect(wire.failedAuthentications == 0, "APDU \(index)")
         }
         Issue.record("the wipe never came to its end")
     }
@@ -146,7 +153,8 @@ import Testing
         let service = try Service { _, earlier in earlier == 0 ? nil : (200, Self.keys.setupJSON) }
         let link = service.deepLink("program", "/batch?s=1")
         for _ in 0..<2 { await expectError(.requestUnanswered) { try await program(link) } }
-        #expect(service.requests.count == 1 && tag.isBlank)
+        #expect(service.requests.count == 1)
+        #expect(tag.isBlank)
         #expect(try await program(link, yes: true).status == .programmed)
     }
 
@@ -161,8 +169,11 @@ import Testing
     func aBadReplyLeavesTheCardBlank(status: Int, body: String, code: String) async throws {
         let service = try Service { _, _ in (status, body) }
         let error = await #expect(throws: NTAGError.self) { try await program(service.address + "/new?a=SECRET") }
-        #expect(error?.code.name == code && tag.isBlank && service.requests.count == 1)
-        #expect(error.map { !$0.message.contains("SECRET") && !$0.message.uppercased().contains("C0C0") } == true)
+        #expect(error?.code.name == code)
+        #expect(tag.isBlank)
+        #expect(service.requests.count == 1)
+        #expect(error?.message.contains("SECRET") == false)
+        #expect(error?.message.uppercased().contains("C0C0") == false)
     }
 
     @Test func aListSkipsASpentLinkAndKeepsOneThatWasOutOfReach() async throws {
@@ -175,7 +186,8 @@ import Testing
         await expectError(.serviceUnreachable) { try await workbench.program(tag.connect(), from: progress) }
         await expectError(.serviceRefused) { try await workbench.program(tag.connect(), from: progress) }
         #expect(try await workbench.program(tag.connect(), from: progress).status == .programmed)
-        #expect(try service.requests.map(\.target) == ["/1", "/1", "/2"] && progress.isComplete())
+        #expect(service.requests.map(\.target) == ["/1", "/1", "/2"])
+        #expect(try progress.isComplete())
     }
 
     @Test func aCertificateIsChecked() async throws {

@@ -67,12 +67,14 @@ extension Bench {
         try await bench.wipe(Wire(tag))
         try await bench.program(Wire(tag))
         let (list, lost) = (try lnbitsList(bench), try bench.withRegistryLost())
-        #expect(!list.contains("k3") && list.contains("k2"))
+        #expect(!list.contains("k3"))
+        #expect(list.contains("k2"))
         try bench.registry.revoke(tag.uid)
         #expect(try bench.importing(list).map(\.state) == [.revoked])
         #expect(try await bench.status(tag.tap()) == .inactive)
         let card = try #require(try lost.importing(list).first)
-        #expect(card.generation == 1 && card.label == nil)
+        #expect(card.generation == 1)
+        #expect(card.label == nil)
         try await lost.wipe(Wire(tag))
         #expect(tag.isBlank)
     }
@@ -114,7 +116,8 @@ extension Bench {
         }
         let wire = Wire(tag)
         try await bench.wipe(wire)
-        #expect(tag.isBlank && wire.failedAuthentications == 1)
+        #expect(tag.isBlank)
+        #expect(wire.failedAuthentications == 1)
     }
 
     @Test func aStaleFileWithTheSameMACKeyLeavesACardWipeable() async throws {
@@ -219,12 +222,15 @@ extension Bench {
              {"card_name":"Off","uid":"04000000000001","external_id":"def","counter":0,"enable":false,\(cardKeys(1).members(count: 3))}]
             """
         let cards = try bench.importing(list)
-        #expect(cards.map(\.state) == [.active, .revoked] && cards[0].counter == 7 && cards[0].label == "Tea")
+        try #require(cards.map(\.state) == [.active, .revoked])
+        #expect(cards[0].counter == 7)
+        #expect(cards[0].label == "Tea")
         #expect(
             try bench.export(.lnbits).contains(
                 #""card_name":"Tea","uid":"\#(tag.uid)","external_id":"abc","counter":7,"enable":true,"k0":"B0B0"#))
         let again = Wire(tag)
-        #expect(try await bench.program(again).status == .alreadyProgrammed && again.writes.isEmpty)
+        #expect(try await bench.program(again).status == .alreadyProgrammed)
+        #expect(again.writes.isEmpty)
         try await bench.wipe(Wire(tag))
         #expect(tag.isBlank)
     }
@@ -237,7 +243,8 @@ extension Bench {
         #expect(try bench.importing(cardKeys(1).setupJSON, uid: own.uid).first?.generation == 1)
         let wire = Wire(own)
         try await bench.wipe(wire)
-        #expect(own.isBlank && wire.failedAuthentications == 0)
+        #expect(own.isBlank)
+        #expect(wire.failedAuthentications == 0)
     }
 
     @Test func theLNbitsExportLeavesRevokedCardsOutAndSaysWhatItCannotDo() async throws {
@@ -288,6 +295,7 @@ extension Bench {
 
     @Test(arguments: ["=A1", "+1", "-1", "@x", " =A1", "'=A1"])
     func aLabelThatLooksLikeAFormulaStaysText(label: String) {
-        #expect(CSV.row([label]) == "'" + label && CSV.unescaped("'" + label) == label)
+        #expect(CSV.row([label]) == "'" + label)
+        #expect(CSV.unescaped("'" + label) == label)
     }
 }

@@ -28,7 +28,8 @@ import Testing
             },
             await expectError(.unsupportedCard) { try await Wiper().wipe(tag) },
         ]
-        #expect(errors.allSatisfy { $0?.cardKind == kind && $0?.message.contains(kind ?? "no NTAG 424") == true })
+        #expect(errors.allSatisfy { $0?.cardKind == kind })
+        #expect(errors.allSatisfy { $0?.message.contains(kind ?? "no NTAG 424") == true })
         #expect(card.log.allSatisfy { [0xA4, 0x60, 0xAF, 0x3C].contains($0[1]) })
     }
 
@@ -56,6 +57,7 @@ import Testing
     @Test func aMemoryCardIsKnownByItsATR() {
         let classic = FieldTag(answerToReset: bytes("3B8F8001 804F0C A000000306 03 0001 00000000 6A"))
         #expect(classic == FieldTag(isISO7816: false, kind: "a MIFARE Classic 1K"))
-        #expect(FieldTag(answerToReset: bytes("3B8180018080")).isISO7816 && FieldTag(answerToReset: []).isISO7816)
+        #expect(FieldTag(answerToReset: bytes("3B8180018080")).isISO7816)
+        #expect(FieldTag(answerToReset: []).isISO7816)
     }
 }

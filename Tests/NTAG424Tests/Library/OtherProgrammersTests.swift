@@ -75,7 +75,8 @@ import Testing
             let note = Comment("after \(count) steps")
             let wiping = Wire(try tag(after: steps.prefix(count)))
             _ = try await Wiper().wipe(wiping.host, keys: tool.keys)
-            #expect(wiping.tag.isBlank && wiping.failedAuthentications <= 2, note)
+            #expect(wiping.tag.isBlank, note)
+            #expect(wiping.failedAuthentications <= 2, note)
 
             let programming = Wire(try tag(after: steps.prefix(count)))
             try await bench.program(programming, order: CardOrder(keys: tool.keys))
@@ -103,7 +104,8 @@ import Testing
             }
             let wire = Wire(tag)
             _ = try await Wiper().wipe(wire.host, keys: tool.keys)
-            #expect(tag.isBlank && wire.failedAuthentications <= 2, "APDU \(index)")
+            #expect(tag.isBlank, "APDU \(index)")
+            #expect(wire.failedAuthentications <= 2, "APDU \(index)")
         }
         Issue.record("the wipe never came to its end")
     }

@@ -13,17 +13,22 @@ import Testing
         bench.profile.cipher = cipher
         let tag = SoftwareTag().with { $0.cipher = cipher }
         let first = try await bench.program(Wire(tag))
-        #expect(first.status == .programmed && first.uid == tag.uid && first.generation == 0)
+        #expect(first.status == .programmed)
+        #expect(first.uid == tag.uid)
+        #expect(first.generation == 0)
         try await bench.expectProgrammed(tag)
 
         let again = Wire(tag)
-        #expect(try await bench.program(again).status == .alreadyProgrammed && again.writes.isEmpty)
+        #expect(try await bench.program(again).status == .alreadyProgrammed)
+        #expect(again.writes.isEmpty)
 
         let unspent = try await tag.tap()
-        #expect(try await bench.wipe(Wire(tag)).status == .wiped && tag.isBlank)
+        #expect(try await bench.wipe(Wire(tag)).status == .wiped)
+        #expect(tag.isBlank)
         #expect(try bench.status(unspent) == .inactive)
         let blank = Wire(tag)
-        #expect(try await bench.wipe(blank).status == .alreadyBlank && blank.writes.isEmpty)
+        #expect(try await bench.wipe(blank).status == .alreadyBlank)
+        #expect(blank.writes.isEmpty)
 
         #expect(try await bench.program(Wire(tag)).generation == 1)
         #expect(try bench.status(unspent) == .invalid)
@@ -55,7 +60,8 @@ import Testing
         let (bench, tag) = (try Bench(), SoftwareTag.genuine())
         let outcome = try await bench.profile.programmer(registry: bench.registry).program(
             DNATag(transport: tag, radioID: .zeros(7)))
-        #expect(outcome.uid == tag.uid && outcome.isGenuine)
+        #expect(outcome.uid == tag.uid)
+        #expect(outcome.isGenuine)
     }
 
     @Test func aGarbledUIDNeverDecidesTheKeys() async throws {
@@ -131,7 +137,8 @@ import Testing
         await expectError(.accessDenied) { try await bench.program(wire) }
         #expect(wire.writes.isEmpty)
         tag.memory.set(cardKeys(1), version: 1)
-        #expect(try await Wiper().wipe(Wire(tag).host, keys: cardKeys(1)).warnings.count == 1 && tag.keys == .factory)
+        #expect(try await Wiper().wipe(Wire(tag).host, keys: cardKeys(1)).warnings.count == 1)
+        #expect(tag.keys == .factory)
     }
 
     @Test(
@@ -147,17 +154,21 @@ import Testing
         let before = tag.snapshot
         let (programming, wiping) = (Wire(tag), Wire(tag))
         let error = await expectError(.unknownKeys) { try await bench.program(programming) }
-        #expect(error?.uid == tag.uid && tag.snapshot == before)
+        #expect(error?.uid == tag.uid)
+        #expect(tag.snapshot == before)
         tag.reset()
         await expectError(.unknownKeys) { try await bench.wipe(wiping) }
-        #expect(tag.snapshot == before && programming.failedAuthentications <= 2 && wiping.failedAuthentications <= 2)
+        #expect(tag.snapshot == before)
+        #expect(programming.failedAuthentications <= 2)
+        #expect(wiping.failedAuthentications <= 2)
         #expect(try bench.registry.card(tag.uid) == nil)
     }
 
     @Test func anotherChipIsRefused() async throws {
         let (bench, wire) = (try Bench(), Wire(SoftwareTag().with { $0.version[1] = 0x01 }))
         await expectError(.unsupportedCard) { try await bench.program(wire) }
-        #expect(wire.writes.isEmpty && wire.failedAuthentications == 0)
+        #expect(wire.writes.isEmpty)
+        #expect(wire.failedAuthentications == 0)
     }
 
     @Test func aTemplateThatCannotBeReplayProofIsRefused() async throws {

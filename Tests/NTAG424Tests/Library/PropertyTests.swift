@@ -76,10 +76,12 @@ private struct Design {
         var data = design.options.fileData
         if let offset = design.options.tamperOffset { data?.overwrite(at: offset, with: Array("OO".utf8)) }
         let tap = try #require(verdicts[0].tap, note)
-        #expect(verdicts.map(\.status) == [.valid, .replayed] && tap.uid == tag.uid && tap.counter == 2, note)
-        #expect(
-            tap.fileData == data && tap.tamper == (design.reportsTamper ? "OO" : nil) && tap.cipher == design.cipher,
-            note)
+        #expect(verdicts.map(\.status) == [.valid, .replayed], note)
+        #expect(tap.uid == tag.uid, note)
+        #expect(tap.counter == 2, note)
+        #expect(tap.fileData == data, note)
+        #expect(tap.tamper == (design.reportsTamper ? "OO" : nil), note)
+        #expect(tap.cipher == design.cipher, note)
         let rebuilt = try #require(try await tag.connect().info(spendsLimitedTap: true).template, note)
         #expect(
             try CardLayout(rebuilt, cipher: design.cipher, roles: design.roles, options: design.options).settings
@@ -156,7 +158,8 @@ private struct Design {
                 try NDEFRecord(format: .unknown, type: [], payload: payload),
                 try NDEFRecord(format: .empty, type: [], payload: []),
             ]
-            #expect(records[0].uri == uri && records[1].text?.text == text)
+            #expect(records[0].uri == uri)
+            #expect(records[1].text?.text == text)
             let message = NDEFMessage(
                 Array(records.shuffled(using: &random).prefix(.random(in: 1...6, using: &random))))
             let encoded = message.bytes(chunkSize: [7, 255, 256, .max].randomElement(using: &random)!)

@@ -62,7 +62,8 @@ private final class Seen: Sendable {
         let radioID = try await ReaderSession.run(on: field, limits: Self.patient, onMiss: countMiss) {
             try await $0.withCard { $1 }
         }
-        #expect(radioID == [1] && misses.withLock { $0 } == 1)
+        #expect(radioID == [1])
+        #expect(misses.withLock { $0 } == 1)
         #expect(await field.calls == ["connect 1", "connect 1", "connect 1", "disconnect", "end"])
     }
 

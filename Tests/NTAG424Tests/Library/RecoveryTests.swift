@@ -50,7 +50,10 @@ import Testing
         @discardableResult
         func run(_ job: Job, tear: Tear? = nil, _ note: Comment) async throws -> Bool {
             let wire = Wire(tag, tear: tear)
-            defer { #expect(wire.failedAuthentications == 0 && wire.refusedKeyChanges == 0, note) }
+            defer {
+                #expect(wire.failedAuthentications == 0, note)
+                #expect(wire.refusedKeyChanges == 0, note)
+            }
             do {
                 _ =
                     try await job == .program
@@ -72,9 +75,11 @@ import Testing
                 #expect(tag.memory.cipher == .lrp || kind != .enablingLRP, note)
                 guard kind == .everyOption else { return }
                 let tap = try await bench.profile.checker(registry: bench.registry).check([tag.tap()]).first?.tap
-                #expect(tap?.fileData?.first == 7 && tap?.tamper == "CC", note)
+                #expect(tap?.fileData?.first == 7, note)
+                #expect(tap?.tamper == "CC", note)
             } else {
-                #expect(try tag.isBlank && bench.registry.card(tag.uid)?.state ?? .wiped == .wiped, note)
+                #expect(tag.isBlank, note)
+                #expect(try bench.registry.card(tag.uid)?.state ?? .wiped == .wiped, note)
             }
         }
     }
@@ -111,8 +116,13 @@ import Testing
             #expect(try bench.status(spent) == .valid)
             let outcome = try? await bench.program(wire) { $0.enablesLRP = true }
             try await scene.finish(next, note)
-            #expect(try bench.status(spent) != .valid && wire.failedAuthentications == 0, note)
-            if outcome != nil { return #expect(index > 20 && scene.tag.memory.cipher == .lrp) }
+            #expect(try bench.status(spent) != .valid, note)
+            #expect(wire.failedAuthentications == 0, note)
+            if outcome != nil {
+                #expect(index > 20)
+                #expect(scene.tag.memory.cipher == .lrp)
+                return
+            }
         }
         Issue.record("the switch never came to its end")
     }
@@ -133,7 +143,8 @@ import Testing
             }
             try await bench.program(Wire(tag))
             let tap = try await bench.profile.checker(registry: bench.registry).check([tag.tap()]).first?.tap
-            #expect(tap?.fileData?.first == 7 && tag.memory[.ndef].settings.mirroring?.counter?.limit == 50)
+            #expect(tap?.fileData?.first == 7)
+            #expect(tag.memory[.ndef].settings.mirroring?.counter?.limit == 50)
         }
     }
 
@@ -148,7 +159,10 @@ import Testing
                     wire.tear = Tear(index: wire.log.count + 1, takesEffect: false)
                 }
             }
-            defer { #expect(wire.failedAuthentications == 0 && wire.refusedKeyChanges == 0) }
+            defer {
+                #expect(wire.failedAuthentications == 0)
+                #expect(wire.refusedKeyChanges == 0)
+            }
             return
                 (try? await job == .program
                 ? scene.bench.program(wire, order: scene.order, randomID: scene.enablesRandomID)
@@ -187,7 +201,9 @@ import Testing
         var lost = try bench.withRegistryLost()
         lost.profile.generation = generation > 255 ? 300 : 0
         let wire = Wire(tag)
-        #expect(try await lost.wipe(wire).generation == generation && tag.isBlank && wire.failedAuthentications == 0)
+        #expect(try await lost.wipe(wire).generation == generation)
+        #expect(tag.isBlank)
+        #expect(wire.failedAuthentications == 0)
         #expect(try await lost.program(Wire(tag)).generation == generation + 1)
     }
 
@@ -221,7 +237,8 @@ import Testing
         let spent = try await tag.tap()
         #expect(try bench.status(spent) == .valid)
         let outcome = try await backup.program(Wire(tag))
-        #expect(outcome.status == .alreadyProgrammed && outcome.generation == 1)
+        #expect(outcome.status == .alreadyProgrammed)
+        #expect(outcome.generation == 1)
         #expect(try backup.status(spent) == .replayed)
         try await backup.expectProgrammed(tag)
     }

@@ -90,7 +90,8 @@ import Testing
         let scratch = Scratch()
         var creations = 0
         for _ in 0..<2 { _ = try Registry.sqlite(at: scratch["db"]) { creations += 1 } }
-        #expect(try creations == 1 && scratch.permissions("db") == 0o600)
+        #expect(creations == 1)
+        #expect(try scratch.permissions("db") == 0o600)
         let database = try SQLiteDatabase(path: scratch["db"], patience: .zero)
         _ = try SQLiteSchema.prepare(database)
         #expect(try database.query("PRAGMA journal_mode") { $0.text(0) } == ["wal"])
@@ -124,7 +125,8 @@ import Testing
         await expectError(.registryUnavailable) { try bench.status(url) as Any }
         await expectError(.registryUnavailable) { try await bench.program(blank) }
         await expectError(.registryUnavailable) { try await bench.wipe(used) }
-        #expect(blank.log.isEmpty && used.log.isEmpty)
+        #expect(blank.log.isEmpty)
+        #expect(used.log.isEmpty)
         try holder.execute("ROLLBACK")
         #expect(try bench.status(url) == .valid)
     }

@@ -19,7 +19,8 @@ import Testing
         }
         var before = tag.memory
         let findings = try await run(Wire(tag))
-        #expect(findings.count > 65 && findings.allSatisfy(\.agrees))
+        #expect(findings.count > 65)
+        #expect(findings.allSatisfy(\.agrees))
         // Agreeing on a failure would prove nothing.
         #expect(findings.filter { $0.question == "the whole check" }.allSatisfy { $0.card == "runs to its end" })
         #expect(
@@ -37,7 +38,8 @@ import Testing
         wire.alter = { $1 == bytes("91BE") ? bytes("919E") : $1 }
         let differences = try await run(wire).filter { !$0.agrees }
         #expect(differences.map(\.question) == ["ReadData past the end", "the next tap after new settings"])
-        #expect(differences.map(\.isUnspecified) == [false, true] && wire.tag.isBlank)
+        #expect(differences.map(\.isUnspecified) == [false, true])
+        #expect(wire.tag.isBlank)
     }
 
     @Test func afterATearAtAnyWriteTheTestsKeysWipeTheCard() async throws {
@@ -49,7 +51,8 @@ import Testing
         for memory in states {
             let again = Wire(SoftwareTag(memory: memory))
             _ = try await Wiper().wipe(again.host, keys: SelfTest.keys, expecting: memory.uid)
-            #expect(again.tag.isBlank && again.failedAuthentications == 0)
+            #expect(again.tag.isBlank)
+            #expect(again.failedAuthentications == 0)
         }
     }
 
@@ -59,6 +62,8 @@ import Testing
         try await Bench().program(Wire(used))
         let wire = Wire(used)
         await expectError(.unknownKeys) { try await run(wire) }
-        #expect(blank.writes.isEmpty && wire.writes.isEmpty && wire.failedAuthentications == 0)
+        #expect(blank.writes.isEmpty)
+        #expect(wire.writes.isEmpty)
+        #expect(wire.failedAuthentications == 0)
     }
 }

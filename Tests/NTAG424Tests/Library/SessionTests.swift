@@ -56,10 +56,12 @@ import Testing
         var session = try await tag.authenticate(.master, with: .factory)
         try await session.changeKey(.key2, from: .factory, to: key(2), version: 7)
         try await session.changeMasterKey(to: key(9), version: 8)
-        #expect(tag.channel == nil && wire.tag.channel == nil)
+        #expect(tag.channel == nil)
+        #expect(wire.tag.channel == nil)
         #expect(try await tag.keyVersions() == [8, 0, 7, 0, 0])
         let error = await expectError(.wrongKey) { try await tag.authenticate(.master, with: .factory).slot as Any }
-        #expect(error?.statusWord == 0x91AE && error?.instruction == "AuthenticateEV2First")
+        #expect(error?.statusWord == 0x91AE)
+        #expect(error?.instruction == "AuthenticateEV2First")
         #expect(try await tag.authenticate(.key2, with: key(2)).slot == .key2)
     }
 
@@ -164,8 +166,10 @@ import Testing
         let tag = DNATag(transport: TracingTransport(wire) { lines.append($0) })
         let url = try #require(try await bench.profile.programmer(registry: bench.registry).program(tag).url)
         let trace = lines.joined(separator: "\n")
-        #expect(lines.count == 2 * wire.log.count && trace.contains("> ChangeKey 90C400002901["))
-        #expect(!trace.contains(url.suffix(16)) && !trace.contains(url.suffix(16).utf8.hex))
+        #expect(lines.count == 2 * wire.log.count)
+        #expect(trace.contains("> ChangeKey 90C400002901["))
+        #expect(!trace.contains(url.suffix(16)))
+        #expect(!trace.contains(url.suffix(16).utf8.hex))
         for (command, reply) in wire.log where command.instruction == .changeKey || command.data.count == 32 {
             #expect(!trace.contains(command.data[1..<9].hex))
             #expect(reply.count < 16 || !trace.contains(reply[..<8].hex))

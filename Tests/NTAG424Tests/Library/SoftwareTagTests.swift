@@ -57,7 +57,9 @@ import Testing
     @Test func randomIDHidesTheUIDAndTheSignature() async throws {
         let tag = SoftwareTag.genuine().with { $0.hasRandomID = true }
         let info = try await tag.connect().info()
-        #expect(info.version.uid == nil && info.isGenuine == nil && tag.radioID.count == 4)
+        #expect(info.version.uid == nil)
+        #expect(info.isGenuine == nil)
+        #expect(tag.radioID.count == 4)
         #expect(tag.transmit(bytes("903C0000010000")).hex == "910B")
         #expect(try await SoftwareTag.genuine().connect().info().isGenuine == true)
     }
@@ -74,7 +76,8 @@ import Testing
             let command = CommandAPDU(
                 instruction, p1: isISO ? data.last ?? 0x84 : 0, p2: isISO ? data.first ?? 0 : 0, data: data)
             _ = tag.transmit(bytes(Self.select))
-            #expect(tag.transmit(command.bytes).count >= 2 && tag.transmit(data).count >= 2)
+            #expect(tag.transmit(command.bytes).count >= 2)
+            #expect(tag.transmit(data).count >= 2)
         }
     }
 

@@ -34,13 +34,14 @@ struct Conformance {
         let old = try await own.tap()
         try await bench.wipe(Wire(own))
         try await bench.program(Wire(own), order: CardOrder(keys: cardKeys(1), label: "é,\"{NULL}\\"))
-        #expect(try bench.status(old) == .replayed && bench.registry.card(hidden.uid) == nil)
+        #expect(try bench.status(old) == .replayed)
+        #expect(try bench.registry.card(hidden.uid) == nil)
         for tag in [derived, own] {
             #expect(try await [bench.status(tag.tap()), bench.status(old)] == [.valid, .replayed])
         }
         try bench.registry.revoke(derived.uid)
-        #expect(
-            try bench.status(await derived.tap()) == .inactive && bench.registry.card(own.uid)?.label == "é,\"{NULL}\\")
+        #expect(try bench.status(await derived.tap()) == .inactive)
+        #expect(try bench.registry.card(own.uid)?.label == "é,\"{NULL}\\")
 
         // There and back again through an export.
         let (sqlite, text) = (try bench.withRegistryLost(), try bench.export(.json))
@@ -48,7 +49,8 @@ struct Conformance {
         var back = try bench.withRegistryLost()
         back.registry = try store.open(store.newAddress(in: back.scratch))
         try back.importing(sqlite.export(.json))
-        #expect(try back.export(.json) == text && back.status(old) == .replayed)
+        #expect(try back.export(.json) == text)
+        #expect(try back.status(old) == .replayed)
     }
 
     func aWindowAdmitsOnlyWhatWasNeverSeen() throws {
@@ -86,10 +88,12 @@ struct Conformance {
         var accepted: [String?] = []
         for child in try (0..<4).map({ _ in try Child(words) }) {
             let result = await child.wait()
-            #expect(result.lines.count == taps.count && result.status <= 1, "\(result.out.suffix(300))")
+            #expect(result.lines.count == taps.count, "\(result.out.suffix(300))")
+            #expect(result.status <= 1, "\(result.out.suffix(300))")
             accepted += result.lines.filter { $0.field("status") == "valid" }.map { $0.field("line") }
         }
-        #expect(accepted.count == taps.count && Set(accepted).count == taps.count)
+        #expect(accepted.count == taps.count)
+        #expect(Set(accepted).count == taps.count)
     }
 
     func aJobThatDiesLeavesTheOutputOfOneThatDidNot() async throws {
@@ -108,9 +112,8 @@ struct Conformance {
         try dieInTheLastWrite(input: input)
         for _ in 0..<2 {
             let result = try await user.start(words).wait()
-            #expect(
-                result.status == 1 && result.err.contains("306 checked: 300 valid, 5 replayed, 1 malformed"),
-                "\(result.out)")
+            #expect(result.status == 1, "\(result.out)")
+            #expect(result.err.contains("306 checked: 300 valid, 5 replayed, 1 malformed"), "\(result.out)")
             #expect(try user.scratch.text("out") == whole.out)
         }
         let elsewhere = words.map { $0 == user.scratch["out"] ? user.scratch["notes"] : $0 }
@@ -286,7 +289,8 @@ struct PostgresTests {
         await expectError(.registryTooNew) { try Store.postgres.open(scene.address) }
         for address in ["postgres://u:SECRET@/db?host=\(scene.user.scratch.path)", "postgres://u:SECRET@[x"] {
             let result = try await scene.user.run("cards", "list", "--db", address)
-            #expect(result.status >= 2 && !result.err.contains("SECRET"))
+            #expect(result.status >= 2)
+            #expect(!result.err.contains("SECRET"))
         }
     }
 }

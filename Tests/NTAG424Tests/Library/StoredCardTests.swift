@@ -27,9 +27,8 @@ import Testing
                 let tag = try await issue(template, keys)
                 let url = try await tag.tap()
                 let verdicts = try checker.check([url.dropLast(16) + "0000000000000000", url, url])
-                #expect(
-                    verdicts.map(\.status) == [.invalid, .valid, .replayed] && verdicts[1].tap?.uid == tag.uid,
-                    "\(template)")
+                try #require(verdicts.map(\.status) == [.invalid, .valid, .replayed], "\(template)")
+                #expect(verdicts[1].tap?.uid == tag.uid, "\(template)")
             }
         }
     }
@@ -70,8 +69,8 @@ import Testing
         let hits = stride(from: 0, to: count, by: 100).compactMap { number in
             cache.key(of: UID(number: number), generation: 1).map { (number, $0) }
         }
-        #expect(
-            (1000...1500).contains(hits.count) && hits.allSatisfy { $1.bytes == Block($0.littleEndianBytes(4)).bytes })
+        #expect((1000...1500).contains(hits.count))
+        #expect(hits.allSatisfy { $1.bytes == Block($0.littleEndianBytes(4)).bytes })
         #expect(cache.key(of: UID(number: count - 1), generation: 2) == nil)
     }
 

@@ -62,7 +62,8 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
     ])
     func aCaseThatCannotBeCheckedFails(vector: String) async throws {
         let results = try await VectorFile(name: "x", text: Array(#"{"cases":[\#(vector)]}"#.utf8)).run()
-        #expect(results.count == 1 && results[0].failure != nil)
+        try #require(results.count == 1)
+        #expect(results[0].failure != nil)
     }
 
     /// Each copy differs in one value. Prose is left alone.

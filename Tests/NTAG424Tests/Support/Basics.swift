@@ -49,7 +49,8 @@ func expectError(
         Issue.record("expected \(code.name), but nothing was thrown", sourceLocation: sourceLocation)
     } catch let error as NTAGError {
         #expect(error.code == code, "\(error)", sourceLocation: sourceLocation)
-        #expect(!error.message.isEmpty && !error.hint.isEmpty, sourceLocation: sourceLocation)
+        #expect(!error.message.isEmpty, sourceLocation: sourceLocation)
+        #expect(!error.hint.isEmpty, sourceLocation: sourceLocation)
         return error
     } catch {
         Issue.record(error, sourceLocation: sourceLocation)

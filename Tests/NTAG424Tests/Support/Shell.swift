@@ -140,10 +140,11 @@ struct User {
 extension Child.Result {
     /// A failure as the contract has it: the exit status, and a code with a cause and a cure.
     func expectFailure(_ code: String, exit: Int32, sourceLocation: SourceLocation = #_sourceLocation) {
-        #expect(
-            status == exit && self["status"] == "error" && self["code"] == code, "\(out)\(err)",
-            sourceLocation: sourceLocation)
-        #expect(self["message"]?.isEmpty == false && self["hint"]?.isEmpty == false, sourceLocation: sourceLocation)
+        #expect(status == exit, "\(out)\(err)", sourceLocation: sourceLocation)
+        #expect(self["status"] == "error", "\(out)\(err)", sourceLocation: sourceLocation)
+        #expect(self["code"] == code, "\(out)\(err)", sourceLocation: sourceLocation)
+        #expect(self["message"]?.isEmpty == false, sourceLocation: sourceLocation)
+        #expect(self["hint"]?.isEmpty == false, sourceLocation: sourceLocation)
     }
 }
 
