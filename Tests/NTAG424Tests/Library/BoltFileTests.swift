@@ -4,7 +4,7 @@ import Testing
 
 @testable import NTAG424Bolt
 
-@Suite struct BoltFileTests {
+@Suite(.timeLimit(.minutes(10))) struct BoltFileTests {
     private static let keys = cardKeys(0xA0)
     private let scratch = Scratch()
 

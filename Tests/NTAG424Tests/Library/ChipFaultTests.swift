@@ -4,7 +4,7 @@ import NTAG424Profile
 import Testing
 
 /// Readers that fail, and what the chip counts.
-@Suite struct ChipFaultTests {
+@Suite(.timeLimit(.minutes(10))) struct ChipFaultTests {
     private let bench: Bench
 
     init() throws { bench = try Bench() }

@@ -3,7 +3,7 @@ import Testing
 
 @testable import NTAG424PCSC
 
-@Suite struct OtherCardTests {
+@Suite(.timeLimit(.minutes(10))) struct OtherCardTests {
     private static let ndef = "D2760000850101"
 
     @Test(

@@ -1,7 +1,7 @@
 import NTAG424Emulator
 import Testing
 
-@Suite struct SessionTests {
+@Suite(.timeLimit(.minutes(10))) struct SessionTests {
     private func selected(_ wire: Wire) async throws -> DNATag {
         let tag = wire.host
         try await tag.selectApplication()

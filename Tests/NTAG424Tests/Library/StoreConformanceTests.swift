@@ -194,13 +194,15 @@ struct Conformance {
     }
 }
 
-@Suite struct SQLiteTests {
+@Suite(.timeLimit(.minutes(10))) struct SQLiteTests {
     @Test(arguments: Conformance.Check.allCases)
     func itConforms(check: Conformance.Check) async throws { try await Conformance(.sqlite).run(check) }
 }
 
 #if Postgres && Server
-@Suite(.serialized, .enabled(if: Cluster.folder != nil, "there is no PostgreSQL cluster; scripts/test starts one"))
+@Suite(
+    .serialized, .timeLimit(.minutes(10)),
+    .enabled(if: Cluster.folder != nil, "there is no PostgreSQL cluster; scripts/test starts one"))
 struct PostgresTests {
     @Test(arguments: Conformance.Check.allCases)
     func itConforms(check: Conformance.Check) async throws { try await Conformance(.postgres).run(check) }
