@@ -20,7 +20,7 @@ import Testing
         var before = tag.memory
         let findings = try await run(Wire(tag))
         #expect(findings.count > 65)
-        #expect(findings.allSatisfy(\.agrees))
+        #expect(findings.allSatisfy { $0.agrees })
         // Agreeing on a failure would prove nothing.
         #expect(findings.filter { $0.question == "the whole check" }.allSatisfy { $0.card == "runs to its end" })
         #expect(
