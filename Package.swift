@@ -87,6 +87,10 @@ let package: Package = Package(
             swiftSettings: settings),
         .testTarget(name: "NTAG424Tests", dependencies: ["NTAG424CLI"], swiftSettings: settings),
         .testTarget(
+            name: "NTAG424PublicAPITests",
+            dependencies: ["NTAG424Bolt", "NTAG424Emulator", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"],
+            packageAccess: false, swiftSettings: settings),
+        .testTarget(
             name: "NTAG424FuzzTests",
             dependencies: ["NTAG424Jobs", "NTAG424Bolt", "NTAG424Profile", "NTAG424SQLite", "NTAG424Vectors"],
             path: "Tests/Fuzz", exclude: ["Inputs"], swiftSettings: settings),
