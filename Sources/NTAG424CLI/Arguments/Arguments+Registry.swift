@@ -16,12 +16,12 @@ extension Arguments {
                 console.note("Created the empty registry in PostgreSQL.")
             }
         }
-        // Errors repeat a path, and this one may hold a password.
+        // Later errors would repeat the path, and a mistyped database address may hold a password.
         guard explicitRegistry == nil || Files.exists(path) || !path.resemblesDatabaseAddress else {
             throw misuse("the registry is neither a file's path nor postgres://USER@HOST/DATABASE")
         }
         let shouldExist = explicitRegistry == nil && command.name != "init"
-        if shouldExist { try directory().markRegistryIfLost() }
+        if shouldExist { try LostRegistryPolicy(directory()).allowEmptyRegistry() }
         return try Registry.sqlite(at: path, patience: patience ?? .seconds(15)) {
             console.note("Created the empty registry \(path).")
             guard shouldExist else { return }
@@ -29,13 +29,10 @@ extension Arguments {
         }
     }
 
-    /// A named registry needs no profile. A directory does, so that a slip in its name is not taken for an empty one.
+    /// Opens a registry that should hold cards already. Without --db the directory must have a profile, so that a
+    /// mistyped directory is not taken for an empty registry.
     func existingRegistry() throws -> Registry {
-        if explicitRegistry == nil {
-            let directory = try directory()
-            try directory.checkHasProfile()
-            if directory.enrolls { try directory.checkRegistryIsThere() }
-        }
+        if explicitRegistry == nil { try LostRegistryPolicy(directory()).requireExistingRegistry() }
         return try openRegistry()
     }
 }

@@ -3,8 +3,8 @@ import NTAG424Profile
 
 /// The profile and the registry with which `verify`, `explain` and `serve` work.
 ///
-/// With any key among the options and no --dir, there is no directory, and no registry unless one is named, which then
-/// enrolls.
+/// If the options hold a key and no --dir, the stored profile is not used. There is then a registry only if one is
+/// named, and cards enroll in it at their first genuine tap.
 struct Verification: Sendable {
     let profile: Profile
     let hasRegistry: Bool
@@ -27,23 +27,20 @@ struct Verification: Sendable {
                 )
             }
         } else {
-            let directory = try arguments.directory()
-            var stored = try arguments.overriding(arguments.storedProfile())
-            if hasRegistry && stored.enrolls && arguments.explicitRegistry == nil {
-                try directory.checkRegistryIsThere()
-                // Cards that the new registry knows still verify.
-                if let loss = directory.registryLoss {
-                    guard !arguments.has(.enroll) else { throw loss }
-                    arguments.console.warn("\(loss.message); \(loss.hint)")
-                    stored.enrolls = false
-                }
+            let stored = try arguments.overriding(arguments.storedProfile())
+            if hasRegistry && arguments.explicitRegistry == nil {
+                let allowed = try LostRegistryPolicy(arguments.directory())
+                    .profileForVerifying(stored, mustEnroll: arguments.has(.enroll))
+                if let warning = allowed.warning { arguments.console.warn(warning) }
+                profile = allowed.profile
+            } else {
+                profile = stored
             }
-            profile = stored
         }
         arguments.warnOfFactoryKeys(in: profile)
     }
 
-    /// Each has a registry connection of its own.
+    /// Makes a checker with a registry connection of its own.
     @Sendable func checker() throws -> sending TapChecker {
         let checker = profile.checker(
             registry: hasRegistry ? try arguments.openRegistry(patience: patience) : nil)

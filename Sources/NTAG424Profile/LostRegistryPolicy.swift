@@ -1,0 +1,93 @@
+internal import NTAG424IO
+
+/// Decides what may go on when the SQLite registry in a profile's directory is lost.
+///
+/// An empty registry does not know which counters were spent, so a card that enrolled in it could replay its old URLs.
+/// A profile that does not enroll is safe, because an empty registry accepts none of its cards. Call the method that
+/// fits the work before opening the registry. None applies to a registry that is kept elsewhere.
+package struct LostRegistryPolicy: Sendable {
+    private let directory: ProfileDirectory
+
+    package init(_ directory: ProfileDirectory) {
+        self.directory = directory
+    }
+
+    /// For work that may go on with an empty registry, such as programming and wiping. If the registry is lost, this
+    /// leaves a marker file, which stops enrolling until the operator removes it.
+    package func allowEmptyRegistry() throws(NTAGError) {
+        guard isRegistryMissing, directory.enrolls else { return }
+        do {
+            try Files.create(markerPath, Array("While this file is here, no card enrolls.\n".utf8))
+        } catch {
+            guard error.number == EEXIST else { throw .cannotWrite(markerPath, error) }
+        }
+    }
+
+    /// For work on the cards that the registry knows, such as listing them. Throws if there is no profile, or if the
+    /// profile enrolls and its registry is lost.
+    package func requireExistingRegistry() throws(NTAGError) {
+        try directory.checkHasProfile()
+        if directory.enrolls { try checkRegistryIsThere() }
+    }
+
+    /// The profile to verify with. Throws if it enrolls and the registry is lost.
+    ///
+    /// If the registry replaces a lost one, the cards that it knows still verify, but enrolling is switched off and
+    /// there is a warning for the operator.
+    ///
+    /// - Parameter mustEnroll: Throw instead of switching enrolling off.
+    package func profileForVerifying(
+        _ profile: Profile, mustEnroll: Bool
+    ) throws(NTAGError) -> (profile: Profile, warning: String?) {
+        guard profile.enrolls else { return (profile, nil) }
+        try checkRegistryIsThere()
+        guard let refusal = refusalToEnroll else { return (profile, nil) }
+        guard !mustEnroll else { throw refusal }
+        var restricted = profile
+        restricted.enrolls = false
+        return (restricted, "\(refusal.message); \(refusal.hint)")
+    }
+
+    fileprivate func checkMayEnroll() throws(NTAGError) {
+        try checkRegistryIsThere()
+        if let refusalToEnroll { throw refusalToEnroll }
+    }
+
+    private var registryPath: String { directory.registryPath }
+    private var markerPath: String { "\(directory.path)/registry-was-lost" }
+
+    /// An empty file counts as missing, because SQLite would take it for a new database.
+    private var isRegistryMissing: Bool {
+        guard let size = Files.size(of: registryPath) else { return true }
+        return size == 0
+    }
+
+    /// Nil unless the registry replaces a lost one.
+    private var refusalToEnroll: NTAGError? {
+        guard Files.exists(markerPath) else { return nil }
+        return NTAGError(
+            .registryUnavailable,
+            "the registry \(registryPath) replaces a lost one, so no card enrolls: that would accept spent URLs again",
+            hint: "restore the registry from a backup, or accept that risk; then remove \(markerPath)")
+    }
+
+    private func checkRegistryIsThere() throws(NTAGError) {
+        guard isRegistryMissing else { return }
+        throw NTAGError(
+            .registryUnavailable,
+            "the registry \(registryPath) is missing or empty, and a new one would accept spent URLs again",
+            hint:
+                "if the registry is elsewhere, give --db; else restore it from a backup; or, knowing that risk, start "
+                + "an empty one with `ntag424 cards list --db \(registryPath)`")
+    }
+}
+
+extension ProfileDirectory {
+    /// The SQLite registry that goes with the profile.
+    public var registryPath: String { "\(path)/registry.sqlite" }
+
+    /// Call it before enrolling. It throws if the registry is lost or replaces a lost one, which would accept spent URLs.
+    public func checkHasRegistry() throws(NTAGError) {
+        try LostRegistryPolicy(self).checkMayEnroll()
+    }
+}
