@@ -25,9 +25,9 @@ public final class StoredTag: TagTransport {
         try save()
     }
 
-    /// Looks without taking the tag. Nil if there is none.
+    /// Reads the UID without locking the file. Nil if the file holds no tag.
     package static func uid(inFile path: String) -> UID? {
-        try? JSON(parsing: Files.readText(path, limit: 1 << 20)).uid("uid")
+        try? TagMemory.uid(inFileText: Files.readText(path, limit: 1 << 20))
     }
 
     /// Answers one APDU, after saving what it changed.
@@ -40,7 +40,7 @@ public final class StoredTag: TagTransport {
     package func save() throws(NTAGError) {
         guard tag.memory != saved else { return }
         do {
-            lock = try Files.replace(Files.resolved(path), tag.memory.fileText)
+            lock = try Files.replace(Files.resolved(path), tag.memory.fileText())
             saved = tag.memory
         } catch {
             throw Self.unreachable(path, error)

@@ -1,7 +1,7 @@
 /// Typed access to the members of an object. A member that is absent or of another type is a flaw, never a default.
 extension JSON {
     package func member(_ name: String) throws(FormatFlaw) -> JSON {
-        guard let value = self[name] else { throw FormatFlaw("\"\(name)\" is missing") }
+        guard let value = self[name] else { throw .missing(name) }
         return value
     }
 
@@ -22,7 +22,7 @@ extension JSON {
     ) throws(FormatFlaw) -> Value {
         guard case .integer(let number) = try member(name), let value = Value(exactly: number),
             range.contains(value)
-        else { throw FormatFlaw("\"\(name)\" is no whole number from \(range.lowerBound) to \(range.upperBound)") }
+        else { throw .noWholeNumber(name, in: range) }
         return value
     }
 
@@ -32,29 +32,21 @@ extension JSON {
     }
 
     package func bytes(_ name: String, count: Int? = nil) throws(FormatFlaw) -> [UInt8] {
-        guard let bytes = Hex.decode(try string(name)), bytes.count == count ?? bytes.count else {
-            throw FormatFlaw("\"\(name)\" is not \(count.map { "\(2 * $0) hex digits" } ?? "hex")")
+        guard let bytes = Hex.decode(try string(name)), count == nil || bytes.count == count else {
+            throw .noHex(name, count: count)
         }
         return bytes
     }
 
     package func uid(_ name: String) throws(FormatFlaw) -> UID {
-        guard let uid = UID(try string(name)) else { throw FormatFlaw("\"\(name)\" is no UID of 14 hex digits") }
+        guard let uid = UID(try string(name)) else { throw .noUID(name) }
         return uid
     }
 
     package func choice<Value: RawRepresentable<String> & CaseIterable>(_ name: String) throws(FormatFlaw) -> Value {
         guard let value = Value(rawValue: try string(name)) else {
-            throw FormatFlaw("\"\(name)\" is none of \(Value.allCases.map(\.rawValue).joined(separator: ", "))")
+            throw .noChoice(name, among: Value.allCases.map(\.rawValue))
         }
         return value
-    }
-
-    /// Refuses the file of a later release, which might mean something that this one would miss.
-    package func checkFormat(upTo newest: Int) throws(FormatFlaw) {
-        let format = try integer("format", in: 1...Int.max)
-        guard format <= newest else {
-            throw FormatFlaw("it has format \(format), from a later release, and this one reads up to \(newest)")
-        }
     }
 }

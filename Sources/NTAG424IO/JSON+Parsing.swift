@@ -4,28 +4,21 @@ internal import FoundationEssentials
 internal import Foundation
 #endif
 
-/// What is wrong with a document. It names places and never values, since those may be keys.
-package struct FormatFlaw: Error, CustomStringConvertible {
-    package let description: String
-
-    package init(_ description: String) {
-        self.description = description
-    }
-}
-
 extension JSON {
-
     /// Members come out in order of name.
     package init(parsing bytes: [UInt8]) throws(FormatFlaw) {
-        guard !bytes.trimmed.isEmpty else { throw FormatFlaw("it is empty") }
-        try JSONOutline.checkLimits(of: bytes)
+        try Self.checkSize(of: bytes)
         do {
             self = try JSONDecoder().decode(Decoded.self, from: Data(bytes)).value
         } catch {
-            let words = String(describing: error).split { !$0.isLetter && !$0.isNumber }
-            let line = zip(words, words.dropFirst()).first { $0.0 == "line" }.flatMap { Int($0.1) }
-            throw FormatFlaw("it is not valid JSON\(line.map { " (near line \($0))" } ?? "")")
+            throw .invalidJSON(error)
         }
+    }
+
+    /// Refuses a document that is empty, or that would take too much memory to parse.
+    static func checkSize(of bytes: [UInt8]) throws(FormatFlaw) {
+        guard !bytes.trimmed.isEmpty else { throw FormatFlaw("it is empty") }
+        try JSONOutline.checkLimits(of: bytes)
     }
 
     private struct Decoded: Decodable {

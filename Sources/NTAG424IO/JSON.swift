@@ -47,7 +47,7 @@ package indirect enum JSON: Sendable, Equatable {
     }
 
     /// An object with a member on each line, for files that people may open.
-    package var fileText: [UInt8] {
+    var fileText: [UInt8] {
         let lines = members.map { "  \(Self.quoted($0.name)): \($0.value.text)" }
         return Array("{\n\(lines.joined(separator: ",\n"))\n}\n".utf8)
     }

@@ -4,21 +4,15 @@ internal import NTAG424IO
 ///
 /// The profile holds a check value of each key, so a wrong key is refused before any card is touched.
 public struct ProfileDirectory: Sendable {
-    private enum KeyFile: String, CaseIterable {
+    enum KeyFile: String, CaseIterable {
         case master
         case meta
         case file
-
-        var checkField: String { "\(rawValue)_key_check" }
     }
 
-    private static let format: Int = 1
-    private static let fields: [String] =
-        ["format", "template", "scheme", "suffix", "generation", "mode", "tamper_offset", "enroll"]
-        + KeyFile.allCases.map(\.checkField)
-
-    /// Left out when they have their defaults.
-    private static let slotFields: [String] = ["meta_slot", "file_slot"]
+    private struct Enrollment: Decodable {
+        let enroll: Bool
+    }
 
     /// Where it is.
     public let path: String
@@ -38,10 +32,8 @@ public struct ProfileDirectory: Sendable {
     /// Whether a profile has been created here.
     public var hasProfile: Bool { Files.exists(profilePath) }
 
-    /// Whether the profile enrolls, which shows without its keys.
-    package var enrolls: Bool {
-        (try? JSON(parsing: Files.readText(profilePath, limit: 1 << 20)).bool("enroll")) == true
-    }
+    /// Whether the profile enrolls. This needs no keys, and is false if the file cannot be read.
+    var enrolls: Bool { (try? JSONFile.decode(Enrollment.self, from: readProfile()).enroll) == true }
 
     /// The master key in the directory, if there is one. An interrupted `create` leaves a key without a profile.
     public func storedMasterKey() throws(NTAGError) -> MasterKey? {
@@ -69,26 +61,15 @@ public struct ProfileDirectory: Sendable {
             (.master, derivation.master), (.meta, profile.keys.fixedMetaKey.map(MasterKey.init)),
             (.file, profile.keys.fixedFileKey.map(MasterKey.init)),
         ]
-        var members = JSON([
-            "format": Self.format, "template": (profile.template?.description).orNull,
-            "scheme": derivation.scheme.description, "suffix": derivation.suffix.hex, "generation": profile.generation,
-            "mode": profile.cipher.rawValue, "tamper_offset": profile.tamperOffset.orNull, "enroll": profile.enrolls,
-        ]).members
-        if profile.keys.roles != .standard {
-            members += zip(Self.slotFields, [profile.keys.roles.meta, profile.keys.roles.file]).map {
-                JSON.Member($0, $1.index.json)
-            }
-        }
         var files: [(path: String, text: [UInt8])] = []
         for (file, key) in keys {
-            members.append(JSON.Member(file.checkField, (key?.checkValue.hex).orNull))
             if Files.exists(path(of: file)) {
                 guard try readKey(file) == key else { throw exists(path(of: file)) }
             } else if let key {
                 files.append((path(of: file), Array("\(key.exposedHex())\n".utf8)))
             }
         }
-        try write(files + [(profilePath, JSON.object(members).fileText)])
+        try write(files + [(profilePath, encode(ProfileFile(profile, derivation: derivation)))])
     }
 
     /// Reads the profile and checks its keys.
@@ -97,7 +78,9 @@ public struct ProfileDirectory: Sendable {
     public func load(masterKey: MasterKey? = nil) throws(NTAGError) -> Profile {
         try checkHasProfile()
         do {
-            return try decode(try JSON(parsing: Files.readText(profilePath, limit: 1 << 20)), masterKey: masterKey)
+            return try ProfileFile(text: readProfile()).profile { file, checkValue in
+                try checkedKey(file, given: file == .master ? masterKey : nil, against: checkValue)
+            }
         } catch let error as NTAGError where error.code == .wrongMasterKey {
             throw error
         } catch {
@@ -116,38 +99,21 @@ public struct ProfileDirectory: Sendable {
         }
     }
 
-    private func decode(_ json: JSON, masterKey: MasterKey?) throws -> Profile {
-        try json.checkFormat(upTo: Self.format)
-        let names = json.members.map(\.name)
-        if let missing = Self.fields.first(where: { !names.contains($0) }) {
-            throw FormatFlaw("\"\(missing)\" is missing")
+    private func readProfile() throws(NTAGError) -> [UInt8] { try Files.readText(profilePath, limit: 1 << 20) }
+
+    private func encode(_ file: ProfileFile) throws(NTAGError) -> [UInt8] {
+        do {
+            return try JSONFile.encode(file)
+        } catch {
+            throw NTAGError(
+                .badProfile, "the profile cannot be written as JSON: \(error)", hint: "check its template and scheme")
         }
-        guard names.allSatisfy((Self.fields + Self.slotFields).contains) else {
-            throw FormatFlaw("it has a field that this release does not know")
-        }
-        let derivation = try KeyDerivation(
-            KeyScheme(named: json.string("scheme")), master: checkedKey(.master, given: masterKey, in: json),
-            suffix: json.bytes("suffix"))
-        let fixedKey: (KeyFile) throws -> AESKey? = { file in
-            json[file.checkField] == nil ? nil : try AESKey(hex: checkedKey(file, given: nil, in: json).exposedHex())
-        }
-        var profile = Profile(
-            template: json["template"] == nil ? nil : try URLTemplate(json.string("template")),
-            keys: Keyring(derivation, metaKey: try fixedKey(.meta), fileKey: try fixedKey(.file)))
-        profile.generation = try json.integer("generation")
-        profile.cipher = try json.choice("mode")
-        profile.tamperOffset = json["tamper_offset"] == nil ? nil : try json.integer("tamper_offset", in: 0...110)
-        profile.enrolls = try json.bool("enroll")
-        if Self.slotFields.contains(where: names.contains) {
-            let slots = try Self.slotFields.map { KeySlot.allCases[try json.integer($0, in: 1...4)] }
-            profile.keys.roles = try KeyRoles(meta: slots[0], file: slots[1])
-        }
-        return profile
     }
 
-    private func checkedKey(_ file: KeyFile, given: MasterKey?, in json: JSON) throws -> MasterKey {
-        let expected = try json.bytes(file.checkField, count: 8)
-        let key = try given ?? readKey(file)
+    private func checkedKey(_ file: KeyFile, given: MasterKey?, against expected: [UInt8]) throws(NTAGError)
+        -> MasterKey
+    {
+        let key = if let given { given } else { try readKey(file) }
         guard SystemCrypto.equal(key.checkValue, expected) else {
             throw NTAGError(
                 .wrongMasterKey,
@@ -170,7 +136,7 @@ public struct ProfileDirectory: Sendable {
     private func write(_ files: [(path: String, text: [UInt8])]) throws(NTAGError) {
         do {
             try Files.makeDirectory(path)
-            // A directory with the sticky bit is shared on purpose, and is not ours to close.
+            // Close the directory to other users, unless its sticky bit shows that it is shared on purpose.
             var status = stat()
             if stat(path, &status) == 0 && status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
             for (path, text) in files { try Files.create(path, text) }
