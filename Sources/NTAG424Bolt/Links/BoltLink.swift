@@ -1,5 +1,11 @@
 internal import NTAG424IO
 
+#if canImport(FoundationEssentials)
+internal import FoundationEssentials
+#else
+internal import Foundation
+#endif
+
 /// A link from which a Bolt service hands out a card's keys. It is a secret, so it prints as its host alone.
 public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
     enum Kind {
@@ -12,7 +18,7 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
     }
 
     let kind: Kind
-    /// The http or https URL to ask.
+    /// The http or https URL to ask. It is never normalized, because stored data holds its fingerprint.
     let address: String
     let host: String
     /// Whether it is reached without leaving this machine.
@@ -22,29 +28,21 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
     public init(_ text: String) throws(NTAGError) {
         let link = text.trimmedOfSpace
         (kind, address) = link.lowercased().hasPrefix("boltcard:") ? try Self.unwrap(link) : (.oneTime, link)
-        let scheme = address.prefix { $0 != "/" }.lowercased()
-        guard scheme == "https:" || scheme == "http:", address.dropFirst(scheme.count).hasPrefix("//") else {
+        let isHTTPS = address.lowercased().hasPrefix("https://")
+        guard isHTTPS || address.lowercased().hasPrefix("http://") else {
             let hint =
                 link.hasPrefix("{") || Files.exists(link)
                 ? "give a file of keys to --keys"
                 : "a card's own lnurlw:// URL holds no keys; use the link behind the setup QR code"
             throw NTAGError(.usage, "the link is neither https:// nor boltcard://program or reset", hint: hint)
         }
-        // Only the plainest form passes, so that no parser can see another host than this one does.
-        let authority = address.dropFirst(scheme.count + 2).prefix { !"/?#".contains($0) }
-        guard address.utf8.allSatisfy({ (0x21...0x7E).contains($0) }), !authority.isEmpty,
-            authority.allSatisfy({ $0.isLetter || $0.isNumber || ".-_:[]".contains($0) })
-        else {
+        guard let host = Self.plainHost(of: address) else {
             throw NTAGError(
                 .usage, "the link holds a space, a user name or a stray character", hint: "copy it again, whole")
         }
-        host = (authority.hasPrefix("[") ? authority.prefix { $0 != "]" } + "]" : authority.prefix { $0 != ":" })
-            .lowercased()
-        let octets = host.split(separator: ".", omittingEmptySubsequences: false).map { UInt8($0) }
-        isLoopback =
-            host == "localhost" || host == "[::1]"
-            || (host.hasPrefix("127.") && octets.count == 4 && !octets.contains(nil))
-        guard scheme == "https:" || isLoopback || host.hasSuffix(".onion") else {
+        self.host = host
+        isLoopback = Self.isLoopback(host)
+        guard isHTTPS || isLoopback || host.hasSuffix(".onion") else {
             throw NTAGError(
                 .usage, "the link to \(host) is plain http, which would show the keys to the network",
                 hint: "use https; http is allowed only for loopback and onion hosts")
@@ -84,13 +82,28 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
         return (action == "reset" ? .reset : .program, address)
     }
 
+    /// Decodes each escape by itself, because `URLComponents` decodes nothing in a query that holds a stray
+    /// `%`, `|` or space. An escape outside ASCII becomes U+FFFD, for which the link is then refused.
     private static func percentDecoded(_ text: Substring) -> String {
-        var (bytes, rest): ([UInt8], Substring.UTF8View) = ([], text.utf8)
-        while let byte = rest.popFirst() {
-            let escaped = byte == UInt8(ascii: "%") ? Hex.decode(rest.prefix(2))?.first : nil
-            bytes.append(escaped ?? byte)
-            if escaped != nil { rest = rest.dropFirst(2) }
+        String(text).replacing(/%[0-9A-Fa-f]{2}/) { escape in
+            URLComponents(string: "?\(escape.output)")?.query ?? "\u{FFFD}"
         }
-        return String(utf8: bytes)
+    }
+
+    /// The host in lower case. Nil if the address has a user name, an escape in its host or any unusual character,
+    /// since libcurl might then read another host from it than `URLComponents` does.
+    private static func plainHost(of address: String) -> String? {
+        guard address.utf8.allSatisfy({ (0x21...0x7E).contains($0) }), let url = URLComponents(string: address),
+            url.percentEncodedUser == nil, url.percentEncodedPassword == nil,
+            let host = url.encodedHost, !host.isEmpty,
+            host.allSatisfy({ $0.isLetter || $0.isNumber || ".-_:[]".contains($0) })
+        else { return nil }
+        return host.lowercased()
+    }
+
+    private static func isLoopback(_ host: String) -> Bool {
+        let octets = host.split(separator: ".", omittingEmptySubsequences: false).map { UInt8($0) }
+        let isIPv4 = octets.count == 4 && !octets.contains(nil)
+        return host == "localhost" || host == "[::1]" || (isIPv4 && host.hasPrefix("127."))
     }
 }
