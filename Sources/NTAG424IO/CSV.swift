@@ -1,7 +1,7 @@
 /// Delimited text as spreadsheets write it (RFC 4180, with any of four separators).
 package enum CSV {
     /// Comma, semicolon, tab and bar.
-    package static let separators: [UInt8] = Array(",;\t|".utf8)
+    static let separators: [UInt8] = Array(",;\t|".utf8)
     private static let quote: UInt8 = UInt8(ascii: "\"")
 
     /// Reads one row after another. A quoted cell may hold separators, doubled quotes and line breaks.

@@ -2,12 +2,21 @@ package import NTAG424IO
 
 /// Finds the URL in each line of a job's input: a plain line, a row of CSV, or a JSON object.
 package struct URLFinder {
+    private struct Table {
+        let separator: UInt8
+        /// The column that holds the URL.
+        let column: Int
+        /// The header's line, or empty if there is none.
+        let header: [UInt8]
+    }
+
     private static let columnNames: [String] = ["url", "uri", "link", "lnurlw", "lnurl"]
     /// How many lines a title, or a quoted cell, may take.
     private static let reach: Int = 20
 
     private let lengthLimit: Int
-    private var table: (separator: UInt8, column: Int, header: [UInt8])?
+    /// Nil unless the input is CSV.
+    private var table: Table?
     /// A header counts only before the first tap.
     private var awaitsHeader: Bool = true
 
@@ -22,7 +31,7 @@ package struct URLFinder {
     ///
     /// - Returns: Why there is no URL, by position in the batch.
     package mutating func narrow(_ batch: inout LineReader.Batch) -> [Int: String] {
-        if awaitsHeader { findHeader(in: &batch) }
+        if awaitsHeader { readTableStart(in: &batch) }
         if !carried.isEmpty { putBackCarried(into: &batch) }
         let isPlain: (Range<Int>) -> Bool = { [text = batch.text] in
             text[$0.lowerBound] > UInt8(ascii: "'") && text[$0.lowerBound] != UInt8(ascii: "{")
@@ -53,16 +62,16 @@ package struct URLFinder {
         let line = batch.text[batch.lines[index]]
         index += 1
         guard line.count <= lengthLimit else { return line }
-        guard let (separator, column, header) = table else {
+        guard let table else {
             if line.first == UInt8(ascii: "{") { return try Self.url(inObject: line) }
             let isQuoted = line.count > 1 && line.first == line.last && "\"'".utf8.contains(line[line.startIndex])
             return isQuoted ? line.dropFirst().dropLast().trimmed : line
         }
-        guard !line.elementsEqual(header) else { return nil }
+        guard !line.elementsEqual(table.header) else { return nil }
         let start = Self.start(of: line.indices, in: batch.text)
         let row: (Int, [UInt8]) -> [[UInt8]]? = { last, ending in
             var rows = CSV.Rows(
-                batch.text[start..<batch.lines[last].upperBound] + ending, separator: separator)
+                batch.text[start..<batch.lines[last].upperBound] + ending, separator: table.separator)
             return try? rows.next()
         }
         let (first, reach) = (index - 1, min(index + Self.reach, batch.lines.count))
@@ -81,7 +90,8 @@ package struct URLFinder {
             cells = row(first, [UInt8(ascii: "\"")])
         }
         guard let cells, cells.contains(where: { !$0.isEmpty }) else { return nil }
-        if header.isEmpty && cells.count == 1 { return cells[0][...] }
+        if table.header.isEmpty && cells.count == 1 { return cells[0][...] }
+        let column = table.column
         guard column < cells.count, !cells[column].isEmpty else { throw FormatFlaw("the row's URL column is empty") }
         return cells[column][...]
     }
@@ -104,7 +114,7 @@ package struct URLFinder {
         }
     }
 
-    /// Trimming has taken leading tabs too, and they are empty cells.
+    /// Where the line began before it was trimmed. Its leading tabs matter, because they separate empty cells.
     private static func start(of line: Range<Int>, in text: [UInt8]) -> Int {
         text[..<line.lowerBound].lastIndex { $0 != 0x09 && $0 != 0x20 }.map { $0 + 1 } ?? 0
     }
@@ -127,8 +137,10 @@ package struct URLFinder {
         return Array(url.utf8).trimmed
     }
 
-    /// It looks no further than what has arrived, so that a slow pipe is never kept waiting.
-    private mutating func findHeader(in batch: inout LineReader.Batch) {
+    /// Sets `table` from the header or the first tap, and drops the header and the title above it.
+    ///
+    /// Each line is judged by itself, so that a slow pipe is never kept waiting for the next.
+    private mutating func readTableStart(in batch: inout LineReader.Batch) {
         for (index, range) in batch.lines.prefix(Self.reach).enumerated()
         where range.count <= lengthLimit {
             let line = batch.text[range]
@@ -146,31 +158,23 @@ package struct URLFinder {
         }
     }
 
-    /// The cells under the separator that gives the most.
-    private static func split(_ line: ArraySlice<UInt8>) -> (separator: UInt8, cells: [[UInt8]])? {
-        CSV.separators.map { separator in
-            var rows = CSV.Rows(line, separator: separator)
-            return (separator, (try? rows.next()) ?? [])
-        }.max { $0.1.count < $1.1.count }
-    }
-
-    /// Without a header, the column is the one that holds a whole URL. A comma inside a URL leaves no such cell.
-    private static func table(firstRow line: ArraySlice<UInt8>) -> (separator: UInt8, column: Int, header: [UInt8])? {
-        guard line.first != UInt8(ascii: "{"), let (separator, cells) = split(line),
-            cells.count > 1,
-            cells.count(where: { resemblesTap($0[...]) }) == 1,
-            let column = cells.firstIndex(where: { resemblesTap($0[...]) })
+    /// Without a header, the column is the one that holds a whole URL. A plain URL with a comma in it splits into
+    /// cells of which none does, so it is not taken for a table.
+    private static func table(firstRow line: ArraySlice<UInt8>) -> Table? {
+        guard line.first != UInt8(ascii: "{"), let row = CSV.findHeader(in: line), row.cells.count > 1,
+            row.cells.count(where: { resemblesTap($0[...]) }) == 1,
+            let column = row.cells.firstIndex(where: { resemblesTap($0[...]) })
         else { return nil }
-        let start = cells[column].drop { $0.asciiUppercased &- 0x41 < 26 }
-        return start.starts(with: "://".utf8) ? (separator, column, []) : nil
+        let afterScheme = row.cells[column].drop { $0.asciiUppercased &- 0x41 < 26 }
+        return afterScheme.starts(with: "://".utf8) ? Table(separator: row.separator, column: column, header: []) : nil
     }
 
-    /// A column named exactly like a URL, else one such as "Scanned URL".
-    private static func table(headedBy line: ArraySlice<UInt8>) -> (separator: UInt8, column: Int, header: [UInt8])? {
-        guard let (separator, cells) = split(line) else { return nil }
-        let names = cells.map { $0.contains(UInt8(ascii: "/")) ? "" : String(utf8: $0).foldedName }
+    /// Picks the column with one of `columnNames`, or else one whose name ends in "url", such as "Scanned URL".
+    private static func table(headedBy line: ArraySlice<UInt8>) -> Table? {
+        guard let header = CSV.findHeader(in: line) else { return nil }
+        let names = header.cells.map { $0.contains(UInt8(ascii: "/")) ? "" : String(utf8: $0).foldedName }
         let exact = columnNames.lazy.compactMap(names.firstIndex).first
         let similar = names.count > 1 ? names.firstIndex { $0.hasSuffix("url") } : nil
-        return (exact ?? similar).map { (separator, $0, Array(line)) }
+        return (exact ?? similar).map { Table(separator: header.separator, column: $0, header: Array(line)) }
     }
 }

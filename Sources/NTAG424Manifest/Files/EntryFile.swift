@@ -12,7 +12,7 @@ package enum EntryFile {
         "uid", "carduid", "url", "link", "template", "lnurlwbase", "lnurlw", "k0", "key0",
     ]
 
-    /// Converts each entry as it is read, so that the first flaw ends the work. Any is reported as this file's.
+    /// Converts each entry as it is read. The first flaw ends the work, and is reported with the file's path.
     package static func read<Value>(
         _ path: String, hint: String, needsCard: Bool = true, _ convert: (Entry) throws(Flaw) -> Value
     )
@@ -42,7 +42,7 @@ package enum EntryFile {
         let isBracketed = first == UInt8(ascii: "[")
         let isTitled =
             isBracketed && text.trimmed.dropFirst().trimmed.first != UInt8(ascii: "{")
-            && (try? findHeader(in: text)) != nil
+            && (try? table(in: text)) != nil
         if first == UInt8(ascii: "{") || (isBracketed && !isTitled) {
             try objects(in: text, visit)
         } else {
@@ -69,7 +69,7 @@ package enum EntryFile {
     }
 
     private static func rows(in text: [UInt8], _ visit: Visitor) throws(FormatFlaw) {
-        var (rows, header) = try findHeader(in: text)
+        var (rows, header) = try table(in: text)
         let names = header.map(\.foldedName).filter(Entry.allNames.contains)
         guard Set(names).count == names.count else { throw FormatFlaw("line \(rows.line): a column occurs twice") }
 
@@ -85,25 +85,15 @@ package enum EntryFile {
         }
     }
 
-    /// The header is the row with the most known names. Of equals it is the first, under the separator that gives it
-    /// the most cells.
-    private static func findHeader(in text: [UInt8]) throws(FormatFlaw) -> (CSV.Rows, [String]) {
-        var best: (rows: CSV.Rows, header: [String])?
-        var bestRank: (names: Int, earliness: Int, cells: Int) = (0, 0, 0)
+    /// The column names and the rows below them. The header is the row with the most known names.
+    private static func table(in text: [UInt8]) throws(FormatFlaw) -> (rows: CSV.Rows, header: [String]) {
         var mentionsLNbits = false
-        for separator in CSV.separators {
-            var rows = CSV.Rows(text[...], separator: separator, lengthLimit: rowLimit)
-            while rows.line < 50, let row = try? rows.next() {
-                let cells = row.map(String.init(utf8:))
-                mentionsLNbits = mentionsLNbits || cells.contains { $0.foldedName == "dailytxlimit" }
-                guard cells.contains(where: { headerNames.contains($0.foldedName) }) else { continue }
-                let rank = (
-                    Set(cells.map(\.foldedName)).intersection(Entry.allNames).count, -rows.line, cells.count
-                )
-                if rank > bestRank { (best, bestRank) = ((rows, cells), rank) }
-            }
+        let header = CSV.findHeader(in: text[...], lengthLimit: rowLimit) { cells in
+            let names = Set(cells.map { String(utf8: $0).foldedName })
+            if names.contains("dailytxlimit") { mentionsLNbits = true }
+            return names.isDisjoint(with: headerNames) ? 0 : names.intersection(Entry.allNames).count
         }
-        if let best { return best }
+        if let header { return (header.rows, header.cells.map(String.init(utf8:))) }
         if mentionsLNbits {
             throw FormatFlaw("LNbits' CSV export holds no UIDs and no keys; use the JSON of /boltcards/api/v1/cards")
         }
