@@ -1,12 +1,10 @@
-/// Turns text as people save it into UTF-8, a chunk at a time: it drops a byte order mark and converts UTF-16.
+/// Converts a file or stream to UTF-8, a chunk at a time. The byte order mark chooses the encoding, and is dropped.
+///
+/// UTF-8 passes through unchecked, so that the caller can refuse invalid bytes.
 package struct TextDecoder: Sendable {
-    private enum Encoding {
-        case utf8
-        case utf16(bigEndian: Bool)
-    }
-
-    private var encoding: Encoding?
-    /// Bytes that cannot be judged yet: the start of a mark, or part of a character.
+    /// Nil until enough bytes have arrived to tell.
+    private var encoding: TextEncoding?
+    /// The start of a byte order mark or of a character, kept until the rest arrives.
     private var held: [UInt8] = []
 
     package init() {}
@@ -17,39 +15,38 @@ package struct TextDecoder: Sendable {
     }
 
     package mutating func decode(_ chunk: [UInt8], isLast: Bool) -> [UInt8] {
-        var bytes = held.isEmpty ? chunk : held + chunk
-        held = []
-        if encoding == nil {
-            // A mark shows within three bytes, and UTF-16 without one within four.
-            guard isLast || bytes.count >= (bytes.prefix(3).contains(0) ? 4 : 3) || bytes == [0x0A] else {
-                held = bytes
-                return []
-            }
-            encoding = Self.detect(&bytes)
+        var bytes = (held.isEmpty ? chunk : held + chunk)[...]
+        if encoding == nil, isLast || Self.showsEncoding(bytes) {
+            encoding = TextEncoding.takeMark(from: &bytes) ?? Self.encodingWithoutMark(of: bytes)
         }
-        guard case .utf16(let isBigEndian) = encoding else { return bytes }
-        var units = stride(from: 0, to: bytes.count - 1, by: 2).map {
-            let unit = UInt16(bytes[$0]) << 8 | UInt16(bytes[$0 + 1])
-            return isBigEndian ? unit : unit.byteSwapped
+        guard let encoding else {
+            held = Array(bytes)
+            return []
         }
-        if !isLast, let last = units.last, UTF16.isLeadSurrogate(last) { units.removeLast() }
-        held = Array(bytes[(2 * units.count)...])
-        return Array(String(decoding: units, as: UTF16.self).utf8)
+        guard encoding != .utf8 else {
+            held = []
+            return Array(bytes)
+        }
+        let end = isLast ? bytes.endIndex : encoding.endOfWholeUTF16(in: bytes)
+        held = Array(bytes[end...])
+        return Array(encoding.decode(bytes[..<end]).utf8)
     }
 
-    /// Without a mark, UTF-16 shows in the zero byte of its first character.
-    private static func detect(_ bytes: inout [UInt8]) -> Encoding {
-        let marks: [([UInt8], Encoding)] = [
-            ([0xEF, 0xBB, 0xBF], .utf8), ([0xFF, 0xFE], .utf16(bigEndian: false)),
-            ([0xFE, 0xFF], .utf16(bigEndian: true)),
-        ]
-        for (mark, encoding) in marks where bytes.starts(with: mark) {
-            bytes.removeFirst(mark.count)
-            return encoding
+    /// A mark shows within three bytes, and UTF-16 without one within four. A lone line feed is taken for UTF-8, so
+    /// that an empty first line from a slow pipe is not held back.
+    private static func showsEncoding(_ start: ArraySlice<UInt8>) -> Bool {
+        let needed = start.prefix(3).contains(0) ? 4 : 3
+        return start.count >= needed || start == [0x0A]
+    }
+
+    /// Text without a mark is UTF-8, unless it starts with two Latin-1 characters in UTF-16. Some tools write UTF-16
+    /// that way, and the zero bytes rule out UTF-8 text.
+    private static func encodingWithoutMark(of bytes: ArraySlice<UInt8>) -> TextEncoding {
+        switch bytes.prefix(4).map({ $0 == 0 }) {
+        case [true, false, true, false]: .utf16BigEndian
+        case [false, true, false, true]: .utf16LittleEndian
+        default: .utf8
         }
-        let zeros = bytes.prefix(4).map { $0 == 0 }
-        let isUTF16 = zeros == [true, false, true, false] || zeros == [false, true, false, true]
-        return isUTF16 ? .utf16(bigEndian: zeros[0]) : .utf8
     }
 }
 

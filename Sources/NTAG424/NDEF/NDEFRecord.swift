@@ -39,7 +39,7 @@ public struct NDEFRecord: Hashable, Sendable {
         self.init(unchecked: format, type: type, id: id, payload: payload)
     }
 
-    /// For what a card holds, which is shown as it is even where it breaks the rules above. No field is too long.
+    /// Skips the checks above, so that a record read from a card is shown as it is. Type and id must fit in 255 bytes.
     init(unchecked format: Format, type: [UInt8], id: [UInt8] = [], payload: [UInt8]) {
         self.format = format
         self.type = type
@@ -63,7 +63,8 @@ public struct NDEFRecord: Hashable, Sendable {
         self.init(uri: Array(uri.utf8), abbreviatingAtMost: .max)
     }
 
-    /// The tag mirrors into the stored bytes and computes its MAC over them, so a template limits what may be left out.
+    /// Abbreviates at most `limit` bytes. The tag mirrors into the stored bytes and computes its MAC over them, so a
+    /// template must keep those parts spelled out.
     init(uri: [UInt8], abbreviatingAtMost limit: Int) {
         var (code, length) = (0, 0)
         for (index, prefix) in Self.uriPrefixes.enumerated()
@@ -115,15 +116,13 @@ public struct NDEFRecord: Hashable, Sendable {
         guard format == .wellKnown, type == [Self.textType], let status = reader.byte(),
             let language = reader.bytes(Int(status & 0x3F))
         else { return nil }
-        let text = status & 0x80 == 0 ? String(decoding: reader.rest, as: UTF8.self) : Self.utf16(&reader)
-        return (text, String(decoding: language, as: UTF8.self))
-    }
-
-    /// Big-endian unless a byte order mark says otherwise.
-    private static func utf16(_ reader: inout ByteReader) -> String {
-        var units: [UInt16] = []
-        while let unit = reader.bigEndian(2) { units.append(UInt16(unit)) }
-        if units.first == 0xFFFE { units = units.map(\.byteSwapped) }
-        return String(decoding: units.dropFirst(units.first == 0xFEFF ? 1 : 0), as: UTF16.self)
+        var body = reader.rest
+        var encoding = TextEncoding.utf8
+        if status & 0x80 != 0 {
+            // UTF-16 is big-endian unless a byte order mark says otherwise.
+            encoding =
+                TextEncoding.takeMark(from: &body, among: [.utf16BigEndian, .utf16LittleEndian]) ?? .utf16BigEndian
+        }
+        return (encoding.decode(body), String(decoding: language, as: UTF8.self))
     }
 }
