@@ -17,24 +17,37 @@ package struct VerdictText {
         verdicts.withUnsafeBufferPointer { lines($0, numbers: numbers) }
     }
 
+    /// Writes into a buffer of an estimated size. If that proves too small, it writes again with the measured size.
     private mutating func lines(_ verdicts: UnsafeBufferPointer<Verdict>, numbers: [Int]) -> [UInt8] {
-        // A line's fixed parts stay under 160 bytes. Escaping makes at most 12 bytes of one.
-        var capacity = 200 * verdicts.count
-        for index in verdicts.indices where !verdicts[index].isPlainlyValid {
-            capacity += 12 * (verdicts[index].reason?.utf8.count ?? 0) + 2 * (verdicts[index].tap?.fileData?.count ?? 0)
-        }
-        return [UInt8](unsafeUninitializedCapacity: capacity) { buffer, count in
-            var out = Cursor(buffer: buffer)
-            for index in verdicts.indices {
-                if isJSON {
-                    writeJSON(verdicts[index], numbers[index], &out)
-                } else {
-                    writeText(verdicts[index], numbers[index], &out)
+        var capacity = Self.estimatedSize(of: verdicts)
+        while true {
+            var needed = 0
+            let text = [UInt8](unsafeUninitializedCapacity: capacity) { buffer, count in
+                var out = Cursor(buffer: UnsafeMutableRawBufferPointer(buffer))
+                for index in verdicts.indices {
+                    if isJSON {
+                        writeJSON(verdicts[index], numbers[index], &out)
+                    } else {
+                        writeText(verdicts[index], numbers[index], &out)
+                    }
+                    out.put("\n")
                 }
-                out.put("\n")
+                needed = out.neededCapacity
+                count = needed <= capacity ? out.count : 0
             }
-            count = out.count
+            if needed <= capacity { return text }
+            capacity = needed
         }
+    }
+
+    /// Enough unless a reason needs many escapes. Only speed depends on it.
+    private static func estimatedSize(of verdicts: UnsafeBufferPointer<Verdict>) -> Int {
+        var size = 200 * verdicts.count
+        for index in verdicts.indices where !verdicts[index].isPlainlyValid {
+            if let reason = verdicts[index].reason { size += reason.utf8.count }
+            if let data = verdicts[index].tap?.fileData { size += 2 * data.count }
+        }
+        return size
     }
 
     @inline(__always)
@@ -101,10 +114,15 @@ package struct VerdictText {
     }
 }
 
-/// Fills a buffer that was sized beforehand.
+/// Appends to a buffer of a fixed size. A piece that does not fit is counted but not written.
 private struct Cursor {
-    let buffer: UnsafeMutableBufferPointer<UInt8>
+    private static let wordSize: Int = 8
+
+    let buffer: UnsafeMutableRawBufferPointer
     var count: Int = 0
+
+    /// A buffer of this size has taken every piece. The spare bytes are for `put(word:count:)`.
+    var neededCapacity: Int { count + Self.wordSize }
 
     @inline(__always)
     mutating func put(_ text: StaticString) {
@@ -129,7 +147,8 @@ private struct Cursor {
     mutating func put(number: Int) {
         let (high, low) = (number / 100_000_000, UInt64(number.magnitude % 100_000_000))
         if high > 0 { put(number: high) }
-        // Halves, quarters and then single digits are split off side by side, each in a lane of the word.
+        // Converts eight digits at once: two groups of four, then four pairs, then one digit in each byte of the word.
+        // Each multiplication and shift divides all groups together, first by 100 and then by 10.
         var word = (low / 10_000) << 32 | low % 10_000
         let hundreds = (word &* 10_486) >> 20 & 0x7F_0000_007F
         word = hundreds << 16 | (word &- 100 &* hundreds)
@@ -150,16 +169,17 @@ private struct Cursor {
 
     /// Stores all eight bytes, top first, and keeps `count` of them.
     private mutating func put(word: UInt64, count kept: Int) {
-        UnsafeMutableRawBufferPointer(buffer).storeBytes(of: word.bigEndian, toByteOffset: count, as: UInt64.self)
+        if Self.wordSize <= buffer.count &- count {
+            buffer.storeBytes(of: word.bigEndian, toByteOffset: count, as: UInt64.self)
+        }
         count &+= kept
     }
 
     @inline(__always)
     private mutating func put(_ bytes: UnsafeBufferPointer<UInt8>) {
-        guard let target = buffer.baseAddress,
-            let source = bytes.baseAddress
-        else { return }
-        (target + count).update(from: source, count: bytes.count)
+        if bytes.count <= buffer.count &- count, let target = buffer.baseAddress, let source = bytes.baseAddress {
+            (target + count).copyMemory(from: source, byteCount: bytes.count)
+        }
         count += bytes.count
     }
 }
