@@ -5,7 +5,7 @@ public actor SoftwareField: TagField {
 
     private var tag: SoftwareTag?
     private var lifted: SoftwareTag?
-    /// Counts the tags laid, so that a tag that is lifted and laid again makes a new stay.
+    /// Counts the tags laid, so that a tag that is lifted and laid again counts as a new arrival.
     private var stays: Int = 0
     private var polledStay: Int?
 

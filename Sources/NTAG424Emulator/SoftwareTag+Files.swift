@@ -17,13 +17,15 @@ extension SoftwareTag {
         } catch {
             throw error == .length ? .lengthError : .parameterError
         }
-        // Encoding again shows any reserved bit that was set. Only the spare way to say "plain" may differ.
+        // Decoding drops reserved bits, so encoding again reveals them. The first byte is checked by itself, because it
+        // has two ways to say "plain".
         guard data[0] & 0xBC == 0, settings.encoded.dropFirst() == data.dropFirst(),
             settings.mirroring?.tamperOffset == nil || memory.tamper != nil
         else { throw .parameterError }
         if let mirroring = settings.mirroring {
             let wasOn = memory[file].settings.mirroring != nil
-            guard mirroring.counter?.limit ?? .max > (wasOn ? memory.readCounter : 0) else { throw .parameterError }
+            let readsSoFar = wasOn ? memory.readCounter : 0
+            if let limit = mirroring.counter?.limit, limit <= readsSoFar { throw .parameterError }
             if restartsCounterOnRewrite || !wasOn { memory.readCounter = 0 }
         }
         memory[file].settings = settings

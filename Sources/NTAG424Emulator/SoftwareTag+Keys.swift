@@ -1,6 +1,6 @@
 /// Authentication and key management (data sheet 10.4 and 10.6).
 extension SoftwareTag {
-    /// AN12196 7.4 gives this start but no length for the delay. Here each further failure adds a 91AD reply.
+    /// AN12196 7.4 says when the delay starts, but not how long it is. Here each further failure adds a 91AD reply.
     private static let failuresBeforeDelay: Int = 50
 
     func beginAuthentication(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
@@ -15,9 +15,9 @@ extension SoftwareTag {
         let capabilities = Array((offered + .zeros(6)).prefix(6))
         // At card level there are only the originality keys, which NXP alone knows.
         try requireApplication()
-        guard isFirst ? memory.cipher == .aes || capabilities[0] & 0x02 != 0 : previous != nil,
-            memory.failureLimit.map({ memory[slot].failures < $0 }) ?? true
-        else { throw .permissionDenied }
+        let hostSupportsCipher = memory.cipher == .aes || capabilities[0] & 0x02 != 0
+        let isLocked = memory.failureLimit.map { memory[slot].failures >= $0 } == true
+        guard isFirst ? hostSupportsCipher : previous != nil, !isLocked else { throw .permissionDenied }
         if volatile.delaysServed <= Int(memory[slot].failuresInARow) - Self.failuresBeforeDelay {
             volatile.delaysServed += 1
             throw .authenticationDelay

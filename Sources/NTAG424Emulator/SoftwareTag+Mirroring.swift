@@ -8,7 +8,8 @@ extension SoftwareTag {
         }
         if let tapped = volatile.tap?.file { return tapped }
         if let counter = mirroring.counter {
-            guard memory.readCounter < counter.limit ?? DNATag.lastCounter else {
+            let limit = counter.limit ?? DNATag.lastCounter
+            guard memory.readCounter < limit else {
                 throw counter.limit == nil ? .integrityError : .permissionDenied
             }
             memory.readCounter += 1

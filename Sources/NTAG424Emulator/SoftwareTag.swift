@@ -18,7 +18,7 @@ public final class SoftwareTag: TagTransport {
         case authentication(slot: KeySlot, rndB: Block, hostCapabilities: [UInt8], previous: SecureChannel?)
     }
 
-    /// All that is lost with the field.
+    /// The state that is lost when the tag leaves the field.
     struct Volatile {
         var isApplicationSelected: Bool = false
         var selectedFile: TagFile?

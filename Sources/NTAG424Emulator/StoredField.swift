@@ -34,7 +34,7 @@ public actor StoredField: TagField {
         return try stored.tag.readerReply(to: command) ?? stored.transmit(command)
     }
 
-    /// Lets the file go.
+    /// Unlocks the file.
     public func disconnect() { stored = nil }
 
     /// False once the file is gone or holds another tag.
@@ -45,7 +45,7 @@ public actor StoredField: TagField {
 }
 
 extension SoftwareTag {
-    /// Class FF is for the reader itself, of whose commands only "get UID" is played. Nil for any other class.
+    /// Answers an APDU of class FF, which is meant for the reader. Only "get UID" works. Nil for any other class.
     func readerReply(to command: [UInt8]) -> [UInt8]? {
         guard command.first == 0xFF else { return nil }
         let asksForID = command.count == 5 && command.starts(with: [0xFF, 0xCA, 0x00, 0x00])

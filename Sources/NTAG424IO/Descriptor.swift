@@ -108,7 +108,7 @@ package final class Descriptor: Sendable {
         }
     }
 
-    /// Writes a result. One that cannot be delivered is a failure, never a silent loss.
+    /// Writes a command's output, and throws `outputFailed` if it cannot.
     package func deliver(_ bytes: [UInt8]) throws(NTAGError) {
         do {
             try writeAll(bytes)
@@ -137,7 +137,7 @@ package func environmentValue(_ name: String) -> String? {
 }
 
 extension NTAGError {
-    /// A path that cannot be a file of ours is wrong usage; a disk that fails is out of reach.
+    /// The code is `badFile` if the path is wrong or forbidden, and `outputFailed` if the disk fails.
     package static func cannotWrite(_ path: String, _ cause: SystemError) -> NTAGError {
         NTAGError(
             [ENOENT, ENOTDIR, EISDIR, EACCES].contains(cause.number) ? .badFile : .outputFailed,

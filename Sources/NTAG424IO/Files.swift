@@ -19,7 +19,7 @@ package enum Files {
         return stat(path, &status) == 0 && status.st_mode & 0o077 != 0
     }
 
-    /// What a file is, whatever its name.
+    /// Identifies a file by device and inode, whichever path leads to it.
     package struct Identity: Equatable {
         private let device: dev_t
         private let inode: ino_t
@@ -51,7 +51,7 @@ package enum Files {
             return TextDecoder.utf8(from: try Descriptor(path: path, flags: O_RDONLY).readToEnd(limit: limit))
         } catch {
             let size = limit >= 1 << 20 ? "\(limit >> 20) MiB" : "\(limit) bytes"
-            // A slip can put a link, a key or a file's content where its name belongs.
+            // A user may give a link, a key or a file's content in place of its name. The error must not repeat those.
             let mayBeSecret =
                 path.contains("://") || path.contains("\"")
                 || (path.count > 16 && !path.contains("/") && !path.contains("."))

@@ -12,7 +12,7 @@ package struct JSONOutline {
         rest = text
     }
 
-    /// Refuses what would be too dear to parse in one piece.
+    /// Refuses a document that nests too deeply, or has too many values, to parse in one piece.
     package static func checkLimits(of text: [UInt8]) throws(FormatFlaw) {
         var outline = JSONOutline(text[...])
         while try outline.nextMark() != nil {}
@@ -57,7 +57,7 @@ package struct JSONOutline {
         guard let found else { return nil }
         let mark = rest[found]
         rest = rest[(found + 1)...]
-        // Square brackets differ from curly ones in one bit.
+        // Setting bit 0x20 turns a square bracket into a curly one, so one comparison covers both.
         let step = mark == UInt8(ascii: ",") ? 0 : mark | 0x20 == UInt8(ascii: "{") ? 1 : -1
         (depth, values) = (depth + step, values + (step < 0 ? 0 : 1))
         guard depth >= 0 else { throw FormatFlaw("it is not valid JSON: a bracket closes nothing") }

@@ -17,14 +17,14 @@ package struct LineReader: Sendable {
     private let batchSize: (bytes: Int, lines: Int)
     private var decoder: TextDecoder = TextDecoder()
     private var text: [UInt8] = []
-    /// Where the first line of `text` that no batch has had begins.
+    /// Where the part of `text` begins that has not been returned in a batch yet.
     private var start: Int = 0
     private var hasWholeLines: Bool = false
     private var lineNumber: Int = 0
     private var followsReturn: Bool = false
     private var isAtEnd: Bool = false
 
-    /// A line over `lengthLimit` is cut, but stays over it, so that the caller can refuse it.
+    /// A line over `lengthLimit` may be shortened, but stays longer than the limit, so that the caller can refuse it.
     package init(_ input: Descriptor, lengthLimit: Int, batchSize: (bytes: Int, lines: Int) = (1 << 20, .max)) {
         self.input = input
         self.lengthLimit = lengthLimit
@@ -77,7 +77,7 @@ package struct LineReader: Sendable {
 }
 
 extension UnsafeRawBufferPointer {
-    /// The count, if the byte is not there.
+    /// The index of the next `byte`, or `count` if there is none.
     fileprivate func position(of byte: UInt8, from start: Int) -> Int {
         guard let base = baseAddress,
             let found = memchr(base + start, Int32(byte), count - start)

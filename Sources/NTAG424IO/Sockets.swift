@@ -14,7 +14,7 @@ package enum Sockets {
                 fcntl(socket, F_SETFL, O_NONBLOCK) == 0,
                 getsockname(socket, address.ai_addr, &length) == 0
             else { return false }
-            // Both families keep the port in the same place.
+            // IPv4 and IPv6 addresses keep the port at the same offset.
             bound = UInt16(bigEndian: UnsafeRawPointer(address.ai_addr).load(fromByteOffset: 2, as: UInt16.self))
             return true
         }
@@ -49,7 +49,7 @@ package enum Sockets {
         return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)
     }
 
-    /// Linux forgets this setting, so it is made before each read.
+    /// Switches off delayed acknowledgements. Linux switches them on again by itself, so call this before each read.
     package static func acknowledgeAtOnce(_ socket: Descriptor) {
         #if os(Linux)
         var on: Int32 = 1

@@ -84,7 +84,7 @@ final class PCSCContext: Sendable {
 
     func transmit(_ command: [UInt8], to card: Card) async throws(PCSCStatus) -> [UInt8] {
         try await run { () throws(PCSCStatus) in
-            // Roomier than any honest reply, so that an odd one is judged by the protocol layer.
+            // Larger than any valid reply, so that an overlong one reaches the protocol layer and is refused there.
             var reply: [UInt8] = .zeros(4096)
             var length = UInt32(reply.count)
             try PCSCStatus.check(

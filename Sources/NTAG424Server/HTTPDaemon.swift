@@ -99,7 +99,7 @@ final class HTTPDaemon: @unchecked Sendable {
             var commit: Commit?
             lock.withLock { _ in
                 committer?.finish()
-                // Waiting no longer than this keeps the flag in view. With replies at hand the library does not wait.
+                // The wait is short so that `stop` is noticed soon. The library does not wait if it has replies to send.
                 serve(waitingUpTo: 50)
                 (commit, isOpen) = (committer?.begin(), committer != nil)
             }
@@ -176,7 +176,7 @@ final class HTTPDaemon: @unchecked Sendable {
         }
         guard exchange.hasSeenHeaders else {
             exchange.hasSeenHeaders = true
-            // A reply at this point closes the connection, which is right only to refuse a body unread.
+            // Replying before the body is read closes the connection, so only a refused POST is answered this early.
             guard method == "POST",
                 case .reply(let refusal) = router.route(
                     method: method, target: exchange.target, header: header, body: nil)

@@ -7,7 +7,7 @@ struct Reply: Sendable {
     var contentType: String = "application/json"
     var body: [UInt8] = []
     var headers: [(name: String, value: String)] = []
-    /// Names a reply that is the same every time.
+    /// Set if the reply never changes, so that the daemon can build it once and reuse it.
     var fixedID: Int?
 
     /// For HEAD. It must not look like a verdict.

@@ -5,7 +5,7 @@ internal import NTAG424Jobs
 struct Question {
     /// Empty for a request that only wants to know whether the registry is there.
     let urls: [String]
-    /// Whether it only reports on the registry, and so would rather say that it is down than wait for it.
+    /// True for a request for metrics. It reports a slow registry as down instead of waiting for it.
     var isGauge: Bool = false
     /// The verdicts are nil if the registry is out of reach.
     let answer: (ArraySlice<Verdict>?, Totals) -> Reply
@@ -42,8 +42,8 @@ struct Router: Sendable {
 
         guard method == "GET" else { return .reply(.nothing) }
 
-        // A browser or a link preview that looks ahead would spend the tap before its owner arrives. It is refused, since
-        // a proxy that asks us lets any 2xx through.
+        // A prefetch by a browser or a link preview would spend the tap before its owner arrives. It gets a refusal
+        // rather than an empty success, because a proxy that asks this server for permission takes any 2xx as a yes.
         let isPrefetch = Self.purposeHeaders.contains {
             header($0)?.lowercased().contains("pre") == true
         }
@@ -77,7 +77,10 @@ struct Router: Sendable {
             return .reply(reply)
         }
         guard let body else {
-            return header("Content-Length").flatMap { Int($0) } ?? 0 > Self.bodyLimit ? .reply(.tooLarge) : .readBody
+            if let length = header("Content-Length").flatMap({ Int($0) }), length > Self.bodyLimit {
+                return .reply(.tooLarge)
+            }
+            return .readBody
         }
         let items = try? JSON(parsing: TextDecoder.utf8(from: body)).array("urls")
         let urls = (items ?? []).compactMap {

@@ -49,7 +49,7 @@ package struct StatusWord: Hashable, Sendable, Error, CustomStringConvertible {
         .isoUnknownInstruction, .isoUnknownClass,
     ]
 
-    /// Whether it tells of this one attempt, and so says nothing about the card or its settings.
+    /// Whether only this attempt failed. Such a status says nothing about the card or its settings.
     var isPassingFault: Bool { [.memoryError, .isoMemoryFailure, .commandAborted, .isoConditions].contains(self) }
 
     /// The byte that a reply's MAC starts from.

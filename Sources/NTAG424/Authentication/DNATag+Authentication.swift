@@ -15,7 +15,8 @@ extension DNATag {
 
     /// Learns the mode from the length of a challenge that is left unanswered.
     ///
-    /// An AES chip counts that as a failed authentication (AN12196 figure 11), so it asks for a key that key 0 can replace.
+    /// An AES chip counts that as a failed authentication (AN12196 figure 11), so the probe uses key 4, which key 0
+    /// can replace if it gets locked.
     func probeCipherMode() async throws(NTAGError) -> CipherMode? {
         let reply = try await probe(
             Handshake(slot: .key4, key: .factory, mode: .lrp, previous: nil).opening)
@@ -39,7 +40,7 @@ extension DNATag {
                     return
                 } catch {
                     guard error.code == .authenticationDelay, ContinuousClock.now < deadline else { throw error }
-                    // The tag counts the delay in its own replies, so the pause only keeps the loop from spinning.
+                    // The delay runs down only while the tag is asked, so this pause just spares the processor.
                     guard (try? await Task.sleep(for: .milliseconds(2))) != nil else { throw error }
                     // The refusal has ended any session, so only First can follow.
                     handshake = Handshake(slot: slot, key: key, mode: mode, previous: nil)

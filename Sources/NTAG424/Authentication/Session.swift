@@ -22,7 +22,7 @@ public struct Session: ~Copyable {
         epoch = tag.epoch
     }
 
-    /// Without this check a command would go out in plain after the session has closed.
+    /// The session's channel. It throws once the session has closed, or else the command would go out in plain.
     @discardableResult
     func openChannel(for instruction: Instruction) throws(NTAGError) -> SecureChannel {
         guard epoch == tag.epoch, let channel = tag.channel else {

@@ -77,7 +77,8 @@ extension Mirroring {
                 != nil
         else { return .aes }
         let further = tap[offset + CipherMode.aes.piccDigits..<offset + CipherMode.lrp.piccDigits]
-        // The chip writes upper case. One digit over and over is the rest of a placeholder that was too long.
+        // Under LRP the chip fills these places with upper-case hex. One repeated digit is not its work, but what is
+        // left of a placeholder that was too long.
         return Hex.decode(further)?.hexDigits == Array(further) && Set(further).count > 1 ? .lrp : .aes
     }
 }

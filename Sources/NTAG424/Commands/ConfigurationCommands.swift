@@ -124,7 +124,7 @@ extension DNATag {
         try await send(.getTTStatus, mode: .full) { TamperStatus(letters: String(decoding: $0, as: UTF8.self)) }
     }
 
-    /// Nil if the card keeps it to itself.
+    /// Nil if the card refuses to give its tamper status.
     func tamperStatusIfAllowed() async throws(NTAGError) -> TamperStatus? {
         do {
             return try await tamperStatus()

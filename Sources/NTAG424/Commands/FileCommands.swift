@@ -95,7 +95,8 @@ extension DNATag {
         try await send(.writeData, header: file.header(offset: offset, count: bytes.count), data: bytes, mode: mode)
     }
 
-    /// Refusing here keeps data that was meant to be encrypted off the air when the session has closed.
+    /// The mode for a command, if the access rights allow it. Refusing before anything is sent matters once the session
+    /// has closed, because data that was meant to be encrypted would go out in plain.
     private func mode(
         for instruction: Instruction, _ conditions: [AccessCondition], protected: CommunicationMode
     ) throws(NTAGError) -> CommunicationMode {

@@ -2,7 +2,8 @@ extension DNATag {
     /// The DF name of the NDEF application (data sheet 8.2.2).
     package static let applicationName: [UInt8] = [0xD2, 0x76, 0x00, 0x00, 0x85, 0x01, 0x01]
 
-    /// ISOSelectFile on the NDEF application, which holds all keys and files. A card without one is named.
+    /// ISOSelectFile on the NDEF application, which holds all keys and files. If the card has none, the error says
+    /// what kind of card it is.
     public func selectApplication() async throws(NTAGError) {
         do {
             try await enterApplication()
@@ -25,7 +26,7 @@ extension DNATag {
         if mayHoldSession { try await enterApplication() }
     }
 
-    /// The same, with a warning in place of an error, since the work itself is done.
+    /// Like `closeSession()`, but a failure is only a warning, since the work itself is done.
     package func closeSessionOrWarn() async -> [String] {
         do {
             try await closeSession()
@@ -41,7 +42,7 @@ extension DNATag {
         do {
             try await select(name: Self.applicationName)
         } catch {
-            // An earlier command was left unfinished, and the refusal has dropped it (table 86).
+            // This refusal means that an earlier command was unfinished. The tag has now dropped it (table 86).
             guard error.isRefusal(with: .isoConditions) else { throw error }
             try await select(name: Self.applicationName)
         }

@@ -20,7 +20,7 @@ extension DNATag {
             if status == .isoOK || status.value >> 8 == 0x61 { found.append(name) }
         }
         guard let last = found.last else {
-            // Only an answer shows that it is another kind of card.
+            // A failure of the reader or a passing fault does not show that this is another kind of card.
             guard version.status.isFromChip, !version.status.isPassingFault else {
                 throw .refused(.getVersion, version.status)
             }
@@ -32,7 +32,7 @@ extension DNATag {
         return "\(chip ?? "a card") with the \(list)"
     }
 
-    /// GetVersion, refusing any other chip by its name.
+    /// GetVersion. For any other chip it throws an error that names the chip.
     package func checkedVersion() async throws(NTAGError) -> TagVersion {
         var failure: NTAGError?
         do {

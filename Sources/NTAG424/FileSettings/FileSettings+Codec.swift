@@ -45,7 +45,7 @@ extension FileSettings {
     }
 }
 
-/// The reply to GetFileSettings: the settings, with the file's type before them and its size amid them (table 73).
+/// The reply to GetFileSettings: the settings, with the file's type in front and its size inserted (table 73).
 package struct FileReport {
     package let size: Int
     package let settings: FileSettings

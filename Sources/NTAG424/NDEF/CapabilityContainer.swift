@@ -1,4 +1,5 @@
-/// What a Type 4 tag tells a phone about its files (data sheet 8.2.3.2). It informs; a file's settings are what protect.
+/// What a Type 4 tag tells a phone about its files (data sheet 8.2.3.2).
+/// It only informs the phone: access is enforced by each file's settings.
 public struct CapabilityContainer: Hashable, Sendable {
     /// The entry of one file.
     public struct File: Hashable, Sendable {

@@ -38,7 +38,7 @@ extension DNATag {
         return try NDEFMessage(bytes: message)
     }
 
-    /// Gives the P2 with which this tag's files are selected.
+    /// Selects the capability container, and returns the P2 byte that this tag takes for selecting its files.
     private func selectContainer() async throws(NTAGError) -> UInt8 {
         do {
             try await selectApplication()

@@ -25,7 +25,9 @@ public struct NDEFMessage: Hashable, Sendable {
         var records: [NDEFRecord] = []
         var previous: UInt8?
         while let flags = reader.byte() {
-            guard (flags & Flag.begins != 0) == (previous == nil), (previous ?? 0) & Flag.ends == 0 else {
+            let followsEnd = previous.map { $0 & Flag.ends != 0 } == true
+            let continuesChunk = previous.map { $0 & Flag.continues != 0 } == true
+            guard (flags & Flag.begins != 0) == (previous == nil), !followsEnd else {
                 throw Self.flaw("its records do not begin and end as one message")
             }
             guard let typeLength = reader.bigEndian(1),
@@ -35,12 +37,12 @@ public struct NDEFMessage: Hashable, Sendable {
                 let payload = reader.bytes(payloadLength)
             else { throw Self.flaw("a record is longer than the message") }
 
-            if (previous ?? 0) & Flag.continues != 0 {
+            if continuesChunk {
                 guard flags & 0x07 == Self.unchanged, type.isEmpty else { throw Self.flaw("a chunk is missing") }
                 records[records.count - 1].payload += payload
             } else {
                 guard flags & 0x07 != Self.unchanged else { throw Self.flaw("a chunk continues no record") }
-                // The specification has the reserved format read as unknown.
+                // The specification says to treat the reserved format as unknown.
                 let format = NDEFRecord.Format(rawValue: flags & 0x07) ?? .unknown
                 records.append(NDEFRecord(unchecked: format, type: type, id: id, payload: payload))
             }
@@ -87,8 +89,9 @@ public struct NDEFMessage: Hashable, Sendable {
 
     /// Takes a message with or without the length that precedes it in a file, as other tools dump either.
     package init(dump: [UInt8]) throws(NTAGError) {
-        // A message starts with its begin flag, which no length below 32768 has.
-        if dump.first ?? 0 < Flag.begins { try self.init(file: dump) } else { try self.init(bytes: dump) }
+        // The begin flag is the top bit of a message's first byte. In a length below 32768 that bit is clear.
+        let startsWithRecord = dump.first.map { $0 & Flag.begins != 0 } == true
+        if startsWithRecord { try self.init(bytes: dump) } else { try self.init(file: dump) }
     }
 
     /// The start of an NDEF file: NLEN, then the message.

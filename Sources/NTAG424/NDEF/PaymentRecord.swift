@@ -78,7 +78,8 @@ public struct PaymentRecord: Hashable, Sendable {
         return Self.magic + [flags] + (chain == .mainnet ? [] : chain.hashPrefix.bigEndianBytes(4)) + body
     }
 
-    /// The MAC covers no text, so a tap can be put in the form of a URL and go wherever one goes.
+    /// Spells a binary tap like a URL, so that the URL verifier can check it. The MAC still holds, because it covers
+    /// none of the record's bytes.
     static func text(head: [UInt8], picc: String, mac: String) -> String {
         "binary:\(head.hex)?picc_data=\(picc)&cmac=\(mac)"
     }
@@ -96,8 +97,8 @@ public struct PaymentRecord: Hashable, Sendable {
         bytes.suffix(count).allSatisfy { Hex.value(of: $0).map(Hex.digit) == $0 }
     }
 
-    /// The body has no length field, so the parts count from the end. A template refuses a body that ends in sixteen
-    /// upper-case hex digits, which therefore mean LRP.
+    /// Splits the payload from its end, because the body has no length field. LRP's PICC data is sixteen digits longer
+    /// than AES's. Those digits cannot belong to the body, because a template refuses a body that ends in them.
     private static func parts(of record: NDEFRecord) -> (head: [UInt8], picc: [UInt8], mac: [UInt8])? {
         let rest = record.payload.dropLast(16)
         let isLRP = endsInDigits(rest, count: CipherMode.lrp.piccDigits)

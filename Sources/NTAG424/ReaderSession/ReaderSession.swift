@@ -42,7 +42,7 @@ public actor ReaderSession {
     private var isConnected: Bool = false
     private var isClaimed: Bool = false
     private var lastCommand: Task<[UInt8], any Error>?
-    /// Whoever waits for the field's reply.
+    /// Resumes the caller that is waiting for the field's reply.
     private var listener: CheckedContinuation<[UInt8]?, any Error>?
     /// The call into the field that has not returned yet. It may outlive the session.
     private var exchange: Task<Void, Never>?
@@ -103,7 +103,7 @@ public actor ReaderSession {
         }
     }
 
-    /// The same for raw APDUs, or to put something between tag and transport. The block also gets the radio ID.
+    /// Like ``withTag(timeout:_:)``, for raw APDUs or to wrap the transport. The block also gets the radio ID.
     ///
     /// Several tasks may share the transport; their commands are sent one at a time.
     public nonisolated(nonsending) func withCard<Value>(
@@ -178,7 +178,7 @@ public actor ReaderSession {
     }
 
     private func transmit(_ command: [UInt8], during stay: Int) async throws -> [UInt8] {
-        // A task of its own is out of reach of the caller's cancellation.
+        // An unstructured task does not inherit cancellation, so cancelling the caller cannot cut off a command.
         let task = Task { [previous = lastCommand] in
             _ = await previous?.result
             return try await send(command, during: stay)
@@ -195,8 +195,8 @@ public actor ReaderSession {
         return try await timed { [field] in try await field.transmit(command) } ?? []
     }
 
-    /// Waits for the field no longer than a command may take. A call that is given up on runs to its end, and then lets
-    /// the card go.
+    /// Calls the field, and ends the session if that takes longer than a command may. A call that has timed out keeps
+    /// running, and disconnects the card when it returns.
     private func timed(_ call: @escaping @Sendable () async throws -> [UInt8]?) async throws -> [UInt8]? {
         try checkOpen()
         let limit: ContinuousClock.Instant = .now + limits.command
@@ -265,7 +265,7 @@ public actor ReaderSession {
     private func disconnect() async {
         isConnected = false
         _ = await lastCommand?.result
-        // Behind a command that hangs, this would hang too, so it is left to that command.
+        // If a command hangs, disconnecting would hang too. `timed` then disconnects once that command returns.
         if exchange == nil { await field.disconnect() }
         (lastCommand, isClaimed) = (nil, false)
     }

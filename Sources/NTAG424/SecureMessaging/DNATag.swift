@@ -49,7 +49,8 @@ public final class DNATag {
     /// The most data to ask for in one reply.
     var replyRoom: Int { min(256, max(Self.smallestFrameSize, frameSize ?? .max) - 2) }
 
-    /// Runs one command with the channel taken out. Whatever fails, the session is over, as it is on the tag.
+    /// Runs one command, and keeps any other from using the channel meanwhile. Any failure ends the session, as it does
+    /// on the tag.
     func exclusively<Result>(
         _ instruction: Instruction, _ body: (inout SecureChannel?) async throws(NTAGError) -> Result
     ) async throws(NTAGError) -> Result {
@@ -84,7 +85,7 @@ public final class DNATag {
         return response
     }
 
-    /// A plain command whose status is an answer, whatever it is. It ends the session.
+    /// Sends a plain command and returns the reply, even if its status is an error. It ends the session.
     func probe(_ command: CommandAPDU) async throws(NTAGError) -> ResponseAPDU {
         let instruction = command.instruction ?? .additionalFrame
         return try await exclusively(instruction) { (channel) async throws(NTAGError) in

@@ -4,7 +4,7 @@
 public struct CardLayout: Sendable {
     /// What a template does not say.
     public struct Options: Hashable, Sendable {
-        /// The plaintext of `{enc}`. Zero bytes fill what it leaves; without it, the plaintext is zero digits.
+        /// The plaintext of `{enc}`, padded with zero bytes. If nil, the plaintext is ASCII zeros.
         public var fileData: [UInt8]?
         /// The read counter at which the card stops giving taps.
         public var readLimit: UInt32?
@@ -88,7 +88,7 @@ public struct CardLayout: Sendable {
         try self.init(template, cipher: cipher, roles: roles, options: options)
     }
 
-    /// Whether a tap of the whole file shows this layout, the mirrored stretches aside.
+    /// Whether the file that a tap read matches this layout, except where the tag mirrors.
     func isShown(by tapped: [UInt8]) -> Bool {
         guard tapped.count >= file.count else { return false }
         var blanked = Array(tapped.prefix(file.count))
@@ -98,7 +98,7 @@ public struct CardLayout: Sendable {
         return blanked == file
     }
 
-    /// Whether a tap's decrypted data is this layout's, the tamper letters aside.
+    /// Whether a tap's decrypted data matches this layout's, except for the tamper letters.
     func holds(fileData: [UInt8]?) -> Bool {
         guard let area = settings.mirroring?.mac?.encryptedData else { return true }
         let letters = settings.mirroring?.tamperOffset.map { $0..<$0 + 2 } ?? 0..<0
@@ -142,7 +142,7 @@ private struct Draft {
         case .text: return try NDEFRecord(text: String(decoding: body, as: UTF8.self))
         case .binary: return NDEFRecord(unchecked: .unknown, type: [], payload: body)
         case .url:
-            // DnaCommunicator never abbreviates, and a URL of its shape gets its bytes if they fit.
+            // DnaCommunicator never abbreviates the prefix. A URL with its parameters is written alike, if it fits.
             let whole = NDEFRecord(uri: body, abbreviatingAtMost: 0)
             if template.description.hasSuffix(URLTemplate.dnaParameters), macStart == nil,
                 NDEFMessage([whole]).file.count <= TagFile.ndef.size

@@ -18,7 +18,7 @@ extension URLTemplate {
                 let first = marks.first?.range.lowerBound, first >= start
             else { continue }
             let end = start + record.payload.count
-            // Cutting the payload at the first mark leaves the record's own code to decode what comes before it.
+            // A record that ends at the first mark lets `uri` and `text` decode the prefix code or the language.
             let front = NDEFRecord(
                 unchecked: record.format, type: record.type, payload: Array(record.payload.prefix(first - start)))
             let binary = PaymentRecord(record).map { _ in "{binary:\(front.payload.hex)}" }

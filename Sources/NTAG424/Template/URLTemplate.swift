@@ -83,7 +83,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         NTAGError(.badTemplate, cause, hint: hint)
     }
 
-    /// Takes the mark of the record off the front.
+    /// Splits off a leading `{text}` or `{binary:…}`, which chooses the kind of record.
     private static func unmark(_ text: String) throws(NTAGError) -> (Record, String) {
         if text.utf8.starts(with: textMark.utf8) {
             return (.text, String(decoding: text.utf8.dropFirst(textMark.utf8.count), as: UTF8.self))
@@ -123,7 +123,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
                 throw flaw("the template has a brace without its partner", hint: "write literal braces as %7B and %7D")
             }
             let name = String(decoding: rest[...close], as: UTF8.self)
-            // Errors repeat the name, and what stands in braces may be JSON with keys.
+            // Later errors quote the name. A long one may be pasted JSON that holds keys, so it is refused unquoted.
             guard name.utf8.count < 24 else {
                 throw flaw(
                     "the template has text in braces that is too long to be a placeholder",
