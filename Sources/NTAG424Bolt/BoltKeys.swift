@@ -63,17 +63,19 @@ extension Wiper {
     public func wipe(_ tag: DNATag, keys: [BoltKeys], expecting expected: UID? = nil) async throws(NTAGError)
         -> CardOutcome
     {
-        let ledger = book.map { Ledger(book: $0) }
-        let kept = try ledger?.keptWipeKeys() ?? []
+        let client = issued.map { LinkClient(issued: $0) }
+        try client?.migrateClaims()
+        let kept = try client?.keptWipeKeys() ?? []
         var outcome = try await wipe(tag, expecting: expected ?? (keys.count == 1 ? keys[0].uid : nil)) {
             uid in
-            (keys.map { (uid: $0.uid, keys: $0.keys) } + kept).filter { uid == nil || $0.uid ?? uid == uid }.map(\.keys)
+            (keys.map { (uid: $0.uid, keys: $0.keys) } + kept).filter { uid == nil || $0.uid == nil || $0.uid == uid }
+                .map(\.keys)
         }
         let hadKeptKeys = kept.contains { $0.uid == outcome.uid }
-        if hadKeptKeys { try ledger?.dropWipeKeys(of: outcome.uid) }
+        if hadKeptKeys { try client?.dropWipeKeys(of: outcome.uid) }
         // A blank card is worth the warning only if it has just ended an issue, which draws a warning of its own.
         guard outcome.status == .wiped || !outcome.warnings.isEmpty else { return outcome }
-        if let registry = book?.registry, let generation = outcome.generation {
+        if let registry = issued?.registry, let generation = outcome.generation {
             outcome.warnings += try registry.serviceWarning(for: outcome.uid, generation: generation).map { [$0] } ?? []
         } else if !keys.isEmpty || hadKeptKeys {
             outcome.warnings.append(Registry.serviceWarning(for: outcome.uid))

@@ -8,13 +8,17 @@ public struct BoltWorkbench {
     /// A list, as it stands in this workbench's registry.
     public struct Progress {
         fileprivate let orders: ListOrders
+        fileprivate let client: LinkClient
 
         /// Whether every row has gone onto a finished card.
-        public func isComplete() throws(NTAGError) -> Bool { try orders.isExhausted() }
+        public func isComplete() throws(NTAGError) -> Bool {
+            try client.migrateClaims()
+            return try orders.isExhausted()
+        }
     }
 
     private let programmer: Programmer
-    private var ledger: Ledger
+    private let client: LinkClient
 
     /// - Parameters:
     ///   - programmer: Its registry keeps the keys, encrypted under its master key.
@@ -22,21 +26,29 @@ public struct BoltWorkbench {
     ///   - repeatsUnanswered: Consent to asking again after a request that got no usable answer.
     public init(programmer: Programmer, timeout: Duration = .seconds(30), repeatsUnanswered: Bool = false) {
         self.programmer = programmer
-        ledger = Ledger(book: programmer.book, timeout: timeout, repeatsUnanswered: repeatsUnanswered)
+        client = LinkClient(issued: programmer.issued, timeout: timeout, repeatsUnanswered: repeatsUnanswered)
     }
 
     /// Starts a list, or goes on where it stopped.
-    public func progress(of list: CardList) -> Progress { Progress(orders: ListOrders(list, ledger: ledger)) }
+    public func progress(of list: CardList) -> Progress {
+        let orders = ListOrders(list, issued: client.issued, retriesRefused: client.repeatsUnanswered) {
+            [client] (link, uid, source) async throws(NTAGError) in
+            try await client.order(from: BoltLink(link.text), for: uid, source: source)
+        }
+        return Progress(orders: orders, client: client)
+    }
 
     /// Programs a card with its row, or with the next free one.
     public func program(_ tag: DNATag, from list: Progress) async throws(NTAGError) -> CardOutcome {
-        try await programmer.program(tag, from: list.orders)
+        try client.migrateClaims()
+        return try await programmer.program(tag, from: list.orders)
     }
 
     /// Programs a card from a one-time link or a `boltcard://program` link.
     public func program(_ tag: DNATag, link: BoltLink, label: String? = nil) async throws(NTAGError) -> CardOutcome {
         try link.check(isForWiping: false)
-        return try await programmer.program(tag, from: LinkOrders(link: link, label: label, ledger: ledger))
+        try client.migrateClaims()
+        return try await programmer.program(tag, from: LinkOrders(link: link, label: label, client: client))
     }
 
     /// Wipes a card with the keys from a `boltcard://reset` link.
@@ -44,23 +56,25 @@ public struct BoltWorkbench {
     /// The keys are kept until the wipe is done, so a torn card is finished with any link or with none.
     public func wipe(_ tag: DNATag, link: BoltLink) async throws(NTAGError) -> CardOutcome {
         try link.check(isForWiping: true)
-        try ledger.book.registry.checkWritable()
+        try client.registry.checkWritable()
+        try client.migrateClaims()
         if let url = try await Self.liveURL(of: tag) {
-            let kept = try ledger.keptWipeKeys()
+            let kept = try client.keptWipeKeys()
             let isAtHand =
                 Self.signer(of: url, .factory) != nil || kept.contains { $0.uid == Self.signer(of: url, $0.keys)?.uid }
             if !isAtHand { try await fetchKeys(for: url, tag, from: link) }
         }
-        return try await Wiper(book: ledger.book).wipe(tag, keys: [])
+        return try await Wiper(like: programmer).wipe(tag, keys: [])
     }
 
     private func fetchKeys(for url: String, _ tag: DNATag, from link: BoltLink) async throws(NTAGError) {
         let shown = try await tag.checkedVersion().uid
-        let source = ledger.source(named: Array("reset \(shown?.description ?? "") \(link.address)".utf8))
-        let reply = try await ledger.ask(link, body: JSON(["LNURLW": url]).text, about: shown, source: source)
-        let keys = try Ledger.keys(in: reply, from: link)
-        try ledger.keepWipeKeys(reply, for: shown ?? Self.signer(of: url, keys.keys)?.uid)
-        try ledger.update(source) { $0.replies.removeAll { $0.body == reply } }
+        let source = client.source(named: "reset \(shown?.description ?? "") \(link.address)")
+        let reply = try await client.ask(link, body: JSON(["LNURLW": url]).text, about: shown, source: source)
+        let keys = try LinkReply.keys(in: reply, from: link)
+        // Keys that fit neither the card's URL nor a known UID are not this card's.
+        if let uid = shown ?? Self.signer(of: url, keys.keys)?.uid { try client.keepWipeKeys(reply, for: uid) }
+        try client.registry.removeReplies(to: source, about: shown)
     }
 
     /// Nil once mirroring is off, when the URL holds only its placeholders.
@@ -75,30 +89,5 @@ public struct BoltWorkbench {
         [keys[.key1], .factory].lazy.compactMap {
             try? TapVerifier(template: nil, keys: Keyring(metaKey: $0, fileKey: keys[.key2])).verify(url)
         }.first
-    }
-}
-
-private struct LinkOrders: OrderSource {
-    let uid: UID? = nil
-    let link: BoltLink
-    let label: String?
-    let ledger: Ledger
-
-    func knownKeys(for uid: UID?) -> [CardKeys] { [] }
-
-    func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? { nil }
-
-    func mayHaveMade(_ issue: StoredIssue?) -> Bool {
-        issue.map { $0.sealedKeys != nil && $0.source ?? source(for: $0.uid) == source(for: $0.uid) } ?? false
-    }
-
-    private func source(for uid: UID) -> [UInt8] { ledger.source(named: Array("link \(uid) \(link.address)".utf8)) }
-
-    func order(for uid: UID) async throws(NTAGError) -> CardOrder {
-        let source = source(for: uid)
-        var order = try await ledger.order(from: link, for: uid, source: source)
-        order.label = label ?? order.label
-        order.source = source
-        return order
     }
 }

@@ -1,7 +1,7 @@
 extension Registry {
     /// What to tell whoever has revoked or wiped a card here, if its keys or its URL came from a service.
     package func serviceWarning(for uid: UID, generation: UInt32) throws(NTAGError) -> String? {
-        guard let issue = try store.issues(of: uid).first(where: { $0.generation == generation }),
+        guard let issue = try issue(of: uid, generation: generation),
             issue.sealedKeys != nil || issue.template?.contains(Manifest.lnbitsPath) == true
         else { return nil }
         return Self.serviceWarning(for: uid)

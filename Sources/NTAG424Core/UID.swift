@@ -7,11 +7,6 @@ public struct UID: Hashable, Comparable, Sendable, CustomStringConvertible {
         self.number = number & 0x00FF_FFFF_FFFF_FFFF
     }
 
-    /// What a transaction locks to have something to itself that is no card. A clash with another lock only delays.
-    package init(lockFor name: [UInt8]) {
-        self.init(number: name.reduce(0) { $0 &* 257 &+ UInt64($1) })
-    }
-
     /// Nil unless there are exactly seven bytes.
     public init?(bytes: some Collection<UInt8>) {
         guard bytes.count == 7 else { return nil }

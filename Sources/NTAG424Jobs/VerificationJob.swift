@@ -97,7 +97,7 @@ package final class VerificationJob: Sendable {
         guard failure.withLock({ $0 == nil }) else { return }
         var state = writing.withLock { $0 }
         if let registry = checker.registry, var journal = state.journal {
-            _ = try checker.commit(group, locking: journal.lock) { (verdicts) throws(NTAGError) in
+            _ = try checker.commit(group) { (verdicts) throws(NTAGError) in
                 spell(verdicts)
                 try journal.record(
                     text, upTo: work.batch.numbers.last ?? 0, totals: state.totals + totals, in: registry)

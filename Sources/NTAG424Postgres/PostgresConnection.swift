@@ -6,7 +6,7 @@ internal import NTAG424IO
 /// One connection through libpq, with values as text. It connects again after a failure, but never inside a transaction.
 /// No wait is without a limit.
 final class PostgresConnection {
-    struct Row {
+    struct Row: SQLRow {
         fileprivate let result: OpaquePointer
         fileprivate let index: Int32
 
@@ -14,10 +14,17 @@ final class PostgresConnection {
             PQgetisnull(result, index, column) == 1 ? nil : String(cString: PQgetvalue(result, index, column))
         }
 
-        func number<Value: FixedWidthInteger>(_ column: Int32) -> Value? { text(column).flatMap { Value($0) } }
+        func integer(_ column: Int32) -> Int64? { text(column).flatMap { Int64($0) } }
 
-        /// Columns of bytes are selected through `encode(…, 'hex')`.
-        func bytes(_ column: Int32) -> [UInt8]? { text(column).flatMap { Hex.decode($0) } }
+        func blob(_ column: Int32) -> [UInt8]? {
+            guard PQgetisnull(result, index, column) == 0, let escaped = PQgetvalue(result, index, column) else {
+                return nil
+            }
+            var count = 0
+            let bytes = PQunescapeBytea(UnsafeRawPointer(escaped).assumingMemoryBound(to: UInt8.self), &count)
+            defer { PQfreemem(bytes) }
+            return bytes.map { Array(UnsafeBufferPointer(start: $0, count: count)) }
+        }
     }
 
     private let address: String
@@ -51,7 +58,9 @@ final class PostgresConnection {
     }
 
     /// A row that `decode` cannot read is an error, never skipped.
-    func query<Element>(_ sql: String, _ values: String?..., decode: (Row) -> Element?) throws(NTAGError) -> [Element] {
+    func query<Element>(_ sql: String, _ values: [String?] = [], decode: (Row) -> Element?) throws(NTAGError)
+        -> [Element]
+    {
         let result = try result(sql, values)
         defer { PQclear(result) }
         return try (0..<PQntuples(result)).map { (index) throws(NTAGError) in

@@ -3,7 +3,14 @@ internal import NTAG424
 
 /// Brings a database to the schema of this release. The tables mirror SQLite's.
 enum PostgresSchema {
+    /// The first version without the table of notes.
+    private static let typedVersion: Int = 2
+    private static let migrationLock: Int = -1
+
     /// Step n leads to version n + 1. Released steps never change; new ones are appended.
+    ///
+    /// A process checks the version only when it starts. So a step that changes a rule about taps also renames a
+    /// column that every tap needs, and processes of earlier releases fail from then on.
     private static let migrations: [String] = [
         """
         CREATE TABLE ntag424_schema (version integer NOT NULL);
@@ -20,16 +27,64 @@ enum PostgresSchema {
             uid bigint, generation bigint, sealed_keys bytea, template text, source bytea UNIQUE, PRIMARY KEY (uid, generation)
         );
         CREATE TABLE ntag424_notes (name bytea PRIMARY KEY, value bytea NOT NULL);
+        """,
         """
+        ALTER TABLE ntag424_cards RENAME COLUMN key_id TO mac_key_id;
+        ALTER TABLE ntag424_counters RENAME COLUMN key_id TO mac_key_id;
+        ALTER TABLE ntag424_cards
+            ADD keyset text NOT NULL DEFAULT 'default', ADD sealed_tap_keys bytea,
+            ADD activates_on_tap integer NOT NULL DEFAULT 0, ADD issued_at bigint, ADD last_tap_at bigint,
+            ADD taps bigint NOT NULL DEFAULT 0, ADD replays bigint NOT NULL DEFAULT 0;
+        CREATE INDEX ON ntag424_cards USING hash (label) WHERE label IS NOT NULL;
+        CREATE TABLE ntag424_keysets (name text PRIMARY KEY, check_value bytea, retired_at bigint);
+        INSERT INTO ntag424_keysets (name) VALUES ('default');
+        CREATE TABLE ntag424_events (
+            id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            time bigint NOT NULL DEFAULT extract(epoch FROM clock_timestamp()) * 1000,
+            uid bigint NOT NULL, event text NOT NULL, generation bigint NOT NULL, label text,
+            operator text NOT NULL, reader text, reason text
+        );
+        CREATE INDEX ON ntag424_events (uid);
+
+        ALTER TABLE ntag424_issues ADD url_id bytea, ADD trial_key bytea;
+        CREATE INDEX ON ntag424_issues (url_id) WHERE url_id IS NOT NULL;
+        CREATE INDEX ON ntag424_issues (trial_key) WHERE trial_key IS NOT NULL;
+        CREATE TABLE ntag424_trial_keys (
+            id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, name bytea NOT NULL UNIQUE,
+            kind text NOT NULL CHECK (kind IN ('derived', 'stored', 'unopened')), shape text, sealed_key bytea
+        );
+        CREATE TABLE ntag424_card_options (uid bigint PRIMARY KEY, sealed_options bytea NOT NULL);
+        CREATE TABLE ntag424_key_holders (fingerprint bytea PRIMARY KEY, uid bigint NOT NULL);
+
+        CREATE TABLE ntag424_claims (
+            source bytea PRIMARY KEY, uid bigint,
+            request text NOT NULL CHECK (request IN ('settled', 'unanswered', 'refused'))
+        );
+        CREATE TABLE ntag424_service_replies (
+            source bytea, number integer, uid bigint, sealed_body bytea NOT NULL, PRIMARY KEY (source, number)
+        );
+        CREATE TABLE ntag424_sealed_claims (source bytea PRIMARY KEY, sealed_claim bytea NOT NULL);
+        CREATE TABLE ntag424_jobs (
+            name text PRIMARY KEY, identity bytea NOT NULL, stamp bytea NOT NULL, line bigint NOT NULL,
+            output_size bigint NOT NULL, output_digest bytea, totals text NOT NULL, verdicts bytea NOT NULL
+        );
+        CREATE TABLE ntag424_profiles (
+            mac_keys bytea, number integer, settings bytea, template text, PRIMARY KEY (mac_keys, number)
+        );
+        CREATE TABLE ntag424_write_checks (total bigint NOT NULL);
+        INSERT INTO ntag424_write_checks VALUES (0);
+        """,
     ]
 
     /// Returns whether the database had no registry.
-    static func prepare(_ connection: PostgresConnection) throws(NTAGError) -> Bool {
+    static func prepare(_ connection: PostgresConnection, for store: PostgresStore) throws(NTAGError) -> Bool {
         guard try version(of: connection) < migrations.count else { return false }
-        return try connection.transaction(locks: [-1]) { () throws(NTAGError) in
+        // With the locks of all cards, no transaction of an earlier release is under way.
+        return try connection.transaction(locks: [migrationLock] + PostgresStore.cardLocks) { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.
             let start = try version(of: connection)
             for step in migrations[start...] { try connection.execute(step) }
+            if start < typedVersion { try Registry.migrateNotes(in: store) }
             try connection.execute("UPDATE ntag424_schema SET version = \(migrations.count)")
             return start == 0
         }
@@ -40,7 +95,7 @@ enum PostgresSchema {
             "SELECT relname FROM pg_class WHERE relname = 'ntag424_schema' AND pg_table_is_visible(oid)"
         ) { $0.text(0) }
         guard !tables.isEmpty else { return 0 }
-        let versions: [UInt16] = try connection.query("SELECT version FROM ntag424_schema") { $0.number(0) }
+        let versions = try connection.query("SELECT version FROM ntag424_schema") { $0.count(0) }
         let version = versions.max() ?? 0
         guard version <= migrations.count else {
             throw .schemaTooNew(version, in: "the PostgreSQL registry", newest: migrations.count)

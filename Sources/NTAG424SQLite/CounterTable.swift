@@ -62,9 +62,8 @@ final class CounterTable {
                 continue
             }
             rows[id] = try database.query(
-                "SELECT highest, seen FROM counters WHERE uid = ? AND key_id = ?", .init(id.uid), .integer(id.keyID),
-                decode: SpentCounters.init(row:)
-            ).first
+                "SELECT highest, seen FROM counters WHERE uid = ? AND mac_key_id = ?", .init(id.uid), .integer(id.keyID)
+            ) { SpentCounters(row: $0) }.first
         }
         return rows
     }

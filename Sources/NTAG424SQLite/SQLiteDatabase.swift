@@ -1,17 +1,11 @@
 internal import CSQLite
+internal import NTAG424
 internal import NTAG424IO
 
 /// One connection to SQLite, with its statements prepared once.
 final class SQLiteDatabase {
-    enum Value {
-        case null
-        case integer(Int64)
-        case text(String)
-        case blob([UInt8])
-    }
-
     /// The current row of a query.
-    struct Row {
+    struct Row: SQLRow {
         fileprivate let statement: OpaquePointer
 
         func integer(_ column: Int32) -> Int64? {
@@ -87,21 +81,21 @@ final class SQLiteDatabase {
         try check(status)
     }
 
-    func execute(_ sql: StaticString, _ values: Value...) throws(NTAGError) {
-        _ = try rows(sql, values) { _ in () }
+    func execute(_ sql: StaticString, _ values: SQLValue...) throws(NTAGError) {
+        _ = try run(sql, values) { _ in () }
     }
 
     /// A row that `decode` cannot read is an error, never skipped.
     @discardableResult
-    func query<Element>(_ sql: StaticString, _ values: Value..., decode: (Row) -> Element?) throws(NTAGError)
+    func query<Element>(_ sql: StaticString, _ values: SQLValue..., decode: (Row) -> Element?) throws(NTAGError)
         -> [Element]
     {
-        try rows(sql, values, decode: decode)
+        try run(sql, values, decode: decode)
     }
 
     /// Shares one snapshot among many queries, each of which would otherwise take and drop file locks.
     /// `atStart` runs only if no transaction is open yet.
-    func reading(atStart: () throws(NTAGError) -> Void, _ body: () throws(NTAGError) -> Void) throws(NTAGError) {
+    func reading(atStart: () throws(NTAGError) -> Void = {}, _ body: () throws(NTAGError) -> Void) throws(NTAGError) {
         guard !isInTransaction else { return try body() }
         try execute("BEGIN DEFERRED")
         defer { try? execute("ROLLBACK") }
@@ -138,12 +132,12 @@ final class SQLiteDatabase {
         if files.hasLostLog(since: identities) { sqlite3_wal_checkpoint(connection, nil) }
     }
 
-    private func rows<Element>(_ sql: StaticString, _ values: [Value], decode: (Row) -> Element?) throws(NTAGError)
+    private func run<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (Row) -> Element?) throws(NTAGError)
         -> [Element]
     {
-        let statement = try prepared(sql)
+        let statement = try prepared(sql, valueCount: values.count)
         defer { sqlite3_reset(statement) }
-        for (index, value): (Int32, Value) in zip(1..., values) { try check(bind(value, to: statement, at: index)) }
+        for (index, value) in zip(Int32(1)..., values) { try check(bind(value, to: statement, at: index)) }
         var elements: [Element] = []
         while true {
             let status = sqlite3_step(statement)
@@ -156,16 +150,20 @@ final class SQLiteDatabase {
         }
     }
 
-    private func prepared(_ sql: StaticString) throws(NTAGError) -> OpaquePointer {
+    private func prepared(_ sql: StaticString, valueCount: Int) throws(NTAGError) -> OpaquePointer {
         if let statement = statements[sql.utf8Start] { return statement }
         var statement: OpaquePointer?
-        let status = sqlite3_prepare_v2(connection, sql.description, -1, &statement, nil)
+        // SQLite is in the same process, so a statement for many rows simply runs once for each.
+        let row = "(" + Array(repeating: "?", count: valueCount).joined(separator: ", ") + ")"
+        let text = sql.description.replacing("$rows", with: row).replacing("ANY($1)", with: "$1")
+            .replacing("$", with: "?").replacing("@", with: "")
+        let status = sqlite3_prepare_v2(connection, text, -1, &statement, nil)
         guard let statement else { throw failure(status) }
         statements[sql.utf8Start] = statement
         return statement
     }
 
-    private func bind(_ value: Value, to statement: OpaquePointer, at index: Int32) -> Int32 {
+    private func bind(_ value: SQLValue, to statement: OpaquePointer, at index: Int32) -> Int32 {
         switch value {
         case .null: sqlite3_bind_null(statement, index)
         case .integer(let number): sqlite3_bind_int64(statement, index, number)
@@ -190,5 +188,28 @@ final class SQLiteDatabase {
             .registryUnavailable,
             "cannot use the registry \(path): \(cause ?? String(cString: sqlite3_errmsg(connection)))",
             hint: hint)
+    }
+}
+
+extension SQLiteDatabase: SQLConnection {
+    func rows<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (any SQLRow) -> Element?)
+        throws(NTAGError) -> [Element]
+    {
+        try run(sql, values) { decode($0) }
+    }
+
+    func rows<Element>(_ sql: StaticString, anyOf keys: [SQLValue], decode: (any SQLRow) -> Element?)
+        throws(NTAGError) -> [Element]
+    {
+        guard !keys.isEmpty else { return [] }
+        var elements: [Element] = []
+        try reading { () throws(NTAGError) in
+            for key in keys { elements += try run(sql, [key]) { decode($0) } }
+        }
+        return elements
+    }
+
+    func insert(_ sql: StaticString, rows: [[SQLValue]]) throws(NTAGError) {
+        for values in rows { _ = try run(sql, values) { _ in () } }
     }
 }

@@ -1,3 +1,4 @@
+internal import NTAG424
 internal import NTAG424IO
 
 /// A registry's three files: the database, its write-ahead log and the log's index.

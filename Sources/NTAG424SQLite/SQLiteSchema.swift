@@ -5,7 +5,13 @@ enum SQLiteSchema {
     /// "N424", in the file's header.
     private static let applicationID: Int64 = 0x4E34_3234
 
+    /// The first version without the table `notes`.
+    private static let typedVersion: Int = 3
+
     /// Step n leads to version n + 1. Released steps never change; new ones are appended.
+    ///
+    /// A process checks the version only when it starts. So a step that changes a rule about taps also renames a
+    /// column that every tap needs, and processes of earlier releases fail from then on.
     private static let migrations: [String] = [
         """
         CREATE TABLE cards (
@@ -39,10 +45,75 @@ enum SQLiteSchema {
             entries BLOB NOT NULL  -- newer rows of counters, each as four big-endian 64-bit numbers
         ) STRICT;
         """,
+        """
+        ALTER TABLE cards RENAME COLUMN key_id TO mac_key_id;
+        ALTER TABLE counters RENAME COLUMN key_id TO mac_key_id;
+        ALTER TABLE cards ADD COLUMN keyset TEXT NOT NULL DEFAULT 'default';
+        ALTER TABLE cards ADD COLUMN sealed_tap_keys BLOB;
+        ALTER TABLE cards ADD COLUMN activates_on_tap INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE cards ADD COLUMN issued_at INTEGER;  -- all times are milliseconds since 1970
+        ALTER TABLE cards ADD COLUMN last_tap_at INTEGER;
+        ALTER TABLE cards ADD COLUMN taps INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE cards ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX cards_by_label ON cards (label) WHERE label IS NOT NULL;
+        CREATE TABLE keysets (name TEXT PRIMARY KEY, check_value BLOB, retired_at INTEGER) STRICT;
+        INSERT INTO keysets (name) VALUES ('default');
+        CREATE TABLE events (
+            id INTEGER PRIMARY KEY,
+            time INTEGER NOT NULL DEFAULT (CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)),
+            uid INTEGER NOT NULL,
+            event TEXT NOT NULL,
+            generation INTEGER NOT NULL,
+            label TEXT,
+            operator TEXT NOT NULL,
+            reader TEXT,
+            reason TEXT
+        ) STRICT;
+        CREATE INDEX events_by_card ON events (uid);
+
+        ALTER TABLE issues ADD COLUMN url_id BLOB;
+        ALTER TABLE issues ADD COLUMN trial_key BLOB;
+        CREATE INDEX issues_by_url_id ON issues (url_id, generation) WHERE url_id IS NOT NULL;
+        CREATE INDEX issues_by_trial_key ON issues (trial_key) WHERE trial_key IS NOT NULL;
+        CREATE TABLE trial_keys (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,  -- verifiers fetch the rows after the last that they have seen
+            name BLOB NOT NULL UNIQUE,
+            kind TEXT NOT NULL CHECK (kind IN ('derived', 'stored', 'unopened')),
+            shape TEXT,
+            sealed_key BLOB
+        ) STRICT;
+        CREATE TABLE card_options (uid INTEGER PRIMARY KEY, sealed_options BLOB NOT NULL) STRICT;
+        CREATE TABLE key_holders (fingerprint BLOB PRIMARY KEY, uid INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+        CREATE TABLE claims (
+            source BLOB PRIMARY KEY,
+            uid INTEGER,
+            request TEXT NOT NULL CHECK (request IN ('settled', 'unanswered', 'refused'))
+        ) STRICT;
+        CREATE TABLE service_replies (
+            source BLOB, number INTEGER, uid INTEGER, sealed_body BLOB NOT NULL, PRIMARY KEY (source, number)
+        ) STRICT;
+        CREATE TABLE sealed_claims (source BLOB PRIMARY KEY, sealed_claim BLOB NOT NULL) STRICT;
+        CREATE TABLE jobs (
+            name TEXT PRIMARY KEY,
+            identity BLOB NOT NULL,
+            stamp BLOB NOT NULL,
+            line INTEGER NOT NULL,
+            output_size INTEGER NOT NULL,
+            output_digest BLOB,
+            totals TEXT NOT NULL,
+            verdicts BLOB NOT NULL
+        ) STRICT;
+        CREATE TABLE profiles (
+            mac_keys BLOB, number INTEGER, settings BLOB, template TEXT, PRIMARY KEY (mac_keys, number)
+        ) STRICT;
+        CREATE TABLE write_checks (total INTEGER NOT NULL) STRICT;
+        INSERT INTO write_checks VALUES (0);
+        """,
     ]
 
     /// Returns whether the database was empty. Nothing is written to one that is not ours or is newer.
-    static func prepare(_ database: SQLiteDatabase) throws(NTAGError) -> Bool {
+    static func prepare(_ database: SQLiteDatabase, for store: SQLiteStore) throws(NTAGError) -> Bool {
         let isCurrent = try version(of: database) == migrations.count
         // A commit writes a whole page for each counter, so small pages keep it short.
         try database.execute(
@@ -55,6 +126,7 @@ enum SQLiteSchema {
             // Asked again under the lock, since another process may have migrated meanwhile.
             let start = try version(of: database)
             for step in migrations[start...] { try database.execute(script: step) }
+            if start < typedVersion { try Registry.migrateNotes(in: store) }
             try database.execute(
                 script: "PRAGMA application_id = \(applicationID); PRAGMA user_version = \(migrations.count)")
             return start == 0

@@ -53,7 +53,7 @@ final class Commit: @unchecked Sendable {
             if checksWriting { try checker.registry?.checkWritable() }
             let group = try checker.authenticate(urls)
             let hasTaps = group.contains { (try? $0.get()) != nil }
-            outcome = .verdicts(try checker.commit(group, alongside: hasTaps ? lastLook : nil))
+            outcome = .verdicts(try checker.commit(group, beforeCommit: hasTaps ? lastLook : nil))
         } catch {
             outcome = isRolledBack ? .calledOff : .failure(error)
         }

@@ -62,11 +62,8 @@ struct CureSearch {
                 // LRP is too slow to try every range in every generation.
                 let count = candidate == generation || first.cipher == .aes ? claims.count : 1
                 for case (let index, let claim?) in claims.prefix(count).enumerated() {
-                    if let tap = try? verifier.authenticate(
-                        claim, in: url, generation: candidate, fileKey: key)
-                    {
-                        return (index, tap)
-                    }
+                    let outcome = verifier.authenticate(claim, in: url, generation: candidate, fileKey: key)
+                    if case .success(let tap) = outcome { return (index, tap) }
                 }
             }
             return nil

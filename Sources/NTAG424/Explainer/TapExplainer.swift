@@ -67,7 +67,7 @@ public struct TapExplainer {
                 let source = located.ranges[.picc] == nil ? "plain" : "decrypts"
                 explanation.stages.append(Stage(name: stage, passed: true, detail: "\(source): \(identity)"))
                 (stage, expected) = ("mac", generation(claim.uid))
-                explanation.tap = try verifier.authenticate(claim, in: url, generation: expected)
+                explanation.tap = try verifier.verify(claim, in: url, generation: expected)
                 explanation.stages.append(Stage(name: stage, passed: true, detail: "matches"))
             } catch {
                 explanation.stages.append(Stage(name: stage, passed: false, detail: error.reason))
@@ -89,17 +89,28 @@ public struct TapExplainer {
 }
 
 extension TapChecker {
-    /// Explains a URL with the registry's generations and stored keys, and adds what the registry would say. It writes
+    /// Explains a URL with the registry's generations and stored keys, and adds what the registry would say. It spends
     /// nothing.
     package func explain(_ url: String, template: URLTemplate?, keys: Keyring, cipher: CipherMode) throws(NTAGError)
         -> TapExplainer.Explanation
     {
-        let tap = try? authenticate([url]).first?.get()
+        let outcome = try authenticate([url]).first
         let explainer = TapExplainer(template: template, keys: keys, cipher: cipher)
         var explanation = explainer.explain(url) { uid in
             uid.flatMap { try? registry?.card($0)?.generation } ?? generation
         }
-        guard let registry, let tap else { return explanation }
+        guard let registry, let outcome else { return explanation }
+        let tap: VerifiedTap
+        switch outcome {
+        case .success(let genuine):
+            tap = genuine
+        case .failure(let rejection):
+            guard explanation.tap != nil else { return explanation }
+            // The MAC holds under the profile's keys, but the card is on record with others.
+            (explanation.status, explanation.tap) = (.invalid, nil)
+            explanation.stages.append(TapExplainer.Stage(name: "registry", passed: false, detail: rejection.reason))
+            return explanation
+        }
         if explanation.tap == nil {
             explanation = TapExplainer.Explanation(
                 stages: [
@@ -107,8 +118,7 @@ extension TapChecker {
                         name: "mac", passed: true, detail: "matches under the card's own stored keys or URL")
                 ], tap: tap)
         }
-        let status =
-            try registry.judge(Registry.TapPlan([tap]), enroll: enroll, window: window).statuses.first ?? .invalid
+        let status = try registry.preview([tap], policy).first ?? .invalid
         let reason = Verdict(status, tap: tap, isReplayChecked: true).reason
         explanation.status = status
         explanation.stages.append(

@@ -15,11 +15,13 @@ public final class CardEditor {
         case registry(Keyring, Registry, firstGeneration: UInt32 = 0)
     }
 
-    private let visit: CardVisit
+    private let inspector: CardInspector
     private let expected: UID?
     private var registry: Registry?
     /// Nil once the keys are settled.
-    private var search: KeySearch?
+    private var search: CandidateSearch?
+    /// The counter of the tap that the search for the keys has taken, if it took one.
+    private var reading: CounterReading?
 
     /// Refuses what this key may not do, where another would be tried.
     package var onlySlot: KeySlot?
@@ -28,35 +30,37 @@ public final class CardEditor {
     ///
     /// - Parameter expected: The card that the keys are for. Another is refused. It also names a card that hides its UID.
     public init(_ tag: DNATag, keys: Keys, expecting expected: UID? = nil) async throws(NTAGError) {
-        visit = CardVisit(tag)
+        inspector = CardInspector(tag)
         self.expected = expected
-        try await visit.survey()
-        try visit.check(is: expected)
+        try await inspector.survey()
+        try inspector.check(is: expected)
         switch keys {
-        case .factory: search = KeySearch(book: nil, given: { _ in [] }, defaultGeneration: 0)
-        case .key(let key): visit.keys = CardKeys { _ in key }
-        case .card(let keys): visit.keys = keys
+        case .factory: search = CandidateSearch(issued: nil, given: { _ in [] })
+        case .key(let key): connection.keys = CardKeys { _ in key }
+        case .card(let keys): connection.keys = keys
         case .registry(let keyring, let registry, let generation):
-            search = KeySearch(
-                book: try KeyBook(keyring: keyring, registry: registry), given: { _ in [] },
+            search = CandidateSearch(
+                issued: try IssuedKeys(source: keyring, registry: registry), given: { _ in [] },
                 defaultGeneration: generation, expected: expected)
             self.registry = registry
         }
     }
 
     /// Nil under Random ID, unless the search for its keys has shown it.
-    public var uid: UID? { visit.uid }
+    public var uid: UID? { inspector.uid }
+
+    private var connection: CardConnection { inspector.connection }
 
     /// Authenticates with this key, which later calls then use wherever it is granted. Reading the NDEF file in a
     /// session gives what is stored, and is no tap.
     public func authenticate(_ slot: KeySlot) async throws(NTAGError) {
         try await settleKeys()
-        _ = try await visit.session(slot)
+        _ = try await connection.session(slot)
     }
 
     /// A file's settings, which need no key.
     public func settings(of file: TagFile) async throws(NTAGError) -> FileSettings {
-        file == .ndef ? visit.settings : try await visit.tag.settings(of: file)
+        file == .ndef ? connection.settings : try await connection.tag.settings(of: file)
     }
 
     /// Reads to the end of the file unless `count` is given, and tells the mode that was used.
@@ -66,8 +70,8 @@ public final class CardEditor {
         try file.check(offset: offset, count: count ?? 0, for: .readData)
         let settings = try await settings(of: file)
         let mode = try await obtain(
-            settings.readConditions(authenticated: visit.tag.channel != nil), settings.mode)
-        return (try await visit.tag.read(file, at: offset, count: count, settings: settings), mode)
+            settings.readConditions(authenticated: connection.tag.channel != nil), settings.mode)
+        return (try await connection.tag.read(file, at: offset, count: count, settings: settings), mode)
     }
 
     /// Writes, and tells the mode that was used. A tear can leave a write of more than one frame half done.
@@ -78,7 +82,7 @@ public final class CardEditor {
         try file.check(offset: offset, count: bytes.count, for: .writeData)
         let settings = try await settings(of: file)
         let mode = try await obtain(settings.writeConditions, settings.mode)
-        try await visit.tag.write(bytes, to: file, at: offset, settings: settings)
+        try await connection.tag.write(bytes, to: file, at: offset, settings: settings)
         return mode
     }
 
@@ -103,13 +107,13 @@ public final class CardEditor {
         }
         if current.mirroring?.mac != nil { try await spendTaps() }
         _ = try await obtain([current.access.change], .full)
-        try await visit.changeSettings(of: file, from: current, to: new)
+        try await connection.changeSettings(of: file, from: current, to: new)
     }
 
     /// The NDEF file's read counter, if its settings let anyone ask.
     public func readCounter() async throws(NTAGError) -> UInt32 {
-        _ = try await obtain([visit.settings.mirroring?.counter?.access ?? .never], .full)
-        return try await visit.tag.readCounter(settings: visit.settings)
+        _ = try await obtain([connection.settings.mirroring?.counter?.access ?? .never], .full)
+        return try await connection.tag.readCounter(settings: connection.settings)
     }
 
     /// The capability container.
@@ -131,24 +135,24 @@ public final class CardEditor {
         if let effect = changes.lazy.compactMap(\.permanentEffect).first, !allowsPermanent {
             throw NTAGError(.usage, effect, hint: "give your consent if you mean it")
         }
-        guard !changes.contains(.lrp) || visit.settings.mirroring?.mac == nil else {
+        guard !changes.contains(.lrp) || connection.settings.mirroring?.mac == nil else {
             throw NTAGError(
                 .wrongState, "the card mirrors taps, and the switch to LRP would end that",
                 hint:
                     "nothing was changed; `ntag424 program --enable-lrp --yes` switches a card in use and keeps it working; or wipe it first",
                 uid: uid)
         }
-        if changes.contains(where: \.isTamperDetection) { try await visit.surveyTamper() }
+        if changes.contains(where: \.isTamperDetection) { try await connection.tamperStatus() }
         try await authenticate(.master)
-        for change in changes where change != .lrp { try await visit.configure(change) }
-        if changes.contains(.lrp) && !visit.shows(.lrp) { try await visit.configure(.lrp) }
+        for change in changes where change != .lrp { try await connection.configure(change) }
+        if changes.contains(.lrp) && connection.tag.cipherMode != .lrp { try await connection.configure(.lrp) }
     }
 
     /// Where no condition can be met, the command that follows says so.
     private func obtain(_ conditions: [AccessCondition], _ protected: CommunicationMode) async throws(NTAGError)
         -> CommunicationMode
     {
-        if let mode = conditions.mode(in: visit.tag.channel?.slot, protected: protected) {
+        if let mode = conditions.mode(in: connection.tag.channel?.slot, protected: protected) {
             return mode
         }
         guard let slot = conditions.lazy.compactMap(\.slot).first else { return protected }
@@ -167,31 +171,28 @@ public final class CardEditor {
         guard let registry else { return }
         // A device that only shows the UID could otherwise claim a read limit, and have every counter up to it spent.
         try await authenticate(.master)
-        try await visit.tapWithKnownKeys()
-        guard let (id, counter) = visit.liveTap else { return }
-        try registry.store.transaction(locking: [id.uid]) { () throws(NTAGError) in
-            try registry.spendAll(id, upTo: counter)
-        }
+        if reading == nil { reading = try await inspector.readCounter() }
+        if let reading { try registry.spendTaps(upTo: reading) }
     }
 
     private func settleKeys() async throws(NTAGError) {
         guard let search else { return }
         // A finished card on record needs no search, which would cost it a tap.
-        if let book = search.book, let uid = uid ?? expected,
-            let card = try book.registry.card(uid),
-            card.isInUse, try await visit.tag.keyVersion(.master) == card.keyVersion
+        if let issued = search.issued, let uid = uid ?? expected,
+            let card = try issued.registry.card(uid),
+            card.isInUse, try await connection.tag.keyVersion(.master) == card.keyVersion
         {
-            visit.keys = try book.keys(of: card)
-            if visit.uid == nil { visit.uid = try await visit.uid(trying: visit.keys) }
-            guard visit.uid != nil else {
+            connection.keys = try issued.keys(of: card)
+            if inspector.uid == nil { inspector.uid = try await inspector.tester.uid(trying: connection.keys) }
+            guard inspector.uid != nil else {
                 throw NTAGError(
                     .wrongKey, "the card hides its UID, and rejects the keys of card \(uid)",
                     hint: "nothing was changed; check --uid, or leave it out if the card gives taps")
             }
         } else {
-            _ = try await visit.unlock(search)
+            reading = try await inspector.identifyKeys(search).tap.reading
         }
-        try visit.check(is: expected)
+        try inspector.check(is: expected)
         self.search = nil
     }
 }

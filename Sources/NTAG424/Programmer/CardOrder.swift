@@ -41,6 +41,10 @@ package protocol OrderSource {
 
     /// Called only for a card that is proved to be blank, or to hold some of its `knownKeys`.
     func order(for uid: UID) async throws(NTAGError) -> CardOrder
+
+    /// Frees an order that this card turned out not to be able to take, so that the next card gets it. It does nothing
+    /// once the card is on record with that order.
+    func giveBack(_ order: CardOrder, from uid: UID) throws(NTAGError)
 }
 
 extension CardOrder: OrderSource {
@@ -51,4 +55,6 @@ extension CardOrder: OrderSource {
     package func mayHaveMade(_ issue: StoredIssue?) -> Bool { true }
 
     package func order(for uid: UID) -> CardOrder { self }
+
+    package func giveBack(_ order: CardOrder, from uid: UID) {}
 }

@@ -3,7 +3,10 @@
 /// It asks the registry which keys to check, and returns no verdict before its counter is committed.
 public final class TapChecker {
     /// URLs whose MACs have been checked, and whose counters are not spent yet.
-    package typealias Group = [Result<VerifiedTap, TapRejection>]
+    package typealias Group = [TapVerifier.Outcome]
+
+    /// The `trialLimit` of `serve`, unless it is told another.
+    package static let serverTrialLimit: Int = 4096
 
     /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
     public var window: Int = 0
@@ -13,8 +16,11 @@ public final class TapChecker {
     package let registry: Registry?
     private let verifier: TapVerifier
     let generation: UInt32
-    let enroll: Bool
-    private var stored: (stamp: [UInt8], cards: StoredCards)?
+    private let enroll: Bool
+    /// Nil without a registry, or without access to stored keys.
+    private let storedCards: StoredCardVerifier?
+
+    var policy: TapPolicy { TapPolicy(enrolls: enroll, window: window, keyset: verifier.keyset) }
 
     /// - Parameters:
     ///   - verifier: Decides what is genuine. If its keyring has a master key, cards with stored keys verify too.
@@ -26,6 +32,7 @@ public final class TapChecker {
         self.registry = registry
         self.generation = generation
         self.enroll = enroll
+        storedCards = registry.flatMap { StoredCardVerifier(registry: $0, verifier: verifier) }
     }
 
     /// One verdict for each URL, in order, under one commit. It throws if the registry fails, and then none is valid.
@@ -61,21 +68,24 @@ public final class TapChecker {
     ///
     /// - Parameters:
     ///   - group: What `authenticate` gave.
-    ///   - lock: Locked along with the cards.
-    ///   - alongside: Runs inside the transaction, so that what it stores is committed with the counters or not at all.
-    package func commit(
-        _ group: Group, locking lock: UID? = nil, alongside: (([Verdict]) throws(NTAGError) -> Void)? = nil
-    ) throws(NTAGError) -> [Verdict] {
+    ///   - beforeCommit: Runs inside the transaction, so that what it saves is committed with the counters or not at all.
+    package func commit(_ group: Group, beforeCommit: (([Verdict]) throws(NTAGError) -> Void)? = nil)
+        throws(NTAGError) -> [Verdict]
+    {
         guard let registry else { return verdicts(for: group, statuses: nil) }
         let taps = group.compactMap { try? $0.get() }
-        if taps.isEmpty && alongside == nil { return verdicts(for: group, statuses: []) }
-        let plan = Registry.TapPlan(taps)
-        return try registry.store.transaction(locking: plan.uids + (lock.map { [$0] } ?? [])) { () throws(NTAGError) in
-            let verdicts = verdicts(
-                for: group, statuses: try registry.spend(plan, enroll: enroll, window: window)[...])
-            try alongside?(verdicts)
+        if taps.isEmpty && beforeCommit == nil { return verdicts(for: group, statuses: []) }
+        return try registry.spend(taps, policy) { (statuses) throws(NTAGError) in
+            let verdicts = verdicts(for: group, statuses: statuses[...])
+            try beforeCommit?(verdicts)
             return verdicts
         }
+    }
+
+    /// What to tell the operator if `trialLimit` leaves cards out. It loads the keys that are tried.
+    package func trialLimitWarning() throws(NTAGError) -> String? {
+        guard try storedCards?.hasMoreTrialKeys(than: trialLimit) == true else { return nil }
+        return try registry?.trialLimitWarning(trialLimit)
     }
 
     private func verdicts(for group: Group, statuses: ArraySlice<TapStatus>?) -> [Verdict] {
@@ -92,45 +102,56 @@ public final class TapChecker {
 
     private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError) -> Group {
         guard let registry else {
-            return lines.map { line in
-                Result { () throws(TapRejection) in
-                    try verifier.authenticate(
-                        verifier.open(text.part(line)), in: text.part(line), generation: generation)
-                }
+            return try lines.map { (line) throws(NTAGError) in
+                let claim: TapVerifier.Claim
+                do throws(TapRejection) { claim = try verifier.open(text.part(line)) } catch { return .failure(error) }
+                return try verifier.authenticate(claim, in: text.part(line), generation: generation)
             }
         }
-        let stored = try storedCards(in: registry)
         let claims = lines.map { line in
             Result { () throws(TapRejection) in try verifier.open(text.part(line)) }
         }
         var uids: Set<UID> = Set(minimumCapacity: min(claims.count, 1024))
         for case .success(let claim) in claims { if let uid = claim.uid { uids.insert(uid) } }
-        let standings = try registry.store.standings(uids.sorted())
-        return zip(lines, claims).map { line, claim in
-            let result = Result { () throws(TapRejection) in
-                let claim = try claim.get()
-                let current = claim.uid.flatMap { standings[$0]?.generation } ?? generation
-                if let uid = claim.uid, stored?.hasOwnKeys(uid, generation: current) == true {
-                    throw .invalid("the card has been given keys of its own")
+        let statuses = try registry.statuses(of: uids)
+        var refused: [Int] = []
+        var group = try lines.indices.map { (index) throws(NTAGError) in
+            let outcome: TapVerifier.Outcome =
+                switch claims[index] {
+                case .failure(let rejection): .failure(rejection)
+                case .success(let claim):
+                    try authenticate(claim, in: text.part(lines[index]), as: claim.uid.flatMap { statuses[$0] })
                 }
-                return try verifier.authenticate(claim, in: text.part(line), generation: current)
-            }
-            guard case .failure(let first) = result,
-                let second = stored?.verify(
-                    text.part(line), with: verifier, trialLimit: trialLimit)
-            else { return result }
-            // Where the profile's meta key opened the URL, its reason is the more telling.
-            if case .failure = second, case .success = claim { return .failure(first) }
-            return second
+            if case .failure = outcome { refused.append(index) }
+            return outcome
         }
+        guard let storedCards, !refused.isEmpty else { return group }
+        let retried = try storedCards.authenticate(refused.map { text.part(lines[$0]) }, trialLimit: trialLimit)
+        for case (let index, let outcome?) in zip(refused, retried) {
+            // Where the profile's meta key has opened the URL, its reason for refusing says more.
+            if case .failure = outcome, case .success = claims[index] { continue }
+            group[index] = outcome
+        }
+        return group
     }
 
-    /// Loaded again whenever any process has stored an issue. Nil if there are none.
-    private func storedCards(in registry: Registry) throws(NTAGError) -> StoredCards? {
-        guard let stamp = try registry.issueStamp(), let keyring = verifier.keyring,
-            keyring.derivation != nil
-        else { return nil }
-        if stored?.stamp != stamp { stored = (stamp, try StoredCards(KeyBook(keyring: keyring, registry: registry))) }
-        return stored.flatMap { $0.cards.isEmpty ? nil : $0.cards }
+    /// Checks a tap under the profile's keys, for the generation and the MAC key that are on record for its card.
+    private func authenticate(_ claim: TapVerifier.Claim, in url: UnsafeRawBufferPointer, as card: CardStatus?)
+        throws(NTAGError) -> TapVerifier.Outcome
+    {
+        let outcome = try verifier.authenticate(claim, in: url, generation: card?.generation ?? generation)
+        guard let card, case .success(let tap) = outcome else { return outcome }
+        // A record that does not name its MAC key is still bound to stored keys, if it has them.
+        if card.keyID == nil, storedCards != nil, let uid = tap.uid,
+            try registry?.issue(of: uid, generation: card.generation)?.sealedKeys != nil
+        {
+            return .failure(.otherMACKey)
+        }
+        return card.isBound(to: tap.keyID) ? outcome : .failure(.otherMACKey)
     }
+}
+
+extension TapRejection {
+    static let otherMACKey: TapRejection = .invalid(
+        "the card is on record with another MAC key; if it has been given new keys elsewhere, import them")
 }

@@ -18,26 +18,26 @@ public final class TapVerifier {
         var uid: UID? { picc.uid }
     }
 
-    private enum FileKey {
-        case fixed
-        case derived(Diversifier)
-        case supplied((UID) -> AESKey?)
-    }
+    package typealias Outcome = Result<VerifiedTap, TapRejection>
 
     /// The longest URL that is looked at.
     package static let lengthLimit: Int = 64 << 10
 
     private let matcher: URLMatcher?
     private let decryptor: PICCDecryptor?
-    private let fileKey: FileKey
+    let keys: any TapKeySource
+    let keyset: String
+    /// The meta key that the cards of the key set share.
+    let metaKey: AESKey?
+    private let hasSharedFileKey: Bool
     private let plainMirrorCipher: CipherMode
     private let tamperOffset: Int?
-    private(set) var keyring: Keyring?
-    /// Holds the fixed file key for good, or each card's in turn.
+    /// Holds the shared file key for good, or each card's in turn.
     private let sdm: SDMCipher = SDMCipher()
     /// For keys that a caller brings, so that a fixed one stays in place.
     private lazy var guestSDM: SDMCipher = SDMCipher()
-    private let cache: FileKeyCache = FileKeyCache()
+    /// Stands in front of `keys`. Nil where their answers may change.
+    private let cache: FileKeyCache?
     // Nothing that changes it calls out, so the run-time check for overlapping access buys nothing.
     @exclusivity(unchecked) private var memo: LayoutMemo = LayoutMemo()
     private var macInput: [UInt8] = []
@@ -49,10 +49,15 @@ public final class TapVerifier {
     ///   - tamperOffset: Where the tamper letters lie in the decrypted `{enc}` data.
     public convenience init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes, tamperOffset: Int? = nil)
     {
-        let diversifier = keys.fixedFileKey == nil ? keys.derivation.map(Diversifier.init) : nil
-        self.init(template, keys.metaKey, diversifier.map(FileKey.derived) ?? .fixed, cipher, tamperOffset)
-        if let key = keys.fixedFileKey { sdm.rekey(key.exposedBlock) }
-        keyring = keys
+        self.init(template, keys, Keyring.keyset, (keys.metaKey, keys.fixedFileKey), cipher, tamperOffset)
+    }
+
+    /// For a source that can fail. Check its taps with a ``TapChecker``, which reports that as an outage.
+    package convenience init(
+        template: URLTemplate?, source: any TapKeySource, keyset: String, cipher: CipherMode = .aes,
+        tamperOffset: Int? = nil
+    ) throws(NTAGError) {
+        self.init(template, source, keyset, try source.sharedKeys(in: keyset), cipher, tamperOffset)
     }
 
     /// For cards whose MAC keys you look up yourself. Return nil for a card that you do not know.
@@ -60,17 +65,24 @@ public final class TapVerifier {
         template: URLTemplate?, metaKey: AESKey?, cipher: CipherMode = .aes, tamperOffset: Int? = nil,
         fileKey: @escaping (UID) -> AESKey?
     ) {
-        self.init(template, metaKey, .supplied(fileKey), cipher, tamperOffset)
+        let source = SuppliedKeys(metaKey: metaKey, lookUp: fileKey)
+        self.init(template, source, Keyring.keyset, (metaKey, nil), cipher, tamperOffset, cache: nil)
     }
 
     private init(
-        _ template: URLTemplate?, _ metaKey: AESKey?, _ fileKey: FileKey, _ cipher: CipherMode, _ tamperOffset: Int?
+        _ template: URLTemplate?, _ keys: any TapKeySource, _ keyset: String, _ shared: (meta: AESKey?, file: AESKey?),
+        _ cipher: CipherMode, _ tamperOffset: Int?, cache: FileKeyCache? = FileKeyCache()
     ) {
         matcher = template.map(URLMatcher.init)
-        decryptor = metaKey.map(PICCDecryptor.init(key:))
-        self.fileKey = fileKey
+        self.keys = keys
+        self.keyset = keyset
+        self.cache = cache
+        metaKey = shared.meta
+        decryptor = shared.meta.map(PICCDecryptor.init(key:))
+        hasSharedFileKey = shared.file != nil
         plainMirrorCipher = cipher
         self.tamperOffset = tamperOffset
+        if let key = shared.file { sdm.rekey(key.exposedBlock) }
     }
 
     /// Checks a whole URL, or its path and query.
@@ -78,7 +90,7 @@ public final class TapVerifier {
     /// - Parameter generation: Which of the card's key generations to derive.
     public func verify(_ url: String, generation: UInt32 = 0) throws(TapRejection) -> VerifiedTap {
         try Array(url.utf8).withUnsafeBytes { url in
-            Result { () throws(TapRejection) in try authenticate(open(url), in: url, generation: generation) }
+            Result { () throws(TapRejection) in try verify(open(url), in: url, generation: generation) }
         }.get()
     }
 
@@ -123,50 +135,58 @@ public final class TapVerifier {
         return Claim(fields: fields, cipher: cryptogram.mode, picc: picc)
     }
 
-    /// The second half. `url` is the one that the claim came from.
-    func authenticate(_ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32) throws(TapRejection)
-        -> VerifiedTap
+    /// The second half, for the public initialisers, whose keys are at hand and cannot fail.
+    func verify(_ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32) throws(TapRejection) -> VerifiedTap
     {
-        switch (fileKey, claim.uid) {
-        case (.fixed, _):
-            return try authenticate(claim, in: url, generation: generation, under: sdm)
-        case (_, nil):
-            throw .invalid("the tap holds no UID, and the file key depends on it")
-        case (.derived(let diversifier), let uid?):
-            let cached = cache.key(of: uid, generation: generation)
-            var key = cached ?? diversifier.key(.key2, uid: uid, generation: generation)
-            defer { key.wipe() }
-            sdm.rekey(key)
-            let tap = try authenticate(claim, in: url, generation: generation, under: sdm)
-            if cached == nil { cache.insert(key, of: uid, generation: generation) }
-            return tap
-        case (.supplied(let lookUp), let uid?):
-            guard let key = lookUp(uid) else { throw .invalid("there is no file key for this card") }
-            return try authenticate(claim, in: url, generation: generation, fileKey: key)
+        let outcome: Outcome
+        do {
+            outcome = try authenticate(claim, in: url, generation: generation)
+        } catch {
+            throw .invalid(error.message)
         }
+        return try outcome.get()
+    }
+
+    /// The second half. `url` is the one that the claim came from. It throws only if the keys are out of reach.
+    func authenticate(_ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32) throws(NTAGError) -> Outcome {
+        if hasSharedFileKey { return checkMAC(of: claim, in: url, generation: generation, under: sdm) }
+        guard let uid = claim.uid else {
+            return .failure(.invalid("the tap holds no UID, and the file key depends on it"))
+        }
+        let cached = cache?.key(of: uid, generation: generation)
+        let found = if let cached { cached } else { try keys.fileKey(in: keyset, uid: uid, generation: generation) }
+        guard var key = found else { return .failure(.invalid("there is no file key for this card")) }
+        defer { key.wipe() }
+        sdm.rekey(key)
+        let outcome = checkMAC(of: claim, in: url, generation: generation, under: sdm)
+        if cached == nil, case .success = outcome { cache?.insert(key, of: uid, generation: generation) }
+        return outcome
     }
 
     func authenticate(
         _ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, fileKey: AESKey
-    ) throws(TapRejection) -> VerifiedTap {
+    ) -> Outcome {
         guestSDM.rekey(fileKey.exposedBlock)
-        return try authenticate(claim, in: url, generation: generation, under: guestSDM)
+        return checkMAC(of: claim, in: url, generation: generation, under: guestSDM)
     }
 
-    private func authenticate(
-        _ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, under sdm: SDMCipher
-    ) throws(TapRejection) -> VerifiedTap {
+    private func checkMAC(
+        of claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, under sdm: SDMCipher
+    ) -> Outcome {
         let ranges = claim.fields.ranges
         let expected: ShortMAC
         if let macRange = claim.fields.macRange {
-            try macRange.read(url, ranges, into: &macInput)
+            do { try macRange.read(url, ranges, into: &macInput) } catch { return .failure(error) }
             expected = macInput.withUnsafeBytes { sdm.mac($0, for: claim.picc, mode: claim.cipher) }
         } else {
             expected = sdm.mac(url.part(0..<0), for: claim.picc, mode: claim.cipher)
         }
         guard let received = ranges[.mac].flatMap({ Hex.eightBytes(url, at: $0.lowerBound) }),
             expected.matches(ShortMAC(number: received))
-        else { throw .invalid("the MAC does not match: a forgery, an earlier issue of the card, or another file key") }
+        else {
+            return .failure(
+                .invalid("the MAC does not match: a forgery, an earlier issue of the card, or another file key"))
+        }
 
         var extras: VerifiedTap.Extras?
         if ranges[.fileData] != nil || ranges[.tamper] != nil {
@@ -175,9 +195,10 @@ public final class TapVerifier {
             }
             extras = VerifiedTap.Extras(fileData: fileData, tamper: tamper(claim.fields, in: url, fileData: fileData))
         }
-        return VerifiedTap(
-            uid: claim.uid, counter: claim.picc.counter, generation: generation, cipher: claim.cipher, keyID: sdm.keyID,
-            extras: extras)
+        return .success(
+            VerifiedTap(
+                uid: claim.uid, counter: claim.picc.counter, generation: generation, cipher: claim.cipher,
+                keyID: sdm.keyID, extras: extras))
     }
 
     private func tamper(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {
@@ -187,4 +208,17 @@ public final class TapVerifier {
         guard let tamperOffset, let fileData, (0...fileData.count - 2).contains(tamperOffset) else { return nil }
         return String(decoding: fileData[tamperOffset..<tamperOffset + 2], as: UTF8.self)
     }
+}
+
+/// File keys that the caller looks up.
+private struct SuppliedKeys: TapKeySource {
+    let metaKey: AESKey?
+    let lookUp: (UID) -> AESKey?
+    let trialKeySealer: Sealer? = nil
+
+    func sharedKeys(in keyset: String) -> (meta: AESKey?, file: AESKey?) { (metaKey, nil) }
+
+    func fileKey(in keyset: String, uid: UID, generation: UInt32) -> Block? { lookUp(uid)?.exposedBlock }
+
+    func storedKeys(of issue: StoredIssue) -> TapKeys? { nil }
 }

@@ -51,12 +51,12 @@ extension Command {
         options: [.qr, .generation, .masterKey] + Option.store, example: "ntag424 cards keys 04A39493CC8680 --json",
         action: .run { arguments in
             let uid = try arguments.uid(arguments.operands[0])
-            let book = try KeyBook(keyring: arguments.storedProfile().keys, registry: arguments.openRegistry())
+            let issued = try IssuedKeys(source: arguments.storedProfile().keys, registry: arguments.openRegistry())
             let chosen = try arguments.integer(.generation, in: 0...UInt32.max)
-            let generation = try chosen ?? book.registry.knownCard(uid).generation
+            let generation = try chosen ?? issued.registry.knownCard(uid).generation
             let keys =
                 try chosen == nil
-                ? book.keys(of: book.registry.knownCard(uid)) : book.keys(of: uid, generation: generation)
+                ? issued.keys(of: issued.registry.knownCard(uid)) : issued.keys(of: uid, generation: generation)
             if arguments.has(.qr) {
                 try arguments.checkExclusive(.qr, .json)
                 // White on black, whatever the terminal's own colours.

@@ -1,5 +1,5 @@
-import NTAG424Bolt
 import NTAG424IO
+import NTAG424Manifest
 import NTAG424Profile
 
 extension Option {

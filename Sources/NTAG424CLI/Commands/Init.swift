@@ -30,10 +30,12 @@ extension Command {
                 _ = try arguments.openRegistry()
             }
             try directory.create(profile)
-            let book = try KeyBook(keyring: profile.keys, registry: arguments.openRegistry())
+            let issued = try IssuedKeys(source: profile.keys, registry: arguments.openRegistry())
 
             let console = arguments.console
-            for warning in try book.adopt(template: profile.template, cipher: profile.cipher) { console.warn(warning) }
+            for warning in try issued.adopt(template: profile.template, cipher: profile.cipher) {
+                console.warn(warning)
+            }
             if found != nil { console.note("Kept the master key that was already in \(directory.path).") }
             if wasShared {
                 console.warn(

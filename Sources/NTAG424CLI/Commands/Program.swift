@@ -35,19 +35,16 @@ extension Command {
                 fileData: try arguments.hex(.fileData), readLimit: try arguments.readLimit(),
                 tamperOffset: profile.tamperOffset)
             let cipher = arguments.has(.enableLRP) ? .lrp : profile.cipher
-            for (place, template) in supply.templates(profile) {
+            for (place, order) in supply.orders {
                 // Laid out before any card, so that options that do not fit are wrong usage and cost no link.
-                let layout = try template.map {
-                    try CardLayout(
-                        programming: $0, cipher: cipher, roles: supply.hasOwnKeys ? .standard : profile.keys.roles,
-                        options: options)
-                }
-                guard template != nil || options.fileData == nil else {
+                if let template = order.flatMap({ $0.template ?? profile.template }) {
+                    _ = try CardLayout(programming: template, cipher: cipher, options: options)
+                } else if options.fileData != nil {
                     throw arguments.misuse("a service's URL has no {enc} for --file-data")
                 }
                 guard arguments.has(.dryRun) else { continue }
-                try DryRun(console: arguments.console).program(
-                    template, layout, switches: arguments.switches, place: place)
+                try DryRun(console: arguments.console)
+                    .program(order, profile, options: options, switches: arguments.switches, place: place)
             }
             if arguments.has(.dryRun) { return 0 }
             try arguments.confirm(arguments.switches)
@@ -87,7 +84,7 @@ private enum Supply: Sendable {
             }
             order.label = arguments[.label] ?? order.label
             let named = try arguments[.cardUID].map(arguments.uid)
-            guard named ?? order.uid == order.uid ?? named else {
+            guard named == nil || order.uid == nil || named == order.uid else {
                 throw arguments.misuse("--keys are for another card than --uid")
             }
             order.uid = named ?? order.uid
@@ -104,15 +101,12 @@ private enum Supply: Sendable {
         return try keys[0].order()
     }
 
-    var hasOwnKeys: Bool {
-        if case .order(let order) = self { order.keys != nil } else { false }
-    }
-
-    func templates(_ profile: Profile) -> [(String?, URLTemplate?)] {
+    /// Each order with its place in the list. It is nil where a service will give it.
+    var orders: [(place: String?, order: CardOrder?)] {
         switch self {
-        case .order(let order): [(nil, order.template ?? profile.template)]
+        case .order(let order): [(nil, order)]
         case .link: [(nil, nil)]
-        case .list(let list): list.templates.map { ($0.place, $0.template) }
+        case .list(let list): list.rows.map { ($0.place, $0.link == nil ? $0.order : nil) }
         }
     }
 
@@ -123,6 +117,7 @@ private enum Supply: Sendable {
         programmer.enablesLRP = arguments.has(.enableLRP)
         programmer.enablesTamperDetection = arguments.has(.enableTamper)
         programmer.options = options
+        programmer.progress = arguments.console.show
         programmer.allowsSameKeys = arguments.has(.yes)
         programmer.catchUp.limit =
             try arguments.integer(.catchUpLimit, in: 0...DNATag.lastCounter) ?? programmer.catchUp.limit

@@ -24,7 +24,7 @@ extension Command {
             try arguments.checkExclusive(.noReplayCheck, .db)
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8424")
             let token = try arguments.key(.token, MasterKey.init(hex:))
-            let trialLimit = try arguments.integer(.trialLimit, in: 1...Int.max) ?? 4096
+            let trialLimit = try arguments.integer(.trialLimit, in: 1...Int.max) ?? TapChecker.serverTrialLimit
             var setup = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
             // Under the server's deadline, so that an outage is reported with its cause.
             setup.patience = .seconds(5)
@@ -38,6 +38,7 @@ extension Command {
             Interruption.catchOnce()
             let checker = try setup.checker()
             checker.trialLimit = trialLimit
+            if let warning = try checker.trialLimitWarning() { console.warn(warning) }
             let server = try TapServer(host: host, port: port, token: token, checker: checker) {
                 console.note("error: \($0); \($0.hint)")
             }

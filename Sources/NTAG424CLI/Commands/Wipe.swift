@@ -23,17 +23,19 @@ extension Command {
             let profile = try (needsProfile ? arguments.storedProfile() : arguments.profileIfAny())
                 .map(arguments.overriding)
             if arguments.has(.dryRun) {
-                try DryRun(console: arguments.console).wipe()
+                try DryRun(console: arguments.console).wipe(keys: keys.first?.keys, profile, asksService: link != nil)
                 return 0
             }
             return try await run.run {
                 if let link, let profile {
-                    let workbench = try arguments.workbench(
-                        profile.programmer(registry: arguments.openRegistry()))
+                    var programmer = try profile.programmer(registry: arguments.openRegistry())
+                    programmer.progress = arguments.console.show
+                    let workbench = try arguments.workbench(programmer)
                     return BatchRun.Worker { try await workbench.wipe($0, link: link) }
                 }
-                let wiper = try profile?.wiper(registry: arguments.openRegistry()) ?? Wiper()
-                return BatchRun.Worker { try await wiper.wipe($0, keys: keys, expecting: uid) }
+                var wiper = try profile?.wiper(registry: arguments.openRegistry()) ?? Wiper()
+                wiper.progress = arguments.console.show
+                return BatchRun.Worker { [wiper] in try await wiper.wipe($0, keys: keys, expecting: uid) }
             }
         })
 }

@@ -34,6 +34,8 @@ struct Console: Sendable {
         try? Descriptor.standardError.writeAll(Array("\r\u{1B}[K\(line)".utf8))
     }
 
+    func show(step: String, number: Int, of count: Int) { live("Step \(number) of \(count): \(step)") }
+
     func ring(times: Int) {
         guard Descriptor.standardError.isTerminal else { return }
         try? Descriptor.standardError.writeAll([UInt8](repeating: 0x07, count: times))

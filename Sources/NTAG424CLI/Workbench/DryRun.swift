@@ -1,40 +1,40 @@
 import NTAG424
 import NTAG424IO
+import NTAG424Profile
 
-/// Shows what `program` and `wipe` would write, without a card, a registry or a service.
+/// Shows what `program` would do with a new card and `wipe` with a finished one, without a card, a registry or a service.
 struct DryRun {
     let console: Console
 
-    /// - Parameter template: Nil if a service will tell it.
-    func program(_ template: URLTemplate?, _ layout: CardLayout?, switches: [TagConfiguration], place: String?)
-        throws(NTAGError)
-    {
-        let steps = [
-            "inspect the card and find out which keys it holds",
-            template == nil ? "ask the service for URL and keys" : nil,
-            "record the card as pending", switches.contains(.lrp) ? "switch to LRP, for good" : nil,
-            "write the NDEF message", "switch mirroring on and lock writing",
-            switches.contains(where: \.isTamperDetection) ? "switch tamper detection on, for good" : nil,
-            switches.contains(.randomID) ? "switch Random ID on, for good" : nil, "change keys 1, 2, 3 and 4",
-            "change key 0",
-            "verify one tap, and prove key 0", "record the card as active",
-        ]
+    /// - Parameter order: Nil if a service will give the URL and the keys.
+    func program(
+        _ order: CardOrder?, _ profile: Profile, options: CardLayout.Options, switches: [TagConfiguration],
+        place: String?
+    ) throws(NTAGError) {
+        let template = order.flatMap { $0.template ?? profile.template }
+        let standIn = try URLTemplate(base: "lnurlw://service.example")
+        let plan = try Rehearsal(
+            programming: template ?? standIn,
+            keys: order == nil ? CardKeys { _ in .random() } : order?.keys, keyring: profile.keys, options: options,
+            switches: switches, cipher: switches.contains(.lrp) ? .lrp : profile.cipher)
+        let layout = template == nil ? nil : plan.layout
         try show(
-            steps.compactMap { $0 }, place: place, template: template, file: layout?.file, settings: layout?.settings)
+            (order == nil ? ["ask the service for URL and keys"] : []) + plan.steps, place: place, template: template,
+            file: layout?.file, settings: layout?.settings)
     }
 
-    func wipe() throws(NTAGError) {
-        let steps = [
-            "inspect the card and find out which keys it holds", "record the card as wiping", "reset keys 4, 3 and 1",
-            "restore the settings and contents of all three files", "reset key 2", "reset key 0, and prove it",
-            "record the card as wiped",
-        ]
-        try show(steps, place: nil, template: nil, file: nil, settings: TagFile.ndef.factorySettings)
+    /// - Parameter keys: Nil for a card with the profile's keys.
+    func wipe(keys: CardKeys?, _ profile: Profile?, asksService: Bool) throws(NTAGError) {
+        let plan = try Rehearsal(wiping: asksService ? CardKeys { _ in .random() } : keys, keyring: profile?.keys)
+        try show(
+            (asksService ? ["ask the service for the keys"] : []) + plan.steps, place: nil, template: nil, file: nil,
+            settings: TagFile.ndef.factorySettings)
     }
 
     private func show(
-        _ steps: [String], place: String?, template: URLTemplate?, file: [UInt8]?, settings: FileSettings?
+        _ planned: [String], place: String?, template: URLTemplate?, file: [UInt8]?, settings: FileSettings?
     ) throws(NTAGError) {
+        let steps = ["inspect the card and find out which keys it holds"] + planned
         let offsets: JSON? = settings?.mirroring.map { mirroring in
             let fields = mirroring.areas(.aes).map {
                 JSON.Member($0.field.placeholder.foldedName, $0.offset.json)

@@ -6,17 +6,22 @@ public struct Keyring: Sendable {
     public var roles: KeyRoles = .standard
     package let fixedMetaKey: AESKey?
     package let fixedFileKey: AESKey?
+    /// Seals and opens stored keys. Like `diversifiers`, it is nil without a derivation.
+    package let sealer: Sealer?
+    package let diversifiers: DiversifierPool?
 
     /// Derives all keys but those given. Such a keyring can program cards as well as verify them.
     public init(_ derivation: KeyDerivation, metaKey: AESKey? = nil, fileKey: AESKey? = nil) {
         self.derivation = derivation
+        sealer = Sealer(derivation)
+        diversifiers = DiversifierPool(derivation)
         fixedMetaKey = metaKey
         fixedFileKey = fileKey
     }
 
     /// Two fixed keys, enough to verify. A plain mirror needs no `metaKey`.
     public init(metaKey: AESKey?, fileKey: AESKey) {
-        derivation = nil
+        (derivation, sealer, diversifiers) = (nil, nil, nil)
         fixedMetaKey = metaKey
         fixedFileKey = fileKey
     }
@@ -42,9 +47,10 @@ public struct Keyring: Sendable {
 
     /// The one of those generations that has this key 0.
     package func generation(of uid: UID, withKey0 key: AESKey, from first: UInt32) -> UInt32? {
-        guard let diversifier = derivation.map(Diversifier.init) else { return nil }
-        return (hasGenerations ? Self.generations(from: first) : [first]).first {
-            AESKey(diversifier.key(.master, uid: uid, generation: $0)) == key
+        diversifiers?.borrow { diversifier in
+            (hasGenerations ? Self.generations(from: first) : [first]).first {
+                AESKey(diversifier.key(.master, uid: uid, generation: $0)) == key
+            }
         }
     }
 

@@ -15,6 +15,11 @@ package struct Sealer: Sendable {
         self.init(secret: keys.derivation?.master.secret ?? (keys.fixedFileKey ?? .random()).secret)
     }
 
+    /// For keys that can only verify taps. It opens nothing that the other sealers have sealed.
+    package static func forTapKeys(_ derivation: KeyDerivation) -> Sealer {
+        Sealer(secret: SystemCrypto.hkdfSHA256(secret: derivation.master.secret, info: "ntag424 tap keys"))
+    }
+
     private init(secret: SecretBytes) {
         key = SystemCrypto.hkdfSHA256(secret: secret, info: "ntag424 stored keys")
         fingerprintKey = SystemCrypto.hkdfSHA256(secret: secret, info: "ntag424 fingerprints")

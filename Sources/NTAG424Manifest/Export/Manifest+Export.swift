@@ -20,8 +20,8 @@ extension Manifest {
             if card.state == .revoked { revoked += 1 }
             guard !(format == .boltWipe && card.state == .wiped), format != .lnbits || card.state == .active
             else { return }
-            let issues = try registry.store.issues(of: card.uid)
-            let keys = withKeys || format.needsKeys ? try requireBook().keys(of: card) : nil
+            let issues = try registry.issues(of: card.uid)
+            let keys = withKeys || format.needsKeys ? try requireKeys().keys(of: card, issues: issues) : nil
             let summary = summary(of: card, issues: issues, keys: keys)
             let line: String
             switch format {
@@ -69,8 +69,8 @@ extension Manifest {
     private func history(of card: CardRecord, issues: [StoredIssue]) throws(NTAGError) -> JSON {
         JSON([
             "format": 1, "key_version": card.keyVersion.map(Int.init),
-            "counters": try registry.store.counters(of: card.uid).map {
-                JSON(["key_id": Self.spell($0.id.keyID), "highest": $0.spent.highest])
+            "counters": try registry.highestSpent(of: card.uid).map {
+                JSON(["key_id": Self.spell($0.id.keyID), "highest": $0.counter])
             },
             "issues": issues.map {
                 JSON([

@@ -15,13 +15,15 @@ struct ImportedCard {
     let keyID: Int64?
     let keyVersion: UInt8?
     /// Present only in our JSON export.
-    var history: (issues: [StoredIssue], floors: [(keyID: Int64, highest: UInt32)])?
+    var history: (issues: [StoredIssue], spent: [CounterReading])?
 
     init(_ entry: Entry, fallback: UID?) throws(FormatFlaw) {
         guard let uid = try entry.uid() ?? fallback else {
             throw entry.flaw("it has no uid; for a file of one card, give it with --uid")
         }
-        guard uid == fallback ?? uid else { throw entry.flaw("it is for card \(uid), not the one of --uid") }
+        guard fallback == nil || fallback == uid else {
+            throw entry.flaw("it is for card \(uid), not the one of --uid")
+        }
         guard try entry.number("format") ?? 1 == 1 else { throw entry.flaw("it comes from a later release") }
         place = entry.place
         self.uid = uid
@@ -64,10 +66,9 @@ struct ImportedCard {
                     source: issue["source"] == nil ? nil : issue.bytes("source"))
             },
             try counters.map { (floor) throws(FormatFlaw) in
-                (
-                    try Self.keyID(floor.string("key_id"), in: entry),
-                    try floor.integer("highest", in: 0...DNATag.lastCounter)
-                )
+                try CounterReading(
+                    CounterID(uid: uid, keyID: Self.keyID(floor.string("key_id"), in: entry)),
+                    counter: floor.integer("highest", in: 0...DNATag.lastCounter))
             }
         )
         try Self.check(history?.issues ?? [], in: entry)

@@ -1,91 +1,94 @@
-/// Decides which generation an imported card has, and stores the keys that cannot be derived.
+/// Decides which generation an imported card has, and which of its keys have to be stored.
 extension Manifest {
-    /// Takes an export's generations as they are. One that the registry has too must be the same.
-    func copy(_ issues: [StoredIssue], of imported: ImportedCard, over known: CardRecord?) throws(NTAGError) -> (
-        UInt32, Int64?
-    ) {
-        let generation = imported.generation ?? 0
-        guard known?.generation != generation || known?.keyID == imported.keyID else {
-            throw mismatch(imported, "the registry has other keys for the same generation")
-        }
-        let existing = try registry.store.issues(of: imported.uid).map(\.generation)
-        for issue in issues where !existing.contains(issue.generation) {
-            // Under another master key the sealed keys are of no use, but keys in the clear still are.
-            var kept = issue
-            if let book, issue.sealedKeys != nil, (try? book.open(issue)) == nil {
-                guard imported.keys != nil else {
-                    throw mismatch(imported, "its stored keys are sealed under another master key")
-                }
-                continue
-            }
-            if let source = issue.source, try registry.store.issue(from: source) != nil { kept.source = nil }
-            try registry.store.insert(kept)
-        }
-        if let book, let keys = imported.keys, try book.keys(of: imported.uid, generation: generation) != keys {
-            return try placeKeys(of: imported, after: known)
-        }
-        return (generation, imported.keyID)
+    /// Where a card's keys belong.
+    struct Placement {
+        var generation: UInt32
+        var keyID: Int64?
+        /// Issues that the registry lacks, or has only without their keys.
+        var added: [StoredIssue] = []
     }
 
-    /// Finds the generation that has these keys, or stores them as a new one.
-    func placeKeys(of imported: ImportedCard, after known: CardRecord?) throws(NTAGError) -> (UInt32, Int64?) {
-        let (book, uid) = (try requireBook(), imported.uid)
-        let issues = try registry.store.issues(of: uid)
-        var retired: [Int64: UInt32] = [:]
-        for generation in candidates(for: imported, after: known, issues, book) {
-            // A file does not tell which slot makes the MAC, but for its own keys the profile does.
-            let keys = try book.keys(of: uid, generation: generation)
-            guard imported.keys == nil || imported.has(keys) else {
-                if generation < known?.generation ?? 0 {
-                    retired[keys.keyID] = generation
+    func place(_ card: ImportedCard, in history: Registry.History) throws(NTAGError) -> Placement {
+        guard let exported = card.history?.issues else { return try placeKeys(of: card, in: history) }
+        let copied = try copy(exported, of: card, into: history)
+        let merged = (history.record, history.issues.overlaid(with: copied.added))
+        guard let issued, let keys = card.keys,
+            try issued.keys(of: card.uid, generation: copied.generation, given: merged) != keys
+        else { return copied }
+        var placed = try placeKeys(of: card, in: merged)
+        placed.added = copied.added.overlaid(with: placed.added)
+        return placed
+    }
+
+    /// Takes an export's generations as they are. One that the registry has too must be the same.
+    private func copy(_ exported: [StoredIssue], of card: ImportedCard, into history: Registry.History)
+        throws(NTAGError) -> Placement
+    {
+        var placement = Placement(generation: card.generation ?? 0, keyID: card.keyID)
+        guard history.record?.generation != placement.generation || history.record?.keyID == card.keyID else {
+            throw mismatch(card, "the registry has other keys for the same generation")
+        }
+        for issue in exported where !history.issues.contains(where: { $0.generation == issue.generation }) {
+            // Under another master key the sealed keys are of no use, but keys in the clear still are.
+            if let issued, issue.sealedKeys != nil, issued.open(issue) == nil {
+                guard card.keys != nil else {
+                    throw mismatch(card, "its stored keys are sealed under another master key")
                 }
                 continue
             }
-            let keyID = try checkedID(of: keys, in: imported)
-            if !issues.contains(where: { $0.generation == generation }), let template = imported.template,
+            placement.added.append(issue)
+        }
+        return placement
+    }
+
+    /// Finds the generation that has the card's keys, or stores them as a new one.
+    private func placeKeys(of card: ImportedCard, in history: Registry.History) throws(NTAGError) -> Placement {
+        let (issued, uid, (known, issues)) = (try requireKeys(), card.uid, history)
+        var earlierGenerations: [Int64: UInt32] = [:]
+        for generation in try candidates(for: card, in: history, issued) {
+            // A file does not tell which slot makes the MAC, but for its own keys the profile does.
+            let keys = try issued.keys(of: uid, generation: generation, given: history)
+            guard card.keys == nil || card.has(keys) else {
+                if let known, generation < known.generation { earlierGenerations[keys.keyID] = generation }
+                continue
+            }
+            var placement = Placement(generation: generation, keyID: try checkedID(of: keys, in: card))
+            if !issues.contains(where: { $0.generation == generation }), let template = card.template,
                 template != self.template?.description
             {
-                try registry.store.insert(
-                    StoredIssue(uid: uid, generation: generation, sealedKeys: nil, template: template))
+                placement.added = [StoredIssue(uid: uid, generation: generation, sealedKeys: nil, template: template)]
             }
-            return (generation, keyID)
+            return placement
         }
-        guard let keys = imported.keys else { throw mismatch(imported, "the file lacks its keys") }
-        let keyID = try checkedID(of: keys, in: imported)
-        if let generation = retired[keyID], keyID != known?.keyID, imported.generation == nil {
-            return (generation, keyID)
+        guard let keys = card.keys else { throw mismatch(card, "the file lacks its keys") }
+        let keyID = try checkedID(of: keys, in: card)
+        if let generation = earlierGenerations[keyID], keyID != known?.keyID, card.generation == nil {
+            return Placement(generation: generation, keyID: keyID)
         }
-        let generation = try generation(forNewKeys: keyID, of: imported, after: known, book)
+        let generation = try generation(forNewKeys: keyID, of: card, in: history, issued)
         // Only its URL can be on record for that generation.
         let earlier = issues.first { $0.generation == generation }
         guard earlier?.sealedKeys == nil else {
-            throw mismatch(imported, "the registry has other keys for that generation")
+            throw mismatch(card, "the registry has other keys for that generation")
         }
-        // This takes the record too, which `merge` saves again.
-        if earlier != nil { try registry.store.remove(uid, generation: generation) }
-        try registry.store.insert(
-            StoredIssue(
-                uid: uid, generation: generation, sealedKeys: book.sealer.seal(keys, uid: uid, generation: generation),
-                template: imported.template ?? earlier?.template, source: earlier?.source))
-        return (generation, keyID)
+        let issue = StoredIssue(
+            uid: uid, generation: generation, sealedKeys: issued.sealer.seal(keys, uid: uid, generation: generation),
+            template: card.template ?? earlier?.template, source: earlier?.source)
+        return Placement(generation: generation, keyID: keyID, added: [issue])
     }
 
     /// The generations that may have the file's keys, the likeliest first.
-    private func candidates(
-        for imported: ImportedCard, after known: CardRecord?, _ issues: [StoredIssue], _ book: KeyBook
-    )
-        -> [UInt32]
+    private func candidates(for card: ImportedCard, in history: Registry.History, _ issued: IssuedKeys)
+        throws(NTAGError) -> [UInt32]
     {
-        let present = known?.generation ?? 0
-        let earlier = (0...min(present, 255)).map { present - $0 } + issues.map(\.generation).reversed()
-        let stated = imported.generation.map { [$0] } ?? []
-        let highest = max(present, imported.generation ?? 0)
+        let present = history.record?.generation ?? 0
+        let earlier = (0...min(present, 255)).map { present - $0 } + history.issues.map(\.generation).reversed()
+        let stated = card.generation.map { [$0] } ?? []
+        let highest = max(present, card.generation ?? 0)
         var generations = stated + (highest > present ? [] : earlier)
         // Keys of our own that the registry has forgotten. Storing them would let a later issue repeat their generation.
-        if let keys = imported.keys, book.keyring.hasGenerations,
-            keys[book.keyring.roles.meta] == book.keyring.metaKey,
-            let derived = book.keyring.generation(
-                of: imported.uid, withKey0: keys[.master], from: firstGeneration),
+        if let keys = card.keys, issued.source.hasGenerations, try keys[issued.source.roles.meta] == issued.metaKey,
+            let derived = try issued.source.generation(of: card.uid, withKey0: keys[.master], from: firstGeneration),
             derived > highest
         {
             generations.append(derived)
@@ -93,42 +96,48 @@ extension Manifest {
         return generations
     }
 
-    private func checkedID(of keys: CardKeys, in imported: ImportedCard) throws(NTAGError) -> Int64 {
+    private func checkedID(of keys: CardKeys, in card: ImportedCard) throws(NTAGError) -> Int64 {
         let keyID = keys.keyID
-        guard imported.keyID ?? keyID == keyID else {
-            throw mismatch(imported, "its keys are not this profile's, and the file lacks them")
+        guard card.keyID == nil || card.keyID == keyID else {
+            throw mismatch(card, "its keys are not this profile's, and the file lacks them")
         }
         return keyID
     }
 
     private func generation(
-        forNewKeys keyID: Int64, of imported: ImportedCard, after known: CardRecord?, _ book: KeyBook
-    )
-        throws(NTAGError) -> UInt32
-    {
-        guard let known else { return imported.generation ?? 0 }
-        // The card came earlier without its keys.
-        if known.keyID == keyID && known.generation == imported.generation && (try? book.keys(of: known)) == nil {
-            return known.generation
-        }
-        guard known.generation != .max else { throw mismatch(imported, "the card has used up its generations") }
-        guard known.keyVersion == nil || known.state != .active || imported.generation != nil else {
+        forNewKeys keyID: Int64, of card: ImportedCard, in history: Registry.History, _ issued: IssuedKeys
+    ) throws(NTAGError) -> UInt32 {
+        guard let known = history.record else { return card.generation ?? 0 }
+        let cameWithoutKeys =
+            known.keyID == keyID && known.generation == card.generation
+            && (try? issued.keys(of: known, issues: history.issues)) == nil
+        if cameWithoutKeys { return known.generation }
+        guard known.generation != .max else { throw mismatch(card, "the card has used up its generations") }
+        guard known.keyVersion == nil || known.state != .active || card.generation != nil else {
             throw NTAGError(
-                .badFile,
-                "\(imported.place) has other keys for card \(known.uid), which was programmed here and is active",
+                .badFile, "\(card.place) has other keys for card \(known.uid), which was programmed here and is active",
                 hint: "nothing was imported; leave the entry out, or revoke the card first if it has been issued anew",
                 uid: known.uid)
         }
-        guard imported.generation ?? .max > known.generation else {
-            throw mismatch(imported, "the registry has other keys for that generation")
+        let generation = card.generation ?? known.generation + 1
+        guard generation > known.generation else {
+            throw mismatch(card, "the registry has other keys for that generation")
         }
-        return imported.generation ?? known.generation + 1
+        return generation
     }
 
-    private func mismatch(_ imported: ImportedCard, _ cause: String) -> NTAGError {
+    private func mismatch(_ card: ImportedCard, _ cause: String) -> NTAGError {
         NTAGError(
-            .badFile, "\(imported.place) cannot be imported: \(cause)",
+            .badFile, "\(card.place) cannot be imported: \(cause)",
             hint: "nothing was imported; use the profile that made the export, or export with --with-keys",
-            uid: imported.uid)
+            uid: card.uid)
+    }
+}
+
+extension [StoredIssue] {
+    /// These issues of one card, with the others added or in the place of the same generation.
+    func overlaid(with others: [StoredIssue]) -> [StoredIssue] {
+        (filter { issue in !others.contains { $0.generation == issue.generation } } + others)
+            .sorted { $0.generation < $1.generation }
     }
 }

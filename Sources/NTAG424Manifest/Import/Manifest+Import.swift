@@ -11,14 +11,20 @@ extension Manifest {
         public let warnings: [String]
     }
 
-    /// Why a card does not stand as the file has it.
-    private enum Reservation {
-        case outdated
-        case keptOut
+    /// How the file's URL and a card disagree.
+    private enum URLMismatch {
         /// The file has another URL than the one that stays on record.
-        case urlIgnored
+        case ignored
         /// The record has taken the file's URL, which the card itself does not have yet.
-        case urlOnlyRecorded
+        case onlyRecorded
+    }
+
+    /// One card of the file, and what became of it.
+    private struct Row {
+        let card: ImportedCard
+        let result: ImportResult
+        /// The card's issues before and after the import.
+        let issues: (before: [StoredIssue], after: [StoredIssue])
     }
 
     /// Imports LNbits' card list, Bolt JSON or an export of ours, whole or not at all.
@@ -39,128 +45,92 @@ extension Manifest {
             guard let earlier = places.updateValue(entry.place, forKey: imported.uid) else { return imported }
             throw entry.flaw("card \(imported.uid) already has \(earlier)")
         }
-        return try registry.store.transaction(locking: incoming.map(\.uid).sorted()) { () throws(NTAGError) in
-            var passedOver: [Reservation: [UID]] = [:]
-            for imported in incoming {
-                for reservation in try merge(imported) {
-                    passedOver[reservation, default: []].append(imported.uid)
-                }
-            }
-            try registry.renewIssueStamp()
-            let cards = try incoming.map(\.uid).map(registry.knownCard)
-            let keyless = zip(incoming, cards).filter { $0.0.keys == nil }.map(\.1)
-            return Import(
-                cards: cards, outdated: passedOver[.outdated] ?? [],
-                warnings: warnings(about: cards, keyless: keyless, passedOver, ignored: ignored.sorted()))
+        var issues: [(before: [StoredIssue], after: [StoredIssue])] = []
+        let results = try registry.importCards(incoming.map(\.uid), keys: issued?.source) {
+            (index, history) throws(NTAGError) in
+            let placement = try place(incoming[index], in: history)
+            issues.append((history.issues, history.issues.overlaid(with: placement.added)))
+            return Self.change(for: incoming[index], placement)
         }
+        let rows = zip(incoming, zip(results, issues)).map { Row(card: $0, result: $1.0, issues: $1.1) }
+        var warnings = warnings(about: rows)
+        if !ignored.isEmpty {
+            warnings.insert("these columns are ignored: \(ignored.sorted().prefix(20).joined(separator: ", "))", at: 0)
+        }
+        // The import is committed, so a registry that fails now must not make it look undone.
+        if let warning = try? registry.trialLimitWarning(TapChecker.serverTrialLimit) { warnings.append(warning) }
+        return Import(
+            cards: results.map(\.record), outdated: results.filter { $0.outcome == .outdated }.map(\.record.uid),
+            warnings: warnings)
     }
 
-    private func warnings(
-        about cards: [CardRecord], keyless: [CardRecord], _ passedOver: [Reservation: [UID]], ignored: [String]
-    )
-        -> [String]
-    {
+    private static func change(for card: ImportedCard, _ placement: Placement) -> CardImport {
+        var spent = card.history?.spent ?? []
+        if let keyID = placement.keyID, let counter = card.counter {
+            spent.append(CounterReading(CounterID(uid: card.uid, keyID: keyID), counter: counter))
+        }
+        let record = CardRecord(
+            uid: card.uid, state: card.state, generation: placement.generation, label: card.label,
+            keyVersion: card.keyVersion, keyID: placement.keyID)
+        return CardImport(
+            record: record, statesGeneration: card.generation != nil, issues: placement.added, spent: spent)
+    }
+
+    private func warnings(about rows: [Row]) -> [String] {
         var warnings: [String] = []
-        if !ignored.isEmpty {
-            warnings.append("these columns are ignored: \(ignored.prefix(20).joined(separator: ", "))")
+        /// `text` gets the number of such cards, and the first of them.
+        func warn(if applies: (Row) -> Bool, _ text: (String) -> String) {
+            let uids = rows.filter(applies).map(\.card.uid)
+            if let first = uids.first { warnings.append(text("\(uids.count) of the cards, such as \(first)")) }
         }
-        if let outdated = passedOver[.outdated], let first = outdated.first {
-            warnings.append(
-                "for \(outdated.count) of the cards, such as \(first), the file has the keys of an earlier generation, which "
-                    + "stay out of use; a higher \"generation\" in the entry brings them back")
+        warn(if: { $0.result.outcome == .outdated }) {
+            "for \($0), the file has the keys of an earlier generation, which stay out of use; a higher "
+                + "\"generation\" in the entry brings them back"
         }
-        if let held = passedOver[.keptOut], let first = held.first {
-            warnings.append(
-                "\(held.count) of the cards, such as \(first), have the MAC key under which they were revoked or wiped, so "
-                    + "they are revoked; `ntag424 cards restore` accepts one that has been issued anew")
+        warn(if: { $0.result.outcome == .keptRevoked }) {
+            "\($0), have the MAC key under which they were revoked or wiped, so they are revoked; "
+                + "`ntag424 cards restore` accepts one that has been issued anew"
         }
-        if let kept = passedOver[.urlIgnored], let first = kept.first {
-            warnings.append(
-                "for \(kept.count) of the cards, such as \(first), the file's URL is not the one on record and was not "
-                    + "imported; an import changes no card, so wipe and program one to give it another URL")
+        warn(if: { urlMismatch(in: $0) == .ignored }) {
+            "for \($0), the file's URL is not the one on record and was not imported; an import changes no card, so "
+                + "wipe and program one to give it another URL"
         }
-        if let changed = passedOver[.urlOnlyRecorded], let first = changed.first {
-            warnings.append(
-                "for \(changed.count) of the cards, such as \(first), the file's URL replaces the one on record; the "
-                    + "card itself keeps its URL until `ntag424 program` is run on it")
+        warn(if: { urlMismatch(in: $0) == .onlyRecorded }) {
+            "for \($0), the file's URL replaces the one on record; the card itself keeps its URL until "
+                + "`ntag424 program` is run on it"
         }
-        // No error, since a registry may serve several profiles.
-        let foreign = keyless.filter { card in book.map { (try? $0.keys(of: card)) == nil } ?? false }
-        if let first = foreign.first?.uid {
-            warnings.append(
-                "this profile lacks the keys of \(foreign.count) of the cards, such as \(first); use the profile that "
-                    + "issued them, or import an export that it made with --with-keys")
+        // This is no error, since a registry may serve several profiles.
+        warn(if: lacksKeys) {
+            "this profile lacks the keys of \($0); use the profile that issued them, or import an export that it made "
+                + "with --with-keys"
         }
-        let uncounted = cards.count { $0.counter == nil && $0.state == .active }
+        let uncounted = rows.count { $0.result.record.counter == nil && $0.result.record.state == .active }
         if uncounted > 0 {
             warnings.append("\(uncounted) of the cards came without a counter, so their earlier taps can pass once")
         }
         return warnings
     }
 
-    private func merge(_ imported: ImportedCard) throws(NTAGError) -> [Reservation] {
-        let known = try registry.card(imported.uid)
-        let earlierURL = imported.template == nil ? nil : try known.flatMap(recordedURL)
-        let (generation, keyID) =
-            if let history = imported.history {
-                try copy(history.issues, of: imported, over: known)
-            } else {
-                try placeKeys(of: imported, after: known)
-            }
-        let present: [(keyID: Int64, highest: UInt32)] =
-            keyID.flatMap { id in imported.counter.map { [(id, $0)] } } ?? []
-        for (keyID, highest) in present + (imported.history?.floors ?? []) {
-            try registry.spendAll(CounterID(uid: imported.uid, keyID: keyID), upTo: highest)
-        }
-
-        var card = CardRecord(
-            uid: imported.uid, state: imported.state, generation: generation, label: imported.label,
-            keyVersion: imported.keyVersion, keyID: keyID)
-        // Under the same MAC key the old card's taps would pass again. Only after a wipe is a stated generation enough.
-        let barred: [CardState?] = imported.generation == nil ? [.revoked, .wiping, .wiped] : [.revoked]
-        let isKeptOut =
-            card.state == .active && barred.contains(known?.state) && known?.keyID == keyID
-            && known?.generation != generation
-        if isKeptOut { card.state = .revoked }
-        if let known, known.generation >= generation {
-            guard known.generation == generation else { return [.outdated] }
-            card = known
-            card.label = imported.label ?? known.label
-            // States only move on. Another tool's list does not know whether our programming was finished.
-            let isOurs = imported.generation != nil
-            let order = CardState.allCases
-            if order.prefix(while: { $0 != imported.state }).contains(known.state)
-                && (isOurs || known.state != .pending)
-            {
-                card.state = imported.state
-            }
-        }
-        try registry.store.save([card])
-        let isSameIssue = known?.generation == generation
-        let aboutURL = try urlReservation(for: imported, storedAs: card, isSameIssue: isSameIssue, earlier: earlierURL)
-        return [isKeptOut ? .keptOut : nil, aboutURL].compactMap { $0 }
+    private func lacksKeys(for row: Row) -> Bool {
+        guard let issued, row.card.keys == nil else { return false }
+        return (try? issued.keys(of: row.result.record, issues: row.issues.after)) == nil
     }
 
     /// Nil if the file, the record and the card agree on the URL, as far as that is known.
-    private func urlReservation(
-        for imported: ImportedCard, storedAs card: CardRecord, isSameIssue: Bool, earlier: String?
-    )
-        throws(NTAGError) -> Reservation?
-    {
+    private func urlMismatch(in row: Row) -> URLMismatch? {
+        let (record, previous) = (row.result.record, row.result.previous)
+        let isSameIssue = previous?.generation == record.generation
         // A new issue takes the file's URL, unless it comes with its whole history.
-        guard let wanted = imported.template, card.state != .wiped, isSameIssue || imported.history != nil else {
-            return nil
-        }
+        guard let wanted = row.card.template, record.state != .wiped, row.result.outcome != .outdated,
+            isSameIssue || row.card.history != nil
+        else { return nil }
         // LNbits' list has only the path.
         let fits: (String?) -> Bool = { wanted.hasPrefix("/") ? $0?.hasSuffix(wanted) == true : $0 == wanted }
-        let recorded = try recordedURL(of: card)
+        let recorded = url(of: record, issues: row.issues.after)
         // An export has the URL of the profile that made it, which a profile without one cannot contradict.
-        guard recorded != nil || imported.history == nil else { return nil }
-        guard fits(recorded) else { return .urlIgnored }
-        return isSameIssue && earlier != nil && !fits(earlier) ? .urlOnlyRecorded : nil
-    }
-
-    private func recordedURL(of card: CardRecord) throws(NTAGError) -> String? {
-        url(of: card, issues: try registry.store.issues(of: card.uid))
+        guard recorded != nil || row.card.history == nil else { return nil }
+        guard fits(recorded) else { return .ignored }
+        guard isSameIssue, let earlier = url(of: record, issues: row.issues.before) else { return nil }
+        return fits(earlier) ? nil : .onlyRecorded
     }
 }

@@ -23,11 +23,11 @@ public struct CardList: Sendable {
     package typealias LinkParser = (String) throws(NTAGError) -> Link
 
     package struct Row: Sendable {
-        let place: String
+        package let place: String
         package var order: CardOrder
         package let link: Link?
         /// What makes it this row and no other. It holds keys, so only its fingerprint is stored.
-        package let identity: [UInt8]
+        let identity: [UInt8]
     }
 
     package let rows: [Row]

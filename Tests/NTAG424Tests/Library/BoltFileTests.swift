@@ -3,6 +3,7 @@ import NTAG424IO
 import Testing
 
 @testable import NTAG424Bolt
+@testable import NTAG424Manifest
 
 @Suite(.timeLimit(.minutes(10))) struct BoltFileTests {
     private static let keys = cardKeys(0xA0)

@@ -4,6 +4,8 @@ import NTAG424Jobs
 import NTAG424Postgres
 import Testing
 
+@testable import NTAG424
+
 /// What every store must do.
 struct Conformance {
     let store: Store
@@ -69,14 +71,19 @@ struct Conformance {
     }
 
     func aFailedTransactionLeavesNothing() throws {
-        let rows = bench.registry.store
+        var profile = bench.profile
+        profile.enrolls = true
+        let checker = profile.checker(registry: bench.registry)
+        let taps = try Bench.taps(cards: 1, each: 1)
         #expect(throws: NTAGError.self) {
-            try rows.transaction(locking: []) { () throws(NTAGError) in
-                try rows.save(note: [1], [2])
+            try checker.commit(checker.authenticate(taps)) { (_) throws(NTAGError) in
+                var checkpoint = JobCheckpoint(name: "j", identity: [1])
+                try bench.registry.save(&checkpoint)
                 throw NTAGError(.usage, "x", hint: "y")
             }
         }
-        #expect(try rows.note([1]) == nil)
+        #expect(try bench.registry.checkpoint(ofJob: "j") == nil)
+        #expect(try checker.check(taps).map(\.status) == [.valid])
     }
 
     func fourRacingProcessesAcceptEachTapOnce() async throws {
@@ -169,8 +176,9 @@ struct Conformance {
                 profile.checker(registry: try store.open(address))
             },
             progress: { _ in })
-        let note = try #require(try bench.registry.store.note(Array("job j\0".utf8)))
-        #expect(!note.contains(Array("5EC2E7".utf8)))
+        let kept = try #require(try bench.registry.checkpoint(ofJob: "j")).verdicts
+        #expect(!kept.isEmpty)
+        #expect(!kept.contains(Array("5EC2E7".utf8)))
 
         try user.scratch.write("out", "")
         await expectError(.jobMismatch) { try journal(Keyring(metaKey: nil, fileKey: key(1))) }
@@ -240,7 +248,7 @@ struct PostgresTests {
             try Registry.postgres(at: address), try Registry.postgres(at: address, patience: .seconds(1))
         )
         let uid = UID(number: 1)
-        let locked = try holder.store.transaction(locking: [uid]) { Result { try registry.revoke(uid) } }
+        let locked = try holder.store.transaction(cards: [uid], locks: []) { Result { try registry.revoke(uid) } }
         #expect(await expectError(.registryUnavailable) { try locked.get() }?.message.contains("lock timeout") == true)
         #expect(try registry.card(uid) == nil)
         relay.set(frozen: true)

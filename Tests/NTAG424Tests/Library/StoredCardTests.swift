@@ -45,7 +45,7 @@ import Testing
 
     @Test func trialDecryptionCanBeBoundedAndAnIDNeedsNone() async throws {
         var tags: [SoftwareTag] = []
-        // Higher UIDs are tried first, so the card with an id comes last.
+        // Cards are tried in the order of their issue, so the card with an id comes last.
         for index in 0..<5 {
             let template = "lnurlw://a.co/ln?\(index == 4 ? "id=7&" : "")p={picc}&c={mac}"
             tags.append(

@@ -106,7 +106,7 @@ struct Bench {
 
     func keys(of tag: SoftwareTag) throws -> CardKeys {
         let generation = try #require(try registry.card(tag.uid)).generation
-        return try KeyBook(keyring: profile.keys, registry: registry).keys(of: tag.uid, generation: generation)
+        return try IssuedKeys(source: profile.keys, registry: registry).keys(of: tag.uid, generation: generation)
     }
 
     /// The card holds its recorded keys at non-zero versions, is locked, and gives a tap that passes exactly once.

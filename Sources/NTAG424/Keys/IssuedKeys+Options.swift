@@ -1,0 +1,22 @@
+/// A card's file data and read limit are kept, so that any later run can lay the card out again. The data may be
+/// secret, so they are sealed.
+extension IssuedKeys {
+    func options(of card: CardRecord) throws(NTAGError) -> CardLayout.Options {
+        let sealed = try registry.sealedOptions(of: card.uid)
+        var reader = ByteReader(sealed.flatMap { sealer.open($0, context: Self.context(of: card)) } ?? [])
+        let limit = reader.bigEndian(3) ?? 0
+        return CardLayout.Options(
+            fileData: reader.isAtEnd ? nil : Array(reader.rest), readLimit: limit == 0 ? nil : UInt32(limit))
+    }
+
+    /// Nil if there is nothing to keep.
+    func seal(_ options: CardLayout.Options, for card: CardRecord) -> [UInt8]? {
+        let plaintext = (options.readLimit ?? 0).bigEndianBytes(3) + (options.fileData ?? [])
+        return plaintext == .zeros(3) ? nil : sealer.seal(plaintext, context: Self.context(of: card))
+    }
+
+    /// The generation is part of it, so the options of an earlier issue do not open.
+    private static func context(of card: CardRecord) -> [UInt8] {
+        Array("options ".utf8) + card.uid.bytes + card.generation.bigEndianBytes(4)
+    }
+}

@@ -1,0 +1,63 @@
+/// What a new profile means for the cards that the registry already has.
+extension IssuedKeys {
+    /// Deriving a card's keys is slow under one scheme, and one example of each kind is enough.
+    private static let cardsToExamine: Int = 100
+
+    /// Records a new profile, and gives a warning for each way in which it leaves cards in use behind.
+    package func adopt(template: URLTemplate?, cipher: CipherMode) throws(NTAGError) -> [String] {
+        let cards = try firstCardsInUse()
+        var (foreign, following): (UID?, UID?) = (nil, nil)
+        for card in cards where foreign == nil || following == nil {
+            let issue = try registry.issue(of: card.uid, generation: card.generation)
+            if (try? keys(of: card)) == nil {
+                foreign = foreign ?? card.uid
+            } else if issue?.template == nil && issue?.sealedKeys == nil {
+                following = following ?? card.uid
+            }
+        }
+        let differences = try record(template, cipher, hasCardsInUse: following != nil)
+        var warnings: [String] = []
+        if let foreign {
+            warnings.append(
+                "the registry has cards in use, such as \(foreign), with keys that this profile does not give, so it "
+                    + "refuses their taps and cannot wipe them; they need the master key, scheme, suffix and slots "
+                    + "that issued them")
+        }
+        if let following, !differences.isEmpty {
+            warnings.append(
+                "the registry has cards in use, such as \(following), from an earlier profile "
+                    + differences.joined(separator: ", or ")
+                    + "; their taps are malformed or invalid unless they fit this one. `ntag424 program` gives such a "
+                    + "card a new URL, but other keys or slots need a wipe under the earlier profile")
+        }
+        return warnings
+    }
+
+    /// Adds this profile to those that cards in use may follow, and says how each earlier one differs from it.
+    private func record(_ template: URLTemplate?, _ cipher: CipherMode, hasCardsInUse: Bool) throws(NTAGError)
+        -> [String]
+    {
+        let keys = try derived(for: UID(number: 0), generation: 0)
+        let macKeys = sealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
+        // Encrypted PICC data shows its mode by its length.
+        let mode = template?.has(.picc) == true ? "" : cipher.rawValue
+        let settings = sealer.fingerprint(KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes } + mode.utf8)
+        let profile = ProfileRecord(settings: settings, template: template?.description)
+        return try registry.add(profile, macKeys: macKeys, hasCardsInUse: hasCardsInUse).map { other in
+            if other == .unknown { return "whose template, fixed keys and slots are not on record" }
+            guard other.settings == settings, let text = other.template else {
+                return "with another template, meta key, slot or mode"
+            }
+            return "with the template \(text)"
+        }
+    }
+
+    private func firstCardsInUse() throws(NTAGError) -> [CardRecord] {
+        var (cards, page): ([CardRecord], [CardRecord]) = ([], [])
+        repeat {
+            page = try registry.cards(after: page.last?.uid)
+            cards += page.filter(\.isInUse)
+        } while !page.isEmpty && cards.count < Self.cardsToExamine
+        return Array(cards.prefix(Self.cardsToExamine))
+    }
+}

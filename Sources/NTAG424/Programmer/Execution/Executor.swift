@@ -1,0 +1,97 @@
+/// Carries a plan out, step by step. All decisions are the planner's.
+struct Executor {
+    /// What carrying a plan out has brought to light.
+    struct Report {
+        /// The tap that proved the programming.
+        var proof: (url: String, reading: CounterReading)?
+        var warnings: [String] = []
+        /// Whether the card only looked new, so that the plan's rollback has put it and its record back.
+        var isRolledBack: Bool = false
+    }
+
+    let connection: CardConnection
+    /// Nil where nothing is recorded. Such a plan has no steps for the registry.
+    let issued: IssuedKeys?
+    let catchUp: CatchUp
+    /// Hears of each step before it is taken.
+    let progress: StepProgress
+
+    private var report: Report = Report()
+    private var savedContents: [UInt8]?
+    private var receipt: Registry.Receipt?
+
+    init(
+        _ connection: CardConnection, issued: IssuedKeys?, catchUp: CatchUp = CatchUp(),
+        progress: @escaping StepProgress
+    ) {
+        self.connection = connection
+        self.issued = issued
+        self.catchUp = catchUp
+        self.progress = progress
+    }
+
+    consuming func run(_ plan: Plan) async throws(NTAGError) -> Report {
+        do {
+            try await take(plan.steps)
+        } catch {
+            guard error.isWrongOldKey, !plan.rollback.isEmpty else { throw error }
+            try await take(plan.rollback)
+            return Report(isRolledBack: true)
+        }
+        report.warnings = plan.warnings + report.warnings
+        return report
+    }
+
+    private mutating func take(_ steps: [Step]) async throws(NTAGError) {
+        for (index, step) in steps.enumerated() {
+            progress(step.description, index + 1, steps.count)
+            try await take(step)
+        }
+    }
+
+    private mutating func take(_ step: Step) async throws(NTAGError) {
+        switch step {
+        case .checkTamper:
+            guard try await connection.tamperStatus()?.permanent == .notEnabled else { return }
+            report.warnings.append(
+                "tamper detection is off, so taps will show II; --enable-tamper --yes switches it on")
+        case .saveContents(let count):
+            savedContents = try await connection.tag.read(.ndef, count: count, settings: connection.settings)
+        case .record(var change):
+            change.spending = report.proof?.reading ?? change.spending
+            if let issued { receipt = try issued.registry.apply(change, keys: issued.source) }
+        case .restoreContainer:
+            _ = try await connection.restore(.capabilityContainer)
+            let end =
+                try await connection.containerLeadsToNDEF()
+                ? "it has been restored" : "it is locked, so use another card"
+            report.warnings.append("phones could not read the card through its capability container; \(end)")
+        case .authenticate:
+            _ = try await connection.session()
+        case .configure(let change):
+            try await connection.configure(change)
+        case .changeSettings(let settings):
+            try await connection.changeSettings(of: .ndef, from: connection.settings, to: settings)
+        case .write(let bytes):
+            try await connection.write(bytes, to: .ndef, settings: connection.settings)
+        case .changeKey(let slot, let key, let version):
+            try await connection.changeKey(slot, to: key, version: version)
+        case .changeMasterKey(let key, let version):
+            try await connection.changeMasterKey(to: key, version: version)
+        case .proveTap(let template, let layout, let target):
+            let proof = ProvingTap(connection: connection, template: template, layout: layout, target: target)
+            report.proof = try await proof.take(
+                above: issued?.registry.highestSpent(target.counterID), catchUp: catchUp)
+        case .restoreFile(let file):
+            guard try await !connection.restore(file) else { return }
+            report.warnings.append("the settings of file \(file.rawValue) are locked for good and stay as they are")
+        case .restoreContents(let count):
+            try await connection.write(savedContents ?? .zeros(count), to: .ndef, settings: connection.settings)
+        case .withdraw:
+            if let issued, let receipt { try issued.registry.withdraw(receipt, keys: issued.source) }
+        }
+    }
+}
+
+/// Hears what is about to be done with a card, and which of how many steps that is.
+package typealias StepProgress = (_ step: String, _ number: Int, _ count: Int) -> Void

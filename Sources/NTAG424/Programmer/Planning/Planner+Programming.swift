@@ -1,0 +1,103 @@
+extension Planner {
+    /// The steps that are left until the card has reached the target. Keys are in the registry before they are on the
+    /// card, and key 0 changes last.
+    func program(_ target: ProgramTarget, catchUp: CatchUp = CatchUp()) throws(NTAGError) -> Plan {
+        var list = StepList(startingFrom: card)
+        let isOnRecord = record?.generation == target.record.generation
+        if isFinished(target, isOnRecord: isOnRecord) {
+            if !isOnRecord { list.add(.record(firstChange(to: target.record.with(.active), target))) }
+            if card.isContainerBroken { list.add(.restoreContainer) }
+            return Plan(steps: list.steps)
+        }
+        guard let (template, layout) = target.url else {
+            throw NTAGError(
+                .usage, "there is no URL to write to this card",
+                hint: "make a profile with `init --url`, or give the card's keys and URL with --keys, --link or --list")
+        }
+        if card.settings != layout.settings { try card.checkSettingsCanChange() }
+        try checkCounter(for: target, layout, catchUp)
+
+        let version = target.record.keyVersion ?? freshVersion(for: target)
+        var pending = target.record.with(.pending)
+        pending.keyVersion = version
+        if layout.settings.mirroring?.tamperOffset != nil && !target.switches.contains(where: \.isTamperDetection) {
+            list.add(.checkTamper)
+        }
+        // A new card gets at most 18 APDUs. A long URL or Random ID needs the last, and its file is then taken as empty.
+        if card.isAssumedNew && target.switches.isEmpty && layout.file.count <= DNATag.longestPlainWrite {
+            list.add(.saveContents(count: layout.file.count))
+        }
+        list.add(.record(firstChange(to: pending, target)))
+        if card.isContainerBroken { list.add(.restoreContainer) }
+        write(target, layout, version: version, into: &list)
+        list.add(.proveTap(template, layout, target))
+        list.add(.record(CardChange(previous: pending, record: pending.with(.active))))
+        return Plan(steps: list.steps, rollback: card.isAssumedNew ? Self.rollback(of: layout) : [])
+    }
+
+    /// A pending card has yet to give its proving tap, and one whose counter lags has to be caught up.
+    private func isFinished(_ target: ProgramTarget, isOnRecord: Bool) -> Bool {
+        let awaitsProof = isOnRecord && target.record.state == .pending
+        let needsCatchUp = target.url != nil && card.counterLags(behind: target.highestSpent)
+        return target.isReached(by: card) && card.tap.reading != nil && !awaitsProof && !needsCatchUp
+    }
+
+    private func firstChange(to next: CardRecord, _ target: ProgramTarget) -> CardChange {
+        CardChange(previous: record, record: next, spending: card.tap.reading, details: target.details)
+    }
+
+    private func write(_ target: ProgramTarget, _ layout: CardLayout, version: UInt8, into list: inout StepList) {
+        list.add(.authenticate)
+        if target.switches.contains(.lrp) && !card.has(.lrp) {
+            // The mirror goes off with the switch. Under Random ID, a spare key is then the way to the UID after a tear.
+            for slot in ApplicationKeySlot.allCases where card.hasRandomID && slot.slot == target.keys.roles.spares.last
+            {
+                list.changeKey(slot, to: .factory, version: 0)
+            }
+            list.configure(.lrp)
+        }
+        if !list.card.shows(layout) {
+            let isWritable = card.settings.writeConditions.mode(in: .master, protected: .full) != nil
+            if !isWritable { list.changeSettings(to: TagFile.ndef.factorySettings) }
+            list.add(.write(layout.file))
+        }
+        list.changeSettings(to: layout.settings)
+        for change in target.switches { list.configure(change) }
+        for slot in ApplicationKeySlot.allCases { list.changeKey(slot, to: target.keys[slot.slot], version: version) }
+        list.add(.changeMasterKey(to: target.keys[.master], version: version))
+    }
+
+    private static func rollback(of layout: CardLayout) -> [Step] {
+        ApplicationKeySlot.allCases.reversed().map { .changeKey($0, to: .factory, version: 0) }
+            + [.changeSettings(TagFile.ndef.factorySettings), .restoreContents(count: layout.file.count), .withdraw]
+    }
+
+    /// The proving tap must lie above every spent counter, within the card's read limit and within reach.
+    private func checkCounter(for target: ProgramTarget, _ layout: CardLayout, _ catchUp: CatchUp) throws(NTAGError) {
+        let present = card.tap.reading.flatMap { $0.id == target.counterID ? $0.counter : nil } ?? 0
+        let spent = max(target.highestSpent ?? 0, present)
+        let keepsSettings = card.settings == layout.settings
+        if let limit = layout.settings.mirroring?.counter?.limit,
+            spent >= limit || (card.tap.hasReachedLimit && keepsSettings)
+        {
+            throw NTAGError(
+                .wrongState, "the card has used up a read limit of \(limit) under its MAC key",
+                hint:
+                    "nothing was changed; give a --read-limit above \(max(spent, limit)), or wipe the card and give it "
+                    + "another MAC key")
+        }
+        let switchesToLRP = target.switches.contains(.lrp) && !card.has(.lrp)
+        try catchUp.check(from: keepsSettings && !switchesToLRP ? present : 0, past: spent)
+    }
+
+    /// A version that no slot shows unless it holds its new key, so that the versions tell how far a torn run got.
+    private func freshVersion(for target: ProgramTarget) -> UInt8 {
+        let isDone: (KeySlot) -> Bool = { card.keys[$0] == target.keys[$0] && target.keys[$0] != .factory }
+        let taken = [0] + KeySlot.allCases.filter { !isDone($0) }.map { card.versions[$0.index] }
+        var version =
+            KeySlot.allCases.filter(isDone).map { card.versions[$0.index] }.first { !taken.contains($0) }
+            ?? Candidate.version(for: target.record.generation)
+        while taken.contains(version) { version &+= 1 }
+        return version
+    }
+}

@@ -1,0 +1,147 @@
+/// Works out what a card is to become, from the registry, the profile and the order. It does not touch the card.
+extension Programmer {
+    typealias Choice = (target: ProgramTarget, warnings: [String])
+
+    /// For a card that holds the generation on record, whole or in part.
+    func resumption(of known: CardRecord, on card: CardSnapshot, from source: any OrderSource) throws(NTAGError)
+        -> Choice
+    {
+        let issue = try issued.registry.issue(of: known.uid, generation: known.generation)
+        let target = try recordedTarget(known, issue, card)
+        let warnings = try check(target, on: card, issuedAs: issue, against: source)
+        if source.mayHaveMade(issue) { return (target, warnings) }
+        guard known.state == .active else {
+            throw NTAGError(
+                .wrongState, "the card is half programmed, and not from this link or list",
+                hint: "nothing was changed; plain `ntag424 program` finishes it as it was begun, and `wipe` blanks it")
+        }
+        return (target, ["card \(known.uid) was issued before, not from this link or list; wipe it to issue it anew"])
+    }
+
+    /// For a card of ours that the registry has lost. Nil if it is not whole: its counter may then have restarted, so
+    /// it needs new keys.
+    func adoption(of card: CardSnapshot, generation: UInt32, label: String?, from source: any OrderSource)
+        throws(NTAGError) -> Choice?
+    {
+        let record = CardRecord(
+            uid: card.uid, state: .pending, generation: generation, label: label, keyset: issued.keyset)
+        let target = try recordedTarget(record, issued.registry.issue(of: card.uid, generation: generation), card)
+        guard target.isReached(by: card) else { return nil }
+        return (target, try check(target, on: card, issuedAs: nil, against: source))
+    }
+
+    /// For a card that starts a generation.
+    func newIssue(on card: CardSnapshot, after previous: CardRecord?, order: CardOrder) throws(NTAGError) -> Choice {
+        guard previous?.generation != .max else {
+            throw NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
+        }
+        let (uid, generation) = (card.uid, max(firstGeneration, previous.map { $0.generation + 1 } ?? 0))
+        let keys = if let keys = order.keys { keys } else { try issued.derived(for: uid, generation: generation) }
+        let template = order.template ?? template
+        let record = CardRecord(
+            uid: uid, state: .pending, generation: generation, label: order.label, keyset: issued.keyset)
+        var target = try target(record, keys: keys, template: template, options: options, card)
+        target.details.keysFingerprint = order.keys.map(issued.fingerprint)
+        if order.keys != nil || order.template != nil || order.source != nil {
+            target.details.issue = StoredIssue(
+                uid: uid, generation: generation,
+                sealedKeys: order.keys.map { issued.sealer.seal($0, uid: uid, generation: generation) },
+                template: template?.description, source: order.source)
+        }
+        if let inUse = card.unproved, inUse.sharesKeys(with: keys), !allowsSameKeys {
+            throw NTAGError(
+                .wrongState,
+                "the card is blank, and would get the keys under which its UID is on record as \(inUse.record.state.rawValue)",
+                hint: "nothing was changed; add --yes if you are sure that it is that card, and no device that "
+                    + "shows its UID")
+        }
+        let retirement = card.unproved.map { [$0.retirementWarning] } ?? []
+        return (target, retirement + (try warnings(about: order, for: card)))
+    }
+
+    private func recordedTarget(_ record: CardRecord, _ issue: StoredIssue?, _ card: CardSnapshot) throws(NTAGError)
+        -> ProgramTarget
+    {
+        var template = issue?.sealedKeys == nil ? self.template : nil
+        // An import may know only the path of a card's URL, which is enough to verify but not to write.
+        if let text = issue?.template, !text.hasPrefix("/") { template = try URLTemplate(text) }
+        let keys = try issued.keys(of: record.uid, generation: record.generation)
+        // A finished card shows its options, which may have been edited since. Those of a torn one are on record.
+        var kept = try issued.options(of: record)
+        let isTorn = record.state == .pending && record.keyVersion != nil
+        if !isTorn, let mirroring = card.settings.mirroring {
+            kept.readLimit = mirroring.counter?.limit
+            kept.fileData = card.tap.sample?.fileData(under: card.keys) ?? kept.fileData
+            if kept.fileData == nil && card.keys == keys { kept.fileData = card.storedFileData }
+        }
+        var options = options
+        if options.fileData == nil && template?.has(.fileData) == true { options.fileData = kept.fileData }
+        options.readLimit = options.readLimit ?? kept.readLimit
+        return try target(record, keys: keys, template: template, options: options, card)
+    }
+
+    private func target(
+        _ record: CardRecord, keys: CardKeys, template: URLTemplate?, options: CardLayout.Options, _ card: CardSnapshot
+    ) throws(NTAGError) -> ProgramTarget {
+        let cipher = enablesLRP ? .lrp : card.cipher
+        if let template, !template.has(.picc), let plainMirrorCipher, plainMirrorCipher != cipher {
+            throw NTAGError(
+                .unsupportedCard,
+                "the card would mirror in plain with \(cipher.rawValue.uppercased()), which this profile could not verify",
+                hint: "nothing was changed; "
+                    + (cipher == .lrp
+                        ? "use a profile made with --lrp, or a template with {picc}"
+                        : "add --enable-lrp --yes, or use a profile without --lrp"))
+        }
+        var target = try ProgramTarget(
+            record: record, keys: keys, template: template, options: options, switches: switches, cipher: cipher)
+        target.details.sealedOptions = issued.seal(options, for: record)
+        target.highestSpent = try issued.registry.highestSpent(target.counterID)
+        return target
+    }
+
+    /// A card keeps the keys and the URL that it was issued with. Asking for others is refused, and a profile with
+    /// another URL draws a warning.
+    private func check(
+        _ target: ProgramTarget, on card: CardSnapshot, issuedAs issue: StoredIssue?, against source: any OrderSource
+    ) throws(NTAGError) -> [String] {
+        guard target.record.state != .revoked else {
+            throw NTAGError(
+                .wrongState, "the card is revoked",
+                hint: "`ntag424 cards restore \(card.uid)` accepts it again; to issue it anew, wipe it first")
+        }
+        let wantedKeys = source.knownKeys(for: card.uid)
+        guard wantedKeys.isEmpty || wantedKeys.contains(target.keys) else {
+            throw NTAGError(
+                .wrongState, "the card is already issued with other keys",
+                hint: "nothing was changed; run `ntag424 wipe` on it first")
+        }
+        guard let own = target.url?.template ?? card.template else { return [] }
+        if let asked = source.knownTemplate(for: card.uid, issuedAs: issue) {
+            guard !own.isSame(as: asked) else { return [] }
+            throw NTAGError(
+                .wrongState, "the card is already issued with another URL, \(own)",
+                hint: "nothing was changed; run `ntag424 wipe` on it first")
+        }
+        guard source is CardOrder, let template, !own.isSame(as: template) else { return [] }
+        return ["card \(card.uid) keeps its own URL, \(own), and not the profile's; wipe it first to change that"]
+    }
+
+    private func warnings(about order: CardOrder, for card: CardSnapshot) throws(NTAGError) -> [String] {
+        var warnings: [String] = []
+        if order.requestsRandomID && !enablesRandomID && !card.hasRandomID {
+            warnings.append(
+                "the service asks for Random ID, which cannot be undone and was left off; "
+                    + "`ntag424 program --random-id --yes` on this card switches it on")
+        }
+        guard let keys = order.keys else { return warnings }
+        if [.master, .key1, .key2].contains(where: { keys[$0] == .factory }) {
+            warnings.append(
+                "key 0, 1 or 2 is all zeros, as on a new card, so anyone can rewrite, read or forge this card")
+        }
+        if let other = try issued.registry.holder(ofKeys: issued.fingerprint(of: keys)), other != card.uid {
+            warnings.append("card \(other) was given the same keys, so whoever can wipe or forge one can do so to both")
+        }
+        return warnings
+    }
+}

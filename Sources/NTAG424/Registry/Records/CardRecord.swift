@@ -1,0 +1,67 @@
+/// Where a card stands in its life.
+public enum CardState: String, CaseIterable, Sendable {
+    /// Its keys are recorded, and programming has not been proved finished.
+    case pending
+    /// Its taps are accepted.
+    case active
+    /// Its taps are refused until it is restored.
+    case revoked
+    /// A wipe has begun and not been proved finished.
+    case wiping
+    /// It is back in the factory state.
+    case wiped
+}
+
+/// What a registry knows of one card.
+public struct CardRecord: Equatable, Sendable {
+    /// The card.
+    public let uid: UID
+    /// Where it stands.
+    public package(set) var state: CardState
+    /// Goes up each time the card is issued anew.
+    public package(set) var generation: UInt32
+    /// The highest counter that is spent under its present MAC key; nil if there is none yet.
+    public package(set) var counter: UInt32?
+    /// The operator's name for it.
+    public package(set) var label: String?
+    /// The version byte that went onto the card with these keys; nil if another programmer wrote them.
+    package var keyVersion: UInt8?
+    /// Names its present MAC key. A tap under any other is not this card's.
+    package var keyID: Int64?
+    /// The key set whose master key derives or seals its keys.
+    package var keyset: String
+
+    package init(
+        uid: UID, state: CardState, generation: UInt32, counter: UInt32? = nil, label: String? = nil,
+        keyVersion: UInt8? = nil, keyID: Int64? = nil, keyset: String = Keyring.keyset
+    ) {
+        self.uid = uid
+        self.state = state
+        self.generation = generation
+        self.counter = counter
+        self.label = label
+        self.keyVersion = keyVersion
+        self.keyID = keyID
+        self.keyset = keyset
+    }
+
+    /// Whether a finished card with these keys is out in the world.
+    package var isInUse: Bool { state == .active || state == .revoked }
+
+    func with(_ state: CardState) -> CardRecord {
+        var record = self
+        record.state = state
+        return record
+    }
+}
+
+/// The part of a card's record that decides about a tap. It is cheaper to fetch than the whole.
+package struct CardStatus: Sendable {
+    let isActive: Bool
+    let generation: UInt32
+    /// Nil if the record does not name the card's MAC key.
+    let keyID: Int64?
+
+    /// Whether a tap under this MAC key can be the card's.
+    func isBound(to keyID: Int64) -> Bool { self.keyID == nil || self.keyID == keyID }
+}

@@ -1,0 +1,70 @@
+/// A counter floor belongs to a card and its MAC key, so it outlives a re-issue that keeps the key.
+package struct CounterID: Hashable, Comparable, Sendable {
+    package let uid: UID
+    package let keyID: Int64
+
+    package init(uid: UID, keyID: Int64) {
+        self.uid = uid
+        self.keyID = keyID
+    }
+
+    package init(uid: UID, macKey: AESKey) {
+        self.init(uid: uid, keyID: SDMCipher(key: macKey.exposedBlock).keyID)
+    }
+
+    package func hash(into hasher: inout Hasher) { hasher.combine(uid.number ^ UInt64(bitPattern: keyID)) }
+
+    package static func < (left: CounterID, right: CounterID) -> Bool {
+        (left.uid.number, left.keyID) < (right.uid.number, right.keyID)
+    }
+}
+
+/// A counter that a card has shown under one MAC key. Spending it spends every lower one too.
+package struct CounterReading: Equatable, Sendable {
+    package let id: CounterID
+    package let counter: UInt32
+
+    package init(_ id: CounterID, counter: UInt32) {
+        self.id = id
+        self.counter = counter
+    }
+}
+
+/// The highest counter accepted, and which of the 64 below it were. Nothing here ever goes from spent to unspent.
+package struct SpentCounters: Equatable, Sendable {
+    package static let widestWindow: Int = 64
+
+    package private(set) var highest: UInt32
+    /// Bit n stands for the counter n + 1 below the highest.
+    package private(set) var seen: UInt64
+
+    package init(highest: UInt32, seen: UInt64) {
+        self.highest = highest
+        self.seen = seen
+    }
+
+    /// Spends `counter` if it is higher than all before, or was never seen and is at most `window` below the highest.
+    package mutating func spend(_ counter: UInt32, window: Int) -> Bool {
+        if counter > highest {
+            let step = Int(counter - highest)
+            seen = seen << step | 1 << (step - 1)
+            highest = counter
+            return true
+        }
+        let depth = Int(highest - counter)
+        guard depth > 0, depth <= min(window, Self.widestWindow), seen & 1 << (depth - 1) == 0 else { return false }
+        seen |= 1 << (depth - 1)
+        return true
+    }
+
+    /// Spends `counter` and every lower one.
+    package mutating func spendAll(upTo counter: UInt32) {
+        seen = counter >= highest ? .max : seen | .max << Int(highest - counter - 1)
+        highest = max(highest, counter)
+    }
+}
+
+extension CardKeys {
+    /// What a card's record and its counters know its MAC key by.
+    package var keyID: Int64 { SDMCipher(key: fileKey.exposedBlock).keyID }
+}

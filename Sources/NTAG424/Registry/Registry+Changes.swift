@@ -1,0 +1,100 @@
+/// One step in a card's life that programming or wiping asks the registry to record.
+struct CardChange {
+    /// The record as the caller has read it. The change is refused if someone else has moved the card on since.
+    let previous: CardRecord?
+    let record: CardRecord
+    /// A tap that the card has given, and that must never be accepted.
+    var spending: CounterReading?
+    /// What is stored with a `pending` record, so that any later run can finish the card.
+    var details: IssueDetails?
+
+    /// Beginning an issue or a wipe leaves no event. Finishing it does.
+    var event: CardEvent.Kind? {
+        switch record.state {
+        case .active: .programmed
+        case .wiped: .wiped
+        case .pending, .wiping, .revoked: nil
+        }
+    }
+}
+
+/// What the registry keeps of an issue beside the card's record.
+struct IssueDetails {
+    /// Nil if the keys and the URL follow from the profile, or are stored already.
+    var issue: StoredIssue?
+    /// The file data and the read limit; nil if there are none.
+    var sealedOptions: [UInt8]?
+    /// Names keys that the operator has given, so that giving them to a second card draws a warning.
+    var keysFingerprint: [UInt8]?
+}
+
+extension Registry {
+    /// All that is needed to take a change back.
+    struct Receipt {
+        fileprivate let change: CardChange
+        /// The claim on the issue's row or link, which the change has used up.
+        fileprivate let claim: Claim?
+    }
+
+    /// - Parameter keys: Lets the registry list the meta key of a card that has no id in its URL.
+    @discardableResult
+    func apply(_ change: CardChange, keys: any TapKeySource) throws(NTAGError) -> Receipt {
+        let uid = change.record.uid
+        return try store.transaction(cards: [uid], locks: Self.locks(for: change)) { () throws(NTAGError) in
+            let current = try card(uid)
+            guard current?.state == change.previous?.state, current?.generation == change.previous?.generation else {
+                throw NTAGError(
+                    .wrongState, "another process changed the record of card \(uid) meanwhile",
+                    hint: "run the command again", uid: uid)
+            }
+            var claim: Claim?
+            if var issue = change.details?.issue {
+                let earlier = try store.issues(of: [uid])
+                if let source = issue.source {
+                    claim = try store.claim(on: source)
+                    try store.save(Claim(), on: source)
+                    // A wiped card may come back to the row that names it, or to its link.
+                    if earlier.contains(where: { $0.source == source }) { issue.source = nil }
+                }
+                try IssueIndex(store: store, keys: keys).update(earlier, adding: [issue])
+            }
+            if let details = change.details {
+                try store.save(sealedOptions: details.sealedOptions, of: uid)
+                if let fingerprint = details.keysFingerprint { try store.add(keyHolders: [(fingerprint, uid)]) }
+            }
+            if let reading = change.spending { try spendAll(upTo: [reading]) }
+            try store.save([change.record])
+            if let event = change.event { try store.append(event, for: [change.record], by: operatorName()) }
+            return Receipt(change: change, claim: claim)
+        }
+    }
+
+    /// Takes back a `pending` record whose keys came off the card again before it gave a tap. A service's reply is
+    /// stored again, so its keys can go to another card.
+    func withdraw(_ receipt: Receipt, keys: any TapKeySource) throws(NTAGError) {
+        let (change, uid) = (receipt.change, receipt.change.record.uid)
+        try store.transaction(cards: [uid], locks: Self.locks(for: change)) { () throws(NTAGError) in
+            let current = try card(uid)
+            guard current?.state == .pending, current?.generation == change.record.generation else { return }
+            if let issue = change.details?.issue {
+                let issues = try store.issues(of: [uid])
+                try IssueIndex(store: store, keys: keys)
+                    .update(issues, removing: issues.filter { $0.generation == issue.generation })
+                if let source = issue.source, let claim = receipt.claim { try store.save(claim, on: source) }
+            }
+            try store.save(sealedOptions: nil, of: uid)
+            if let fingerprint = change.details?.keysFingerprint { try store.remove(keyHolder: uid, of: fingerprint) }
+            if let previous = change.previous { try store.save([previous]) } else { try store.removeCard(uid) }
+        }
+    }
+
+    func sealedOptions(of uid: UID) throws(NTAGError) -> [UInt8]? { try store.sealedOptions(of: uid) }
+
+    /// The first card that was given the keys with this fingerprint.
+    func holder(ofKeys fingerprint: [UInt8]) throws(NTAGError) -> UID? { try store.keyHolder(fingerprint) }
+
+    private static func locks(for change: CardChange) -> [RegistryLock] {
+        guard let issue = change.details?.issue else { return [] }
+        return [.issues] + (issue.source.map { [.claim(source: $0)] } ?? [])
+    }
+}

@@ -1,0 +1,53 @@
+/// Finds the cards that have keys or a URL of their own.
+extension Registry {
+    /// In order of generation.
+    package func issues(of uid: UID) throws(NTAGError) -> [StoredIssue] { try store.issues(of: [uid]) }
+
+    package func issue(of uid: UID, generation: UInt32) throws(NTAGError) -> StoredIssue? {
+        try issues(of: uid).first { $0.generation == generation }
+    }
+
+    /// The issue of each card's present generation, for the cards that have one.
+    func presentIssues(of uids: Set<UID>) throws(NTAGError) -> [(issue: StoredIssue, card: CardStatus)] {
+        let issues = try store.issues(of: uids.sorted())
+        let cards = try statuses(of: Set(issues.map(\.uid)))
+        return issues.compactMap { issue in
+            cards[issue.uid].flatMap { $0.generation == issue.generation ? (issue, $0) : nil }
+        }
+    }
+
+    /// The latest issue that has each id.
+    func issues(withURLIDs ids: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]: StoredIssue] {
+        Dictionary(try store.issues(withURLIDs: ids).compactMap { issue in issue.urlID.map { ($0, issue) } }) { $1 }
+    }
+
+    /// A few of the issues that have an id.
+    func sampleOfIssuesWithURLID() throws(NTAGError) -> [StoredIssue] { try store.issuesWithURLID(limit: 8) }
+
+    /// What to tell the operator if there are more meta keys to try than a server's limit allows.
+    package func trialLimitWarning(_ limit: Int) throws(NTAGError) -> String? {
+        let count = try store.trialKeyCount()
+        guard count > limit else { return nil }
+        return
+            "cards without an id in their URL have \(count) meta keys, and `serve` tries only the first \(limit), so it "
+            + "refuses the taps of the others; give it --trial-limit \(count), or give the cards URLs with an id"
+    }
+
+    /// The next page of trial keys. Placeholders that these keys open are replaced, and their keys come in a later page.
+    func trialKeys(after position: Int64, keys: any TapKeySource) throws(NTAGError) -> [TrialKey] {
+        let page = try store.trialKeys(after: position, limit: 1000)
+        let unopened = try store.issues(withTrialKeys: page.filter { $0.kind == .unopened }.map(\.name))
+        var uids: Set<UID> = []
+        for issue in unopened where try keys.storedKeys(of: issue) != nil { uids.insert(issue.uid) }
+        guard !uids.isEmpty else { return page }
+        try store.transaction(cards: [], locks: [.issues]) { () throws(NTAGError) in
+            try IssueIndex(store: store, keys: keys).update(store.issues(of: uids.sorted()))
+        }
+        return page
+    }
+
+    /// A page of all issues, for a card that hides its UID. Pass the last UID of the page before.
+    func issues(after uid: UID?) throws(NTAGError) -> [StoredIssue] {
+        try store.issues(of: store.cardsWithIssues(after: uid, limit: 1000))
+    }
+}

@@ -1,0 +1,118 @@
+/// The tables `issues` and `trial_keys`.
+extension RegistryStore {
+    /// Each card's are in order of generation.
+    func issues(of uids: [UID]) throws(NTAGError) -> [StoredIssue] {
+        try sql.rows(
+            """
+            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
+            WHERE uid = ANY($1) ORDER BY uid, generation
+            """, anyOf: uids.map { .init($0) }, decode: StoredIssue.init(row:))
+    }
+
+    /// Each card's are in order of generation.
+    func issues(withURLIDs ids: Set<[UInt8]>) throws(NTAGError) -> [StoredIssue] {
+        try sql.rows(
+            """
+            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
+            WHERE url_id = ANY($1) ORDER BY generation
+            """, anyOf: ids.map { .blob($0) }, decode: StoredIssue.init(row:))
+    }
+
+    func issuesWithURLID(limit: Int) throws(NTAGError) -> [StoredIssue] {
+        try sql.rows(
+            """
+            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
+            WHERE url_id IS NOT NULL ORDER BY url_id LIMIT $1
+            """, [.init(limit)], decode: StoredIssue.init(row:))
+    }
+
+    func issues(from sources: Set<[UInt8]>) throws(NTAGError) -> [StoredIssue] {
+        try sql.rows(
+            """
+            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues WHERE source = ANY($1)
+            """, anyOf: sources.map { .blob($0) }, decode: StoredIssue.init(row:))
+    }
+
+    func issues(withTrialKeys names: [[UInt8]]) throws(NTAGError) -> [StoredIssue] {
+        try sql.rows(
+            """
+            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
+            WHERE trial_key = ANY($1)
+            """, anyOf: names.map { .blob($0) }, decode: StoredIssue.init(row:))
+    }
+
+    /// A page of the cards that have issues, in order of UID.
+    func cardsWithIssues(after uid: UID?, limit: Int) throws(NTAGError) -> [UID] {
+        try sql.rows(
+            "SELECT DISTINCT uid FROM @issues WHERE uid > $1 ORDER BY uid LIMIT $2",
+            [uid.map { .init($0) } ?? .integer(-1), .init(limit)]
+        ) { $0.uid(0) }
+    }
+
+    /// Fails if a generation or a source is taken, so stored keys are never overwritten.
+    func insert(_ issues: [StoredIssue]) throws(NTAGError) {
+        try sql.insert(
+            "INSERT INTO @issues (uid, generation, sealed_keys, template, source, url_id, trial_key) VALUES $rows",
+            rows: issues.map {
+                [
+                    .init($0.uid), .init($0.generation), .init($0.sealedKeys), .init($0.template), .init($0.source),
+                    .init($0.urlID), .init($0.trialKey),
+                ]
+            })
+    }
+
+    /// Changes only the URL id and the trial key of issues that are stored.
+    func saveLookup(of issues: [StoredIssue]) throws(NTAGError) {
+        try sql.insert(
+            """
+            INSERT INTO @issues (uid, generation, url_id, trial_key) VALUES $rows
+            ON CONFLICT (uid, generation) DO UPDATE SET url_id = excluded.url_id, trial_key = excluded.trial_key
+            """, rows: issues.map { [.init($0.uid), .init($0.generation), .init($0.urlID), .init($0.trialKey)] })
+    }
+
+    func remove(_ issue: StoredIssue) throws(NTAGError) {
+        try sql.execute(
+            "DELETE FROM @issues WHERE uid = $1 AND generation = $2", .init(issue.uid), .init(issue.generation))
+    }
+
+    /// A page in the order in which they were added.
+    func trialKeys(after position: Int64, limit: Int) throws(NTAGError) -> [TrialKey] {
+        try sql.rows(
+            "SELECT name, kind, shape, sealed_key, id FROM @trial_keys WHERE id > $1 ORDER BY id LIMIT $2",
+            [.integer(position), .init(limit)]
+        ) { row in
+            guard let name = row.blob(0), let kind = row.text(1).flatMap(TrialKey.Kind.init(rawValue:)),
+                let position = row.integer(4)
+            else { return nil }
+            return TrialKey(name: name, kind: kind, shape: row.text(2), sealedKey: row.blob(3), position: position)
+        }
+    }
+
+    func trialKeyCount() throws(NTAGError) -> Int {
+        try sql.rows("SELECT count(*) FROM @trial_keys", []) { $0.integer(0).map(Int.init) }.reduce(0, +)
+    }
+
+    /// A key that is there already keeps its position.
+    func add(_ keys: [TrialKey]) throws(NTAGError) {
+        try sql.insert(
+            "INSERT INTO @trial_keys (name, kind, shape, sealed_key) VALUES $rows ON CONFLICT DO NOTHING",
+            rows: keys.map { [.blob($0.name), .text($0.kind.rawValue), .init($0.shape), .init($0.sealedKey)] })
+    }
+
+    /// Removes those of these keys that no issue names any more.
+    func removeUnused(trialKeys names: Set<[UInt8]>) throws(NTAGError) {
+        _ = try sql.rows(
+            """
+            DELETE FROM @trial_keys WHERE name = ANY($1) AND NOT EXISTS (SELECT 1 FROM @issues WHERE trial_key = name)
+            """, anyOf: names.map { .blob($0) }
+        ) { _ in () }
+    }
+}
+
+extension StoredIssue {
+    fileprivate init?(row: any SQLRow) {
+        guard let uid = row.uid(0), let generation = row.count(1) else { return nil }
+        self.init(uid: uid, generation: generation, sealedKeys: row.blob(2), template: row.text(3), source: row.blob(4))
+        (urlID, trialKey) = (row.blob(5), row.blob(6))
+    }
+}

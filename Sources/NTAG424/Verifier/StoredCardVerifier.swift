@@ -1,0 +1,221 @@
+/// Verifies the taps of cards that have keys or a URL of their own. It looks each card up when it taps.
+///
+/// An id in the URL, or a trial decryption, only yields a UID. The MAC is then checked under the keys of that card's
+/// present issue.
+final class StoredCardVerifier {
+    /// The URLs of one call, and what has been fetched for them.
+    private struct Batch {
+        let urls: [UnsafeRawBufferPointer]
+        /// The cards whose ids each URL holds.
+        var named: [[UID]]
+        /// Nil while no stored card's template fits the URL.
+        var outcomes: [TapVerifier.Outcome?]
+        /// Whether the URL's MAC has been checked, so that no other key need be tried.
+        var isDecided: [Bool]
+        /// Holds nil for a UID that has no present issue which opens here.
+        var cards: [UID: Card?] = [:]
+
+        init(_ urls: [UnsafeRawBufferPointer]) {
+            self.urls = urls
+            named = Array(repeating: [], count: urls.count)
+            outcomes = Array(repeating: nil, count: urls.count)
+            isDecided = Array(repeating: false, count: urls.count)
+        }
+
+        var undecided: [Int] { urls.indices.filter { !isDecided[$0] } }
+    }
+
+    private struct Card {
+        let status: CardStatus
+        let hasID: Bool
+        let reading: Reading
+        /// Nil if it is derived.
+        let fileKey: AESKey?
+    }
+
+    /// A way to get a UID out of a URL.
+    private struct Reading: Equatable {
+        let shape: String?
+        let metaKey: AESKey
+    }
+
+    private typealias Fit = (index: Int, fields: TapVerifier.Located)
+    private typealias Attempt = (index: Int, claim: TapVerifier.Claim, reading: Reading)
+
+    /// An id is looked for in this many parts of a URL, which bounds what a forged URL can cost.
+    private static let tokenLimit: Int = 32
+    /// No id is longer than the file that holds it.
+    private static let idLengthLimit: Int = TagFile.ndef.size
+    private static let matcherLimit: Int = 1024
+
+    private let registry: Registry
+    private let verifier: TapVerifier
+    private let sealer: Sealer
+    private let decryptor: PICCDecryptor = PICCDecryptor(key: .factory)
+    private var matchers: [String: URLMatcher] = [:]
+    /// The registry's trial keys up to `trialPosition`, as far as they open here.
+    private var trials: [Reading] = []
+    private var trialNames: Set<[UInt8]> = []
+    private var trialPosition: Int64 = 0
+
+    /// Nil if the verifier has no access to stored keys.
+    init?(registry: Registry, verifier: TapVerifier) {
+        guard let sealer = verifier.keys.trialKeySealer else { return nil }
+        self.registry = registry
+        self.verifier = verifier
+        self.sealer = sealer
+    }
+
+    /// One outcome for each URL; nil where no stored card's template even fits it.
+    func authenticate(_ urls: [UnsafeRawBufferPointer], trialLimit: Int) throws(NTAGError) -> [TapVerifier.Outcome?] {
+        var batch = Batch(urls)
+        try lookUpIDs(&batch)
+        try tryKeys(&batch, limit: trialLimit)
+        return batch.outcomes
+    }
+
+    /// Fetches the trial keys that were added since the last call, until there are more than `limit`.
+    func hasMoreTrialKeys(than limit: Int) throws(NTAGError) -> Bool {
+        while trials.count <= limit {
+            let page = try registry.trialKeys(after: trialPosition, keys: verifier.keys)
+            guard let last = page.last else { return false }
+            trialPosition = last.position
+            for key in page {
+                let metaKey = key.kind == .derived ? verifier.metaKey : key.open(with: sealer)
+                guard let metaKey, trialNames.insert(key.name).inserted else { continue }
+                trials.append(Reading(shape: key.shape, metaKey: metaKey))
+            }
+        }
+        return true
+    }
+
+    private func lookUpIDs(_ batch: inout Batch) throws(NTAGError) {
+        let sample = try registry.sampleOfIssuesWithURLID()
+        guard let example = sample.max(by: { $0.generation < $1.generation }) else { return }
+        let tokens = batch.urls.map { url in
+            URLTokens(url.part(0..<min(url.count, TapVerifier.lengthLimit))).prefix(Self.tokenLimit)
+                .filter { $0.range.count <= Self.idLengthLimit }.map { url[$0.range].map(\.asciiUppercased) }
+        }
+        let issues = try registry.issues(withURLIDs: Set(tokens.joined()))
+        var urlsOfID: [[UInt8]: [Int]] = [:]
+        for (index, ids) in tokens.enumerated() {
+            for id in ids {
+                guard let issue = issues[id] else { continue }
+                batch.named[index].append(issue.uid)
+                urlsOfID[id, default: []].append(index)
+            }
+        }
+        var attempts: [Attempt] = []
+        for (id, issue) in issues { attempts += try read(urlsOfID[id] ?? [], as: issue, in: &batch) }
+
+        let unnamed = batch.urls.indices.filter { batch.named[$0].isEmpty }
+        if sample.allSatisfy({ $0.uid == example.uid }) {
+            // While only one card has an id, that may be no more than the path of its service.
+            attempts += try read(unnamed, as: example, in: &batch)
+        } else {
+            // A URL like those of the stored cards is well formed, even if it names none.
+            _ = fits(of: example.shape, among: unnamed, in: &batch)
+        }
+        try check(attempts, in: &batch)
+    }
+
+    private func tryKeys(_ batch: inout Batch, limit: Int) throws(NTAGError) {
+        var undecided = batch.undecided
+        guard !undecided.isEmpty else { return }
+        let isCutShort = try hasMoreTrialKeys(than: limit)
+        var fitsOfShape: [String?: [Fit]] = [:]
+        for reading in trials.prefix(limit) where !undecided.isEmpty {
+            let fitting = fitsOfShape[reading.shape] ?? fits(of: reading.shape, among: undecided, in: &batch)
+            fitsOfShape[reading.shape] = fitting
+            let attempts = decrypt(fitting, as: reading, in: batch)
+            guard !attempts.isEmpty else { continue }
+            try check(attempts, in: &batch)
+            undecided.removeAll { batch.isDecided[$0] }
+        }
+        for index in undecided where isCutShort && batch.outcomes[index] != nil {
+            batch.outcomes[index] = .failure(
+                .invalid("the URL names no card, and the first \(limit) stored meta keys do not fit"))
+        }
+    }
+
+    /// Reads URLs as taps of one issue.
+    private func read(_ indices: [Int], as issue: StoredIssue, in batch: inout Batch) throws(NTAGError) -> [Attempt] {
+        // Keys under another master key are another profile's business.
+        guard !indices.isEmpty, let (reading, _) = try keys(of: issue) else { return [] }
+        return decrypt(fits(of: reading.shape, among: indices, in: &batch), as: reading, in: batch)
+    }
+
+    /// The URLs that have this shape. From here on they are at worst `invalid`, and not `malformed`.
+    private func fits(of shape: String?, among indices: [Int], in batch: inout Batch) -> [Fit] {
+        let matcher = shape.flatMap(matcher)
+        return indices.compactMap { index in
+            guard let fields = try? verifier.locate(batch.urls[index], with: matcher) else { return nil }
+            batch.outcomes[index] = batch.outcomes[index] ?? .failure(.noPresentIssue)
+            return (index, fields)
+        }
+    }
+
+    private func decrypt(_ fits: [Fit], as reading: Reading, in batch: Batch) -> [Attempt] {
+        guard !fits.isEmpty else { return [] }
+        decryptor.rekey(reading.metaKey)
+        return fits.compactMap { index, fields in
+            guard !batch.isDecided[index] else { return nil }
+            return (try? verifier.open(batch.urls[index], at: fields, with: decryptor)).map { (index, $0, reading) }
+        }
+    }
+
+    /// Checks the MAC of each attempt whose UID is that of a card which is read in this way.
+    private func check(_ attempts: [Attempt], in batch: inout Batch) throws(NTAGError) {
+        try fetchCards(Set(attempts.compactMap(\.claim.uid)), into: &batch)
+        for (index, claim, reading) in attempts where !batch.isDecided[index] {
+            let isPlain = claim.fields.ranges[.picc] == nil
+            guard let uid = claim.uid, case let card?? = batch.cards[uid],
+                isPlain ? card.reading.shape == reading.shape : card.reading == reading
+            else { continue }
+            guard !card.hasID || batch.named[index].isEmpty || batch.named[index].contains(uid) else {
+                batch.outcomes[index] = .failure(.invalid("the id in the URL is another card's"))
+                continue
+            }
+            let (url, generation) = (batch.urls[index], card.status.generation)
+            let outcome =
+                if let key = card.fileKey {
+                    verifier.authenticate(claim, in: url, generation: generation, fileKey: key)
+                } else {
+                    try verifier.authenticate(claim, in: url, generation: generation)
+                }
+            batch.outcomes[index] = outcome.flatMap {
+                card.status.isBound(to: $0.keyID) ? outcome : .failure(.otherMACKey)
+            }
+            batch.isDecided[index] = true
+        }
+    }
+
+    private func fetchCards(_ uids: Set<UID>, into batch: inout Batch) throws(NTAGError) {
+        let missing = uids.filter { batch.cards[$0] == nil }
+        for uid in missing { batch.cards[uid] = .some(nil) }
+        for (issue, status) in try registry.presentIssues(of: missing) {
+            guard let (reading, fileKey) = try keys(of: issue) else { continue }
+            batch.cards[issue.uid] = Card(status: status, hasID: issue.urlID != nil, reading: reading, fileKey: fileKey)
+        }
+    }
+
+    /// Nil if they do not open here. The file key is nil if it is derived.
+    private func keys(of issue: StoredIssue) throws(NTAGError) -> (Reading, fileKey: AESKey?)? {
+        guard issue.sealedKeys != nil else {
+            return verifier.metaKey.map { (Reading(shape: issue.shape, metaKey: $0), nil) }
+        }
+        return try verifier.keys.storedKeys(of: issue).map { (Reading(shape: issue.shape, metaKey: $0.meta), $0.file) }
+    }
+
+    private func matcher(for shape: String) -> URLMatcher? {
+        if let known = matchers[shape] { return known }
+        if matchers.count >= Self.matcherLimit { matchers = [:] }
+        matchers[shape] = try? URLMatcher(URLTemplate(shape))
+        return matchers[shape]
+    }
+}
+
+extension TapRejection {
+    fileprivate static let noPresentIssue: TapRejection = .invalid(
+        "the PICC data decrypts under no card's meta key: a foreign card, or an earlier issue of one")
+}

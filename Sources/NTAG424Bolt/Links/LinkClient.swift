@@ -1,0 +1,89 @@
+internal import NTAG424IO
+
+/// Asks Bolt services for keys, and keeps each request and reply in the registry so that none is lost or repeated.
+struct LinkClient {
+    static let damage: NTAGError = NTAGError(
+        .registryUnavailable, "the registry's record of this link or row is damaged",
+        hint: "restore the registry from a backup")
+    private static let replyContext: [UInt8] = Array("service reply".utf8)
+
+    let issued: IssuedKeys
+    var timeout: Duration = .seconds(30)
+    /// The operator's consent to asking again after a request that got no answer.
+    var repeatsUnanswered: Bool = false
+
+    var registry: Registry { issued.registry }
+
+    /// Links are secret, so the registry knows them only by their fingerprints.
+    func source(named name: String) -> [UInt8] { issued.sealer.fingerprint(Array(name.utf8)) }
+
+    /// What a link gives for a blank card. A stored reply is used before the service is asked.
+    func order(from link: BoltLink, for uid: UID, source: [UInt8]) async throws(NTAGError) -> CardOrder {
+        let stored = try registry.replies(to: source).last { link.kind == .oneTime || $0.uid == uid }
+        if let reply = try stored.map(open) {
+            let isUsable = (try? LinkReply.order(in: reply, from: link)) != nil
+            if isUsable || !repeatsUnanswered { return try LinkReply.order(in: reply, from: link) }
+        }
+        let body = link.kind == .program ? JSON(["UID": uid]).text : nil
+        return try await LinkReply.order(in: ask(link, body: body, about: uid, source: source), from: link)
+    }
+
+    /// What reset links gave for wipes that are not done yet, newest first.
+    func keptWipeKeys() throws(NTAGError) -> [(uid: UID?, keys: CardKeys)] {
+        try registry.replies(to: wipeKeysSource).reversed().map { (reply) throws(NTAGError) in
+            (reply.uid, try open(reply))
+        }
+        .compactMap { uid, body in (try? LinkReply.keys(in: body)).map { (uid, $0.keys) } }
+    }
+
+    func keepWipeKeys(_ reply: [UInt8], for uid: UID) throws(NTAGError) {
+        try registry.add(seal(reply, about: uid), to: wipeKeysSource)
+    }
+
+    func dropWipeKeys(of uid: UID) throws(NTAGError) { try registry.removeReplies(to: wipeKeysSource, about: uid) }
+
+    /// Sends one request, and gives the reply once it is stored.
+    func ask(_ link: BoltLink, body: String?, about uid: UID?, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
+        let caution =
+            "asking again may spend the link or make new keys, so look at the service first, then add --ask-again"
+        guard try registry.beginRequest(for: source, repeatsUnanswered: repeatsUnanswered) else {
+            throw NTAGError(.requestUnanswered, "an earlier request to \(link) got no answer", hint: caution)
+        }
+        let failure: NTAGError
+        switch await HTTPClient.request(link, body: body, timeout: timeout) {
+        case .unanswered(let cause):
+            throw NTAGError(
+                .requestUnanswered, "\(link) got the request but gave no answer: \(cause)",
+                hint: "the card was not changed; \(caution)")
+        case .answered(let status, _) where status == 502 || status == 504:
+            throw NTAGError(
+                .requestUnanswered, "\(link) passed the request on but got no answer (HTTP \(status))",
+                hint: "the card was not changed; \(caution)")
+        case .notSent(let cause):
+            failure = NTAGError(
+                .serviceUnreachable, "cannot reach \(link): \(cause)",
+                hint: "nothing was sent; check the address, the network and the certificate, then try again")
+        case .answered(let status, let reply):
+            if let refusal = LinkReply.refusal(status: status, reply, from: link) {
+                failure = refusal
+                break
+            }
+            try registry.add(seal(reply, about: uid), to: source)
+            return reply
+        }
+        try registry.failRequest(
+            for: source, isRefusedForGood: failure.code == .serviceRefused && link.kind == .oneTime)
+        throw failure
+    }
+
+    func seal(_ body: [UInt8], about uid: UID?) -> ServiceReply {
+        ServiceReply(uid: uid, sealedBody: issued.sealer.seal(body, context: Self.replyContext))
+    }
+
+    private func open(_ reply: ServiceReply) throws(NTAGError) -> [UInt8] {
+        guard let body = issued.sealer.open(reply.sealedBody, context: Self.replyContext) else { throw Self.damage }
+        return body
+    }
+
+    private var wipeKeysSource: [UInt8] { source(named: "wipe keys") }
+}

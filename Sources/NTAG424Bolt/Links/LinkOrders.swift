@@ -1,0 +1,38 @@
+/// Gives each card what one link answers for it.
+struct LinkOrders: OrderSource {
+    let uid: UID? = nil
+    let link: BoltLink
+    let label: String?
+    let client: LinkClient
+
+    func knownKeys(for uid: UID?) -> [CardKeys] { [] }
+
+    func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? { nil }
+
+    /// An issue has no source if its card had this link once before.
+    func mayHaveMade(_ issue: StoredIssue?) -> Bool {
+        guard let issue, issue.sealedKeys != nil else { return false }
+        return issue.source == nil || issue.source == source(for: issue.uid)
+    }
+
+    func order(for uid: UID) async throws(NTAGError) -> CardOrder {
+        let source = source(for: uid)
+        if try client.registry.replies(to: source).isEmpty {
+            try client.registry.moveReply(from: givenBack, to: source)
+        }
+        var order = try await client.order(from: link, for: uid, source: source)
+        order.label = label ?? order.label
+        order.source = source
+        return order
+    }
+
+    /// The reply of a one-time link suits any card, and cannot be had again. That of another link is for one UID.
+    func giveBack(_ order: CardOrder, from uid: UID) throws(NTAGError) {
+        if link.kind == .oneTime { try client.registry.moveReply(from: source(for: uid), to: givenBack) }
+    }
+
+    private func source(for uid: UID) -> [UInt8] { client.source(named: "link \(uid) \(link.address)") }
+
+    /// Where replies wait for the next card.
+    private var givenBack: [UInt8] { client.source(named: "given back \(link.address)") }
+}

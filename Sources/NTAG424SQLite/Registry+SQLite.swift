@@ -1,0 +1,32 @@
+@_exported public import NTAG424
+internal import NTAG424IO
+
+extension Registry {
+    /// Opens the SQLite registry at `path`, and creates it for its owner alone if it is not there. A damaged one is
+    /// refused.
+    ///
+    /// - Parameters:
+    ///   - path: A file on a local disk. SQLite's write-ahead log does not work over a network file system.
+    ///   - patience: How long to wait for another process's write.
+    ///   - onCreation: Called if the registry is new. An empty one knows no spent counter, so say so to the operator.
+    public static func sqlite(
+        at path: String, patience: Duration = .seconds(15), onCreation: () -> Void = {}
+    ) throws(NTAGError) -> Registry {
+        do {
+            // Closing a descriptor drops the process's locks on its file, so one that exists is left alone.
+            if !Files.exists(path) { try Files.create(path, []) }
+        } catch {
+            guard error.number == EEXIST else {
+                throw NTAGError(
+                    .registryUnavailable, "cannot create the registry \(path): \(error)",
+                    hint: "check that its directory exists and that you may write to it")
+            }
+        }
+        let database = try SQLiteDatabase(path: path, patience: patience)
+        try database.files.checkBeforeOpening(patience: patience)
+        let store = SQLiteStore(database: database)
+        if try SQLiteSchema.prepare(database, for: store) { onCreation() }
+        database.pinSideFiles()
+        return Registry(store: store, operatorName: Operator.name)
+    }
+}
