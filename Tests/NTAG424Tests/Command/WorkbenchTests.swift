@@ -174,6 +174,16 @@ import Testing
         #expect(!Files.exists(user.scratch["card"]))
     }
 
+    @Test func aDryRunFollowsEachCardsSlots() async throws {
+        let user = try await User.initialized("--url", Bench.base, "--meta-slot", "3", "--file-slot", "4")
+        let list = try user.scratch.write(
+            "list", "url,k0,k1,k2,k3,k4\n\(Bench.base),\(cardKeys(1).cells)\n\(Bench.base),,,,,\n")
+        let planned = try await user.json("program", "--dry-run", "--list", list).column("settings")
+        #expect(planned == ["4000E0C1FF12260000490000490000", "4000E0C1FF34260000490000490000"])
+        let steps = try #require(try await user.json("wipe", "--dry-run")["steps"])
+        #expect(steps.matches(of: /reset key (\d)/).map(\.1) == ["3", "2", "1", "4", "0"])
+    }
+
     @Test func aRegistryOnAFullDiskLeavesTheCardUntouched() async throws {
         let user = try await User.initialized()
         try await user.run("info", user.card())

@@ -47,6 +47,44 @@ import Testing
         #expect(!String(utf8: stored).contains("SECRET"))
     }
 
+    @Test(arguments: [false, true])
+    func aOneTimeLinksKeysGoToTheNextCardIfOneOnlyLookedNew(isListed: Bool) async throws {
+        let service = try Service { _, earlier in
+            (200, earlier == 0 ? Self.keys.setupJSON : #"{"status":"ERROR","reason":"one time code was used"}"#)
+        }
+        let link = service.address + "/new?a=once"
+        let list = try CardList(path: bench.scratch.write("list", "link\n\(link)\n"))
+        func lay(_ tag: SoftwareTag) async throws -> CardOutcome {
+            guard isListed else { return try await program(link, Wire(tag)) }
+            return try await workbench().program(Wire(tag).host, from: workbench().progress(of: list))
+        }
+        let hidden = SoftwareTag().with { $0.set(cardKeys(9), version: 0, slots: [.key3]) }
+        let before = hidden.snapshot
+        for _ in 0..<2 { await expectError(.unknownKeys) { try await lay(hidden) } }
+        #expect(hidden.snapshot == before)
+        #expect(try await lay(tag).warnings.isEmpty)
+        #expect(tag.keys == Self.keys)
+        #expect(service.requests.count == 1)
+        #expect(try bench.status(await tag.tap()) == .valid)
+        await expectError(isListed ? .noRow : .serviceRefused) { try await lay(SoftwareTag()) }
+    }
+
+    @Test(arguments: [false, true])
+    func keysThatWereMadeForOneUIDGoToNoOtherCard(isListed: Bool) async throws {
+        let service = try Service { _, earlier in (200, cardKeys(UInt8(0x10 * earlier + 1)).setupJSON) }
+        let link = service.deepLink("program", "/batch")
+        let list = try CardList(path: bench.scratch.write("list", "link\n\(link)\n"))
+        func lay(_ tag: SoftwareTag) async throws -> CardOutcome {
+            guard isListed else { return try await program(link, Wire(tag)) }
+            return try await workbench().program(Wire(tag).host, from: workbench().progress(of: list))
+        }
+        await expectError(.unknownKeys) {
+            try await lay(SoftwareTag().with { $0.set(cardKeys(9), version: 0, slots: [.key3]) })
+        }
+        _ = try await lay(tag)
+        #expect(tag.keys == cardKeys(0x11))
+    }
+
     @Test func hubsWishForRandomIDIsNeitherObeyedNorDropped() async throws {
         let service = try Service { _, earlier in
             (200, cardKeys(UInt8(0x10 * earlier + 1)).setupJSON.replacing(#""N""#, with: #""Y""#))

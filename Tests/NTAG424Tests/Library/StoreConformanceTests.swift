@@ -1,10 +1,10 @@
 import NTAG424Emulator
 import NTAG424IO
 import NTAG424Jobs
-import NTAG424Postgres
 import Testing
 
 @testable import NTAG424
+@testable import NTAG424Postgres
 
 /// What every store must do.
 struct Conformance {
@@ -188,6 +188,7 @@ struct Conformance {
 
     enum Check: CaseIterable {
         case records, window, rollback, race, job, sealedJob
+        case events, binding, earlierIssue, lookup, trials, loneCard, replacedKeys, keylessImport, rowGivenBack
     }
 
     func run(_ check: Check) async throws {
@@ -198,6 +199,15 @@ struct Conformance {
         case .race: try await fourRacingProcessesAcceptEachTapOnce()
         case .sealedJob: try await anUnfinishedJobKeepsItsVerdictsSealed()
         case .job: try await aJobThatDiesLeavesTheOutputOfOneThatDidNot()
+        case .events: try await everyChangeLeavesOneEvent()
+        case .binding: try await aCardIsBoundToItsMACKey()
+        case .earlierIssue: try await anEarlierIssuesURLIsInvalid()
+        case .lookup: try aTapCostsTheSameAmongFewCardsAndMany()
+        case .trials: try onlyCardsWithoutAnIDAreTried()
+        case .loneCard: try aLoneCardVerifiesWithoutItsPath()
+        case .replacedKeys: try newKeysTakeThePlaceOfTheOldAmongTheTrials()
+        case .keylessImport: try cardsImportedWithoutTheMasterKeyAreIndexedByAVerifier()
+        case .rowGivenBack: try await aRowGoesToTheNextCardIfOneOnlyLookedNew()
         }
     }
 }
@@ -217,6 +227,31 @@ struct PostgresTests {
 
     @Test func whatTheReleaseLeftUnfinishedIsFinished() async throws {
         try await UnfinishedWork().finish { try await Cluster.restore("\($0)/postgres.sql") }
+    }
+
+    /// A lock holds the migration at the notes, after it has changed the other tables.
+    @Test func aMigrationThatIsKilledLeavesTheReleasedRegistry() async throws {
+        var address = ""
+        try await UnfinishedWork().finish { folder in
+            address = try await Cluster.restore("\(folder)/postgres.sql")
+            let holder = try PostgresConnection(address: address)
+            try holder.execute("BEGIN; LOCK TABLE ntag424_notes IN ACCESS SHARE MODE")
+            let child = try User().start(["cards", "list", "--db", address])
+            try await eventually {
+                try !holder.query("SELECT FROM pg_locks WHERE NOT granted AND relation = 'ntag424_notes'::regclass") {
+                    _ in ()
+                }
+                .isEmpty
+            }
+            #expect(await child.stop(with: SIGKILL).status == 128 + SIGKILL)
+            try holder.execute("ROLLBACK")
+            for statement in ReleasedStatements.all(prefix: "ntag424_") { try holder.execute(statement) }
+            #expect(try holder.query("SELECT version FROM ntag424_schema") { $0.integer(0) } == [1])
+            return address
+        }
+        for statement in ReleasedStatements.all(prefix: "ntag424_") {
+            await expectError(.registryUnavailable) { try Cluster.execute(statement, at: address) }
+        }
     }
 
     @Test func aRestartGivesErrorsAndThenRecovers() async throws {
