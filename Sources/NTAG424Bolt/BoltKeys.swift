@@ -63,7 +63,7 @@ extension Wiper {
     public func wipe(_ tag: DNATag, keys: [BoltKeys], expecting expected: UID? = nil) async throws(NTAGError)
         -> CardOutcome
     {
-        let client = issued.map { LinkClient(issued: $0) }
+        let client = issuedKeys.map { LinkClient(issuedKeys: $0) }
         try client?.migrateClaims()
         let kept = try client?.keptWipeKeys() ?? []
         var outcome = try await wipe(tag, expecting: expected ?? (keys.count == 1 ? keys[0].uid : nil)) {
@@ -75,7 +75,7 @@ extension Wiper {
         if hadKeptKeys { try client?.dropWipeKeys(of: outcome.uid) }
         // A blank card is worth the warning only if it has just ended an issue, which draws a warning of its own.
         guard outcome.status == .wiped || !outcome.warnings.isEmpty else { return outcome }
-        if let registry = issued?.registry, let generation = outcome.generation {
+        if let registry = issuedKeys?.registry, let generation = outcome.generation {
             outcome.warnings += try registry.serviceWarning(for: outcome.uid, generation: generation).map { [$0] } ?? []
         } else if !keys.isEmpty || hadKeptKeys {
             outcome.warnings.append(Registry.serviceWarning(for: outcome.uid))

@@ -26,12 +26,12 @@ public struct BoltWorkbench {
     ///   - repeatsUnanswered: Consent to asking again after a request that got no usable answer.
     public init(programmer: Programmer, timeout: Duration = .seconds(30), repeatsUnanswered: Bool = false) {
         self.programmer = programmer
-        client = LinkClient(issued: programmer.issued, timeout: timeout, repeatsUnanswered: repeatsUnanswered)
+        client = LinkClient(issuedKeys: programmer.issuedKeys, timeout: timeout, repeatsUnanswered: repeatsUnanswered)
     }
 
     /// Starts a list, or goes on where it stopped.
     public func progress(of list: CardList) -> Progress {
-        let orders = ListOrders(list, issued: client.issued, retriesRefused: client.repeatsUnanswered) {
+        let orders = ListOrders(list, issuedKeys: client.issuedKeys, retriesRefused: client.repeatsUnanswered) {
             [client] (link, uid, source) async throws(NTAGError) in
             try await client.order(from: BoltLink(link.text), for: uid, source: source)
         }

@@ -25,7 +25,7 @@ public struct Manifest {
 
     let registry: Registry
     /// Nil without a master key.
-    let issued: IssuedKeys?
+    let issuedKeys: IssuedKeys?
     let template: URLTemplate?
 
     /// - Parameters:
@@ -34,7 +34,7 @@ public struct Manifest {
     ///   - template: The URL of cards that have none of their own.
     public init(registry: Registry, keys: Keyring?, template: URLTemplate? = nil) throws(NTAGError) {
         self.registry = registry
-        issued = try keys.map { (keys) throws(NTAGError) in try IssuedKeys(source: keys, registry: registry) }
+        issuedKeys = try keys.map { (keys) throws(NTAGError) in try IssuedKeys(source: keys, registry: registry) }
         self.template = template
     }
 
@@ -45,11 +45,11 @@ public struct Manifest {
     }
 
     func requireKeys() throws(NTAGError) -> IssuedKeys {
-        guard let issued else {
+        guard let issuedKeys else {
             throw NTAGError(
                 .noProfile, "keys can be read and stored only under a master key",
                 hint: "name a profile with --dir, or make one with `ntag424 init`")
         }
-        return issued
+        return issuedKeys
     }
 }

@@ -46,9 +46,10 @@ enum PostgresSchema {
         );
         CREATE INDEX ON ntag424_events (uid);
 
-        ALTER TABLE ntag424_issues ADD url_id bytea, ADD trial_key bytea;
-        CREATE INDEX ON ntag424_issues (url_id) WHERE url_id IS NOT NULL;
+        ALTER TABLE ntag424_issues ADD trial_key bytea;
         CREATE INDEX ON ntag424_issues (trial_key) WHERE trial_key IS NOT NULL;
+        CREATE TABLE ntag424_url_ids (id bytea PRIMARY KEY, uid bigint);
+        CREATE INDEX ON ntag424_url_ids (uid) WHERE uid IS NOT NULL;
         CREATE TABLE ntag424_trial_keys (
             id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, name bytea NOT NULL UNIQUE,
             kind text NOT NULL CHECK (kind IN ('derived', 'stored', 'unopened')), shape text, sealed_key bytea

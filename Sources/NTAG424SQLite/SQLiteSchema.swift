@@ -12,6 +12,8 @@ enum SQLiteSchema {
     ///
     /// A process checks the version only when it starts. So a step that changes a rule about taps also renames a
     /// column that every tap needs, and processes of earlier releases fail from then on.
+    ///
+    /// docs/architecture.md says what each table holds, and which columns are reserved.
     private static let migrations: [String] = [
         """
         CREATE TABLE cards (
@@ -71,10 +73,13 @@ enum SQLiteSchema {
         ) STRICT;
         CREATE INDEX events_by_card ON events (uid);
 
-        ALTER TABLE issues ADD COLUMN url_id BLOB;
         ALTER TABLE issues ADD COLUMN trial_key BLOB;
-        CREATE INDEX issues_by_url_id ON issues (url_id, generation) WHERE url_id IS NOT NULL;
         CREATE INDEX issues_by_trial_key ON issues (trial_key) WHERE trial_key IS NOT NULL;
+        CREATE TABLE url_ids (
+            id BLOB PRIMARY KEY,
+            uid INTEGER  -- null if several cards have this in their URLs
+        ) STRICT, WITHOUT ROWID;
+        CREATE INDEX url_ids_by_card ON url_ids (uid) WHERE uid IS NOT NULL;
         CREATE TABLE trial_keys (
             id INTEGER PRIMARY KEY AUTOINCREMENT,  -- verifiers fetch the rows after the last that they have seen
             name BLOB NOT NULL UNIQUE,

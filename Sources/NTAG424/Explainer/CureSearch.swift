@@ -49,10 +49,10 @@ struct CureSearch {
         Int, VerifiedTap
     )? {
         Array(url.utf8).withUnsafeBytes { url in
-            let claims: [TapVerifier.Claim?] = matchers.map {
+            let opened: [TapVerifier.UnverifiedTap?] = matchers.map {
                 try? verifier.open(url, at: verifier.locate(url, with: $0))
             }
-            guard let first = claims[0] else { return nil }
+            guard let first = opened[0] else { return nil }
             let others: [UInt32] = keys.hasGenerations && keys.fixedFileKey == nil ? Array(0...255) : []
             for candidate in [generation] + others {
                 guard
@@ -60,9 +60,9 @@ struct CureSearch {
                         ?? first.uid.flatMap({ try? keys.keys(for: $0, generation: candidate).fileKey })
                 else { return nil }
                 // LRP is too slow to try every range in every generation.
-                let count = candidate == generation || first.cipher == .aes ? claims.count : 1
-                for case (let index, let claim?) in claims.prefix(count).enumerated() {
-                    let outcome = verifier.authenticate(claim, in: url, generation: candidate, fileKey: key)
+                let count = candidate == generation || first.cipher == .aes ? opened.count : 1
+                for case (let index, let unverified?) in opened.prefix(count).enumerated() {
+                    let outcome = verifier.authenticate(unverified, in: url, generation: candidate, fileKey: key)
                     if case .success(let tap) = outcome { return (index, tap) }
                 }
             }

@@ -61,13 +61,13 @@ public struct TapExplainer {
                 let shape = located.matcher.template.description
                 explanation.stages.append(Stage(name: stage, passed: true, detail: "fits \(shape)"))
                 stage = "picc_data"
-                let claim = try verifier.open(url)
+                let unverified = try verifier.open(url)
                 let identity =
-                    "UID \(claim.uid?.description ?? "absent"), counter \(claim.picc.counter.map { String($0) } ?? "absent")"
+                    "UID \(unverified.uid?.description ?? "absent"), counter \(unverified.picc.counter.map { String($0) } ?? "absent")"
                 let source = located.ranges[.picc] == nil ? "plain" : "decrypts"
                 explanation.stages.append(Stage(name: stage, passed: true, detail: "\(source): \(identity)"))
-                (stage, expected) = ("mac", generation(claim.uid))
-                explanation.tap = try verifier.verify(claim, in: url, generation: expected)
+                (stage, expected) = ("mac", generation(unverified.uid))
+                explanation.tap = try verifier.verify(unverified, in: url, generation: expected)
                 explanation.stages.append(Stage(name: stage, passed: true, detail: "matches"))
             } catch {
                 explanation.stages.append(Stage(name: stage, passed: false, detail: error.reason))

@@ -35,12 +35,12 @@ public final class CardEditor {
         try await inspector.survey()
         try inspector.check(is: expected)
         switch keys {
-        case .factory: search = CandidateSearch(issued: nil, given: { _ in [] })
+        case .factory: search = CandidateSearch(issuedKeys: nil, given: { _ in [] })
         case .key(let key): connection.keys = CardKeys { _ in key }
         case .card(let keys): connection.keys = keys
         case .registry(let keyring, let registry, let generation):
             search = CandidateSearch(
-                issued: try IssuedKeys(source: keyring, registry: registry), given: { _ in [] },
+                issuedKeys: try IssuedKeys(source: keyring, registry: registry), given: { _ in [] },
                 defaultGeneration: generation, expected: expected)
             self.registry = registry
         }
@@ -178,11 +178,11 @@ public final class CardEditor {
     private func settleKeys() async throws(NTAGError) {
         guard let search else { return }
         // A finished card on record needs no search, which would cost it a tap.
-        if let issued = search.issued, let uid = uid ?? expected,
-            let card = try issued.registry.card(uid),
+        if let issuedKeys = search.issuedKeys, let uid = uid ?? expected,
+            let card = try issuedKeys.registry.card(uid),
             card.isInUse, try await connection.tag.keyVersion(.master) == card.keyVersion
         {
-            connection.keys = try issued.keys(of: card)
+            connection.keys = try issuedKeys.keys(of: card)
             if inspector.uid == nil { inspector.uid = try await inspector.tester.uid(trying: connection.keys) }
             guard inspector.uid != nil else {
                 throw NTAGError(

@@ -1,62 +1,65 @@
 /// Works out what a card is to become, from the registry, the profile and the order. It does not touch the card.
 extension Programmer {
-    typealias Choice = (target: ProgramTarget, warnings: [String])
-
     /// For a card that holds the generation on record, whole or in part.
     func resumption(of known: CardRecord, on card: CardSnapshot, from source: any OrderSource) throws(NTAGError)
-        -> Choice
+        -> ProgramTarget
     {
-        let issue = try issued.registry.issue(of: known.uid, generation: known.generation)
-        let target = try recordedTarget(known, issue, card)
-        let warnings = try check(target, on: card, issuedAs: issue, against: source)
-        if source.mayHaveMade(issue) { return (target, warnings) }
+        let issue = try issuedKeys.registry.issue(of: known.uid, generation: known.generation)
+        var target = try recordedTarget(known, issue, card)
+        target.warnings = try check(target, on: card, issuedAs: issue, against: source)
+        if source.mayHaveMade(issue) { return target }
         guard known.state == .active else {
             throw NTAGError(
                 .wrongState, "the card is half programmed, and not from this link or list",
                 hint: "nothing was changed; plain `ntag424 program` finishes it as it was begun, and `wipe` blanks it")
         }
-        return (target, ["card \(known.uid) was issued before, not from this link or list; wipe it to issue it anew"])
+        target.warnings = ["card \(known.uid) was issued before, not from this link or list; wipe it to issue it anew"]
+        return target
     }
 
     /// For a card of ours that the registry has lost. Nil if it is not whole: its counter may then have restarted, so
     /// it needs new keys.
     func adoption(of card: CardSnapshot, generation: UInt32, label: String?, from source: any OrderSource)
-        throws(NTAGError) -> Choice?
+        throws(NTAGError) -> ProgramTarget?
     {
         let record = CardRecord(
-            uid: card.uid, state: .pending, generation: generation, label: label, keyset: issued.keyset)
-        let target = try recordedTarget(record, issued.registry.issue(of: card.uid, generation: generation), card)
+            uid: card.uid, state: .pending, generation: generation, label: label, keyset: issuedKeys.keyset)
+        var target = try recordedTarget(record, issuedKeys.registry.issue(of: card.uid, generation: generation), card)
         guard target.isReached(by: card) else { return nil }
-        return (target, try check(target, on: card, issuedAs: nil, against: source))
+        target.warnings = try check(target, on: card, issuedAs: nil, against: source)
+        return target
     }
 
     /// For a card that starts a generation.
-    func newIssue(on card: CardSnapshot, after previous: CardRecord?, order: CardOrder) throws(NTAGError) -> Choice {
+    func newIssue(on card: CardSnapshot, after previous: CardRecord?, order: CardOrder) throws(NTAGError)
+        -> ProgramTarget
+    {
         guard previous?.generation != .max else {
             throw NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
         }
         let (uid, generation) = (card.uid, max(firstGeneration, previous.map { $0.generation + 1 } ?? 0))
-        let keys = if let keys = order.keys { keys } else { try issued.derived(for: uid, generation: generation) }
+        let keys = if let keys = order.keys { keys } else { try issuedKeys.derived(for: uid, generation: generation) }
         let template = order.template ?? template
         let record = CardRecord(
-            uid: uid, state: .pending, generation: generation, label: order.label, keyset: issued.keyset)
+            uid: uid, state: .pending, generation: generation, label: order.label, keyset: issuedKeys.keyset)
         var target = try target(record, keys: keys, template: template, options: options, card)
-        target.details.keysFingerprint = order.keys.map(issued.fingerprint)
+        target.details.keysFingerprint = order.keys.map(issuedKeys.fingerprint)
         if order.keys != nil || order.template != nil || order.source != nil {
             target.details.issue = StoredIssue(
                 uid: uid, generation: generation,
-                sealedKeys: order.keys.map { issued.sealer.seal($0, uid: uid, generation: generation) },
+                sealedKeys: order.keys.map { issuedKeys.sealer.seal($0, uid: uid, generation: generation) },
                 template: template?.description, source: order.source)
         }
-        if let inUse = card.unproved, inUse.sharesKeys(with: keys), !allowsSameKeys {
+        if let inUse = card.unprovedCard, inUse.sharesKeys(with: keys), !allowsSameKeys {
             throw NTAGError(
                 .wrongState,
                 "the card is blank, and would get the keys under which its UID is on record as \(inUse.record.state.rawValue)",
                 hint: "nothing was changed; add --yes if you are sure that it is that card, and no device that "
                     + "shows its UID")
         }
-        let retirement = card.unproved.map { [$0.retirementWarning] } ?? []
-        return (target, retirement + (try warnings(about: order, for: card)))
+        let retirement = card.unprovedCard.map { [$0.retirementWarning] } ?? []
+        target.warnings = try retirement + warnings(about: order, for: card)
+        return target
     }
 
     private func recordedTarget(_ record: CardRecord, _ issue: StoredIssue?, _ card: CardSnapshot) throws(NTAGError)
@@ -65,9 +68,9 @@ extension Programmer {
         var template = issue?.sealedKeys == nil ? self.template : nil
         // An import may know only the path of a card's URL, which is enough to verify but not to write.
         if let text = issue?.template, !text.hasPrefix("/") { template = try URLTemplate(text) }
-        let keys = try issued.keys(of: record.uid, generation: record.generation)
+        let keys = try issuedKeys.keys(of: record.uid, generation: record.generation)
         // A finished card shows its options, which may have been edited since. Those of a torn one are on record.
-        var kept = try issued.options(of: record)
+        var kept = try issuedKeys.options(of: record)
         let isTorn = record.state == .pending && record.keyVersion != nil
         if !isTorn, let mirroring = card.settings.mirroring {
             kept.readLimit = mirroring.counter?.limit
@@ -95,8 +98,8 @@ extension Programmer {
         }
         var target = try ProgramTarget(
             record: record, keys: keys, template: template, options: options, switches: switches, cipher: cipher)
-        target.details.sealedOptions = issued.seal(options, for: record)
-        target.highestSpent = try issued.registry.highestSpent(target.counterID)
+        target.details.sealedOptions = issuedKeys.seal(options, for: record)
+        target.highestSpent = try issuedKeys.registry.highestSpent(target.counterID)
         return target
     }
 
@@ -139,7 +142,7 @@ extension Programmer {
             warnings.append(
                 "key 0, 1 or 2 is all zeros, as on a new card, so anyone can rewrite, read or forge this card")
         }
-        if let other = try issued.registry.holder(ofKeys: issued.fingerprint(of: keys)), other != card.uid {
+        if let other = try issuedKeys.registry.holder(ofKeys: issuedKeys.fingerprint(of: keys)), other != card.uid {
             warnings.append("card \(other) was given the same keys, so whoever can wipe or forge one can do so to both")
         }
         return warnings

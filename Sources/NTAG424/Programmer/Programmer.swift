@@ -25,12 +25,12 @@ public struct Programmer {
 
     package var progress: StepProgress = { _, _, _ in }
 
-    package let issued: IssuedKeys
+    package let issuedKeys: IssuedKeys
     let template: URLTemplate?
 
     /// - Parameter template: May be nil if every card comes with a ``CardOrder`` that has one.
     public init(template: URLTemplate?, keys: Keyring, registry: Registry) throws(NTAGError) {
-        issued = try IssuedKeys(source: keys, registry: registry)
+        issuedKeys = try IssuedKeys(source: keys, registry: registry)
         self.template = template
         if let template { _ = try CardLayout(programming: template, cipher: .aes) }
     }
@@ -47,7 +47,7 @@ public struct Programmer {
                 hint: "do not require it, or program on Linux")
         }
         return try await tag.closingSession { () async throws(NTAGError) in
-            try issued.registry.checkWritable()
+            try issuedKeys.registry.checkWritable()
             return try await makePasses(over: tag, from: source)
         }
     }
@@ -103,24 +103,25 @@ public struct Programmer {
         async throws(NTAGError) -> Pass
     {
         let search = CandidateSearch(
-            issued: issued, given: source.knownKeys, defaultGeneration: firstGeneration, expected: source.uid)
+            issuedKeys: issuedKeys, given: source.knownKeys, defaultGeneration: firstGeneration, expected: source.uid)
         let card = try await inspector.inspect(
             search, for: .programming(mayAssumeNew: mayAssumeNew, needsTamper: enablesTamperDetection))
-        if let inUse = card.unproved, !card.isProvedBlank { throw inUse.refusal }
+        if let inUse = card.unprovedCard, !card.isProvedBlank { throw inUse.refusal }
         guard card.isGenuine || !requiresGenuine else {
             throw NTAGError(
                 .notGenuine, "the card does not hold NXP's originality signature",
                 hint: "nothing was changed; it may be a clone, so return it, or program it without --require-genuine")
         }
-        let planner = Planner(card: card, record: try issued.registry.card(card.uid))
-        switch planner.need {
+        let planner = Planner(card: card, record: try issuedKeys.registry.card(card.uid))
+        switch planner.action {
         case .newIssue:
             return try await issueAnew(planner, inspector, from: source)
         case .resume(let known):
-            return try await reach(resumption(of: known, on: card, from: source), planner, inspector.connection)
+            return try await planAndExecute(
+                resumption(of: known, on: card, from: source), planner, inspector.connection)
         case .adopt(let generation):
-            let choice = try adoption(of: card, generation: generation, label: planner.record?.label, from: source)
-            if let choice { return try await reach(choice, planner, inspector.connection) }
+            let target = try adoption(of: card, generation: generation, label: planner.record?.label, from: source)
+            if let target { return try await planAndExecute(target, planner, inspector.connection) }
             fallthrough
         case .wipeFirst:
             _ = try await executor(for: inspector.connection).run(planner.wipe())
@@ -138,7 +139,7 @@ public struct Programmer {
         let pass: Pass
         do {
             try inspector.check(is: order.uid)
-            pass = try await reach(
+            pass = try await planAndExecute(
                 newIssue(on: card, after: planner.record, order: order), planner, inspector.connection)
         } catch {
             // A card that was lifted will be laid again, so it keeps its order. The refusal matters more than a
@@ -152,13 +153,14 @@ public struct Programmer {
         return pass
     }
 
-    private func reach(_ choice: Choice, _ planner: Planner, _ connection: CardConnection) async throws(NTAGError)
+    private func planAndExecute(_ target: ProgramTarget, _ planner: Planner, _ connection: CardConnection)
+        async throws(NTAGError)
         -> Pass
     {
-        let (card, record) = (planner.card, choice.target.record)
-        let report = try await executor(for: connection).run(planner.program(choice.target, catchUp: catchUp))
+        let (card, record) = (planner.card, target.record)
+        let report = try await executor(for: connection).run(planner.program(target, catchUp: catchUp))
         guard !report.isRolledBack else { return .onlyLookedNew }
-        var warnings = choice.warnings
+        var warnings = target.warnings
         if plainMirrorCipher == .lrp && connection.tag.cipherMode == .aes {
             warnings.append("the profile is for LRP, and the card still uses AES; --enable-lrp --yes switches it")
         }
@@ -178,6 +180,6 @@ public struct Programmer {
     }
 
     private func executor(for connection: CardConnection) -> Executor {
-        Executor(connection, issued: issued, catchUp: catchUp, progress: progress)
+        Executor(connection, issuedKeys: issuedKeys, catchUp: catchUp, progress: progress)
     }
 }

@@ -6,21 +6,21 @@ public struct Wiper {
     package var progress: StepProgress = { _, _, _ in }
 
     /// Nil where nothing is recorded.
-    package let issued: IssuedKeys?
+    package let issuedKeys: IssuedKeys?
 
     /// For cards of this keyring. It finds a card's generation from its URL if the registry does not know it.
     public init(keys: Keyring, registry: Registry) throws(NTAGError) {
-        issued = try IssuedKeys(source: keys, registry: registry)
+        issuedKeys = try IssuedKeys(source: keys, registry: registry)
     }
 
     /// For cards whose five keys you have. Nothing is recorded.
     public init() {
-        issued = nil
+        issuedKeys = nil
     }
 
     /// For the cards of this programmer's keys and registry.
     package init(like programmer: Programmer) {
-        (issued, progress) = (programmer.issued, programmer.progress)
+        (issuedKeys, progress) = (programmer.issuedKeys, programmer.progress)
     }
 
     /// Wipes the card, and proves the factory key afterwards.
@@ -40,7 +40,7 @@ public struct Wiper {
     ) async throws(NTAGError) -> CardOutcome {
         let inspector = CardInspector(tag)
         let search = CandidateSearch(
-            issued: issued, given: knownKeys, defaultGeneration: firstGeneration, expected: expected)
+            issuedKeys: issuedKeys, given: knownKeys, defaultGeneration: firstGeneration, expected: expected)
         do {
             return try await tag.closingSession { () async throws(NTAGError) in try await wipe(inspector, search) }
         } catch {
@@ -50,12 +50,12 @@ public struct Wiper {
     }
 
     private func wipe(_ inspector: CardInspector, _ search: CandidateSearch) async throws(NTAGError) -> CardOutcome {
-        try issued?.registry.checkWritable()
+        try issuedKeys?.registry.checkWritable()
         let card = try await inspector.inspect(search, for: .wiping)
-        let record = try issued?.registry.card(card.uid)
+        let record = try issuedKeys?.registry.card(card.uid)
         let plan = try Planner(card: card, record: record).wipe(
-            hasGivenKeys: !search.given(card.uid).isEmpty, hasGenerations: issued?.source.hasGenerations ?? true)
-        let report = try await Executor(inspector.connection, issued: issued, progress: progress).run(plan)
+            hasGivenKeys: !search.given(card.uid).isEmpty, hasGenerations: issuedKeys?.source.hasGenerations ?? true)
+        let report = try await Executor(inspector.connection, issuedKeys: issuedKeys, progress: progress).run(plan)
         return CardOutcome(
             status: inspector.connection.hasChanged || record?.state == .wiping ? .wiped : .alreadyBlank, uid: card.uid,
             generation: (plan.finalRecord ?? record)?.generation, isGenuine: card.isGenuine, label: record?.label,

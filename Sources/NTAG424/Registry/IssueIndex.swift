@@ -1,15 +1,8 @@
 /// Stores issues so that a verifier can find a card's without loading the others.
 ///
-/// A card's latest issue gets a URL id: a part of its URL that no other card has taken. If there is none, its meta key
-/// is listed as a trial key. Use this in a transaction that has the lock `issues`.
+/// A card's latest issue is found by its URL ids: the parts of its URL that no other card has. If it has none, its meta
+/// key is listed as a trial key. Use this in a transaction that has the lock `issues`.
 struct IssueIndex {
-    private struct Key: Hashable {
-        let uid: UID
-        let generation: UInt32
-
-        init(_ issue: StoredIssue) { (uid, generation) = (issue.uid, issue.generation) }
-    }
-
     let store: any RegistryStore
     /// Nil without the master key. A verifier then completes the trial keys when it first needs them.
     let keys: (any TapKeySource)?
@@ -22,59 +15,62 @@ struct IssueIndex {
         throws(NTAGError)
     {
         for issue in removed { try store.remove(issue) }
-        var before = Dictionary(stored.map { (Key($0), $0) }) { $1 }
-        for issue in removed { before[Key(issue)] = nil }
-        let all = stored.filter { before[Key($0)] != nil } + added
-        let latestGeneration = Dictionary(all.map { ($0.uid, $0.generation) }, uniquingKeysWith: max)
-        let latest = all.filter { latestGeneration[$0.uid] == $0.generation }
+        let removedGenerations = Dictionary(grouping: removed, by: \.uid).mapValues { $0.map(\.generation) }
+        let remaining = stored.filter { removedGenerations[$0.uid]?.contains($0.generation) != true }
+        let lostAnID = try assignIDs(to: (remaining + added).latestOfEachCard, releasing: stored)
 
-        var after = Dictionary(all.map { (Key($0), $0) }) { $1 }
-        for issue in all where latestGeneration[issue.uid] != issue.generation { after[Key(issue)]?.trialKey = nil }
-        let (indexed, sharingTheirID) = try assignIDs(to: latest)
-        for issue in sharingTheirID where after[Key(issue)] == nil { before[Key(issue)] = issue }
-        for issue in indexed { after[Key(issue)] = issue }
-
-        let sealer = keys?.trialKeySealer
-        var trialKeys: [TrialKey] = []
-        for var issue in indexed.filter({ $0.urlID == nil || $0.trialKey != nil }) + sharingTheirID {
-            let trialKey = try trialKey(for: issue, sealer)
-            // An issue that does not open here keeps the trial key that its own profile has listed.
-            guard trialKey.kind != .unopened || issue.trialKey == nil else { continue }
-            trialKeys.append(trialKey)
-            issue.trialKey = trialKey.name
-            after[Key(issue)] = issue
-        }
-        try store.add(trialKeys)
-        try store.insert(added.compactMap { after[Key($0)] })
-        let changed = before.filter { after[$0.key] != $0.value }
-        try store.saveLookup(of: changed.keys.compactMap { after[$0] })
-        try store.removeUnused(trialKeys: Set((changed.values + removed).compactMap(\.trialKey)))
+        // A card that has lost an id to these may need a trial key now.
+        let existing = try remaining + store.issues(of: lostAnID.sorted())
+        let indexed = try assignTrialKeys(to: existing + added)
+        try store.insert(Array(indexed.suffix(added.count)))
+        let changed = zip(existing, indexed).filter { $0.trialKey != $1.trialKey }
+        try store.saveTrialKeys(of: changed.map(\.1))
+        try store.removeUnused(trialKeys: Set((changed.map(\.0) + removed).compactMap(\.trialKey)))
     }
 
-    /// Gives an id to each issue that can have one. A card whose id turns up in another card's URL needs a trial key
-    /// as well, since that text may be no more than the path of their service.
-    private func assignIDs(to issues: [StoredIssue]) throws(NTAGError) -> (
-        issues: [StoredIssue], sharingTheirID: [StoredIssue]
-    ) {
-        let choices = issues.map { $0.urlID == nil && $0.trialKey == nil ? $0.possibleIDs : [] }
-        let taken = try store.issues(withURLIDs: Set(choices.joined()))
-        var holders = Dictionary(taken.map { ($0.urlID, $0) }) { $1 }
-        var issues = issues
-        var sharingTheirID: [Key: StoredIssue] = [:]
-        for (index, ids) in choices.enumerated() {
+    /// Records who has each part of these issues' URLs. A part that a second card has is no id from then on.
+    ///
+    /// - Parameter earlier: The same cards' issues so far, whose ids are given up first.
+    /// - Returns: The other cards that have lost an id.
+    private func assignIDs(to issues: [StoredIssue], releasing earlier: [StoredIssue]) throws(NTAGError) -> Set<UID> {
+        let parts = issues.map(\.possibleIDs)
+        let cards = Set((issues + earlier).map(\.uid))
+        let before = try store.owners(ofURLIDs: Set(parts.joined()).union(earlier.flatMap(\.possibleIDs)))
+        var after = before.filter { $0.value.card.map(cards.contains) != true }
+        var lostAnID: Set<UID> = []
+        for (issue, ids) in zip(issues, parts) {
             for id in ids {
-                if let holder = holders[id], holder.uid != issues[index].uid {
-                    if holder.trialKey == nil { sharingTheirID[Key(holder)] = holder }
-                    continue
-                }
-                issues[index].urlID = id
-                // The card's earlier issue has shown whether other cards share the id.
-                if holders[id]?.trialKey != nil { sharingTheirID[Key(issues[index])] = issues[index] }
-                holders[id] = issues[index]
-                break
+                if let other = after[id]?.card, !cards.contains(other) { lostAnID.insert(other) }
+                after[id] = after[id] == nil ? .card(issue.uid) : .several
             }
         }
-        return (issues, Array(sharingTheirID.values))
+        try store.remove(urlIDs: before.keys.filter { after[$0] == nil })
+        try store.save(owners: after.filter { before[$0.key] != $0.value })
+        return lostAnID
+    }
+
+    /// Lists a trial key for each card whose latest issue has no id, and gives the issues with those keys' names.
+    private func assignTrialKeys(to issues: [StoredIssue]) throws(NTAGError) -> [StoredIssue] {
+        let latest = issues.latestOfEachCard
+        let owners = try store.owners(ofURLIDs: Set(latest.flatMap(\.possibleIDs)))
+        let withID = Set(owners.values.compactMap(\.card))
+        let withoutID = latest.filter { !withID.contains($0.uid) }
+        let triedGenerations = Dictionary(withoutID.map { ($0.uid, $0.generation) }) { $1 }
+        let sealer = keys?.trialKeySealer
+        var (issues, trialKeys): ([StoredIssue], [TrialKey]) = (issues, [])
+        for (index, issue) in issues.enumerated() {
+            guard triedGenerations[issue.uid] == issue.generation else {
+                issues[index].trialKey = nil
+                continue
+            }
+            let key = try trialKey(for: issue, sealer)
+            // An issue that does not open here keeps the trial key that its own profile has listed.
+            guard key.kind != .unopened || issue.trialKey == nil else { continue }
+            trialKeys.append(key)
+            issues[index].trialKey = key.name
+        }
+        try store.add(trialKeys)
+        return issues
     }
 
     private func trialKey(for issue: StoredIssue, _ sealer: Sealer?) throws(NTAGError) -> TrialKey {

@@ -16,13 +16,19 @@ extension Registry {
         }
     }
 
-    /// The latest issue that has each id.
-    func issues(withURLIDs ids: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]: StoredIssue] {
-        Dictionary(try store.issues(withURLIDs: ids).compactMap { issue in issue.urlID.map { ($0, issue) } }) { $1 }
+    /// The card that has each of these ids, for those that are ids.
+    func cards(withURLIDs ids: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]: UID] {
+        try store.owners(ofURLIDs: ids).compactMapValues(\.card)
     }
 
-    /// A few of the issues that have an id.
-    func sampleOfIssuesWithURLID() throws(NTAGError) -> [StoredIssue] { try store.issuesWithURLID(limit: 8) }
+    func latestIssues(of uids: Set<UID>) throws(NTAGError) -> [StoredIssue] {
+        try store.issues(of: uids.sorted()).latestOfEachCard
+    }
+
+    /// The latest issues of a few of the cards that have an id.
+    func sampleOfIssuesWithURLID() throws(NTAGError) -> [StoredIssue] {
+        try latestIssues(of: Set(store.cardsWithURLID(limit: 4)))
+    }
 
     /// What to tell the operator if there are more meta keys to try than a server's limit allows.
     package func trialLimitWarning(_ limit: Int) throws(NTAGError) -> String? {

@@ -6,8 +6,8 @@ final class StoredCardVerifier {
     /// The URLs of one call, and what has been fetched for them.
     private struct Batch {
         let urls: [UnsafeRawBufferPointer]
-        /// The cards whose ids each URL holds.
-        var named: [[UID]]
+        /// The ids that each URL holds, with their cards.
+        var ids: [[(text: [UInt8], card: UID)]]
         /// Nil while no stored card's template fits the URL.
         var outcomes: [TapVerifier.Outcome?]
         /// Whether the URL's MAC has been checked, so that no other key need be tried.
@@ -17,7 +17,7 @@ final class StoredCardVerifier {
 
         init(_ urls: [UnsafeRawBufferPointer]) {
             self.urls = urls
-            named = Array(repeating: [], count: urls.count)
+            ids = Array(repeating: [], count: urls.count)
             outcomes = Array(repeating: nil, count: urls.count)
             isDecided = Array(repeating: false, count: urls.count)
         }
@@ -27,25 +27,33 @@ final class StoredCardVerifier {
 
     private struct Card {
         let status: CardStatus
-        let hasID: Bool
-        let reading: Reading
+        let issue: StoredIssue
+        let reader: UIDReader
         /// Nil if it is derived.
         let fileKey: AESKey?
+
+        /// Whether a URL with these ids passes this card's tap off as another card's.
+        func isMisnamed(by ids: [(text: [UInt8], card: UID)]) -> Bool {
+            let hasID = issue.trialKey == nil
+            return hasID
+                && ids.contains { id in id.card != issue.uid && !issue.fixedParts.contains { $0.text == id.text } }
+        }
     }
 
     /// A way to get a UID out of a URL.
-    private struct Reading: Equatable {
+    private struct UIDReader: Equatable {
         let shape: String?
         let metaKey: AESKey
     }
 
     private typealias Fit = (index: Int, fields: TapVerifier.Located)
-    private typealias Attempt = (index: Int, claim: TapVerifier.Claim, reading: Reading)
+    private typealias Attempt = (index: Int, unverified: TapVerifier.UnverifiedTap, reader: UIDReader)
 
     /// An id is looked for in this many parts of a URL, which bounds what a forged URL can cost.
     private static let tokenLimit: Int = 32
     /// No id is longer than the file that holds it.
     private static let idLengthLimit: Int = TagFile.ndef.size
+    private static let attemptsInQuery: Int = 64
     private static let matcherLimit: Int = 1024
 
     private let registry: Registry
@@ -54,7 +62,7 @@ final class StoredCardVerifier {
     private let decryptor: PICCDecryptor = PICCDecryptor(key: .factory)
     private var matchers: [String: URLMatcher] = [:]
     /// The registry's trial keys up to `trialPosition`, as far as they open here.
-    private var trials: [Reading] = []
+    private var trials: [UIDReader] = []
     private var trialNames: Set<[UInt8]> = []
     private var trialPosition: Int64 = 0
 
@@ -83,7 +91,7 @@ final class StoredCardVerifier {
             for key in page {
                 let metaKey = key.kind == .derived ? verifier.metaKey : key.open(with: sealer)
                 guard let metaKey, trialNames.insert(key.name).inserted else { continue }
-                trials.append(Reading(shape: key.shape, metaKey: metaKey))
+                trials.append(UIDReader(shape: key.shape, metaKey: metaKey))
             }
         }
         return true
@@ -91,30 +99,29 @@ final class StoredCardVerifier {
 
     private func lookUpIDs(_ batch: inout Batch) throws(NTAGError) {
         let sample = try registry.sampleOfIssuesWithURLID()
-        guard let example = sample.max(by: { $0.generation < $1.generation }) else { return }
+        guard !sample.isEmpty else { return }
         let tokens = batch.urls.map { url in
             URLTokens(url.part(0..<min(url.count, TapVerifier.lengthLimit))).prefix(Self.tokenLimit)
                 .filter { $0.range.count <= Self.idLengthLimit }.map { url[$0.range].map(\.asciiUppercased) }
         }
-        let issues = try registry.issues(withURLIDs: Set(tokens.joined()))
-        var urlsOfID: [[UInt8]: [Int]] = [:]
-        for (index, ids) in tokens.enumerated() {
-            for id in ids {
-                guard let issue = issues[id] else { continue }
-                batch.named[index].append(issue.uid)
-                urlsOfID[id, default: []].append(index)
-            }
+        let owners = try registry.cards(withURLIDs: Set(tokens.joined()))
+        batch.ids = tokens.map { $0.compactMap { text in owners[text].map { (text, $0) } } }
+        var urlsOfCard: [UID: [Int]] = [:]
+        for (index, ids) in batch.ids.enumerated() {
+            for id in ids { urlsOfCard[id.card, default: []].append(index) }
         }
         var attempts: [Attempt] = []
-        for (id, issue) in issues { attempts += try read(urlsOfID[id] ?? [], as: issue, in: &batch) }
+        for issue in try registry.latestIssues(of: Set(urlsOfCard.keys)) {
+            attempts += try read(urlsOfCard[issue.uid] ?? [], as: issue, in: &batch)
+        }
 
-        let unnamed = batch.urls.indices.filter { batch.named[$0].isEmpty }
-        if sample.allSatisfy({ $0.uid == example.uid }) {
+        let unnamed = batch.urls.indices.filter { batch.ids[$0].isEmpty }
+        if sample.count == 1 {
             // While only one card has an id, that may be no more than the path of its service.
-            attempts += try read(unnamed, as: example, in: &batch)
+            attempts += try read(unnamed, as: sample[0], in: &batch)
         } else {
             // A URL like those of the stored cards is well formed, even if it names none.
-            _ = fits(of: example.shape, among: unnamed, in: &batch)
+            for shape in Set(sample.map(\.shape)) { _ = fits(of: shape, among: unnamed, in: &batch) }
         }
         try check(attempts, in: &batch)
     }
@@ -124,15 +131,18 @@ final class StoredCardVerifier {
         guard !undecided.isEmpty else { return }
         let isCutShort = try hasMoreTrialKeys(than: limit)
         var fitsOfShape: [String?: [Fit]] = [:]
-        for reading in trials.prefix(limit) where !undecided.isEmpty {
-            let fitting = fitsOfShape[reading.shape] ?? fits(of: reading.shape, among: undecided, in: &batch)
-            fitsOfShape[reading.shape] = fitting
-            let attempts = decrypt(fitting, as: reading, in: batch)
-            guard !attempts.isEmpty else { continue }
+        var attempts: [Attempt] = []
+        for reader in trials.prefix(limit) where !undecided.isEmpty {
+            let fitting = fitsOfShape[reader.shape] ?? fits(of: reader.shape, among: undecided, in: &batch)
+            fitsOfShape[reader.shape] = fitting
+            attempts += decrypt(fitting, as: reader, in: batch)
+            // A wrong key yields a plausible UID now and then, so attempts are collected to save queries.
+            guard attempts.count >= max(Self.attemptsInQuery, undecided.count / 2) else { continue }
             try check(attempts, in: &batch)
-            undecided.removeAll { batch.isDecided[$0] }
+            (attempts, undecided) = ([], batch.undecided)
         }
-        for index in undecided where isCutShort && batch.outcomes[index] != nil {
+        try check(attempts, in: &batch)
+        for index in batch.undecided where isCutShort && batch.outcomes[index] != nil {
             batch.outcomes[index] = .failure(
                 .invalid("the URL names no card, and the first \(limit) stored meta keys do not fit"))
         }
@@ -141,8 +151,8 @@ final class StoredCardVerifier {
     /// Reads URLs as taps of one issue.
     private func read(_ indices: [Int], as issue: StoredIssue, in batch: inout Batch) throws(NTAGError) -> [Attempt] {
         // Keys under another master key are another profile's business.
-        guard !indices.isEmpty, let (reading, _) = try keys(of: issue) else { return [] }
-        return decrypt(fits(of: reading.shape, among: indices, in: &batch), as: reading, in: batch)
+        guard !indices.isEmpty, let (reader, _) = try keys(of: issue) else { return [] }
+        return decrypt(fits(of: reader.shape, among: indices, in: &batch), as: reader, in: batch)
     }
 
     /// The URLs that have this shape. From here on they are at worst `invalid`, and not `malformed`.
@@ -155,33 +165,33 @@ final class StoredCardVerifier {
         }
     }
 
-    private func decrypt(_ fits: [Fit], as reading: Reading, in batch: Batch) -> [Attempt] {
+    private func decrypt(_ fits: [Fit], as reader: UIDReader, in batch: Batch) -> [Attempt] {
         guard !fits.isEmpty else { return [] }
-        decryptor.rekey(reading.metaKey)
+        decryptor.rekey(reader.metaKey)
         return fits.compactMap { index, fields in
             guard !batch.isDecided[index] else { return nil }
-            return (try? verifier.open(batch.urls[index], at: fields, with: decryptor)).map { (index, $0, reading) }
+            return (try? verifier.open(batch.urls[index], at: fields, with: decryptor)).map { (index, $0, reader) }
         }
     }
 
     /// Checks the MAC of each attempt whose UID is that of a card which is read in this way.
     private func check(_ attempts: [Attempt], in batch: inout Batch) throws(NTAGError) {
-        try fetchCards(Set(attempts.compactMap(\.claim.uid)), into: &batch)
-        for (index, claim, reading) in attempts where !batch.isDecided[index] {
-            let isPlain = claim.fields.ranges[.picc] == nil
-            guard let uid = claim.uid, case let card?? = batch.cards[uid],
-                isPlain ? card.reading.shape == reading.shape : card.reading == reading
+        try fetchCards(Set(attempts.compactMap(\.unverified.uid)), into: &batch)
+        for (index, unverified, reader) in attempts where !batch.isDecided[index] {
+            let isPlain = unverified.fields.ranges[.picc] == nil
+            guard let uid = unverified.uid, case let card?? = batch.cards[uid],
+                isPlain ? card.reader.shape == reader.shape : card.reader == reader
             else { continue }
-            guard !card.hasID || batch.named[index].isEmpty || batch.named[index].contains(uid) else {
+            guard !card.isMisnamed(by: batch.ids[index]) else {
                 batch.outcomes[index] = .failure(.invalid("the id in the URL is another card's"))
                 continue
             }
             let (url, generation) = (batch.urls[index], card.status.generation)
             let outcome =
                 if let key = card.fileKey {
-                    verifier.authenticate(claim, in: url, generation: generation, fileKey: key)
+                    verifier.authenticate(unverified, in: url, generation: generation, fileKey: key)
                 } else {
-                    try verifier.authenticate(claim, in: url, generation: generation)
+                    try verifier.authenticate(unverified, in: url, generation: generation)
                 }
             batch.outcomes[index] = outcome.flatMap {
                 card.status.isBound(to: $0.keyID) ? outcome : .failure(.otherMACKey)
@@ -194,17 +204,19 @@ final class StoredCardVerifier {
         let missing = uids.filter { batch.cards[$0] == nil }
         for uid in missing { batch.cards[uid] = .some(nil) }
         for (issue, status) in try registry.presentIssues(of: missing) {
-            guard let (reading, fileKey) = try keys(of: issue) else { continue }
-            batch.cards[issue.uid] = Card(status: status, hasID: issue.urlID != nil, reading: reading, fileKey: fileKey)
+            guard let (reader, fileKey) = try keys(of: issue) else { continue }
+            batch.cards[issue.uid] = Card(status: status, issue: issue, reader: reader, fileKey: fileKey)
         }
     }
 
     /// Nil if they do not open here. The file key is nil if it is derived.
-    private func keys(of issue: StoredIssue) throws(NTAGError) -> (Reading, fileKey: AESKey?)? {
+    private func keys(of issue: StoredIssue) throws(NTAGError) -> (UIDReader, fileKey: AESKey?)? {
         guard issue.sealedKeys != nil else {
-            return verifier.metaKey.map { (Reading(shape: issue.shape, metaKey: $0), nil) }
+            return verifier.metaKey.map { (UIDReader(shape: issue.shape, metaKey: $0), nil) }
         }
-        return try verifier.keys.storedKeys(of: issue).map { (Reading(shape: issue.shape, metaKey: $0.meta), $0.file) }
+        return try verifier.keys.storedKeys(of: issue).map {
+            (UIDReader(shape: issue.shape, metaKey: $0.meta), $0.file)
+        }
     }
 
     private func matcher(for shape: String) -> URLMatcher? {
@@ -217,5 +229,5 @@ final class StoredCardVerifier {
 
 extension TapRejection {
     fileprivate static let noPresentIssue: TapRejection = .invalid(
-        "the PICC data decrypts under no card's meta key: a foreign card, or an earlier issue of one")
+        "it fits no card's present keys: a foreign card, an earlier issue, or a URL that has lost its card's id")
 }

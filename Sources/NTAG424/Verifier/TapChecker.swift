@@ -59,7 +59,7 @@ public final class TapChecker {
         return try authenticate(lines, of: text)
     }
 
-    /// The half that changes nothing, for URLs that lie in one buffer.
+    /// The half that spends nothing, for URLs that lie in one buffer.
     package func authenticate(_ lines: [Range<Int>], of text: [UInt8]) throws(NTAGError) -> Group {
         try text.withUnsafeBytes { text in Result { () throws(NTAGError) in try authenticate(lines, in: text) } }.get()
     }
@@ -103,24 +103,27 @@ public final class TapChecker {
     private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError) -> Group {
         guard let registry else {
             return try lines.map { (line) throws(NTAGError) in
-                let claim: TapVerifier.Claim
-                do throws(TapRejection) { claim = try verifier.open(text.part(line)) } catch { return .failure(error) }
-                return try verifier.authenticate(claim, in: text.part(line), generation: generation)
+                let unverified: TapVerifier.UnverifiedTap
+                do throws(TapRejection) { unverified = try verifier.open(text.part(line)) } catch {
+                    return .failure(error)
+                }
+                return try verifier.authenticate(unverified, in: text.part(line), generation: generation)
             }
         }
-        let claims = lines.map { line in
+        let opened = lines.map { line in
             Result { () throws(TapRejection) in try verifier.open(text.part(line)) }
         }
-        var uids: Set<UID> = Set(minimumCapacity: min(claims.count, 1024))
-        for case .success(let claim) in claims { if let uid = claim.uid { uids.insert(uid) } }
+        var uids: Set<UID> = Set(minimumCapacity: min(opened.count, 1024))
+        for case .success(let unverified) in opened { if let uid = unverified.uid { uids.insert(uid) } }
         let statuses = try registry.statuses(of: uids)
         var refused: [Int] = []
         var group = try lines.indices.map { (index) throws(NTAGError) in
             let outcome: TapVerifier.Outcome =
-                switch claims[index] {
+                switch opened[index] {
                 case .failure(let rejection): .failure(rejection)
-                case .success(let claim):
-                    try authenticate(claim, in: text.part(lines[index]), as: claim.uid.flatMap { statuses[$0] })
+                case .success(let unverified):
+                    try authenticate(
+                        unverified, in: text.part(lines[index]), as: unverified.uid.flatMap { statuses[$0] })
                 }
             if case .failure = outcome { refused.append(index) }
             return outcome
@@ -129,17 +132,19 @@ public final class TapChecker {
         let retried = try storedCards.authenticate(refused.map { text.part(lines[$0]) }, trialLimit: trialLimit)
         for case (let index, let outcome?) in zip(refused, retried) {
             // Where the profile's meta key has opened the URL, its reason for refusing says more.
-            if case .failure = outcome, case .success = claims[index] { continue }
+            if case .failure = outcome, case .success = opened[index] { continue }
             group[index] = outcome
         }
         return group
     }
 
     /// Checks a tap under the profile's keys, for the generation and the MAC key that are on record for its card.
-    private func authenticate(_ claim: TapVerifier.Claim, in url: UnsafeRawBufferPointer, as card: CardStatus?)
+    private func authenticate(
+        _ unverified: TapVerifier.UnverifiedTap, in url: UnsafeRawBufferPointer, as card: CardStatus?
+    )
         throws(NTAGError) -> TapVerifier.Outcome
     {
-        let outcome = try verifier.authenticate(claim, in: url, generation: card?.generation ?? generation)
+        let outcome = try verifier.authenticate(unverified, in: url, generation: card?.generation ?? generation)
         guard let card, case .success(let tap) = outcome else { return outcome }
         // A record that does not name its MAC key is still bound to stored keys, if it has them.
         if card.keyID == nil, storedCards != nil, let uid = tap.uid,

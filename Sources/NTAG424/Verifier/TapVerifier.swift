@@ -9,7 +9,7 @@ public final class TapVerifier {
     }
 
     /// A URL that has been parsed and decrypted. Nothing in it is authentic yet.
-    struct Claim {
+    struct UnverifiedTap {
         let fields: Located
         let cipher: CipherMode
         let picc: PICCData
@@ -114,17 +114,17 @@ public final class TapVerifier {
     }
 
     /// The first half of verifying, after which a registry can be asked for the card's generation.
-    func open(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Claim { try open(url, at: locate(url)) }
+    func open(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> UnverifiedTap { try open(url, at: locate(url)) }
 
     func open(_ url: UnsafeRawBufferPointer, at fields: Located, with other: PICCDecryptor? = nil) throws(TapRejection)
-        -> Claim
+        -> UnverifiedTap
     {
         guard let range = fields.ranges[.picc] else {
             let picc = PICCData(
                 uid: fields.ranges[.uid].flatMap { Hex.number(url.part($0)) }.map(UID.init(number:)),
                 counter: fields.ranges[.counter].flatMap { Hex.number(url.part($0)) }.map(
                     UInt32.init(truncatingIfNeeded:)))
-            return Claim(fields: fields, cipher: plainMirrorCipher, picc: picc)
+            return UnverifiedTap(fields: fields, cipher: plainMirrorCipher, picc: picc)
         }
         guard let decryptor = other ?? decryptor else {
             throw .invalid("the PICC data is encrypted, and there is no meta key")
@@ -132,25 +132,28 @@ public final class TapVerifier {
         guard let cryptogram = PICCCryptogram(digits: url.part(range)),
             let picc = decryptor.decrypt(cryptogram)
         else { throw .invalid("the PICC data does not decrypt under the meta key") }
-        return Claim(fields: fields, cipher: cryptogram.mode, picc: picc)
+        return UnverifiedTap(fields: fields, cipher: cryptogram.mode, picc: picc)
     }
 
     /// The second half, for the public initialisers, whose keys are at hand and cannot fail.
-    func verify(_ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32) throws(TapRejection) -> VerifiedTap
+    func verify(_ unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, generation: UInt32) throws(TapRejection)
+        -> VerifiedTap
     {
         let outcome: Outcome
         do {
-            outcome = try authenticate(claim, in: url, generation: generation)
+            outcome = try authenticate(unverified, in: url, generation: generation)
         } catch {
             throw .invalid(error.message)
         }
         return try outcome.get()
     }
 
-    /// The second half. `url` is the one that the claim came from. It throws only if the keys are out of reach.
-    func authenticate(_ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32) throws(NTAGError) -> Outcome {
-        if hasSharedFileKey { return checkMAC(of: claim, in: url, generation: generation, under: sdm) }
-        guard let uid = claim.uid else {
+    /// The second half. `url` is the one that the tap came from. It throws only if the keys are out of reach.
+    func authenticate(_ unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, generation: UInt32) throws(NTAGError)
+        -> Outcome
+    {
+        if hasSharedFileKey { return checkMAC(of: unverified, in: url, generation: generation, under: sdm) }
+        guard let uid = unverified.uid else {
             return .failure(.invalid("the tap holds no UID, and the file key depends on it"))
         }
         let cached = cache?.key(of: uid, generation: generation)
@@ -158,28 +161,28 @@ public final class TapVerifier {
         guard var key = found else { return .failure(.invalid("there is no file key for this card")) }
         defer { key.wipe() }
         sdm.rekey(key)
-        let outcome = checkMAC(of: claim, in: url, generation: generation, under: sdm)
+        let outcome = checkMAC(of: unverified, in: url, generation: generation, under: sdm)
         if cached == nil, case .success = outcome { cache?.insert(key, of: uid, generation: generation) }
         return outcome
     }
 
     func authenticate(
-        _ claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, fileKey: AESKey
+        _ unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, generation: UInt32, fileKey: AESKey
     ) -> Outcome {
         guestSDM.rekey(fileKey.exposedBlock)
-        return checkMAC(of: claim, in: url, generation: generation, under: guestSDM)
+        return checkMAC(of: unverified, in: url, generation: generation, under: guestSDM)
     }
 
     private func checkMAC(
-        of claim: Claim, in url: UnsafeRawBufferPointer, generation: UInt32, under sdm: SDMCipher
+        of unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, generation: UInt32, under sdm: SDMCipher
     ) -> Outcome {
-        let ranges = claim.fields.ranges
+        let ranges = unverified.fields.ranges
         let expected: ShortMAC
-        if let macRange = claim.fields.macRange {
+        if let macRange = unverified.fields.macRange {
             do { try macRange.read(url, ranges, into: &macInput) } catch { return .failure(error) }
-            expected = macInput.withUnsafeBytes { sdm.mac($0, for: claim.picc, mode: claim.cipher) }
+            expected = macInput.withUnsafeBytes { sdm.mac($0, for: unverified.picc, mode: unverified.cipher) }
         } else {
-            expected = sdm.mac(url.part(0..<0), for: claim.picc, mode: claim.cipher)
+            expected = sdm.mac(url.part(0..<0), for: unverified.picc, mode: unverified.cipher)
         }
         guard let received = ranges[.mac].flatMap({ Hex.eightBytes(url, at: $0.lowerBound) }),
             expected.matches(ShortMAC(number: received))
@@ -191,13 +194,15 @@ public final class TapVerifier {
         var extras: VerifiedTap.Extras?
         if ranges[.fileData] != nil || ranges[.tamper] != nil {
             let fileData = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
-                sdm.fileData(.decrypt, $0, for: claim.picc, mode: claim.cipher)
+                sdm.fileData(.decrypt, $0, for: unverified.picc, mode: unverified.cipher)
             }
-            extras = VerifiedTap.Extras(fileData: fileData, tamper: tamper(claim.fields, in: url, fileData: fileData))
+            extras = VerifiedTap.Extras(
+                fileData: fileData, tamper: tamper(unverified.fields, in: url, fileData: fileData))
         }
         return .success(
             VerifiedTap(
-                uid: claim.uid, counter: claim.picc.counter, generation: generation, cipher: claim.cipher,
+                uid: unverified.uid, counter: unverified.picc.counter, generation: generation,
+                cipher: unverified.cipher,
                 keyID: sdm.keyID, extras: extras))
     }
 

@@ -18,7 +18,7 @@ extension LinkClient {
     /// is used.
     func migrateClaims() throws(NTAGError) {
         try registry.migrateSealedClaims { (sealed, source) throws(NTAGError) in
-            guard let text = issued.sealer.open(sealed, context: source) else { return nil }
+            guard let text = issuedKeys.sealer.open(sealed, context: source) else { return nil }
             do throws(FormatFlaw) {
                 let old = try JSONFile.decode(SealedClaim.self, from: text)
                 return Claim(

@@ -7,15 +7,15 @@ struct LinkClient {
         hint: "restore the registry from a backup")
     private static let replyContext: [UInt8] = Array("service reply".utf8)
 
-    let issued: IssuedKeys
+    let issuedKeys: IssuedKeys
     var timeout: Duration = .seconds(30)
     /// The operator's consent to asking again after a request that got no answer.
     var repeatsUnanswered: Bool = false
 
-    var registry: Registry { issued.registry }
+    var registry: Registry { issuedKeys.registry }
 
     /// Links are secret, so the registry knows them only by their fingerprints.
-    func source(named name: String) -> [UInt8] { issued.sealer.fingerprint(Array(name.utf8)) }
+    func source(named name: String) -> [UInt8] { issuedKeys.sealer.fingerprint(Array(name.utf8)) }
 
     /// What a link gives for a blank card. A stored reply is used before the service is asked.
     func order(from link: BoltLink, for uid: UID, source: [UInt8]) async throws(NTAGError) -> CardOrder {
@@ -77,11 +77,11 @@ struct LinkClient {
     }
 
     func seal(_ body: [UInt8], about uid: UID?) -> ServiceReply {
-        ServiceReply(uid: uid, sealedBody: issued.sealer.seal(body, context: Self.replyContext))
+        ServiceReply(uid: uid, sealedBody: issuedKeys.sealer.seal(body, context: Self.replyContext))
     }
 
     private func open(_ reply: ServiceReply) throws(NTAGError) -> [UInt8] {
-        guard let body = issued.sealer.open(reply.sealedBody, context: Self.replyContext) else { throw Self.damage }
+        guard let body = issuedKeys.sealer.open(reply.sealedBody, context: Self.replyContext) else { throw Self.damage }
         return body
     }
 

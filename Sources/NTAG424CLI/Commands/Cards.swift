@@ -51,12 +51,13 @@ extension Command {
         options: [.qr, .generation, .masterKey] + Option.store, example: "ntag424 cards keys 04A39493CC8680 --json",
         action: .run { arguments in
             let uid = try arguments.uid(arguments.operands[0])
-            let issued = try IssuedKeys(source: arguments.storedProfile().keys, registry: arguments.openRegistry())
+            let issuedKeys = try IssuedKeys(source: arguments.storedProfile().keys, registry: arguments.openRegistry())
             let chosen = try arguments.integer(.generation, in: 0...UInt32.max)
-            let generation = try chosen ?? issued.registry.knownCard(uid).generation
+            let generation = try chosen ?? issuedKeys.registry.knownCard(uid).generation
             let keys =
                 try chosen == nil
-                ? issued.keys(of: issued.registry.knownCard(uid)) : issued.keys(of: uid, generation: generation)
+                ? issuedKeys.keys(of: issuedKeys.registry.knownCard(uid))
+                : issuedKeys.keys(of: uid, generation: generation)
             if arguments.has(.qr) {
                 try arguments.checkExclusive(.qr, .json)
                 // White on black, whatever the terminal's own colours.

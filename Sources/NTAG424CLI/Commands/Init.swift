@@ -30,10 +30,10 @@ extension Command {
                 _ = try arguments.openRegistry()
             }
             try directory.create(profile)
-            let issued = try IssuedKeys(source: profile.keys, registry: arguments.openRegistry())
+            let issuedKeys = try IssuedKeys(source: profile.keys, registry: arguments.openRegistry())
 
             let console = arguments.console
-            for warning in try issued.adopt(template: profile.template, cipher: profile.cipher) {
+            for warning in try issuedKeys.adopt(template: profile.template, cipher: profile.cipher) {
                 console.warn(warning)
             }
             if found != nil { console.note("Kept the master key that was already in \(directory.path).") }

@@ -12,8 +12,8 @@ extension Manifest {
         guard let exported = card.history?.issues else { return try placeKeys(of: card, in: history) }
         let copied = try copy(exported, of: card, into: history)
         let merged = (history.record, history.issues.overlaid(with: copied.added))
-        guard let issued, let keys = card.keys,
-            try issued.keys(of: card.uid, generation: copied.generation, given: merged) != keys
+        guard let issuedKeys, let keys = card.keys,
+            try issuedKeys.keys(of: card.uid, generation: copied.generation, given: merged) != keys
         else { return copied }
         var placed = try placeKeys(of: card, in: merged)
         placed.added = copied.added.overlaid(with: placed.added)
@@ -30,7 +30,7 @@ extension Manifest {
         }
         for issue in exported where !history.issues.contains(where: { $0.generation == issue.generation }) {
             // Under another master key the sealed keys are of no use, but keys in the clear still are.
-            if let issued, issue.sealedKeys != nil, issued.open(issue) == nil {
+            if let issuedKeys, issue.sealedKeys != nil, issuedKeys.open(issue) == nil {
                 guard card.keys != nil else {
                     throw mismatch(card, "its stored keys are sealed under another master key")
                 }
@@ -43,11 +43,11 @@ extension Manifest {
 
     /// Finds the generation that has the card's keys, or stores them as a new one.
     private func placeKeys(of card: ImportedCard, in history: Registry.History) throws(NTAGError) -> Placement {
-        let (issued, uid, (known, issues)) = (try requireKeys(), card.uid, history)
+        let (issuedKeys, uid, (known, issues)) = (try requireKeys(), card.uid, history)
         var earlierGenerations: [Int64: UInt32] = [:]
-        for generation in try candidates(for: card, in: history, issued) {
+        for generation in try candidates(for: card, in: history, issuedKeys) {
             // A file does not tell which slot makes the MAC, but for its own keys the profile does.
-            let keys = try issued.keys(of: uid, generation: generation, given: history)
+            let keys = try issuedKeys.keys(of: uid, generation: generation, given: history)
             guard card.keys == nil || card.has(keys) else {
                 if let known, generation < known.generation { earlierGenerations[keys.keyID] = generation }
                 continue
@@ -65,20 +65,21 @@ extension Manifest {
         if let generation = earlierGenerations[keyID], keyID != known?.keyID, card.generation == nil {
             return Placement(generation: generation, keyID: keyID)
         }
-        let generation = try generation(forNewKeys: keyID, of: card, in: history, issued)
+        let generation = try generation(forNewKeys: keyID, of: card, in: history, issuedKeys)
         // Only its URL can be on record for that generation.
         let earlier = issues.first { $0.generation == generation }
         guard earlier?.sealedKeys == nil else {
             throw mismatch(card, "the registry has other keys for that generation")
         }
         let issue = StoredIssue(
-            uid: uid, generation: generation, sealedKeys: issued.sealer.seal(keys, uid: uid, generation: generation),
+            uid: uid, generation: generation,
+            sealedKeys: issuedKeys.sealer.seal(keys, uid: uid, generation: generation),
             template: card.template ?? earlier?.template, source: earlier?.source)
         return Placement(generation: generation, keyID: keyID, added: [issue])
     }
 
     /// The generations that may have the file's keys, the likeliest first.
-    private func candidates(for card: ImportedCard, in history: Registry.History, _ issued: IssuedKeys)
+    private func candidates(for card: ImportedCard, in history: Registry.History, _ issuedKeys: IssuedKeys)
         throws(NTAGError) -> [UInt32]
     {
         let present = history.record?.generation ?? 0
@@ -87,8 +88,10 @@ extension Manifest {
         let highest = max(present, card.generation ?? 0)
         var generations = stated + (highest > present ? [] : earlier)
         // Keys of our own that the registry has forgotten. Storing them would let a later issue repeat their generation.
-        if let keys = card.keys, issued.source.hasGenerations, try keys[issued.source.roles.meta] == issued.metaKey,
-            let derived = try issued.source.generation(of: card.uid, withKey0: keys[.master], from: firstGeneration),
+        if let keys = card.keys, issuedKeys.source.hasGenerations,
+            try keys[issuedKeys.source.roles.meta] == issuedKeys.metaKey,
+            let derived = try issuedKeys.source.generation(
+                of: card.uid, withKey0: keys[.master], from: firstGeneration),
             derived > highest
         {
             generations.append(derived)
@@ -105,12 +108,12 @@ extension Manifest {
     }
 
     private func generation(
-        forNewKeys keyID: Int64, of card: ImportedCard, in history: Registry.History, _ issued: IssuedKeys
+        forNewKeys keyID: Int64, of card: ImportedCard, in history: Registry.History, _ issuedKeys: IssuedKeys
     ) throws(NTAGError) -> UInt32 {
         guard let known = history.record else { return card.generation ?? 0 }
         let cameWithoutKeys =
             known.keyID == keyID && known.generation == card.generation
-            && (try? issued.keys(of: known, issues: history.issues)) == nil
+            && (try? issuedKeys.keys(of: known, issues: history.issues)) == nil
         if cameWithoutKeys { return known.generation }
         guard known.generation != .max else { throw mismatch(card, "the card has used up its generations") }
         guard known.keyVersion == nil || known.state != .active || card.generation != nil else {

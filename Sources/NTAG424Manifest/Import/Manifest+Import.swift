@@ -46,7 +46,7 @@ extension Manifest {
             throw entry.flaw("card \(imported.uid) already has \(earlier)")
         }
         var issues: [(before: [StoredIssue], after: [StoredIssue])] = []
-        let results = try registry.importCards(incoming.map(\.uid), keys: issued?.source) {
+        let results = try registry.importCards(incoming.map(\.uid), keys: issuedKeys?.source) {
             (index, history) throws(NTAGError) in
             let placement = try place(incoming[index], in: history)
             issues.append((history.issues, history.issues.overlaid(with: placement.added)))
@@ -112,8 +112,8 @@ extension Manifest {
     }
 
     private func lacksKeys(for row: Row) -> Bool {
-        guard let issued, row.card.keys == nil else { return false }
-        return (try? issued.keys(of: row.result.record, issues: row.issues.after)) == nil
+        guard let issuedKeys, row.card.keys == nil else { return false }
+        return (try? issuedKeys.keys(of: row.result.record, issues: row.issues.after)) == nil
     }
 
     /// Nil if the file, the record and the card agree on the URL, as far as that is known.

@@ -15,12 +15,12 @@ package final class ListOrders: OrderSource {
     private var isFinished: [Bool]
 
     /// - Parameter retriesRefused: Whether a row whose link was turned down counts as free.
-    package init(_ list: CardList, issued: IssuedKeys, retriesRefused: Bool, fetch: @escaping Fetch) {
-        rows = list.rows.map { ($0, issued.sealer.fingerprint($0.identity)) }
+    package init(_ list: CardList, issuedKeys: IssuedKeys, retriesRefused: Bool, fetch: @escaping Fetch) {
+        rows = list.rows.map { ($0, issuedKeys.sealer.fingerprint($0.identity)) }
         indexOfUID = Dictionary(list.rows.enumerated().compactMap { index, row in row.order.uid.map { ($0, index) } }) {
             $1
         }
-        registry = issued.registry
+        registry = issuedKeys.registry
         self.retriesRefused = retriesRefused
         self.fetch = fetch
         isFinished = Array(repeating: false, count: rows.count)

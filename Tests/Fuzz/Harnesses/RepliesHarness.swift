@@ -101,7 +101,7 @@ private enum Work: CaseIterable {
             var programmer = try Programmer(template: template, keys: Props.derived, registry: scratch.registry())
             (programmer.enablesLRP, programmer.enablesRandomID) = (flags[6], flags[7])
             let outcome = try await programmer.program(host)
-            let keys = try programmer.issued.keys(of: outcome.uid, generation: outcome.generation ?? 0)
+            let keys = try programmer.issuedKeys.keys(of: outcome.uid, generation: outcome.generation ?? 0)
             try require(tag.memory[.master].value == keys[.master], "a programmed card has another key 0")
         case .wipe:
             _ = try await Wiper(keys: Props.derived, registry: scratch.registry()).wipe(host)

@@ -23,6 +23,7 @@ enum ReleasedStatements {
             let database = try SQLiteDatabase(path: path, patience: .zero)
             try database.execute(
                 script: """
+                    INSERT INTO issues (uid, generation) VALUES (1, 0);
                     CREATE VIEW endless AS WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n;
                     CREATE TRIGGER hold AFTER UPDATE ON issues BEGIN SELECT * FROM endless; END
                     """)
@@ -35,7 +36,7 @@ enum ReleasedStatements {
             #expect(await child.stop(with: SIGKILL).status == 128 + SIGKILL)
             #expect(try database.query("PRAGMA user_version") { $0.integer(0) } == [2])
             for statement in ReleasedStatements.all(prefix: "") { try database.execute(script: statement) }
-            try database.execute(script: "DROP TRIGGER hold; DROP VIEW endless")
+            try database.execute(script: "DROP TRIGGER hold; DROP VIEW endless; DELETE FROM issues WHERE uid = 1")
             return path
         }
     }

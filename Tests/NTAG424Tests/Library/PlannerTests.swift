@@ -53,12 +53,12 @@ import Testing
         return try Planner(card: card, record: record).program(target)
     }
 
-    @Test func theNeedFollowsFromTheRecordAndTheOwner() {
+    @Test func theActionFollowsFromTheRecordAndTheOwner() {
         let owner = { (origin: Candidate.Origin, generation: UInt32?) in
             Candidate(keys: Self.keys, origin: origin, generation: generation)
         }
         let recorded = owner(.recorded(version: 1), 0)
-        let table: [(Candidate?, CardRecord?, Planner.Need)] = [
+        let table: [(Candidate?, CardRecord?, Planner.Action)] = [
             (nil, nil, .newIssue),
             (nil, Self.record(.wiped), .newIssue),
             (nil, Self.record(.active), .newIssue),
@@ -71,8 +71,9 @@ import Testing
             (owner(.guessed, 3), Self.record(.wiped, generation: 2), .adopt(generation: 3)),
             (owner(.guessed, 3), Self.record(.wiped, generation: 3), .wipeFirst),
         ]
-        for (row, (owner, record, need)) in table.enumerated() {
-            #expect(Planner(card: CardSnapshot(uid: Self.uid, owner: owner), record: record).need == need, "row \(row)")
+        for (row, (owner, record, action)) in table.enumerated() {
+            #expect(
+                Planner(card: CardSnapshot(uid: Self.uid, owner: owner), record: record).action == action, "row \(row)")
         }
     }
 
@@ -159,7 +160,7 @@ import Testing
 
     @Test func aCardThatProvesNothingIsWipedOnlyOnRequestAndKeepsItsRecord() async throws {
         var card = CardSnapshot(uid: Self.uid)
-        card.unproved = CardInUse(record: Self.record(.active), keys: Self.keys, sharedMACKey: nil)
+        card.unprovedCard = CardInUse(record: Self.record(.active), keys: Self.keys, sharedMACKey: nil)
         let planner = Planner(card: card, record: Self.record(.active))
         await expectError(.unknownKeys) { try planner.wipe() }
         #expect(try planner.wipe(hasGivenKeys: true).finalRecord == nil)

@@ -72,7 +72,7 @@ extension Conformance {
     func aTapCostsTheSameAmongFewCardsAndMany() throws {
         var work: [[Int]] = []
         for size in [20, 200] {
-            let (withID, shared) = (Fleet(.withID, size..<2 * size), Fleet(.sharingMetaKey, 10 * size..<11 * size))
+            let (withID, shared) = (Fleet(.withID, size..<2 * size), Fleet(.sharingMetaKey, 100 * size..<101 * size))
             for fleet in [withID, shared] { try bench.importing(fleet.csv) }
             let store = CountingStore(bench.registry)
             let checker = bench.profile.checker(registry: store.registry)
@@ -81,13 +81,13 @@ extension Conformance {
                 #expect(try checker.check([url]).map(\.status) == [expected])
                 return store.work
             }
-            let added = Fleet(.withID, 20 * size..<20 * size + 1)
+            let added = Fleet(.withID, 300 * size..<300 * size + 1)
             var costs = try [
-                cost(withID.tap(size), .valid), cost(shared.tap(10 * size + 1), .valid),
-                cost(added.tap(20 * size), .invalid),
+                cost(withID.tap(size), .valid), cost(shared.tap(100 * size + 1), .valid),
+                cost(added.tap(300 * size), .invalid),
             ]
             try bench.importing(added.csv)
-            costs.append(try cost(added.tap(20 * size), .valid))
+            costs.append(try cost(added.tap(300 * size), .valid))
             work.append(costs)
         }
         #expect(work[0] == work[1])
@@ -106,6 +106,32 @@ extension Conformance {
         #expect(try checker.trialLimitWarning() == nil)
         checker.trialLimit = 4
         #expect(try checker.trialLimitWarning()?.contains("--trial-limit 5") == true)
+    }
+
+    /// Cards share their path and their meta key, so only the id tells them apart.
+    func aTapPassesUnderNoOtherCardsID() throws {
+        let fleet = Fleet(.sharingMetaKey, 0..<3)
+        let withID = { (text: String, id: String) in text.replacing("/ln?", with: "/withdraw?id=\(id)&") }
+        for number in fleet.numbers {
+            try bench.importing(withID(Fleet(.sharingMetaKey, number..<number + 1).csv, String(number)))
+        }
+        for number in fleet.numbers {
+            let (tap, other) = (fleet.tap(number), String((number + 1) % 3))
+            #expect(try bench.status(withID(tap, other)) == .invalid)
+            #expect(try bench.status(withID(tap, other) + "&id=\(number)") == .invalid)
+            #expect(try bench.status(withID(tap, String(number))) == .valid)
+        }
+        #expect(try bench.registry.trialLimitWarning(0) == nil)
+    }
+
+    func anIDThatABrowserEncodesOrAPathHoldsRefusesNoTap() throws {
+        try bench.importing(Fleet(.withID, 0..<2).csv)
+        for (number, path, sent) in [(2, "scan/Zoë", "scan/Zo%C3%AB"), (3, "scan", "scan")] {
+            let fleet = Fleet(.withoutID, number..<number + 1)
+            try bench.importing(fleet.csv.replacing("/ln?", with: "/\(path)?"))
+            #expect(try bench.status(fleet.tap(number).replacing("/ln?", with: "/\(sent)?")) == .valid)
+        }
+        #expect(try bench.status(Fleet(.withID, 0..<2).tap(0)) == .valid)
     }
 
     func aLoneCardVerifiesWithoutItsPath() throws {
@@ -128,16 +154,16 @@ extension Conformance {
         try source.importing(fleet.csv)
         let checker = checker
         checker.trialLimit = 1
-        #expect(try checker.check([fleet.tap(4)]).map(\.status) == [.malformed])
+        #expect(try checker.check([fleet.tap(4)]).map(\.status) == [.invalid])
         let path = try bench.scratch.write("export", source.export(.json))
         _ = try Manifest(registry: bench.registry, keys: nil).importCards(path: path)
-        #expect(try bench.registry.trialLimitWarning(1) != nil)
+        #expect(try bench.registry.trialLimitWarning(1) == nil)
 
         var other = bench
         other.profile.keys = Keyring(try KeyDerivation(master: MasterKey(hex: User.master)))
         #expect(try other.status(fleet.tap(4)) != .valid)
         #expect(try checker.check(fleet.numbers.map { fleet.tap($0) }).allSatisfy { $0.status == .valid })
-        #expect(try bench.registry.trialLimitWarning(1) == nil)
+        #expect(try bench.registry.trialLimitWarning(0)?.contains("--trial-limit 1,") == true)
     }
 
     func aRowGoesToTheNextCardIfOneOnlyLookedNew() async throws {
@@ -184,6 +210,14 @@ extension Conformance {
             }
             #expect(try bench.status(url) == .valid)
         }
+    }
+
+    @Test func aCardThatOnlyLooksNewDoesNotGetRandomID() async throws {
+        let hidden = SoftwareTag().with { $0.set(cardKeys(9), version: 0, slots: [.key4]) }
+        let before = hidden.snapshot
+        await expectError(.unknownKeys) { try await Bench().program(Wire(hidden), randomID: true) }
+        #expect(hidden.snapshot == before)
+        #expect(!hidden.memory.hasRandomID)
     }
 
     @Test func aKeyringGivesNoKeysForAnotherSet() async throws {

@@ -189,6 +189,7 @@ struct Conformance {
     enum Check: CaseIterable {
         case records, window, rollback, race, job, sealedJob
         case events, binding, earlierIssue, lookup, trials, loneCard, replacedKeys, keylessImport, rowGivenBack
+        case otherID, oddIDs
     }
 
     func run(_ check: Check) async throws {
@@ -204,6 +205,8 @@ struct Conformance {
         case .earlierIssue: try await anEarlierIssuesURLIsInvalid()
         case .lookup: try aTapCostsTheSameAmongFewCardsAndMany()
         case .trials: try onlyCardsWithoutAnIDAreTried()
+        case .otherID: try aTapPassesUnderNoOtherCardsID()
+        case .oddIDs: try anIDThatABrowserEncodesOrAPathHoldsRefusesNoTap()
         case .loneCard: try aLoneCardVerifiesWithoutItsPath()
         case .replacedKeys: try newKeysTakeThePlaceOfTheOldAmongTheTrials()
         case .keylessImport: try cardsImportedWithoutTheMasterKeyAreIndexedByAVerifier()

@@ -1,4 +1,4 @@
-/// Carries a plan out, step by step. All decisions are the planner's.
+/// Takes a plan's steps in order, and its rollback if a key turns out to be another than was assumed.
 struct Executor {
     /// What carrying a plan out has brought to light.
     struct Report {
@@ -11,7 +11,7 @@ struct Executor {
 
     let connection: CardConnection
     /// Nil where nothing is recorded. Such a plan has no steps for the registry.
-    let issued: IssuedKeys?
+    let issuedKeys: IssuedKeys?
     let catchUp: CatchUp
     /// Hears of each step before it is taken.
     let progress: StepProgress
@@ -21,11 +21,11 @@ struct Executor {
     private var receipt: Registry.Receipt?
 
     init(
-        _ connection: CardConnection, issued: IssuedKeys?, catchUp: CatchUp = CatchUp(),
+        _ connection: CardConnection, issuedKeys: IssuedKeys?, catchUp: CatchUp = CatchUp(),
         progress: @escaping StepProgress
     ) {
         self.connection = connection
-        self.issued = issued
+        self.issuedKeys = issuedKeys
         self.catchUp = catchUp
         self.progress = progress
     }
@@ -59,7 +59,7 @@ struct Executor {
             savedContents = try await connection.tag.read(.ndef, count: count, settings: connection.settings)
         case .record(var change):
             change.spending = report.proof?.reading ?? change.spending
-            if let issued { receipt = try issued.registry.apply(change, keys: issued.source) }
+            if let issuedKeys { receipt = try issuedKeys.registry.apply(change, keys: issuedKeys.source) }
         case .restoreContainer:
             _ = try await connection.restore(.capabilityContainer)
             let end =
@@ -81,14 +81,14 @@ struct Executor {
         case .proveTap(let template, let layout, let target):
             let proof = ProvingTap(connection: connection, template: template, layout: layout, target: target)
             report.proof = try await proof.take(
-                above: issued?.registry.highestSpent(target.counterID), catchUp: catchUp)
+                above: issuedKeys?.registry.highestSpent(target.counterID), catchUp: catchUp)
         case .restoreFile(let file):
             guard try await !connection.restore(file) else { return }
             report.warnings.append("the settings of file \(file.rawValue) are locked for good and stay as they are")
         case .restoreContents(let count):
             try await connection.write(savedContents ?? .zeros(count), to: .ndef, settings: connection.settings)
         case .withdraw:
-            if let issued, let receipt { try issued.registry.withdraw(receipt, keys: issued.source) }
+            if let issuedKeys, let receipt { try issuedKeys.registry.withdraw(receipt, keys: issuedKeys.source) }
         }
     }
 }

@@ -1,7 +1,7 @@
 /// Lists the keys that a card may hold, most likely first.
 struct CandidateSearch {
     /// Nil without a registry.
-    let issued: IssuedKeys?
+    let issuedKeys: IssuedKeys?
     /// The keys that the operator gave for a card, or for any card while its UID is unknown.
     let given: (UID?) -> [CardKeys]
     /// The generation of a card that the registry has not met.
@@ -11,22 +11,24 @@ struct CandidateSearch {
 
     /// The way into a card that has stored keys, hides its UID and gives no tap.
     func recordedKeysOfExpected() throws(NTAGError) -> CardKeys? {
-        guard let issued, let expected, let card = try issued.registry.card(expected) else { return nil }
-        return try issued.keys(of: expected, generation: card.generation)
+        guard let issuedKeys, let expected, let card = try issuedKeys.registry.card(expected) else { return nil }
+        return try issuedKeys.keys(of: expected, generation: card.generation)
     }
 
     /// Whether the registry has no keys that the card could still hold.
     func mayBeNew(_ uid: UID) throws(NTAGError) -> Bool {
-        try issued?.registry.card(uid).map { $0.state == .wiped } ?? true
+        try issuedKeys?.registry.card(uid).map { $0.state == .wiped } ?? true
     }
 
     /// Nil unless the card is on record as active or revoked.
     func cardInUse(_ uid: UID) throws(NTAGError) -> CardInUse? {
-        guard let issued, let record = try issued.registry.card(uid), record.isInUse else { return nil }
+        guard let issuedKeys, let record = try issuedKeys.registry.card(uid), record.isInUse else { return nil }
         // A card that another tool has programmed may hold nothing but the keys of its taps.
-        let other = record.keyVersion == nil ? nil : try issued.derived(for: UID(number: ~uid.number), generation: 0)
+        let other =
+            record.keyVersion == nil ? nil : try issuedKeys.derived(for: UID(number: ~uid.number), generation: 0)
         return CardInUse(
-            record: record, keys: try issued.keys(of: uid, generation: record.generation), sharedMACKey: other?.fileKey)
+            record: record, keys: try issuedKeys.keys(of: uid, generation: record.generation),
+            sharedMACKey: other?.fileKey)
     }
 
     private var searchedGenerations: [UInt32] { Keyring.generations(from: defaultGeneration) }
@@ -34,17 +36,17 @@ struct CandidateSearch {
     /// The few sets that are worth an attempt without proof.
     func likely(for uid: UID, versions: [UInt8]) throws(NTAGError) -> [Candidate] {
         var candidates: [Candidate] = []
-        let record = try issued?.registry.card(uid)
-        if let issued, let record, record.state != .wiped {
-            let keys = try issued.keys(of: uid, generation: record.generation)
+        let record = try issuedKeys?.registry.card(uid)
+        if let issuedKeys, let record, record.state != .wiped {
+            let keys = try issuedKeys.keys(of: uid, generation: record.generation)
             candidates.append(
                 Candidate(keys: keys, origin: .recorded(version: record.keyVersion), generation: record.generation))
         }
         candidates += given(uid).map { Candidate(keys: $0, origin: .given, generation: nil) }
-        guard let issued else { return candidates }
-        let version = issued.source.hasGenerations ? versions.first { $0 != 0 } : nil
+        guard let issuedKeys else { return candidates }
+        let version = issuedKeys.source.hasGenerations ? versions.first { $0 != 0 } : nil
         let hinted = searchedGenerations.first { Candidate.version(for: $0) == version }
-        return candidates + [try guess(uid, hinted ?? record?.generation ?? defaultGeneration, in: issued)]
+        return candidates + [try guess(uid, hinted ?? record?.generation ?? defaultGeneration, in: issuedKeys)]
     }
 
     /// The first set that fits, among the likely ones, every stored one, and `searchedGenerations`.
@@ -59,14 +61,14 @@ struct CandidateSearch {
             if case .recorded(let version?) = $0.origin { !versions.contains(version) } else { false }
         }
         if let match = matches.first(where: { !contradicted($0) }) ?? matches.first { return match }
-        guard let issued else { return nil }
-        let stored = try issued.registry.issues(of: uid).map(\.generation)
+        guard let issuedKeys else { return nil }
+        let stored = try issuedKeys.registry.issues(of: uid).map(\.generation)
         for generation in stored {
-            let candidate = try guess(uid, generation, in: issued)
+            let candidate = try guess(uid, generation, in: issuedKeys)
             if fits(candidate.keys) { return candidate }
         }
-        for generation in searchedGenerations where issued.source.hasGenerations {
-            let keys = try issued.derived(for: uid, generation: generation)
+        for generation in searchedGenerations where issuedKeys.source.hasGenerations {
+            let keys = try issuedKeys.derived(for: uid, generation: generation)
             if fits(keys) { return Candidate(keys: keys, origin: .guessed, generation: generation) }
         }
         return nil
@@ -76,9 +78,9 @@ struct CandidateSearch {
     func generations(sharingMACKeyWith signer: Candidate, of uid: UID, among likely: [Candidate]) throws(NTAGError)
         -> [Candidate]
     {
-        guard let issued, case .recorded(nil) = signer.origin else { return [] }
-        let stored = try issued.registry.issues(of: uid).reversed().compactMap {
-            try? guess(uid, $0.generation, in: issued)
+        guard let issuedKeys, case .recorded(nil) = signer.origin else { return [] }
+        let stored = try issuedKeys.registry.issues(of: uid).reversed().compactMap {
+            try? guess(uid, $0.generation, in: issuedKeys)
         }
         return (stored + likely).filter {
             $0.generation != nil && $0.generation != signer.generation && $0.keys.fileKey == signer.keys.fileKey
@@ -88,21 +90,23 @@ struct CandidateSearch {
     /// What a card with these keys 0 to 2 may hold in slot 3 or 4 instead: LNbits repeats keys 1 and 2 there, and an
     /// import from it cannot tell whether it did.
     func spares(in slot: KeySlot, beside proved: CardKeys, of uid: UID) throws(NTAGError) -> [AESKey] {
-        guard let issued, slot == .key3 || slot == .key4, proved[.master] != .factory else { return [] }
-        var sets = try issued.storedKeys(of: uid).filter { $0[.master] == proved[.master] }
-        if let generation = try issued.source.generation(of: uid, withKey0: proved[.master], from: defaultGeneration) {
-            sets.append(try issued.derived(for: uid, generation: generation))
+        guard let issuedKeys, slot == .key3 || slot == .key4, proved[.master] != .factory else { return [] }
+        var sets = try issuedKeys.storedKeys(of: uid).filter { $0[.master] == proved[.master] }
+        if let generation = try issuedKeys.source.generation(
+            of: uid, withKey0: proved[.master], from: defaultGeneration)
+        {
+            sets.append(try issuedKeys.derived(for: uid, generation: generation))
         }
         return sets.map { $0[slot] } + [proved[slot == .key3 ? .key1 : .key2]]
     }
 
     /// The keys that may encrypt PICC data from `slot`. Without a UID, that is every stored card's.
     func metaKeys(in slot: KeySlot, for uid: UID?) throws(NTAGError) -> [AESKey] {
-        let stored = try issued?.storedKeys(of: uid) ?? []
-        return [try issued?.metaKey, .factory].compactMap { $0 } + (given(uid) + stored).map { $0[slot] }
+        let stored = try issuedKeys?.storedKeys(of: uid) ?? []
+        return [try issuedKeys?.metaKey, .factory].compactMap { $0 } + (given(uid) + stored).map { $0[slot] }
     }
 
-    private func guess(_ uid: UID, _ generation: UInt32, in issued: IssuedKeys) throws(NTAGError) -> Candidate {
-        Candidate(keys: try issued.keys(of: uid, generation: generation), origin: .guessed, generation: generation)
+    private func guess(_ uid: UID, _ generation: UInt32, in issuedKeys: IssuedKeys) throws(NTAGError) -> Candidate {
+        Candidate(keys: try issuedKeys.keys(of: uid, generation: generation), origin: .guessed, generation: generation)
     }
 }

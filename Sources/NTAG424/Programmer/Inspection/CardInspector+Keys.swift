@@ -15,12 +15,12 @@ extension CardInspector {
         let evidence = proved ?? Evidence()
         let uid = if let uid { uid } else { try await askForUID(search) }
         self.uid = uid
-        let (owner, unproved) = try await proveSlots(of: uid, evidence, search)
+        let (owner, unprovedCard) = try await proveSlots(of: uid, evidence, search)
         guard owner != nil || connection.keys == .factory else { throw unknownKeys("its keys belong to no one set") }
-        tap.reading = tap.hasReachedLimit && unproved == nil ? readingAtLimit() : evidence.reading
+        tap.reading = tap.hasReachedLimit && unprovedCard == nil ? readingAtLimit() : evidence.reading
 
         var card = snapshot(of: uid)
-        (card.owner, card.unproved, card.tap) = (owner, unproved, tap)
+        (card.owner, card.unprovedCard, card.tap) = (owner, unprovedCard, tap)
         return card
     }
 
@@ -37,10 +37,10 @@ extension CardInspector {
     }
 
     private func proveSlots(of uid: UID, _ evidence: Evidence, _ search: CandidateSearch) async throws(NTAGError) -> (
-        owner: Candidate?, unproved: CardInUse?
+        owner: Candidate?, unprovedCard: CardInUse?
     ) {
         var owner: Candidate?
-        var unproved = try search.cardInUse(uid)
+        var unprovedCard = try search.cardInUse(uid)
         var candidates = try search.likely(for: uid, versions: connection.versions)
         if let signer = evidence.signer {
             candidates =
@@ -51,11 +51,11 @@ extension CardInspector {
         while !slots.isEmpty {
             let slot = slots.removeFirst()
             let found = try await findKey(
-                slot, of: uid, among: candidates, evidence, search, isTrusted: unproved == nil)
+                slot, of: uid, among: candidates, evidence, search, isTrusted: unprovedCard == nil)
             guard let key = found else {
                 // A locked slot can be tested only after another has proved the card.
-                guard unproved != nil, slot != .master, !postponed.contains(slot) else {
-                    throw unproved?.refusal
+                guard unprovedCard != nil, slot != .master, !postponed.contains(slot) else {
+                    throw unprovedCard?.refusal
                         ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
                 }
                 slots.append(slot)
@@ -63,14 +63,14 @@ extension CardInspector {
                 continue
             }
             connection.keys[slot] = key
-            if unproved?.isProved(by: key, among: candidates) == true { unproved = nil }
+            if unprovedCard?.isProved(by: key, among: candidates) == true { unprovedCard = nil }
             // The first secret key tells whose card it is. Given keys may still fill the slots that we never reached.
             if owner == nil, key != .factory, let match = candidates.first(where: { $0.keys[slot] == key }) {
                 owner = match
                 candidates = [match] + candidates.filter(\.isGiven)
             }
         }
-        return (owner, unproved)
+        return (owner, unprovedCard)
     }
 
     /// Any key opens GetCardUID. A wipe resets a spare key before the mirror goes, and programming changes it after.
@@ -82,8 +82,8 @@ extension CardInspector {
         for keys in named {
             if let uid = try await tester.uid(trying: keys) { return uid }
         }
-        if let issued = search.issued, let key = try issued.metaKey,
-            let uid = try await tester.uid(trying: CardKeys { _ in key }, in: [issued.source.roles.meta])
+        if let issuedKeys = search.issuedKeys, let key = try issuedKeys.metaKey,
+            let uid = try await tester.uid(trying: CardKeys { _ in key }, in: [issuedKeys.source.roles.meta])
         {
             return uid
         }

@@ -16,7 +16,7 @@ extension CardInspector {
         try await tag.selectApplication()
         let tap = try await observeTap()
         if tap.hasReachedLimit { return readingAtLimit() }
-        let search = CandidateSearch(issued: nil, given: { [keys = connection.keys] _ in [keys] })
+        let search = CandidateSearch(issuedKeys: nil, given: { [keys = connection.keys] _ in [keys] })
         return try tap.sample.flatMap { (sample) throws(NTAGError) in try examine(sample, search) }?.reading
     }
 

@@ -41,7 +41,7 @@ final class CardInspector {
         }
         try check(is: search.expected)
         card.hasRandomID = hasRandomID
-        if let inUse = card.unproved { card.isProvedBlank = try await isBlank(showingUIDOf: inUse) }
+        if let inUse = card.unprovedCard { card.isProvedBlank = try await isBlank(showingUIDOf: inUse) }
         card.isGenuine = if let knownGenuine { knownGenuine } else { try await checkGenuine(card.uid) }
         if case .programming = purpose, !card.isAssumedNew {
             if card.tap.hasReachedLimit { card.storedFileData = try await connection.storedFileData() }

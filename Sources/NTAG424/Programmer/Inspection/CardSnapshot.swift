@@ -15,7 +15,7 @@ struct CardSnapshot {
     /// Whose keys it holds; nil if all five are the factory's.
     var owner: Candidate?
     /// The card in use whose UID this one shows, if it has proved none of that card's keys.
-    var unproved: CardInUse?
+    var unprovedCard: CardInUse?
     /// Whether such a card is what a finished wipe leaves, as after one by a phone.
     var isProvedBlank: Bool = false
     var tap: ObservedTap = ObservedTap()

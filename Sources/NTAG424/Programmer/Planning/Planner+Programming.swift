@@ -62,8 +62,10 @@ extension Planner {
             list.add(.write(layout.file))
         }
         list.changeSettings(to: layout.settings)
-        for change in target.switches { list.configure(change) }
+        for change in target.switches where change != .randomID { list.configure(change) }
         for slot in ApplicationKeySlot.allCases { list.changeKey(slot, to: target.keys[slot.slot], version: version) }
+        // Random ID cannot be undone, so it waits until the keys have shown that the card is as new as it looked.
+        if target.switches.contains(.randomID) { list.configure(.randomID) }
         list.add(.changeMasterKey(to: target.keys[.master], version: version))
     }
 

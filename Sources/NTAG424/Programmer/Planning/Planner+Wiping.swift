@@ -10,12 +10,12 @@ extension Planner {
     func wipe(hasGivenKeys: Bool = false, hasGenerations: Bool = true) throws(NTAGError) -> Plan {
         var wiping = wipingRecord
         var warnings: [String] = []
-        if let inUse = card.unproved, card.isProvedBlank {
+        if let inUse = card.unprovedCard, card.isProvedBlank {
             warnings.append(inUse.retirementWarning)
             if !hasGenerations {
                 warnings.append("under this scheme `program` now gives it that issue's keys, so be sure of the card")
             }
-        } else if let inUse = card.unproved {
+        } else if let inUse = card.unprovedCard {
             guard hasGivenKeys || card.holdsOwnKey else { throw inUse.refusal }
             wiping = nil
             warnings.append(

@@ -1,7 +1,7 @@
 /// Works out the steps that take a card from its snapshot to what is wanted. It touches no card and no registry.
 struct Planner {
     /// What programming has to do with a card.
-    enum Need: Equatable {
+    enum Action: Equatable {
         /// The card is blank, or holds keys that the operator gave.
         case newIssue
         /// It holds the generation on record, or some of it.
@@ -16,7 +16,7 @@ struct Planner {
     /// Nil if the registry does not know the card.
     let record: CardRecord?
 
-    var need: Need {
+    var action: Action {
         guard let owner = card.owner else {
             return if let record, record.state == .pending { .resume(record) } else { .newIssue }
         }

@@ -10,6 +10,8 @@ struct ProgramTarget {
     var details: IssueDetails = IssueDetails()
     /// The highest counter that is spent under its MAC key.
     var highestSpent: UInt32?
+    /// What the operator should know about this choice.
+    var warnings: [String] = []
 
     init(
         record: CardRecord, keys: CardKeys, template: URLTemplate?, options: CardLayout.Options = CardLayout.Options(),

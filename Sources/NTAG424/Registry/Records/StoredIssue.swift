@@ -8,9 +8,7 @@ package struct StoredIssue: Equatable, Sendable {
     package let template: String?
     /// Names the list row or the link that it came from, so that none is used twice.
     package var source: [UInt8]?
-    /// The part of its URL by which a verifier finds it. The registry chooses it.
-    var urlID: [UInt8]?
-    /// The name of the `TrialKey` by which a verifier finds it otherwise. The registry chooses it.
+    /// The name of the `TrialKey` by which a verifier finds it, if its URL has no id. The registry sets it.
     var trialKey: [UInt8]?
 
     package init(uid: UID, generation: UInt32, sealedKeys: [UInt8]?, template: String?, source: [UInt8]? = nil) {
@@ -32,18 +30,40 @@ package struct StoredIssue: Equatable, Sendable {
         }
     }
 
-    /// The last fixed segment of the path and each fixed parameter, in upper case. The longest comes first, since it
-    /// is the likeliest to differ from card to card.
-    var possibleIDs: [[UInt8]] {
-        guard let template else { return [] }
-        return Array(template.utf8).withUnsafeBytes { text in
-            let fixed = URLTokens(text).filter { !text[$0.range].contains(UInt8(ascii: "{")) }
-            let schemeAndHost = template.hasPrefix("/") ? 0 : 2
-            let segments = fixed.filter { $0.section == .path }.dropFirst(schemeAndHost)
-            return (segments.suffix(1) + fixed.filter { $0.section != .path })
-                .map { text[$0.range].map(\.asciiUppercased) }.sorted { $0.count > $1.count }
+    /// The parts of its URL that are ids unless another card has them too: the last fixed segment of the path, and
+    /// each fixed parameter. A part that a browser would percent-encode could not be matched, and is left out.
+    var possibleIDs: Set<[UInt8]> {
+        let parts = fixedParts
+        let schemeAndHost = template?.hasPrefix("/") == true ? 0 : 2
+        let segments = parts.filter { $0.section == .path }.dropFirst(schemeAndHost)
+        let ids = (segments.suffix(1) + parts.filter { $0.section != .path }).map(\.text)
+        return Set(ids.filter { $0.allSatisfy { (0x21...0x7E).contains($0) && !"\"'<>\\^`|".utf8.contains($0) } })
+    }
+
+    /// The parts of its URL that hold no field, in upper case.
+    var fixedParts: [(section: URLToken.Section, text: [UInt8])] {
+        Array((template ?? "").utf8).withUnsafeBytes { text in
+            URLTokens(text).filter { !text[$0.range].contains(UInt8(ascii: "{")) }
+                .map { ($0.section, text[$0.range].map(\.asciiUppercased)) }
         }
     }
+}
+
+extension [StoredIssue] {
+    /// It keeps their order.
+    var latestOfEachCard: [StoredIssue] {
+        let latest = Dictionary(map { ($0.uid, $0.generation) }, uniquingKeysWith: Swift.max)
+        return filter { latest[$0.uid] == $0.generation }
+    }
+}
+
+/// Who has a part of a URL.
+enum URLIDOwner: Equatable {
+    case card(UID)
+    /// The part is no id.
+    case several
+
+    var card: UID? { if case .card(let uid) = self { uid } else { nil } }
 }
 
 /// A meta key that a verifier tries on a URL which names no card. Cards with the same key and shape share one.

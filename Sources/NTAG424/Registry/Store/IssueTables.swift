@@ -1,42 +1,25 @@
-/// The tables `issues` and `trial_keys`.
+/// The tables `issues`, `url_ids` and `trial_keys`.
 extension RegistryStore {
     /// Each card's are in order of generation.
     func issues(of uids: [UID]) throws(NTAGError) -> [StoredIssue] {
         try sql.rows(
             """
-            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
+            SELECT uid, generation, sealed_keys, template, source, trial_key FROM @issues
             WHERE uid = ANY($1) ORDER BY uid, generation
             """, anyOf: uids.map { .init($0) }, decode: StoredIssue.init(row:))
-    }
-
-    /// Each card's are in order of generation.
-    func issues(withURLIDs ids: Set<[UInt8]>) throws(NTAGError) -> [StoredIssue] {
-        try sql.rows(
-            """
-            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
-            WHERE url_id = ANY($1) ORDER BY generation
-            """, anyOf: ids.map { .blob($0) }, decode: StoredIssue.init(row:))
-    }
-
-    func issuesWithURLID(limit: Int) throws(NTAGError) -> [StoredIssue] {
-        try sql.rows(
-            """
-            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
-            WHERE url_id IS NOT NULL ORDER BY url_id LIMIT $1
-            """, [.init(limit)], decode: StoredIssue.init(row:))
     }
 
     func issues(from sources: Set<[UInt8]>) throws(NTAGError) -> [StoredIssue] {
         try sql.rows(
             """
-            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues WHERE source = ANY($1)
+            SELECT uid, generation, sealed_keys, template, source, trial_key FROM @issues WHERE source = ANY($1)
             """, anyOf: sources.map { .blob($0) }, decode: StoredIssue.init(row:))
     }
 
     func issues(withTrialKeys names: [[UInt8]]) throws(NTAGError) -> [StoredIssue] {
         try sql.rows(
             """
-            SELECT uid, generation, sealed_keys, template, source, url_id, trial_key FROM @issues
+            SELECT uid, generation, sealed_keys, template, source, trial_key FROM @issues
             WHERE trial_key = ANY($1)
             """, anyOf: names.map { .blob($0) }, decode: StoredIssue.init(row:))
     }
@@ -52,27 +35,51 @@ extension RegistryStore {
     /// Fails if a generation or a source is taken, so stored keys are never overwritten.
     func insert(_ issues: [StoredIssue]) throws(NTAGError) {
         try sql.insert(
-            "INSERT INTO @issues (uid, generation, sealed_keys, template, source, url_id, trial_key) VALUES $rows",
+            "INSERT INTO @issues (uid, generation, sealed_keys, template, source, trial_key) VALUES $rows",
             rows: issues.map {
                 [
                     .init($0.uid), .init($0.generation), .init($0.sealedKeys), .init($0.template), .init($0.source),
-                    .init($0.urlID), .init($0.trialKey),
+                    .init($0.trialKey),
                 ]
             })
     }
 
-    /// Changes only the URL id and the trial key of issues that are stored.
-    func saveLookup(of issues: [StoredIssue]) throws(NTAGError) {
+    /// Changes nothing else of these stored issues.
+    func saveTrialKeys(of issues: [StoredIssue]) throws(NTAGError) {
         try sql.insert(
             """
-            INSERT INTO @issues (uid, generation, url_id, trial_key) VALUES $rows
-            ON CONFLICT (uid, generation) DO UPDATE SET url_id = excluded.url_id, trial_key = excluded.trial_key
-            """, rows: issues.map { [.init($0.uid), .init($0.generation), .init($0.urlID), .init($0.trialKey)] })
+            INSERT INTO @issues (uid, generation, trial_key) VALUES $rows
+            ON CONFLICT (uid, generation) DO UPDATE SET trial_key = excluded.trial_key
+            """, rows: issues.map { [.init($0.uid), .init($0.generation), .init($0.trialKey)] })
     }
 
     func remove(_ issue: StoredIssue) throws(NTAGError) {
         try sql.execute(
             "DELETE FROM @issues WHERE uid = $1 AND generation = $2", .init(issue.uid), .init(issue.generation))
+    }
+
+    func owners(ofURLIDs ids: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]: URLIDOwner] {
+        let rows = try sql.rows("SELECT id, uid FROM @url_ids WHERE id = ANY($1)", anyOf: ids.map { .blob($0) }) {
+            row in
+            row.blob(0).map { ($0, row.uid(1).map(URLIDOwner.card) ?? .several) }
+        }
+        return Dictionary(rows) { $1 }
+    }
+
+    func cardsWithURLID(limit: Int) throws(NTAGError) -> [UID] {
+        try sql.rows("SELECT DISTINCT uid FROM @url_ids WHERE uid IS NOT NULL ORDER BY uid LIMIT $1", [.init(limit)]) {
+            $0.uid(0)
+        }
+    }
+
+    func save(owners: [[UInt8]: URLIDOwner]) throws(NTAGError) {
+        try sql.insert(
+            "INSERT INTO @url_ids VALUES $rows ON CONFLICT (id) DO UPDATE SET uid = excluded.uid",
+            rows: owners.map { [.blob($0.key), .init($0.value.card)] })
+    }
+
+    func remove(urlIDs: [[UInt8]]) throws(NTAGError) {
+        _ = try sql.rows("DELETE FROM @url_ids WHERE id = ANY($1)", anyOf: urlIDs.map { .blob($0) }) { _ in () }
     }
 
     /// A page in the order in which they were added.
@@ -88,8 +95,10 @@ extension RegistryStore {
         }
     }
 
+    /// Placeholders are left out, since any number of them may stand for one key.
     func trialKeyCount() throws(NTAGError) -> Int {
-        try sql.rows("SELECT count(*) FROM @trial_keys", []) { $0.integer(0).map(Int.init) }.reduce(0, +)
+        try sql.rows("SELECT count(*) FROM @trial_keys WHERE kind <> 'unopened'", []) { $0.integer(0).map(Int.init) }
+            .reduce(0, +)
     }
 
     /// A key that is there already keeps its position.
@@ -113,6 +122,6 @@ extension StoredIssue {
     fileprivate init?(row: any SQLRow) {
         guard let uid = row.uid(0), let generation = row.count(1) else { return nil }
         self.init(uid: uid, generation: generation, sealedKeys: row.blob(2), template: row.text(3), source: row.blob(4))
-        (urlID, trialKey) = (row.blob(5), row.blob(6))
+        trialKey = row.blob(5)
     }
 }
