@@ -35,7 +35,6 @@ enum PostgresSchema {
             ADD keyset text NOT NULL DEFAULT 'default', ADD sealed_tap_keys bytea,
             ADD activates_on_tap integer NOT NULL DEFAULT 0, ADD issued_at bigint, ADD last_tap_at bigint,
             ADD taps bigint NOT NULL DEFAULT 0, ADD replays bigint NOT NULL DEFAULT 0;
-        CREATE INDEX ON ntag424_cards USING hash (label) WHERE label IS NOT NULL;
         CREATE TABLE ntag424_keysets (name text PRIMARY KEY, check_value bytea, retired_at bigint);
         INSERT INTO ntag424_keysets (name) VALUES ('default');
         CREATE TABLE ntag424_events (

@@ -57,7 +57,6 @@ enum SQLiteSchema {
         ALTER TABLE cards ADD COLUMN last_tap_at INTEGER;
         ALTER TABLE cards ADD COLUMN taps INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE cards ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;
-        CREATE INDEX cards_by_label ON cards (label) WHERE label IS NOT NULL;
         CREATE TABLE keysets (name TEXT PRIMARY KEY, check_value BLOB, retired_at INTEGER) STRICT;
         INSERT INTO keysets (name) VALUES ('default');
         CREATE TABLE events (

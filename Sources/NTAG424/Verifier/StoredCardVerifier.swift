@@ -100,15 +100,15 @@ final class StoredCardVerifier {
     private func lookUpIDs(_ batch: inout Batch) throws(NTAGError) {
         let sample = try registry.sampleOfIssuesWithURLID()
         guard !sample.isEmpty else { return }
-        let tokens = batch.urls.map { url in
-            URLTokens(url.part(0..<min(url.count, TapVerifier.lengthLimit))).prefix(Self.tokenLimit)
-                .filter { $0.range.count <= Self.idLengthLimit }.map { url[$0.range].map(\.asciiUppercased) }
+        let groups = groupByFixedText(batch.urls, shape: sample[0].shape).map { text, indices in
+            (parts: Self.possibleIDs(in: text), indices: indices)
         }
-        let owners = try registry.cards(withURLIDs: Set(tokens.joined()))
-        batch.ids = tokens.map { $0.compactMap { text in owners[text].map { (text, $0) } } }
+        let owners = try registry.cards(withURLIDs: Set(groups.lazy.flatMap(\.parts)))
         var urlsOfCard: [UID: [Int]] = [:]
-        for (index, ids) in batch.ids.enumerated() {
-            for id in ids { urlsOfCard[id.card, default: []].append(index) }
+        for (parts, indices) in groups {
+            let ids = parts.compactMap { text in owners[text].map { (text: text, card: $0) } }
+            for index in indices { batch.ids[index] = ids }
+            for id in ids { urlsOfCard[id.card, default: []] += indices }
         }
         var attempts: [Attempt] = []
         for issue in try registry.latestIssues(of: Set(urlsOfCard.keys)) {
@@ -124,6 +124,26 @@ final class StoredCardVerifier {
             for shape in Set(sample.map(\.shape)) { _ = fits(of: shape, among: unnamed, in: &batch) }
         }
         try check(attempts, in: &batch)
+    }
+
+    /// The taps of one card differ only in their fields, so they can share one lookup. The fields are cut out of the
+    /// URLs that have this shape, if it keeps them in the query, where they cannot be mistaken for an id in the path.
+    private func groupByFixedText(_ urls: [UnsafeRawBufferPointer], shape: String?) -> [[UInt8]: [Int]] {
+        let matcher = shape.flatMap { $0.hasPrefix("?") ? self.matcher(for: $0) : nil }
+        return Dictionary(grouping: urls.indices) { index in
+            var text = Array(urls[index].prefix(TapVerifier.lengthLimit))
+            guard let matcher, let fields = try? verifier.locate(urls[index], with: matcher) else { return text }
+            let ranges = TapField.allCases.compactMap { fields.ranges[$0] }
+            for range in ranges.sorted(by: { $0.lowerBound > $1.lowerBound }) { text.removeSubrange(range) }
+            return text
+        }
+    }
+
+    private static func possibleIDs(in url: [UInt8]) -> [[UInt8]] {
+        url.withUnsafeBytes { url in
+            URLTokens(url).prefix(tokenLimit).filter { $0.range.count <= idLengthLimit }
+                .map { url[$0.range].map { $0.asciiUppercased } }
+        }
     }
 
     private func tryKeys(_ batch: inout Batch, limit: Int) throws(NTAGError) {

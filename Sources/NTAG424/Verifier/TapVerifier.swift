@@ -49,7 +49,8 @@ public final class TapVerifier {
     ///   - tamperOffset: Where the tamper letters lie in the decrypted `{enc}` data.
     public convenience init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes, tamperOffset: Int? = nil)
     {
-        self.init(template, keys, Keyring.keyset, (keys.metaKey, keys.fixedFileKey), cipher, tamperOffset)
+        self.init(
+            template, keys.withOwnDiversifiers, Keyring.keyset, (keys.metaKey, keys.fixedFileKey), cipher, tamperOffset)
     }
 
     /// For a source that can fail. Check its taps with a ``TapChecker``, which reports that as an outage.

@@ -8,7 +8,7 @@ public struct Keyring: Sendable {
     package let fixedFileKey: AESKey?
     /// Seals and opens stored keys. Like `diversifiers`, it is nil without a derivation.
     package let sealer: Sealer?
-    package let diversifiers: DiversifierPool?
+    package private(set) var diversifiers: DiversifierPool?
 
     /// Derives all keys but those given. Such a keyring can program cards as well as verify them.
     public init(_ derivation: KeyDerivation, metaKey: AESKey? = nil, fileKey: AESKey? = nil) {
@@ -52,6 +52,13 @@ public struct Keyring: Sendable {
                 AESKey(diversifier.key(.master, uid: uid, generation: $0)) == key
             }
         }
+    }
+
+    /// A copy whose derivations wait for no other copy's.
+    package var withOwnDiversifiers: Keyring {
+        var copy = self
+        copy.diversifiers = derivation.map(DiversifierPool.init)
+        return copy
     }
 
     /// Whether a re-issued card gets other keys.

@@ -23,10 +23,11 @@ package struct StoredIssue: Equatable, Sendable {
     /// parsed alike. Nil stands for the usual parameter names.
     var shape: String? {
         template.map { template in
-            let lead = template.prefix { $0 != "{" }
-            guard lead.contains("?"), !lead.contains("#"), let start = lead.lastIndex(where: { $0 == "?" || $0 == "&" })
+            let lead = template.utf8.prefix { $0 != UInt8(ascii: "{") }
+            guard lead.contains(UInt8(ascii: "?")), !lead.contains(UInt8(ascii: "#")),
+                let start = lead.lastIndex(where: { $0 == UInt8(ascii: "?") || $0 == UInt8(ascii: "&") })
             else { return template }
-            return "?" + template[start...].dropFirst()
+            return "?" + String(decoding: template.utf8[start...].dropFirst(), as: UTF8.self)
         }
     }
 
