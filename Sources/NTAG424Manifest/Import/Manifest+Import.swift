@@ -78,31 +78,36 @@ extension Manifest {
 
     private func warnings(about rows: [Row]) -> [String] {
         var warnings: [String] = []
-        /// `text` gets the number of such cards, and the first of them.
-        func warn(if applies: (Row) -> Bool, _ text: (String) -> String) {
+        /// Says how many cards a warning is about, and names the first. Nil if there is none.
+        func cards(where applies: (Row) -> Bool) -> String? {
             let uids = rows.filter(applies).map(\.card.uid)
-            if let first = uids.first { warnings.append(text("\(uids.count) of the cards, such as \(first)")) }
+            return uids.first.map { "\(uids.count) of the cards, such as \($0)" }
         }
-        warn(if: { $0.result.outcome == .outdated }) {
-            "for \($0), the file has the keys of an earlier generation, which stay out of use; a higher "
-                + "\"generation\" in the entry brings them back"
+        if let cards = cards(where: { $0.result.outcome == .outdated }) {
+            warnings.append(
+                "for \(cards), the file has the keys of an earlier generation, which stay out of use; a higher "
+                    + "\"generation\" in the entry brings them back")
         }
-        warn(if: { $0.result.outcome == .keptRevoked }) {
-            "\($0), have the MAC key under which they were revoked or wiped, so they are revoked; "
-                + "`ntag424 cards restore` accepts one that has been issued anew"
+        if let cards = cards(where: { $0.result.outcome == .keptRevoked }) {
+            warnings.append(
+                "\(cards), have the MAC key under which they were revoked or wiped, so they are revoked; "
+                    + "`ntag424 cards restore` accepts one that has been issued anew")
         }
-        warn(if: { urlMismatch(in: $0) == .ignored }) {
-            "for \($0), the file's URL is not the one on record and was not imported; an import changes no card, so "
-                + "wipe and program one to give it another URL"
+        if let cards = cards(where: { urlMismatch(in: $0) == .ignored }) {
+            warnings.append(
+                "for \(cards), the file's URL is not the one on record and was not imported; an import changes no card, "
+                    + "so wipe and program one to give it another URL")
         }
-        warn(if: { urlMismatch(in: $0) == .onlyRecorded }) {
-            "for \($0), the file's URL replaces the one on record; the card itself keeps its URL until "
-                + "`ntag424 program` is run on it"
+        if let cards = cards(where: { urlMismatch(in: $0) == .onlyRecorded }) {
+            warnings.append(
+                "for \(cards), the file's URL replaces the one on record; the card itself keeps its URL until "
+                    + "`ntag424 program` is run on it")
         }
         // This is no error, since a registry may serve several profiles.
-        warn(if: lacksKeys) {
-            "this profile lacks the keys of \($0); use the profile that issued them, or import an export that it made "
-                + "with --with-keys"
+        if let cards = cards(where: lacksKeys) {
+            warnings.append(
+                "this profile lacks the keys of \(cards); use the profile that issued them, or import an export that it "
+                    + "made with --with-keys")
         }
         let uncounted = rows.count { $0.result.record.counter == nil && $0.result.record.state == .active }
         if uncounted > 0 {
