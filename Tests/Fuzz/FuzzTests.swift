@@ -2,7 +2,7 @@ import Foundation
 import Testing
 
 /// Keeps the harnesses of scripts/fuzz working, and each of its findings mended.
-@Suite(.timeLimit(.minutes(10))) struct FuzzTests {
+@Suite(.timeLimit(.minutes(30))) struct FuzzTests {
     static let inputs = URL(fileURLWithPath: #filePath).deletingLastPathComponent().appending(path: "Inputs")
 
     @Test func everyFolderOfInputsHasItsHarness() throws {

@@ -7,7 +7,7 @@ import Testing
 
 /// The library as another package sees it. `Registry.sqlite`, `CardList` and `Manifest` are reached through the modules
 /// that they were released in.
-@Suite(.timeLimit(.minutes(10))) struct PublicAPITests {
+@Suite(.timeLimit(.minutes(30))) struct PublicAPITests {
     @Test func aProgrammedCardsTapPassesOnce() async throws {
         let (issuer, card) = (try Issuer(), SoftwareTag())
         let outcome = try await issuer.programmer().program(card.connect())

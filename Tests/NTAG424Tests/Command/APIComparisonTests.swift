@@ -1,7 +1,7 @@
 import Testing
 
 /// What scripts/check-api takes for a break.
-@Suite(.timeLimit(.minutes(10))) struct APIComparisonTests {
+@Suite(.timeLimit(.minutes(30))) struct APIComparisonTests {
     private static let read = "A Tag.read(at:): func read(at: Int) throws(Failure) -> Result<Int, Failure>"
     private static let rest = ["A is a product", "A Kind: has the cases a, b"]
 

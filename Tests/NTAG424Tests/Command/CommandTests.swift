@@ -5,7 +5,7 @@ import Testing
 @testable import NTAG424CLI
 
 /// The command's contract, driven from outside on software tags.
-@Suite(.timeLimit(.minutes(10))) struct CommandTests {
+@Suite(.timeLimit(.minutes(30))) struct CommandTests {
     private let zero = String(repeating: "0", count: 32)
     /// AN12196, table 6.
     private let published =

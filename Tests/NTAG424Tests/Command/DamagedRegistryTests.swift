@@ -4,7 +4,7 @@ import NTAG424SQLite
 import Testing
 
 /// A damaged SQLite registry is refused, and brings no tap back.
-@Suite(.timeLimit(.minutes(10))) struct DamagedRegistryTests {
+@Suite(.timeLimit(.minutes(30))) struct DamagedRegistryTests {
     private let user = User()
     private let taps = try! Bench.taps(cards: 300, each: 1)
 

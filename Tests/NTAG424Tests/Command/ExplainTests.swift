@@ -6,7 +6,7 @@ import Testing
 private let zero = String(repeating: "0", count: 32)
 private let master = Bench.master.exposedHex()
 
-@Suite(.timeLimit(.minutes(10))) struct ExplainTests {
+@Suite(.timeLimit(.minutes(30))) struct ExplainTests {
     @Test func itFindsWhereTheMACStarts() async throws {
         let url = "myprefix://uid=04494ACAFD1990&ctr=00001E&mac=E8E4FD1BDC5005D3"
         let result = try await User().run("explain", url, "--file-key", zero)

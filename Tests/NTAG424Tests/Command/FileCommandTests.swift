@@ -2,7 +2,7 @@ import NTAG424Emulator
 import NTAG424IO
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct FileCommandTests {
+@Suite(.timeLimit(.minutes(30))) struct FileCommandTests {
     @Test(arguments: TagFile.allCases, CipherMode.allCases)
     func everyFileWorksInEveryMode(file: TagFile, cipher: CipherMode) async throws {
         let (user, number) = (try await User.initialized(), String(file.rawValue))

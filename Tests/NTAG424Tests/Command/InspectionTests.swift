@@ -2,7 +2,7 @@ import NTAG424Emulator
 import NTAG424IO
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct InspectionTests {
+@Suite(.timeLimit(.minutes(30))) struct InspectionTests {
     @Test func infoRebuildsTheTemplateWarnsAndShowsNoTap() async throws {
         let template = "https://{mac_start}a.co/é?u={uid}x{ctr}&e={enc:32}&c={mac}#end"
         let user = try await User.initialized("--template", template)

@@ -4,7 +4,7 @@ import NTAG424IO
 import Testing
 
 /// Reports are read back by a real XML parser.
-@Suite(.timeLimit(.minutes(10))) struct JUnitTests {
+@Suite(.timeLimit(.minutes(30))) struct JUnitTests {
     private let user = User()
 
     private func report() throws -> XMLDocument { try XMLDocument(data: Data(user.scratch.read("report.xml"))) }

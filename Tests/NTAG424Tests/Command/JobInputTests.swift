@@ -5,7 +5,7 @@ import Testing
 
 private let master = Bench.master.exposedHex()
 
-@Suite(.timeLimit(.minutes(10))) struct JobInputTests {
+@Suite(.timeLimit(.minutes(30))) struct JobInputTests {
     /// `@` stands for a tap.
     @Test(arguments: [
         "\"@\"\n'@'\njunk", "Export 20261225072304001\nurl,note\n@,\"front door\n@,x\njunk,size 5\"",

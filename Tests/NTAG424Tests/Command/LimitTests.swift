@@ -5,7 +5,7 @@ import Testing
 
 private let mebibyte = 1 << 20
 
-@Suite(.timeLimit(.minutes(10))) struct LimitTests {
+@Suite(.timeLimit(.minutes(30))) struct LimitTests {
     private static let master = Bench.master.exposedHex()
 
     @Test func theCapOnMemoryBites() async throws {

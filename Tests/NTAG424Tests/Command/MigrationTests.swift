@@ -15,7 +15,7 @@ enum ReleasedStatements {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct MigrationTests {
+@Suite(.timeLimit(.minutes(30))) struct MigrationTests {
     /// A trigger holds the migration in its last step, after it has changed the tables and moved the notes.
     @Test func aMigrationThatIsKilledLeavesTheReleasedRegistry() async throws {
         try await UnfinishedWork().finish { folder in

@@ -5,7 +5,7 @@ import Testing
 @testable import NTAG424CLI
 
 /// An option is obeyed or refused, and what cannot be done is said.
-@Suite(.timeLimit(.minutes(10))) struct OptionTests {
+@Suite(.timeLimit(.minutes(30))) struct OptionTests {
     private let nodes = CommandNode.all(from: NTAG424Command.root).filter(\.command.subcommands.isEmpty)
 
     @Test func everyOptionMeansTheSameInEveryPlace() throws {

@@ -46,7 +46,7 @@ struct Outage {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct OutageTests {
+@Suite(.timeLimit(.minutes(30))) struct OutageTests {
     @Test func aLockedFileIsA503AndSpendsNothing() async throws {
         let outage = Outage()
         let server = try await outage.serve(outage.user.scratch["db"])

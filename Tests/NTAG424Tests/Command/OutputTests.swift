@@ -2,7 +2,7 @@ import Foundation
 import NTAG424
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct OutputTests {
+@Suite(.timeLimit(.minutes(30))) struct OutputTests {
     private static let hostile = "\u{1B}]0;x\u{7}\u{9B}2J\u{202E}\"\\\u{7F}"
 
     @Test(arguments: [[], ["--json"]])

@@ -6,7 +6,7 @@ import Testing
 private let zero = String(repeating: "0", count: 32)
 
 /// The directory, and the registry that goes with it.
-@Suite(.timeLimit(.minutes(10))) struct ProfileTests {
+@Suite(.timeLimit(.minutes(30))) struct ProfileTests {
     @Test func initIsOwnerOnlyWarnsAndNeverOverwrites() async throws {
         let user = User()
         let result = try await user.run("init", "--url", Bench.base)

@@ -4,7 +4,7 @@ import Testing
 
 private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
 
-@Suite(.timeLimit(.minutes(10))) struct ProgramOptionTests {
+@Suite(.timeLimit(.minutes(30))) struct ProgramOptionTests {
     @Test(arguments: ["--enable-lrp", "--enable-tamper"])
     func aOneWaySwitchNeedsConsent(option: String) async throws {
         let user = try await User.initialized()

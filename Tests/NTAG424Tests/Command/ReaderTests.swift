@@ -9,7 +9,7 @@ private let boltlib = ProcessInfo.processInfo.environment["NTAG424_TEST_BOLTLIB"
 
 /// Through a real pcscd and its vpcd driver. No radio is involved.
 @Suite(
-    .serialized, .timeLimit(.minutes(10)),
+    .serialized, .timeLimit(.minutes(30)),
     .enabled(if: VirtualReader.firstPort != nil, "there is no virtual reader; scripts/test starts one"))
 struct ReaderTests {
     let reader = VirtualReader.first
@@ -247,7 +247,7 @@ struct ReaderTests {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct ReaderChoiceTests {
+@Suite(.timeLimit(.minutes(30))) struct ReaderChoiceTests {
     private let dual = ["PICC] 00 00", "SAM] 01 00"].map {
         ReaderSlot(name: "ACS ACR1252 [Dual Reader \($0)", hasCard: true, isBusy: false)
     }

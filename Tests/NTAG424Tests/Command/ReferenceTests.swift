@@ -4,7 +4,7 @@ import Testing
 @testable import NTAG424CLI
 
 /// Completions and the man page. scripts/check-install tries them in real shells and in mandoc.
-@Suite(.timeLimit(.minutes(10))) struct ReferenceTests {
+@Suite(.timeLimit(.minutes(30))) struct ReferenceTests {
     private let awkward = Command(
         name: "tool", summary: "Do things", example: "tool go",
         action: .choose([

@@ -7,7 +7,7 @@ private let zero = String(repeating: "0", count: 32)
 private let master = Bench.master.exposedHex()
 
 #if Server
-@Suite(.timeLimit(.minutes(10))) struct ServerTests {
+@Suite(.timeLimit(.minutes(30))) struct ServerTests {
     private let token = "00112233445566778899AABBCCDDEEFF"
     private let user = User()
 

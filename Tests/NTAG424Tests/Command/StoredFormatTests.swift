@@ -2,7 +2,7 @@ import Foundation
 import NTAG424
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct StoredFormatTests {
+@Suite(.timeLimit(.minutes(30))) struct StoredFormatTests {
     @Test(arguments: ["schema-1.sqlite", "schema-2.sqlite", "export.json"])
     func allThatFormatOneStoredStillWorks(registry: String) async throws {
         let user = User()

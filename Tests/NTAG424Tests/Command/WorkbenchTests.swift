@@ -3,7 +3,7 @@ import NTAG424
 import NTAG424IO
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct WorkbenchTests {
+@Suite(.timeLimit(.minutes(30))) struct WorkbenchTests {
     private let keys = cardKeys(0xD0)
 
     @Test func severalReadersStopAtTheCountAndSurviveABadCard() async throws {

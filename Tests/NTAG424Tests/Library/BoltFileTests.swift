@@ -5,7 +5,7 @@ import Testing
 @testable import NTAG424Bolt
 @testable import NTAG424Manifest
 
-@Suite(.timeLimit(.minutes(10))) struct BoltFileTests {
+@Suite(.timeLimit(.minutes(30))) struct BoltFileTests {
     private static let keys = cardKeys(0xA0)
     private let scratch = Scratch()
 

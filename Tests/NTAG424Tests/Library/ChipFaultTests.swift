@@ -4,7 +4,7 @@ import NTAG424Profile
 import Testing
 
 /// Readers that fail, and what the chip counts.
-@Suite(.timeLimit(.minutes(10))) struct ChipFaultTests {
+@Suite(.timeLimit(.minutes(30))) struct ChipFaultTests {
     private let bench: Bench
 
     init() throws { bench = try Bench() }

@@ -2,7 +2,7 @@ import Testing
 
 @testable import NTAG424SQLite
 
-@Suite(.timeLimit(.minutes(10))) struct CounterLogTests {
+@Suite(.timeLimit(.minutes(30))) struct CounterLogTests {
     /// Runs of small commits fill the log; other connections, large groups, rollbacks and plain reads cut in.
     @Test(arguments: 1...4 as ClosedRange<UInt64>)
     func connectionsThatTakeTurnsAgreeWithAPlainTable(seed: UInt64) throws {

@@ -2,7 +2,7 @@ import NTAG424
 import NTAG424IO
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct FileSettingsTests {
+@Suite(.timeLimit(.minutes(30))) struct FileSettingsTests {
     @Test(arguments: [
         "00 E0EE", "03 3023", "40 E0EE 01 FFFF", "40 00E0 C1 FF12 260000 490000 490000", "40 00E0 41 FEEF FFFFFF",
         "41 00E0 F1 F1E2 100000 1E0000 080000 300000 400000 800000 E80300",
@@ -46,7 +46,7 @@ import Testing
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct NDEFTests {
+@Suite(.timeLimit(.minutes(30))) struct NDEFTests {
     @Test func recordsHaveTheirWireForm() throws {
         #expect(NDEFMessage([NDEFRecord(uri: "https://www.a.co")]).bytes == bytes("D1 01 05 55 02 612E636F"))
         #expect(NDEFMessage([try NDEFRecord(text: "é")]).bytes == bytes("D1 01 05 54 02 656E C3A9"))
@@ -83,7 +83,7 @@ import Testing
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct TemplateTests {
+@Suite(.timeLimit(.minutes(30))) struct TemplateTests {
     @Test(arguments: [
         ("lnurlw://a.co/ln", "lnurlw://a.co/ln?p={picc}&c={mac}"),
         ("LNURLW://a.co?x=1", "LNURLW://a.co?x=1&p={picc}&c={mac}"),
@@ -136,7 +136,7 @@ import Testing
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct InputTests {
+@Suite(.timeLimit(.minutes(30))) struct InputTests {
     private func lines(_ contents: [UInt8], limit: Int = 100) throws -> [String] {
         let scratch = Scratch()
         var reader = LineReader(

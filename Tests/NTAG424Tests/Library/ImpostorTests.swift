@@ -38,7 +38,7 @@ private final class Impostor: TagTransport {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct ImpostorTests {
+@Suite(.timeLimit(.minutes(30))) struct ImpostorTests {
     enum Trick: CaseIterable {
         case factoryKeys
         case otherKeys

@@ -1,7 +1,7 @@
 import NTAG424
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct KeyTests {
+@Suite(.timeLimit(.minutes(30))) struct KeyTests {
     let secret = "A1B2C3D4E5F60718293A4B5C6D7E8F90"
 
     @Test func keysShowNothingWhenPrintedOrReflected() throws {

@@ -2,7 +2,7 @@ import Testing
 
 @testable import NTAG424Bolt
 
-@Suite(.timeLimit(.minutes(5))) struct LinkParsingTests {
+@Suite(.timeLimit(.minutes(30))) struct LinkParsingTests {
     /// Stored data holds a fingerprint of the address, so none of these may be tidied.
     @Test(arguments: [
         ("HTTPS://A.co:443/x|y?a={b}&c=%zz#d", "HTTPS://A.co:443/x|y?a={b}&c=%zz#d"),

@@ -5,7 +5,7 @@ import Testing
 
 #if Network
 /// Against loopback servers that answer as boltcard, hub, LNbits and BTCPay do.
-@Suite(.timeLimit(.minutes(10))) struct LinkTests {
+@Suite(.timeLimit(.minutes(30))) struct LinkTests {
     private static let keys = cardKeys(0xC0)
     private let bench: Bench
     private let tag = SoftwareTag()

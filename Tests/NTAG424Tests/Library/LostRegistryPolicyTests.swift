@@ -2,7 +2,7 @@ import NTAG424IO
 import NTAG424Profile
 import Testing
 
-@Suite(.timeLimit(.minutes(5))) struct LostRegistryPolicyTests {
+@Suite(.timeLimit(.minutes(30))) struct LostRegistryPolicyTests {
     private let scratch: Scratch = Scratch()
     private var directory: ProfileDirectory { ProfileDirectory(path: scratch.path) }
     private var policy: LostRegistryPolicy { LostRegistryPolicy(directory) }

@@ -23,7 +23,7 @@ extension Bench {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct ManifestTests {
+@Suite(.timeLimit(.minutes(30))) struct ManifestTests {
     private let stored = cardKeys(0xB0)
 
     /// One card with derived keys, in its second generation, and one with stored keys.

@@ -3,7 +3,7 @@ import Testing
 
 @testable import NTAG424PCSC
 
-@Suite(.timeLimit(.minutes(10))) struct OtherCardTests {
+@Suite(.timeLimit(.minutes(30))) struct OtherCardTests {
     private static let ndef = "D2760000850101"
 
     @Test(

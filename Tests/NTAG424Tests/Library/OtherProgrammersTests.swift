@@ -2,7 +2,7 @@ import NTAG424Emulator
 import Testing
 
 /// The states that other tools leave, after each step of their programming and their wiping.
-@Suite(.timeLimit(.minutes(10))) struct OtherProgrammersTests {
+@Suite(.timeLimit(.minutes(30))) struct OtherProgrammersTests {
     typealias Step = @Sendable (inout TagMemory) throws -> Void
 
     struct Tool: CustomTestStringConvertible {

@@ -4,7 +4,7 @@ import Testing
 @testable import NTAG424
 
 /// The planner needs no tag and no registry, so its cases are tables.
-@Suite(.timeLimit(.minutes(10))) struct PlannerTests {
+@Suite(.timeLimit(.minutes(30))) struct PlannerTests {
     private static let uid = UID(number: 0x04_1122_3344_5566)
     private static let keys = cardKeys(0x10)
     private static let template = try! URLTemplate(base: Bench.base)

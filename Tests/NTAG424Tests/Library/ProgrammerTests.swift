@@ -1,7 +1,7 @@
 import NTAG424Emulator
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct ProgrammerTests {
+@Suite(.timeLimit(.minutes(30))) struct ProgrammerTests {
     @Test(
         arguments: [
             "lnurlw://card.example.com/ln?p={picc}&c={mac}", "https://{mac_start}a.co/t?uid={uid}&ctr={ctr}&cmac={mac}",

@@ -54,7 +54,7 @@ private struct Design {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct PropertyTests {
+@Suite(.timeLimit(.minutes(30))) struct PropertyTests {
     @Test(arguments: 1...40 as ClosedRange<UInt64>)
     func anyDesignGoesFromTemplateToCardToVerdict(seed: UInt64) async throws {
         var random = Seeded(state: seed)

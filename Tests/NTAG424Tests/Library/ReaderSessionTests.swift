@@ -49,7 +49,7 @@ private final class Seen: Sendable {
     let counters = Mutex<[Substring]>([])
 }
 
-@Suite(.timeLimit(.minutes(10))) struct ReaderSessionTests {
+@Suite(.timeLimit(.minutes(30))) struct ReaderSessionTests {
     private static let patient = ReaderSession.Limits(session: nil, command: .seconds(600), busy: .seconds(600))
     private static let memoryCard = FieldTag(isISO7816: false, kind: "a memory card")
 

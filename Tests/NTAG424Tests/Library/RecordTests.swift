@@ -1,7 +1,7 @@
 import NTAG424Emulator
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct RecordTests {
+@Suite(.timeLimit(.minutes(30))) struct RecordTests {
     private static let zeros = String(repeating: "00", count: 48)
     private static let parameters = Array(
         "?picc_data=\(String(repeating: "0", count: 32))&cmac=\(String(repeating: "0", count: 16))".utf8

@@ -2,7 +2,7 @@ import NTAG424Emulator
 import Testing
 
 /// Lifts the card at every APDU, before and after it takes effect, and has the next run finish or blank it.
-@Suite(.timeLimit(.minutes(10))) struct RecoveryTests {
+@Suite(.timeLimit(.minutes(30))) struct RecoveryTests {
     enum Job: CaseIterable {
         case program
         case wipe

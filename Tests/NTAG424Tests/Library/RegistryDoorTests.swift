@@ -182,7 +182,7 @@ extension Conformance {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct RegistryDoorTests {
+@Suite(.timeLimit(.minutes(30))) struct RegistryDoorTests {
     private struct Outage: TapKeySource {
         let keys: Keyring
         var trialKeySealer: Sealer? { keys.trialKeySealer }

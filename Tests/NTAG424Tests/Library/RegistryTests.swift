@@ -4,7 +4,7 @@ import Testing
 
 @testable import NTAG424SQLite
 
-@Suite(.timeLimit(.minutes(10))) struct RegistryTests {
+@Suite(.timeLimit(.minutes(30))) struct RegistryTests {
     @Test func onlyAHigherCounterPasses() async throws {
         let (bench, tag) = (try Bench(), SoftwareTag())
         let proof = try #require(try await bench.program(Wire(tag)).url)

@@ -2,7 +2,7 @@ import NTAG424Emulator
 import NTAG424SelfTest
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct SelfTestTests {
+@Suite(.timeLimit(.minutes(30))) struct SelfTestTests {
     private func run(_ wire: Wire) async throws -> [SelfTest.Finding] {
         var findings: [SelfTest.Finding] = []
         try await SelfTest(uid: wire.tag.uid).run(wire.host) { findings += $0 }

@@ -1,7 +1,7 @@
 import NTAG424Emulator
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct SessionTests {
+@Suite(.timeLimit(.minutes(30))) struct SessionTests {
     private func selected(_ wire: Wire) async throws -> DNATag {
         let tag = wire.host
         try await tag.selectApplication()

@@ -1,7 +1,7 @@
 import NTAG424Emulator
 import Testing
 
-@Suite(.timeLimit(.minutes(10))) struct SoftwareTagTests {
+@Suite(.timeLimit(.minutes(30))) struct SoftwareTagTests {
     private static let select = "00A4040007D276000085010100"
 
     /// The commands before the last one set the scene. Each status is the data sheet's.

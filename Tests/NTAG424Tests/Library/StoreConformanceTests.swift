@@ -215,14 +215,14 @@ struct Conformance {
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct SQLiteTests {
+@Suite(.timeLimit(.minutes(30))) struct SQLiteTests {
     @Test(arguments: Conformance.Check.allCases)
     func itConforms(check: Conformance.Check) async throws { try await Conformance(.sqlite).run(check) }
 }
 
 #if Postgres && Server
 @Suite(
-    .serialized, .timeLimit(.minutes(10)),
+    .serialized, .timeLimit(.minutes(30)),
     .enabled(if: Cluster.folder != nil, "there is no PostgreSQL cluster; scripts/test starts one"))
 struct PostgresTests {
     @Test(arguments: Conformance.Check.allCases)

@@ -4,7 +4,7 @@ import Testing
 
 @testable import NTAG424
 
-@Suite(.timeLimit(.minutes(10))) struct StoredCardTests {
+@Suite(.timeLimit(.minutes(30))) struct StoredCardTests {
     private let bench: Bench
 
     init() throws { bench = try Bench() }

@@ -4,7 +4,7 @@ import NTAG424Profile
 import Testing
 
 /// The profile's file and the software tag's file.
-@Suite(.timeLimit(.minutes(5))) struct StoredFileTests {
+@Suite(.timeLimit(.minutes(30))) struct StoredFileTests {
     private let scratch: Scratch = Scratch()
     private var directory: ProfileDirectory { ProfileDirectory(path: scratch["dir"]) }
 

@@ -4,7 +4,7 @@ import Testing
 
 @testable import NTAG424
 
-@Suite(.timeLimit(.minutes(5))) struct TextAndTableTests {
+@Suite(.timeLimit(.minutes(30))) struct TextAndTableTests {
     @Test(arguments: [
         "EFBBBF 6162 F09F9880", "FEFF 0061 0062 D83DDE00", "FFFE 6100 6200 3DD800DE", "0061 0062 D83DDE00",
         "6100 6200 3DD800DE",

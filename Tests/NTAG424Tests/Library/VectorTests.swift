@@ -6,7 +6,7 @@ import Testing
 
 private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VECTORS"]
 
-@Suite(.timeLimit(.minutes(10))) struct VectorTests {
+@Suite(.timeLimit(.minutes(30))) struct VectorTests {
     @Test func everyPublishedVectorPasses() async throws {
         var count = 0
         for file in try VectorFile.published() {

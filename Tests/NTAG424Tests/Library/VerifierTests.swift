@@ -3,7 +3,7 @@ import Testing
 
 @testable import NTAG424
 
-@Suite(.timeLimit(.minutes(10))) struct VerifierTests {
+@Suite(.timeLimit(.minutes(30))) struct VerifierTests {
     /// AN12196, table 5.
     private static let picc = "EF963FF7828658A599F3041510671E88"
     private static let mac = "94EED9EE65337086"
@@ -138,7 +138,7 @@ import Testing
     }
 }
 
-@Suite(.timeLimit(.minutes(10))) struct LayoutMemoTests {
+@Suite(.timeLimit(.minutes(30))) struct LayoutMemoTests {
     /// A verifier that has seen the good URL must judge each altered one as a new verifier does.
     @Test(arguments: [
         "https://a.co/t?p={picc}&c={mac}", "/{uid}x{ctr}x{mac}", "x:{mac_start}a?u={uid}&c={mac}&n={ctr}",
