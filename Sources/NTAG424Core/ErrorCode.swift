@@ -77,6 +77,10 @@ extension NTAGError {
         public static let badProfile: Code = Code("bad_profile", .badInput)
         /// A key does not match the profile's check value.
         public static let wrongMasterKey: Code = Code("wrong_master_key", .badInput)
+        /// The profile is a verifier's, and lacks the keys for this.
+        public static let verifyOnly: Code = Code("verify_only", .badInput)
+        /// Neither the profile nor the registry has a key set of that name.
+        public static let unknownKeyset: Code = Code("unknown_keyset", .badInput)
         /// A file cannot be read, parsed or created.
         public static let badFile: Code = Code("bad_file", .badInput)
         /// A job's name is in use for another input or output, or by another process.
@@ -107,6 +111,8 @@ extension NTAGError {
         public static let serviceUnreachable: Code = Code("service_unreachable", .unreachable)
         /// A request went out and no answer came, so the service may have acted on it.
         public static let requestUnanswered: Code = Code("request_unanswered", .unreachable)
+        /// The command that prints a master key has failed.
+        public static let keyCommandFailed: Code = Code("key_command_failed", .unreachable)
         /// The server cannot take its address.
         public static let cannotListen: Code = Code("cannot_listen", .unreachable)
         /// Output cannot be written.

@@ -2,12 +2,8 @@
 
 #if canImport(Glibc)
 @_exported public import Glibc
-
-typealias DirectoryStream = OpaquePointer
 #elseif canImport(Darwin)
 @_exported public import Darwin
-
-typealias DirectoryStream = UnsafeMutablePointer<DIR>
 #endif
 
 /// A failed system call.

@@ -101,16 +101,23 @@ package enum Files {
         return String(nulTerminated: name)
     }
 
+    /// The names in a directory; none if it cannot be read.
+    package static func names(in path: String) -> [String] {
+        guard let directory = opendir(path) else { return [] }
+        defer { closedir(directory) }
+        var names: [String] = []
+        while let entry = readdir(directory) {
+            names.append(
+                withUnsafePointer(to: &entry.pointee.d_name) {
+                    String(cString: UnsafeRawPointer($0).assumingMemoryBound(to: CChar.self))
+                })
+        }
+        return names
+    }
+
     /// Removes a directory that holds only files.
     package static func removeDirectory(_ path: String) {
-        guard let directory = opendir(path) else { return }
-        while let entry = readdir(directory) {
-            let name = withUnsafePointer(to: &entry.pointee.d_name) {
-                String(cString: UnsafeRawPointer($0).assumingMemoryBound(to: CChar.self))
-            }
-            unlink("\(path)/\(name)")
-        }
-        closedir(directory)
+        for name in names(in: path) { unlink("\(path)/\(name)") }
         rmdir(path)
     }
 

@@ -46,9 +46,14 @@ package indirect enum JSON: Sendable, Equatable {
         }
     }
 
-    /// An object with a member on each line, for files that people may open.
-    var fileText: [UInt8] {
-        let lines = members.map { "  \(Self.quoted($0.name)): \($0.value.text)" }
+    /// An object with a member on each line, for files that people may open. A list of objects has one on each line too.
+    package var fileText: [UInt8] {
+        let lines = members.map { member in
+            guard case .array(let items) = member.value, case .object? = items.first else {
+                return "  \(Self.quoted(member.name)): \(member.value.text)"
+            }
+            return "  \(Self.quoted(member.name)): [\n\(items.map { "    \($0.text)" }.joined(separator: ",\n"))\n  ]"
+        }
         return Array("{\n\(lines.joined(separator: ",\n"))\n}\n".utf8)
     }
 

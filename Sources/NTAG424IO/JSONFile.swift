@@ -10,10 +10,6 @@ package enum JSONFile {
         let format: WholeNumber
     }
 
-    private struct AnyValue: Decodable {
-        init(from decoder: any Decoder) {}
-    }
-
     /// Decodes a file. A flaw names the field that is wrong, and never its value.
     package static func decode<Value: Decodable>(_ type: Value.Type, from text: [UInt8]) throws(FormatFlaw) -> Value {
         try JSON.checkSize(of: text)
@@ -30,11 +26,6 @@ package enum JSONFile {
         guard format <= newest else {
             throw FormatFlaw("it has format \(format), from a later release, and this one reads up to \(newest)")
         }
-    }
-
-    /// The names of all top-level fields. `Codable` alone ignores unknown fields, and takes absent ones for null.
-    package static func fieldNames(in text: [UInt8]) throws(FormatFlaw) -> Set<String> {
-        Set(try decode([String: AnyValue].self, from: text).keys)
     }
 
     /// Encodes a file with one `"name": value` on each line, in order of name.

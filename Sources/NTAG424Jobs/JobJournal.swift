@@ -16,12 +16,12 @@ package struct JobJournal {
     /// Reads the job's checkpoint, and brings the output up to it.
     package init(
         name: String, input: Descriptor, output: Descriptor, outputPath: String, isJSON: Bool, registry: Registry,
-        keys: Keyring
+        sealer: Sealer
     )
         throws(NTAGError)
     {
         self.output = output
-        sealer = Sealer(keys)
+        self.sealer = sealer
         guard input.isRegularFile, output.isRegularFile else {
             throw NTAGError(
                 .usage, "a job can be resumed only from one file into another",

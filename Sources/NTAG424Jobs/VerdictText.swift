@@ -40,10 +40,12 @@ package struct VerdictText {
         }
     }
 
-    /// Enough unless a reason needs many escapes. Only speed depends on it.
+    /// Enough unless a text needs many escapes. Only speed depends on it.
     private static func estimatedSize(of verdicts: UnsafeBufferPointer<Verdict>) -> Int {
-        var size = 200 * verdicts.count
-        for index in verdicts.indices where !verdicts[index].isPlainlyValid {
+        var size = (verdicts.first?.isReplayChecked == true ? 240 : 200) * verdicts.count
+        for index in verdicts.indices {
+            if let label = verdicts[index].card?.label { size += label.utf8.count }
+            guard !verdicts[index].isPlainlyValid else { continue }
             if let reason = verdicts[index].reason { size += reason.utf8.count }
             if let data = verdicts[index].tap?.fileData { size += 2 * data.count }
         }
@@ -60,6 +62,7 @@ package struct VerdictText {
         let isPlain = verdict.isPlainlyValid
         if isPlain || verdict.tap != nil { writeIdentity(uid: verdict.uid, counter: verdict.counter, &out) }
         if verdict.isReplayChecked { out.put(",\"replay_checked\":true") } else { out.put(",\"replay_checked\":false") }
+        if verdict.isReplayChecked, let generation = verdict.generation { writeCard(verdict, generation, &out) }
         if !isPlain { writeDetails(verdict, &out) }
         out.put("}")
     }
@@ -75,6 +78,17 @@ package struct VerdictText {
         }
         out.put(",\"counter\":")
         if let counter { out.put(number: Int(counter)) } else { out.put("null") }
+    }
+
+    private func writeCard(_ verdict: borrowing Verdict, _ generation: UInt32, _ out: inout Cursor) {
+        out.put(",\"keyset\":")
+        out.put(json: verdict.keyset)
+        out.put(",\"generation\":")
+        out.put(number: Int(generation))
+        out.put(",\"label\":")
+        out.put(json: verdict.label)
+        out.put(",\"previous_counter\":")
+        if let previous = verdict.previousCounter { out.put(number: Int(previous)) } else { out.put("null") }
     }
 
     private mutating func writeDetails(_ verdict: borrowing Verdict, _ out: inout Cursor) {
@@ -96,6 +110,9 @@ package struct VerdictText {
         if let counter = verdict.tap?.counter {
             out.put("  counter ")
             out.put(number: Int(counter))
+        }
+        if let keyset = verdict.keyset, keyset != Keyring.defaultKeyset {
+            out.put(bytes: Array("  key set \(keyset.printable)".utf8))
         }
         if let data = verdict.tap?.fileData { out.put(bytes: Array("  data \(data.hex)".utf8)) }
         if let tamper = verdict.tap?.tamper { out.put(bytes: Array("  tamper \(tamper.printable)".utf8)) }
@@ -131,6 +148,20 @@ private struct Cursor {
 
     mutating func put(bytes: [UInt8]) {
         bytes.withUnsafeBufferPointer { put($0) }
+    }
+
+    /// Most text needs no escapes, and is copied as it is.
+    mutating func put(json text: String?) {
+        guard var text else { return put("null") }
+        let isCopied = text.withUTF8 { bytes in
+            let needsNoEscape: (UInt8) -> Bool = { (0x20..<0x7F).contains($0) && $0 != 0x22 && $0 != 0x5C }
+            guard bytes.allSatisfy(needsNoEscape) else { return false }
+            put("\"")
+            put(bytes)
+            put("\"")
+            return true
+        }
+        if !isCopied { put(bytes: Array(text.json.text.utf8)) }
     }
 
     mutating func put(_ status: TapStatus) {

@@ -23,25 +23,48 @@ public struct Manifest {
     /// Where an import starts to look for the generation of keys that the keyring has derived.
     public var firstGeneration: UInt32 = 0
 
+    /// The key set that the operator has named for an import. Without one, a file's own names count.
+    package var requestedKeyset: String?
+
     let registry: Registry
     /// Nil without a master key.
     let issuedKeys: IssuedKeys?
-    let template: URLTemplate?
+    /// The URL of each key set's cards.
+    private let templates: [String: URLTemplate]
 
     /// - Parameters:
     ///   - registry: The cards.
     ///   - keys: Needed wherever keys are read or written in the clear.
     ///   - template: The URL of cards that have none of their own.
     public init(registry: Registry, keys: Keyring?, template: URLTemplate? = nil) throws(NTAGError) {
+        if let keys {
+            try self.init(registry: registry, keysets: [KeySet(keys: keys, template: template)])
+        } else {
+            self.init(registry, issuedKeys: nil, templates: template.map { [Keyring.defaultKeyset: $0] } ?? [:])
+        }
+    }
+
+    /// - Parameter keysets: Those of a profile, the current one first.
+    package init(registry: Registry, keysets: [KeySet]) throws(NTAGError) {
+        let isVerifyOnly = keysets.contains { $0.keys.sealer == nil && $0.keys.tapSealer != nil }
+        let issuedKeys = try (isVerifyOnly ? nil : keysets.first).map { (current) throws(NTAGError) in
+            try IssuedKeys(current, others: Array(keysets.dropFirst()), registry: registry)
+        }
+        let templates = Dictionary(keysets.compactMap { set in set.template.map { (set.name, $0) } }) { $1 }
+        self.init(registry, issuedKeys: issuedKeys, templates: templates)
+        firstGeneration = keysets.first?.firstGeneration ?? 0
+    }
+
+    private init(_ registry: Registry, issuedKeys: IssuedKeys?, templates: [String: URLTemplate]) {
         self.registry = registry
-        issuedKeys = try keys.map { (keys) throws(NTAGError) in try IssuedKeys(source: keys, registry: registry) }
-        self.template = template
+        self.issuedKeys = issuedKeys
+        self.templates = templates
     }
 
     /// The card's URL as the registry has it; nil if it came with stored keys and without one.
     func url(of card: CardRecord, issues: [StoredIssue]) -> String? {
         let issue = issues.first { $0.generation == card.generation }
-        return issue?.template ?? (issue?.sealedKeys == nil ? template?.description : nil)
+        return issue?.template ?? (issue?.sealedKeys == nil ? templates[card.keyset]?.description : nil)
     }
 
     func requireKeys() throws(NTAGError) -> IssuedKeys {

@@ -35,7 +35,9 @@ enum PostgresSchema {
             ADD keyset text NOT NULL DEFAULT 'default', ADD sealed_tap_keys bytea,
             ADD activates_on_tap integer NOT NULL DEFAULT 0, ADD issued_at bigint, ADD last_tap_at bigint,
             ADD taps bigint NOT NULL DEFAULT 0, ADD replays bigint NOT NULL DEFAULT 0;
-        CREATE TABLE ntag424_keysets (name text PRIMARY KEY, check_value bytea, retired_at bigint);
+        CREATE TABLE ntag424_keysets (
+            name text PRIMARY KEY, is_retired integer NOT NULL DEFAULT 0, check_value bytea, sealed_fingerprint_key bytea
+        );
         INSERT INTO ntag424_keysets (name) VALUES ('default');
         CREATE TABLE ntag424_events (
             id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -54,6 +56,7 @@ enum PostgresSchema {
             kind text NOT NULL CHECK (kind IN ('derived', 'stored', 'unopened')), shape text, sealed_key bytea
         );
         CREATE TABLE ntag424_card_options (uid bigint PRIMARY KEY, sealed_options bytea NOT NULL);
+        CREATE TABLE ntag424_former_keys (uid bigint PRIMARY KEY, sealed_keys bytea NOT NULL);
         CREATE TABLE ntag424_key_holders (fingerprint bytea PRIMARY KEY, uid bigint NOT NULL);
 
         CREATE TABLE ntag424_claims (

@@ -23,17 +23,21 @@ final class PostgresStore: RegistryStore {
 
     func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus] { Dictionary(try readStatuses(uids)) { $1 } }
 
-    func save(_ cards: [CardRecord]) throws(NTAGError) {
-        guard !cards.isEmpty else { return }
+    func save(_ rows: [CardRow]) throws(NTAGError) {
+        guard !rows.isEmpty else { return }
+        let cards = rows.map(\.record)
         try connection.execute(
             """
-            INSERT INTO ntag424_cards (uid, state, generation, key_version, mac_key_id, label, keyset)
-            SELECT * FROM unnest($1::bigint[], $2::text[], $3::bigint[], $4::smallint[], $5::bigint[], $6::text[], $7::text[])
+            INSERT INTO ntag424_cards (uid, state, generation, key_version, mac_key_id, label, keyset, sealed_tap_keys)
+            SELECT * FROM unnest(
+                $1::bigint[], $2::text[], $3::bigint[], $4::smallint[], $5::bigint[], $6::text[], $7::text[], $8::bytea[])
             ON CONFLICT (uid) DO UPDATE SET (state, generation, key_version, mac_key_id, label, keyset) = (
-                excluded.state, excluded.generation, excluded.key_version, excluded.mac_key_id, excluded.label, excluded.keyset)
+                excluded.state, excluded.generation, excluded.key_version, excluded.mac_key_id, excluded.label, excluded.keyset),
+                sealed_tap_keys = coalesce(excluded.sealed_tap_keys, ntag424_cards.sealed_tap_keys)
             """, column(cards) { .init($0.uid) }, column(cards) { .text($0.state.rawValue) },
             column(cards) { .init($0.generation) }, column(cards) { .init($0.keyVersion) },
-            column(cards) { .init($0.keyID) }, column(cards) { .init($0.label) }, column(cards) { .text($0.keyset) })
+            column(cards) { .init($0.keyID) }, column(cards) { .init($0.label) }, column(cards) { .text($0.keyset) },
+            column(rows) { .init($0.sealedTapKeys) })
     }
 
     func removeCard(_ uid: UID) throws(NTAGError) {

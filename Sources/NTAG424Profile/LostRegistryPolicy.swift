@@ -15,6 +15,7 @@ package struct LostRegistryPolicy: Sendable {
     /// For work that may go on with an empty registry, such as programming and wiping. If the registry is lost, this
     /// leaves a marker file, which stops enrolling until the operator removes it.
     package func allowEmptyRegistry() throws(NTAGError) {
+        try checkVerifierHasRegistry()
         guard isRegistryMissing, directory.enrolls else { return }
         do {
             try Files.create(markerPath, Array("While this file is here, no card enrolls.\n".utf8))
@@ -39,13 +40,11 @@ package struct LostRegistryPolicy: Sendable {
     package func profileForVerifying(
         _ profile: Profile, mustEnroll: Bool
     ) throws(NTAGError) -> (profile: Profile, warning: String?) {
-        guard profile.enrolls else { return (profile, nil) }
+        guard profile.sets.contains(where: \.enrolls) else { return (profile, nil) }
         try checkRegistryIsThere()
         guard let refusal = refusalToEnroll else { return (profile, nil) }
         guard !mustEnroll else { throw refusal }
-        var restricted = profile
-        restricted.enrolls = false
-        return (restricted, "\(refusal.message); \(refusal.hint)")
+        return (profile.changingEachSet { $0.enrolls = false }, "\(refusal.message); \(refusal.hint)")
     }
 
     fileprivate func checkMayEnroll() throws(NTAGError) {
@@ -71,7 +70,16 @@ package struct LostRegistryPolicy: Sendable {
             hint: "restore the registry from a backup, or accept that risk; then remove \(markerPath)")
     }
 
+    /// A verifier's directory has no registry of its own, and an empty one would refuse every card.
+    private func checkVerifierHasRegistry() throws(NTAGError) {
+        guard isRegistryMissing, directory.isVerifyOnly else { return }
+        throw NTAGError(
+            .usage, "\(directory.path) holds a verifier's profile, which has no registry of its own",
+            hint: "name the shared registry with --db or NTAG424_DB")
+    }
+
     private func checkRegistryIsThere() throws(NTAGError) {
+        try checkVerifierHasRegistry()
         guard isRegistryMissing else { return }
         throw NTAGError(
             .registryUnavailable,

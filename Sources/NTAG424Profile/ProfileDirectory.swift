@@ -4,16 +4,6 @@ internal import NTAG424IO
 ///
 /// The profile holds a check value of each key, so a wrong key is refused before any card is touched.
 public struct ProfileDirectory: Sendable {
-    enum KeyFile: String, CaseIterable {
-        case master
-        case meta
-        case file
-    }
-
-    private struct Enrollment: Decodable {
-        let enroll: Bool
-    }
-
     /// Where it is.
     public let path: String
 
@@ -22,73 +12,70 @@ public struct ProfileDirectory: Sendable {
         self.path = path
     }
 
-    /// The file to back up: losing it loses the cards.
-    public var masterKeyPath: String { path(of: .master) }
-    private var profilePath: String { "\(path)/profile.json" }
+    /// The file to back up: losing it loses the cards. Each further key set has one of its own.
+    public var masterKeyPath: String { masterKeyPath(of: Keyring.defaultKeyset) }
+    var profilePath: String { "\(path)/profile.json" }
 
     /// The profile and its keys.
-    package var irreplaceableFiles: [String] { [profilePath] + KeyFile.allCases.map(path(of:)) }
+    package var irreplaceableFiles: [String] {
+        let names = Set(((try? readFile().keysets) ?? []).map(\.options.name) + [Keyring.defaultKeyset])
+        return [profilePath] + names.flatMap { name in KeySetEntry.Key.allCases.map { path(of: $0, in: name) } }
+    }
 
     /// Whether a profile has been created here.
     public var hasProfile: Bool { Files.exists(profilePath) }
 
-    /// Whether the profile enrolls. This needs no keys, and is false if the file cannot be read.
-    var enrolls: Bool { (try? JSONFile.decode(Enrollment.self, from: readProfile()).enroll) == true }
+    /// Whether the profile is a verifier's. This needs no keys, and is false if the file cannot be read.
+    package var isVerifyOnly: Bool { (try? readFile().isVerifyOnly) == true }
+
+    /// Whether a key set enrolls. It reads no other field, so that a profile with a flaw elsewhere still answers.
+    var enrolls: Bool {
+        guard let file = try? JSON(parsing: readText()) else { return false }
+        return ((try? file.array("keysets")) ?? [file]).contains { $0["enroll"] == .bool(true) }
+    }
 
     /// The master key in the directory, if there is one. An interrupted `create` leaves a key without a profile.
-    public func storedMasterKey() throws(NTAGError) -> MasterKey? {
-        Files.exists(masterKeyPath) ? try readKey(.master) : nil
-    }
+    public func storedMasterKey() throws(NTAGError) -> MasterKey? { try storedMasterKey(of: Keyring.defaultKeyset) }
 
-    /// Makes the directory, once it is clear that the profile can be saved in it.
-    package func prepare(for profile: Profile) throws(NTAGError) {
-        if let template = profile.template {
-            _ = try CardLayout(
-                programming: template, cipher: profile.cipher,
-                options: CardLayout.Options(tamperOffset: profile.tamperOffset))
-        }
-        guard !hasProfile else { throw exists(profilePath) }
-        try write([])
-    }
-
-    /// Saves a profile, keys first. It never overwrites a profile or a key.
-    public func create(_ profile: Profile) throws(NTAGError) {
-        guard let derivation = profile.keys.derivation else {
-            throw NTAGError(.usage, "a stored profile needs a master key", hint: "make its keyring from a derivation")
-        }
-        try prepare(for: profile)
-        let keys: [(KeyFile, MasterKey?)] = [
-            (.master, derivation.master), (.meta, profile.keys.fixedMetaKey.map(MasterKey.init)),
-            (.file, profile.keys.fixedFileKey.map(MasterKey.init)),
-        ]
-        var files: [(path: String, text: [UInt8])] = []
-        for (file, key) in keys {
-            if Files.exists(path(of: file)) {
-                guard try readKey(file) == key else { throw exists(path(of: file)) }
-            } else if let key {
-                files.append((path(of: file), Array("\(key.exposedHex())\n".utf8)))
-            }
-        }
-        try write(files + [(profilePath, encode(ProfileFile(profile, derivation: derivation)))])
-    }
-
-    /// Reads the profile and checks its keys.
+    /// Reads the profile and checks its keys. It runs the command of a master key that has one, once in a process.
     ///
-    /// - Parameter masterKey: For a master key that is kept elsewhere than in the directory.
+    /// - Parameter masterKey: For a master key that is kept elsewhere than in the directory. It may be any set's.
     public func load(masterKey: MasterKey? = nil) throws(NTAGError) -> Profile {
-        try checkHasProfile()
-        do {
-            return try ProfileFile(text: readProfile()).profile { file, checkValue in
-                try checkedKey(file, given: file == .master ? masterKey : nil, against: checkValue)
-            }
-        } catch let error as NTAGError where error.code == .wrongMasterKey {
-            throw error
-        } catch {
-            throw NTAGError(
-                .badProfile, "the profile \(profilePath) cannot be used: \(error)",
-                hint: "restore it from a backup; or move it away, keep master.key where it is, and run `ntag424 init` "
-                    + "with the same options as before")
+        let file = try readFile()
+        if let masterKey, !file.keysets.contains(where: { masterKey.matches($0.checkValues[.master]) }) {
+            throw file.isVerifyOnly ? .verifyOnly : wrongKey("the key given", .master, of: "this profile")
         }
+        let sets = try file.keysets.map { (entry) throws(NTAGError) in
+            do throws(NTAGError) {
+                return try entry.profile { (key, checkValue) throws(NTAGError) in
+                    if key == .master, let masterKey, masterKey.matches(checkValue) { return masterKey }
+                    return try checkedKey(key, of: entry, against: checkValue)
+                }
+            } catch {
+                throw [.wrongMasterKey, .keyCommandFailed].contains(error.code) ? error : unusable(error)
+            }
+        }
+        return try Profile(sets[0], others: Array(sets.dropFirst())).using(keyset: file.current)
+    }
+
+    /// The options of each key set, in the order in which they were added. This needs no keys.
+    package func keysets() throws(NTAGError) -> (all: [KeySetOptions], current: String) {
+        let file = try readFile()
+        return (file.keysets.map(\.options), file.current)
+    }
+
+    package func currentOptions() throws(NTAGError) -> KeySetOptions {
+        let (all, current) = try keysets()
+        guard let options = all.first(where: { $0.name == current }) else {
+            throw .unknownKeyset(current, among: all.map(\.name))
+        }
+        return options
+    }
+
+    package func masterKeyPath(of keyset: String) -> String { path(of: .master, in: keyset) }
+
+    package func storedMasterKey(of keyset: String) throws(NTAGError) -> MasterKey? {
+        Files.exists(masterKeyPath(of: keyset)) ? try readKey(.master, in: keyset) : nil
     }
 
     package func checkHasProfile() throws(NTAGError) {
@@ -99,60 +86,62 @@ public struct ProfileDirectory: Sendable {
         }
     }
 
-    private func readProfile() throws(NTAGError) -> [UInt8] { try Files.readText(profilePath, limit: 1 << 20) }
-
-    private func encode(_ file: ProfileFile) throws(NTAGError) -> [UInt8] {
+    func readFile() throws(NTAGError) -> ProfileFile {
+        try checkHasProfile()
         do {
-            return try JSONFile.encode(file)
+            return try ProfileFile(text: readText())
         } catch {
-            throw NTAGError(
-                .badProfile, "the profile cannot be written as JSON: \(error)", hint: "check its template and scheme")
+            throw unusable(error)
         }
     }
 
-    private func checkedKey(_ file: KeyFile, given: MasterKey?, against expected: [UInt8]) throws(NTAGError)
-        -> MasterKey
-    {
-        let key = if let given { given } else { try readKey(file) }
-        guard SystemCrypto.equal(key.checkValue, expected) else {
-            throw NTAGError(
-                .wrongMasterKey,
-                "\(given == nil ? path(of: file) : "the key given") is not the \(file.rawValue) key of this profile",
-                hint: "use the key that the profile was made with, from your backup; no card was touched")
-        }
-        return key
+    func path(of key: KeySetEntry.Key, in keyset: String) -> String {
+        "\(path)/\(keyset == Keyring.defaultKeyset ? "" : "\(keyset).")\(key.rawValue).key"
     }
 
-    private func readKey(_ file: KeyFile) throws(NTAGError) -> MasterKey {
+    func readKey(_ key: KeySetEntry.Key, in keyset: String) throws(NTAGError) -> MasterKey {
+        let path = path(of: key, in: keyset)
         do {
-            return try MasterKey(hex: String(utf8: Files.readText(path(of: file), limit: 4096).trimmed))
+            return try MasterKey(hex: String(utf8: Files.readText(path, limit: 4096).trimmed))
         } catch {
             throw NTAGError(
-                .wrongMasterKey, "the \(file.rawValue) key in \(path(of: file)) cannot be used: \(error)",
+                .wrongMasterKey, "the \(key.rawValue) key in \(path) cannot be used: \(error)",
                 hint: "restore that file from your backup; do not make a new key, which would open none of your cards")
         }
     }
 
-    private func write(_ files: [(path: String, text: [UInt8])]) throws(NTAGError) {
-        do {
-            try Files.makeDirectory(path)
-            // Close the directory to other users, unless its sticky bit shows that it is shared on purpose.
-            var status = stat()
-            if stat(path, &status) == 0 && status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
-            for (path, text) in files { try Files.create(path, text) }
-        } catch {
-            guard error.number != EEXIST else { throw exists(profilePath) }
-            throw NTAGError(
-                .badFile, "cannot write the profile to \(path): \(error)",
-                hint: "check that it is a directory that you may write to, on a disk with room")
+    private func readText() throws(NTAGError) -> [UInt8] { try Files.readText(profilePath, limit: 1 << 20) }
+
+    private func checkedKey(_ kind: KeySetEntry.Key, of entry: KeySetEntry, against checkValue: [UInt8])
+        throws(NTAGError) -> MasterKey
+    {
+        let (name, command) = (entry.options.name, kind == .master ? entry.masterKeyCommand : nil)
+        let key = if let command { try MasterKey(printedBy: command, for: name) } else { try readKey(kind, in: name) }
+        guard key.matches(checkValue) else {
+            throw wrongKey(
+                command == nil ? path(of: kind, in: name) : "what the master key command prints", kind,
+                of: name == Keyring.defaultKeyset ? "this profile" : "the key set \(name)")
         }
+        return key
     }
 
-    private func path(of file: KeyFile) -> String { "\(path)/\(file.rawValue).key" }
-
-    private func exists(_ file: String) -> NTAGError {
+    private func wrongKey(_ subject: String, _ kind: KeySetEntry.Key, of owner: String) -> NTAGError {
         NTAGError(
-            .profileExists, "\(file) exists, and cards may depend on it",
-            hint: "it was not changed; use another --dir for a new profile, or see docs/keys.md for changing this one")
+            .wrongMasterKey, "\(subject) is not the \(kind.rawValue) key of \(owner)",
+            hint: "use the key that the profile was made with, from your backup; no card was touched")
+    }
+
+    private func unusable(_ cause: any Error) -> NTAGError {
+        NTAGError(
+            .badProfile, "the profile \(profilePath) cannot be used: \(cause)",
+            hint:
+                "restore it from a backup; or move it away, keep the .key files where they are, and run `ntag424 init` "
+                + "and any `ntag424 keysets add` with the same options as before")
+    }
+}
+
+extension MasterKey {
+    fileprivate func matches(_ checkValue: [UInt8]?) -> Bool {
+        checkValue.map { SystemCrypto.equal(self.checkValue, $0) } ?? false
     }
 }

@@ -57,7 +57,9 @@ enum SQLiteSchema {
         ALTER TABLE cards ADD COLUMN last_tap_at INTEGER;
         ALTER TABLE cards ADD COLUMN taps INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE cards ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;
-        CREATE TABLE keysets (name TEXT PRIMARY KEY, check_value BLOB, retired_at INTEGER) STRICT;
+        CREATE TABLE keysets (
+            name TEXT PRIMARY KEY, is_retired INTEGER NOT NULL DEFAULT 0, check_value BLOB, sealed_fingerprint_key BLOB
+        ) STRICT;
         INSERT INTO keysets (name) VALUES ('default');
         CREATE TABLE events (
             id INTEGER PRIMARY KEY,
@@ -87,6 +89,7 @@ enum SQLiteSchema {
             sealed_key BLOB
         ) STRICT;
         CREATE TABLE card_options (uid INTEGER PRIMARY KEY, sealed_options BLOB NOT NULL) STRICT;
+        CREATE TABLE former_keys (uid INTEGER PRIMARY KEY, sealed_keys BLOB NOT NULL) STRICT;
         CREATE TABLE key_holders (fingerprint BLOB PRIMARY KEY, uid INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
         CREATE TABLE claims (

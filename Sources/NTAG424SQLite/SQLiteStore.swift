@@ -49,17 +49,18 @@ final class SQLiteStore: RegistryStore {
         return statuses
     }
 
-    func save(_ cards: [CardRecord]) throws(NTAGError) {
-        for card in cards {
+    func save(_ cards: [CardRow]) throws(NTAGError) {
+        for row in cards {
+            let card = row.record
             knownStatuses[card.uid] = nil
             try database.execute(
                 """
-                INSERT INTO cards (uid, state, generation, key_version, mac_key_id, label, keyset)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+                INSERT INTO cards (uid, state, generation, key_version, mac_key_id, label, keyset, sealed_tap_keys)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
                 ON CONFLICT DO UPDATE SET (state, generation, key_version, mac_key_id, label, keyset) =
-                    (?2, ?3, ?4, ?5, ?6, ?7)
+                    (?2, ?3, ?4, ?5, ?6, ?7), sealed_tap_keys = coalesce(?8, sealed_tap_keys)
                 """, .init(card.uid), .text(card.state.rawValue), .init(card.generation), .init(card.keyVersion),
-                .init(card.keyID), .init(card.label), .text(card.keyset))
+                .init(card.keyID), .init(card.label), .text(card.keyset), .init(row.sealedTapKeys))
         }
     }
 

@@ -37,10 +37,12 @@ public struct TapExplainer {
         public internal(set) var cure: Cure?
         /// What to do when there is no cure.
         public internal(set) var advice: String?
+        /// The key set under which it was explained, if a profile was asked.
+        package var keyset: String?
     }
 
     private let template: URLTemplate?
-    private let keys: Keyring
+    let keys: Keyring
     private let cipher: CipherMode
 
     /// Takes what a ``TapVerifier`` would.
@@ -84,45 +86,6 @@ public struct TapExplainer {
                     + "placeholder on the card, so program it from a template, which counts the characters"
                 : "no usual cause fits: the card has other keys, or the URL was altered or forged"
         }
-        return explanation
-    }
-}
-
-extension TapChecker {
-    /// Explains a URL with the registry's generations and stored keys, and adds what the registry would say. It spends
-    /// nothing.
-    package func explain(_ url: String, template: URLTemplate?, keys: Keyring, cipher: CipherMode) throws(NTAGError)
-        -> TapExplainer.Explanation
-    {
-        let outcome = try authenticate([url]).first
-        let explainer = TapExplainer(template: template, keys: keys, cipher: cipher)
-        var explanation = explainer.explain(url) { uid in
-            uid.flatMap { try? registry?.card($0)?.generation } ?? generation
-        }
-        guard let registry, let outcome else { return explanation }
-        let tap: VerifiedTap
-        switch outcome {
-        case .success(let genuine):
-            tap = genuine
-        case .failure(let rejection):
-            guard explanation.tap != nil else { return explanation }
-            // The MAC holds under the profile's keys, but the card is on record with others.
-            (explanation.status, explanation.tap) = (.invalid, nil)
-            explanation.stages.append(TapExplainer.Stage(name: "registry", passed: false, detail: rejection.reason))
-            return explanation
-        }
-        if explanation.tap == nil {
-            explanation = TapExplainer.Explanation(
-                stages: [
-                    TapExplainer.Stage(
-                        name: "mac", passed: true, detail: "matches under the card's own stored keys or URL")
-                ], tap: tap)
-        }
-        let status = try registry.preview([tap], policy).first ?? .invalid
-        let reason = Verdict(status, tap: tap, isReplayChecked: true).reason
-        explanation.status = status
-        explanation.stages.append(
-            TapExplainer.Stage(name: "registry", passed: reason == nil, detail: reason ?? "the counter is fresh"))
         return explanation
     }
 }

@@ -3,7 +3,7 @@
 extension IssuedKeys {
     func options(of card: CardRecord) throws(NTAGError) -> CardLayout.Options {
         let sealed = try registry.sealedOptions(of: card.uid)
-        var reader = ByteReader(sealed.flatMap { sealer.open($0, context: Self.context(of: card)) } ?? [])
+        var reader = ByteReader(sealed.flatMap { sealer.open($0, context: card.optionsContext) } ?? [])
         let limit = reader.bigEndian(3) ?? 0
         return CardLayout.Options(
             fileData: reader.isAtEnd ? nil : Array(reader.rest), readLimit: limit == 0 ? nil : UInt32(limit))
@@ -12,11 +12,11 @@ extension IssuedKeys {
     /// Nil if there is nothing to keep.
     func seal(_ options: CardLayout.Options, for card: CardRecord) -> [UInt8]? {
         let plaintext = (options.readLimit ?? 0).bigEndianBytes(3) + (options.fileData ?? [])
-        return plaintext == .zeros(3) ? nil : sealer.seal(plaintext, context: Self.context(of: card))
+        return plaintext == .zeros(3) ? nil : sealer(for: card).seal(plaintext, context: card.optionsContext)
     }
+}
 
+extension CardRecord {
     /// The generation is part of it, so the options of an earlier issue do not open.
-    private static func context(of card: CardRecord) -> [UInt8] {
-        Array("options ".utf8) + card.uid.bytes + card.generation.bigEndianBytes(4)
-    }
+    var optionsContext: [UInt8] { Sealer.context("options ", uid, generation) }
 }

@@ -37,7 +37,7 @@ extension IssuedKeys {
     private func record(_ template: URLTemplate?, _ cipher: CipherMode, hasCardsInUse: Bool) throws(NTAGError)
         -> [String]
     {
-        let keys = try derived(for: UID(number: 0), generation: 0)
+        let keys = try current.keys.keys(for: UID(number: 0), generation: 0)
         let macKeys = sealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
         // Encrypted PICC data shows its mode by its length.
         let mode = template?.has(.picc) == true ? "" : cipher.rawValue
@@ -56,7 +56,7 @@ extension IssuedKeys {
         var (cards, page): ([CardRecord], [CardRecord]) = ([], [])
         repeat {
             page = try registry.cards(after: page.last?.uid)
-            cards += page.filter(\.isInUse)
+            cards += page.filter { $0.isInUse && $0.keyset == current.name }
         } while !page.isEmpty && cards.count < Self.cardsToExamine
         return Array(cards.prefix(Self.cardsToExamine))
     }

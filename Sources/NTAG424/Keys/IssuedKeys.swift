@@ -1,32 +1,45 @@
-/// Answers "which keys does this card have?": from the registry if they are stored, and from the source if not.
+/// Answers "which keys does this card have?": from the registry if they are stored, and from its key set if not.
 package struct IssuedKeys {
     package let registry: Registry
-    package let source: any CardKeySource
-    package let sealer: Sealer
     /// The key set that new cards get.
-    package let keyset: String = Keyring.keyset
+    package let current: KeySet
+    /// The current set comes first.
+    package let sets: [KeySet]
+    /// Seals under the current set, and opens under any.
+    package let sealer: Sealer
 
-    package init(source: any CardKeySource, registry: Registry) throws(NTAGError) {
-        guard let sealer = source.sealer else {
+    /// Makes the sets known to the registry, and throws if it knows one of their names under another master key.
+    package init(_ current: KeySet, others: [KeySet] = [], registry: Registry) throws(NTAGError) {
+        guard let own = current.keys.sealer else {
+            guard current.keys.tapSealer == nil else { throw .verifyOnly }
             throw NTAGError(.usage, "two fixed keys are not enough to keep cards", hint: "give a master key as well")
         }
         self.registry = registry
-        self.source = source
-        self.sealer = sealer
+        self.current = current
+        sets = [current] + others
+        let inherited = try registry.register(sets.map(\.keys)).first { $0.name == current.name }?.sealedFingerprintKey
+        sealer = (inherited.flatMap(own.inheritingFingerprints) ?? own).alsoOpening(others.compactMap(\.keys.sealer))
     }
 
-    /// The meta key that all cards with derived keys share.
-    package var metaKey: AESKey? {
-        get throws(NTAGError) { try source.sharedKeys(in: keyset).meta }
+    var tapSources: [any TapKeySource] { sets.map(\.keys) }
+
+    package func set(named name: String?) -> KeySet? { sets.first { $0.name == name } }
+
+    /// The set that a card is bound to. Another profile on the registry may know it under another name.
+    func set(of card: CardRecord) throws(NTAGError) -> KeySet {
+        if let named = set(named: card.keyset) { return named }
+        for set in sets where try set.keys.keys(for: card.uid, generation: card.generation).keyID == card.keyID {
+            return set
+        }
+        throw NTAGError(
+            .wrongMasterKey, "card \(card.uid) is in the key set \(card.keyset), which this profile lacks",
+            hint: "use a profile that has it, or add it with `ntag424 keysets add \(card.keyset)` and its master key",
+            uid: card.uid)
     }
 
-    /// What a card gets that has no keys of its own.
-    package func derived(for uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
-        try source.keys(in: keyset, uid: uid, generation: generation)
-    }
-
-    package func keys(of uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
-        try keys(of: uid, generation: generation, given: (registry.card(uid), registry.issues(of: uid)))
+    /// - Parameter set: Derives the keys unless they are stored. Nil stands for the card's set, or else the current one.
+    package func keys(of uid: UID, generation: UInt32, in set: KeySet? = nil) throws(NTAGError) -> CardKeys {
+        try keys(of: uid, generation: generation, in: set, given: (registry.card(uid), registry.issues(of: uid)))
     }
 
     /// A card's present keys, checked against the record so that an edited profile cannot hand out wrong ones.
@@ -45,10 +58,13 @@ package struct IssuedKeys {
         return keys
     }
 
-    package func keys(of uid: UID, generation: UInt32, given history: Registry.History) throws(NTAGError) -> CardKeys {
+    package func keys(of uid: UID, generation: UInt32, in chosen: KeySet? = nil, given history: Registry.History)
+        throws(NTAGError) -> CardKeys
+    {
         let issue = history.issues.first { $0.generation == generation }
-        if let stored = issue.flatMap(open) { return stored }
-        let derived = try source.keys(in: history.record?.keyset ?? keyset, uid: uid, generation: generation)
+        if let stored = issue?.keys(under: sealer) { return stored }
+        let set = if let chosen { chosen } else { try history.record.map(set(of:)) ?? current }
+        let derived = try set.keys.keys(for: uid, generation: generation)
         // Keys that do not open may be a copy of our derived ones, imported by another profile on this registry.
         guard issue?.sealedKeys == nil || history.record?.keyID == derived.keyID else {
             throw NTAGError(
@@ -58,18 +74,13 @@ package struct IssuedKeys {
         return derived
     }
 
-    /// Nil if the issue's keys are derived, or sealed under another master key.
-    package func open(_ issue: StoredIssue) -> CardKeys? {
-        issue.sealedKeys.flatMap { sealer.open($0, uid: issue.uid, generation: issue.generation) }
-    }
-
-    /// The stored keys that this master key opens: of one card, or of all for a card that hides its UID.
+    /// The stored keys that open here: of one card, or of all for a card that hides its UID.
     func storedKeys(of uid: UID?) throws(NTAGError) -> [CardKeys] {
-        if let uid { return try registry.issues(of: uid).compactMap(open) }
+        if let uid { return try registry.issues(of: uid).compactMap { $0.keys(under: sealer) } }
         var (keys, page): ([CardKeys], [StoredIssue]) = ([], [])
         repeat {
             page = try registry.issues(after: page.last?.uid)
-            keys += page.compactMap(open)
+            keys += page.compactMap { $0.keys(under: sealer) }
         } while !page.isEmpty
         return keys
     }
@@ -78,4 +89,7 @@ package struct IssuedKeys {
     func fingerprint(of keys: CardKeys) -> [UInt8] {
         sealer.fingerprint(Array("holder".utf8) + keys[.master].exposedBlock.bytes + keys.fileKey.exposedBlock.bytes)
     }
+
+    /// What belongs to one card is sealed under its own set, so that a workbench needs no other.
+    func sealer(for card: CardRecord) -> Sealer { set(named: card.keyset)?.keys.sealer ?? sealer }
 }

@@ -1,29 +1,24 @@
-/// The two keys of a tap.
-package struct TapKeys {
-    /// Decrypts the PICC data (SDMMetaReadKey).
-    package let meta: AESKey
-    /// Makes the MAC (SDMFileReadKey).
-    package let file: AESKey
-}
-
-/// Gives the keys of taps, and is all that a verifier sees of keys.
+/// Gives the keys of one key set's taps, and is all that a verifier sees of keys.
 ///
 /// A source that is out of reach throws. That is an outage, and never an `invalid` tap.
 package protocol TapKeySource {
-    /// The keys that all cards of the set share. The meta key has to be one, since it reveals the UID.
-    func sharedKeys(in keyset: String) throws(NTAGError) -> (meta: AESKey?, file: AESKey?)
+    /// The name of the key set.
+    var keyset: String { get }
 
-    /// Nil if the source has no key for this card. A `Block` needs no allocation; the caller wipes it.
-    func fileKey(in keyset: String, uid: UID, generation: UInt32) throws(NTAGError) -> Block?
+    /// The keys that all cards of the set share. The meta key has to be one, since it reveals the UID.
+    func sharedKeys() throws(NTAGError) -> (meta: AESKey?, file: AESKey?)
+
+    /// Nil if the source cannot derive it. A `Block` needs no allocation; the caller wipes it.
+    func fileKey(of uid: UID, generation: UInt32) throws(NTAGError) -> Block?
 
     /// Nil if the issue has no stored keys, or they are sealed under another master key.
     func storedKeys(of issue: StoredIssue) throws(NTAGError) -> TapKeys?
 
-    /// Seals and opens the meta keys of cards without an id. Nil if the source has no access to stored keys.
-    var trialKeySealer: Sealer? { get }
+    /// Seals and opens the tap keys and the trial keys in the registry. Nil if the source has no access to them.
+    var tapSealer: Sealer? { get }
 }
 
-/// Gives all five keys of a card. Programming, wiping and moving cards need it; verifying never sees it.
+/// Gives all five keys of one key set's cards. Programming, wiping and moving cards need it; verifying never sees it.
 package protocol CardKeySource: TapKeySource {
     /// The slots in which cards get the two keys of a tap.
     var roles: KeyRoles { get }
@@ -34,41 +29,25 @@ package protocol CardKeySource: TapKeySource {
     /// Seals and opens stored keys. Nil without a master key.
     var sealer: Sealer? { get }
 
-    func keys(in keyset: String, uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys
+    func keys(for uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys
 
     /// The generation that has this key 0, among `Keyring.generations(from:)`.
     func generation(of uid: UID, withKey0 key: AESKey, from first: UInt32) throws(NTAGError) -> UInt32?
 }
 
+extension TapKeySource {
+    /// How the registry recognises the set's master key. A verifier's directory can compute it too.
+    var checkValue: [UInt8]? { tapSealer.map { Array($0.fingerprint(Array("key set".utf8)).prefix(8)) } }
+}
+
 extension Keyring: CardKeySource {
-    /// The name of the one key set that a keyring holds.
-    package static let keyset: String = "default"
+    package func sharedKeys() -> (meta: AESKey?, file: AESKey?) { (metaKey, fixedFileKey) }
 
-    package func sharedKeys(in keyset: String) throws(NTAGError) -> (meta: AESKey?, file: AESKey?) {
-        try check(keyset)
-        return (metaKey, fixedFileKey)
-    }
-
-    package func fileKey(in keyset: String, uid: UID, generation: UInt32) throws(NTAGError) -> Block? {
-        try check(keyset)
-        return fixedFileKey?.exposedBlock ?? diversifiers?.borrow { $0.key(.key2, uid: uid, generation: generation) }
+    package func fileKey(of uid: UID, generation: UInt32) -> Block? {
+        fixedFileKey?.exposedBlock ?? diversifiers?.borrow { $0.key(.key2, uid: uid, generation: generation) }
     }
 
     package func storedKeys(of issue: StoredIssue) -> TapKeys? {
-        issue.sealedKeys.flatMap { sealer?.open($0, uid: issue.uid, generation: issue.generation) }
-            .map { TapKeys(meta: $0.metaKey, file: $0.fileKey) }
-    }
-
-    package var trialKeySealer: Sealer? { derivation.map(Sealer.forTapKeys) }
-
-    package func keys(in keyset: String, uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
-        try check(keyset)
-        return try keys(for: uid, generation: generation)
-    }
-
-    private func check(_ keyset: String) throws(NTAGError) {
-        guard keyset != Self.keyset else { return }
-        throw NTAGError(
-            .wrongMasterKey, "this profile lacks the key set \(keyset)", hint: "use a profile that has that key set")
+        sealer.flatMap(issue.keys(under:)).map { TapKeys(meta: $0.metaKey, file: $0.fileKey) }
     }
 }

@@ -39,11 +39,16 @@ public final class CardEditor {
         case .key(let key): connection.keys = CardKeys { _ in key }
         case .card(let keys): connection.keys = keys
         case .registry(let keyring, let registry, let generation):
-            search = CandidateSearch(
-                issuedKeys: try IssuedKeys(source: keyring, registry: registry), given: { _ in [] },
-                defaultGeneration: generation, expected: expected)
-            self.registry = registry
+            findKeys(in: try IssuedKeys(KeySet(keys: keyring, firstGeneration: generation), registry: registry))
         }
+    }
+
+    /// Like `Keys.registry`, for all key sets of a profile. Call it before anything else.
+    package func findKeys(in issuedKeys: IssuedKeys) {
+        search = CandidateSearch(
+            issuedKeys: issuedKeys, given: { _ in [] }, defaultGeneration: issuedKeys.current.firstGeneration,
+            expected: expected)
+        registry = issuedKeys.registry
     }
 
     /// Nil under Random ID, unless the search for its keys has shown it.

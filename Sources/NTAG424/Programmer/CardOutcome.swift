@@ -24,6 +24,8 @@ public struct CardOutcome: Sendable {
     public internal(set) var url: String?
     /// The operator's name for the card.
     public internal(set) var label: String?
+    /// Its key set; nil for a card that the registry does not know.
+    public internal(set) var keyset: String?
     /// What the operator should know although the job is done.
     public package(set) var warnings: [String] = []
 }

@@ -23,7 +23,8 @@ extension Programmer {
         throws(NTAGError) -> ProgramTarget?
     {
         let record = CardRecord(
-            uid: card.uid, state: .pending, generation: generation, label: label, keyset: issuedKeys.keyset)
+            uid: card.uid, state: .pending, generation: generation, label: label,
+            keyset: card.owner?.keyset ?? issuedKeys.current.name)
         var target = try recordedTarget(record, issuedKeys.registry.issue(of: card.uid, generation: generation), card)
         guard target.isReached(by: card) else { return nil }
         target.warnings = try check(target, on: card, issuedAs: nil, against: source)
@@ -34,14 +35,14 @@ extension Programmer {
     func newIssue(on card: CardSnapshot, after previous: CardRecord?, order: CardOrder) throws(NTAGError)
         -> ProgramTarget
     {
-        guard previous?.generation != .max else {
-            throw NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
-        }
-        let (uid, generation) = (card.uid, max(firstGeneration, previous.map { $0.generation + 1 } ?? 0))
-        let keys = if let keys = order.keys { keys } else { try issuedKeys.derived(for: uid, generation: generation) }
+        let (uid, generation) = (card.uid, try generation(after: previous?.generation))
+        let keys =
+            if let keys = order.keys { keys } else {
+                try issuedKeys.current.keys.keys(for: uid, generation: generation)
+            }
         let template = order.template ?? template
         let record = CardRecord(
-            uid: uid, state: .pending, generation: generation, label: order.label, keyset: issuedKeys.keyset)
+            uid: uid, state: .pending, generation: generation, label: order.label, keyset: issuedKeys.current.name)
         var target = try target(record, keys: keys, template: template, options: options, card)
         target.details.keysFingerprint = order.keys.map(issuedKeys.fingerprint)
         if order.keys != nil || order.template != nil || order.source != nil {
@@ -62,32 +63,55 @@ extension Programmer {
         return target
     }
 
+    func generation(after previous: UInt32?) throws(NTAGError) -> UInt32 {
+        guard previous != .max else {
+            throw NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
+        }
+        return max(firstGeneration, previous.map { $0 + 1 } ?? 0)
+    }
+
+    /// The mode in which the card's taps are verified if they mirror in plain.
+    func cipher(of card: CardRecord) -> CipherMode? {
+        card.keyset == issuedKeys.current.name
+            ? plainMirrorCipher : issuedKeys.set(named: card.keyset)?.plainMirrorCipher
+    }
+
     private func recordedTarget(_ record: CardRecord, _ issue: StoredIssue?, _ card: CardSnapshot) throws(NTAGError)
         -> ProgramTarget
     {
-        var template = issue?.sealedKeys == nil ? self.template : nil
+        let set = issue?.sealedKeys == nil ? try issuedKeys.set(of: record) : issuedKeys.set(named: record.keyset)
+        var template = issue?.sealedKeys == nil ? set?.template : nil
         // An import may know only the path of a card's URL, which is enough to verify but not to write.
         if let text = issue?.template, !text.hasPrefix("/") { template = try URLTemplate(text) }
-        let keys = try issuedKeys.keys(of: record.uid, generation: record.generation)
+        let keys = try issuedKeys.keys(of: record.uid, generation: record.generation, in: set)
+        var options = try options(for: template, keptFrom: record, on: card, holdsItsKeys: card.keys == keys)
+        if let set, set.name != issuedKeys.current.name { options.tamperOffset = set.tamperOffset }
+        return try target(record, keys: keys, template: template, options: options, card)
+    }
+
+    /// The options that were given, and for the rest those of the card's issue.
+    func options(for template: URLTemplate?, keptFrom record: CardRecord, on card: CardSnapshot, holdsItsKeys: Bool)
+        throws(NTAGError) -> CardLayout.Options
+    {
         // A finished card shows its options, which may have been edited since. Those of a torn one are on record.
         var kept = try issuedKeys.options(of: record)
         let isTorn = record.state == .pending && record.keyVersion != nil
         if !isTorn, let mirroring = card.settings.mirroring {
             kept.readLimit = mirroring.counter?.limit
             kept.fileData = card.tap.sample?.fileData(under: card.keys) ?? kept.fileData
-            if kept.fileData == nil && card.keys == keys { kept.fileData = card.storedFileData }
+            if kept.fileData == nil && holdsItsKeys { kept.fileData = card.storedFileData }
         }
         var options = options
         if options.fileData == nil && template?.has(.fileData) == true { options.fileData = kept.fileData }
         options.readLimit = options.readLimit ?? kept.readLimit
-        return try target(record, keys: keys, template: template, options: options, card)
+        return options
     }
 
-    private func target(
+    func target(
         _ record: CardRecord, keys: CardKeys, template: URLTemplate?, options: CardLayout.Options, _ card: CardSnapshot
     ) throws(NTAGError) -> ProgramTarget {
         let cipher = enablesLRP ? .lrp : card.cipher
-        if let template, !template.has(.picc), let plainMirrorCipher, plainMirrorCipher != cipher {
+        if let template, !template.has(.picc), let verified = self.cipher(of: record), verified != cipher {
             throw NTAGError(
                 .unsupportedCard,
                 "the card would mirror in plain with \(cipher.rawValue.uppercased()), which this profile could not verify",
@@ -108,16 +132,17 @@ extension Programmer {
     private func check(
         _ target: ProgramTarget, on card: CardSnapshot, issuedAs issue: StoredIssue?, against source: any OrderSource
     ) throws(NTAGError) -> [String] {
-        guard target.record.state != .revoked else {
-            throw NTAGError(
-                .wrongState, "the card is revoked",
-                hint: "`ntag424 cards restore \(card.uid)` accepts it again; to issue it anew, wipe it first")
-        }
+        try checkIsNotRevoked(target.record)
         let wantedKeys = source.knownKeys(for: card.uid)
         guard wantedKeys.isEmpty || wantedKeys.contains(target.keys) else {
             throw NTAGError(
                 .wrongState, "the card is already issued with other keys",
                 hint: "nothing was changed; run `ntag424 wipe` on it first")
+        }
+        if let warning = try checkKeyset(of: target.record, issuedAs: issue), source is CardOrder,
+            source.knownTemplate(for: card.uid, issuedAs: issue) == nil
+        {
+            return [warning]
         }
         guard let own = target.url?.template ?? card.template else { return [] }
         if let asked = source.knownTemplate(for: card.uid, issuedAs: issue) {
@@ -127,7 +152,14 @@ extension Programmer {
                 hint: "nothing was changed; run `ntag424 wipe` on it first")
         }
         guard source is CardOrder, let template, !own.isSame(as: template) else { return [] }
-        return ["card \(card.uid) keeps its own URL, \(own), and not the profile's; wipe it first to change that"]
+        return ["card \(card.uid) keeps its own URL, \(own), and not the profile's; --reissue changes that"]
+    }
+
+    func checkIsNotRevoked(_ card: CardRecord) throws(NTAGError) {
+        guard card.state == .revoked else { return }
+        throw NTAGError(
+            .wrongState, "the card is revoked",
+            hint: "`ntag424 cards restore \(card.uid)` accepts it again; to issue it anew, wipe it first")
     }
 
     private func warnings(about order: CardOrder, for card: CardSnapshot) throws(NTAGError) -> [String] {

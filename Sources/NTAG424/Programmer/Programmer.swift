@@ -23,15 +23,28 @@ public struct Programmer {
     /// The bound on catching a restarted counter up, and who hears of it.
     public var catchUp: CatchUp = CatchUp()
 
+    /// Gives a card in use this programmer's URL and keys, as its next generation. It keeps its label, and its file data
+    /// and read limit unless `options` has others.
+    public var reissues: Bool = false
+
+    /// Refuses a card of another key set, where it would otherwise be left in it with a warning.
+    package var requiresKeyset: Bool = false
     package var progress: StepProgress = { _, _, _ in }
 
     package let issuedKeys: IssuedKeys
-    let template: URLTemplate?
+
+    var template: URLTemplate? { issuedKeys.current.template }
 
     /// - Parameter template: May be nil if every card comes with a ``CardOrder`` that has one.
     public init(template: URLTemplate?, keys: Keyring, registry: Registry) throws(NTAGError) {
-        issuedKeys = try IssuedKeys(source: keys, registry: registry)
-        self.template = template
+        try self.init(IssuedKeys(KeySet(keys: keys, template: template), registry: registry))
+    }
+
+    package init(_ issuedKeys: IssuedKeys) throws(NTAGError) {
+        self.issuedKeys = issuedKeys
+        firstGeneration = issuedKeys.current.firstGeneration
+        plainMirrorCipher = issuedKeys.current.plainMirrorCipher
+        options.tamperOffset = issuedKeys.current.tamperOffset
         if let template { _ = try CardLayout(programming: template, cipher: .aes) }
     }
 
@@ -113,6 +126,9 @@ public struct Programmer {
                 hint: "nothing was changed; it may be a clone, so return it, or program it without --require-genuine")
         }
         let planner = Planner(card: card, record: try issuedKeys.registry.card(card.uid))
+        if reissues, let target = try move(planner, from: source) {
+            return try await planAndExecute(target, planner, inspector.connection)
+        }
         switch planner.action {
         case .newIssue:
             return try await issueAnew(planner, inspector, from: source)
@@ -135,6 +151,7 @@ public struct Programmer {
     {
         let card = planner.card
         try card.checkSettingsCanChange()
+        try checkCurrentSetIsInService()
         let order = try await source.order(for: card.uid)
         let pass: Pass
         do {
@@ -161,7 +178,7 @@ public struct Programmer {
         let report = try await executor(for: connection).run(planner.program(target, catchUp: catchUp))
         guard !report.isRolledBack else { return .onlyLookedNew }
         var warnings = target.warnings
-        if plainMirrorCipher == .lrp && connection.tag.cipherMode == .aes {
+        if cipher(of: record) == .lrp && connection.tag.cipherMode == .aes {
             warnings.append("the profile is for LRP, and the card still uses AES; --enable-lrp --yes switches it")
         }
         warnings += report.warnings
@@ -176,6 +193,7 @@ public struct Programmer {
             CardOutcome(
                 status: report.proof == nil ? .alreadyProgrammed : .programmed, uid: card.uid,
                 generation: record.generation, isGenuine: card.isGenuine, url: report.proof?.url, label: record.label,
+                keyset: record.keyset,
                 warnings: warnings))
     }
 

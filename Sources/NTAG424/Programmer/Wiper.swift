@@ -10,7 +10,12 @@ public struct Wiper {
 
     /// For cards of this keyring. It finds a card's generation from its URL if the registry does not know it.
     public init(keys: Keyring, registry: Registry) throws(NTAGError) {
-        issuedKeys = try IssuedKeys(source: keys, registry: registry)
+        self.init(try IssuedKeys(KeySet(keys: keys), registry: registry))
+    }
+
+    package init(_ issuedKeys: IssuedKeys) {
+        self.issuedKeys = issuedKeys
+        firstGeneration = issuedKeys.current.firstGeneration
     }
 
     /// For cards whose five keys you have. Nothing is recorded.
@@ -54,11 +59,13 @@ public struct Wiper {
         let card = try await inspector.inspect(search, for: .wiping)
         let record = try issuedKeys?.registry.card(card.uid)
         let plan = try Planner(card: card, record: record).wipe(
-            hasGivenKeys: !search.given(card.uid).isEmpty, hasGenerations: issuedKeys?.source.hasGenerations ?? true)
+            hasGivenKeys: !search.given(card.uid).isEmpty,
+            hasGenerations: issuedKeys?.current.keys.hasGenerations ?? true)
         let report = try await Executor(inspector.connection, issuedKeys: issuedKeys, progress: progress).run(plan)
         return CardOutcome(
             status: inspector.connection.hasChanged || record?.state == .wiping ? .wiped : .alreadyBlank, uid: card.uid,
             generation: (plan.finalRecord ?? record)?.generation, isGenuine: card.isGenuine, label: record?.label,
+            keyset: (plan.finalRecord ?? record)?.keyset,
             warnings: report.warnings)
     }
 }

@@ -4,8 +4,8 @@
 /// key is listed as a trial key. Use this in a transaction that has the lock `issues`.
 struct IssueIndex {
     let store: any RegistryStore
-    /// Nil without the master key. A verifier then completes the trial keys when it first needs them.
-    let keys: (any TapKeySource)?
+    /// Empty without a master key. A verifier then completes the trial keys when it first needs them.
+    let keys: [any TapKeySource]
 
     /// - Parameters:
     ///   - stored: All stored issues of the cards concerned.
@@ -56,14 +56,13 @@ struct IssueIndex {
         let withID = Set(owners.values.compactMap(\.card))
         let withoutID = latest.filter { !withID.contains($0.uid) }
         let triedGenerations = Dictionary(withoutID.map { ($0.uid, $0.generation) }) { $1 }
-        let sealer = keys?.trialKeySealer
         var (issues, trialKeys): ([StoredIssue], [TrialKey]) = (issues, [])
         for (index, issue) in issues.enumerated() {
             guard triedGenerations[issue.uid] == issue.generation else {
                 issues[index].trialKey = nil
                 continue
             }
-            let key = try trialKey(for: issue, sealer)
+            let key = try trialKey(for: issue)
             // An issue that does not open here keeps the trial key that its own profile has listed.
             guard key.kind != .unopened || issue.trialKey == nil else { continue }
             trialKeys.append(key)
@@ -73,16 +72,16 @@ struct IssueIndex {
         return issues
     }
 
-    private func trialKey(for issue: StoredIssue, _ sealer: Sealer?) throws(NTAGError) -> TrialKey {
+    private func trialKey(for issue: StoredIssue) throws(NTAGError) -> TrialKey {
         let shape = issue.shape
         let shapeBytes = Array((shape ?? "").utf8)
         guard let sealedKeys = issue.sealedKeys else {
             return TrialKey(name: SystemCrypto.digest(shapeBytes), kind: .derived, shape: shape)
         }
-        guard let sealer, let metaKey = try keys?.storedKeys(of: issue)?.meta else {
+        guard let (stored, sealer) = try keys.storedKeys(of: issue) else {
             return TrialKey(name: SystemCrypto.digest(sealedKeys), kind: .unopened, shape: shape)
         }
-        var secret = metaKey.exposedBlock.bytes
+        var secret = stored.meta.exposedBlock.bytes
         defer { secret.wipe() }
         return TrialKey(
             name: sealer.fingerprint(secret + shapeBytes), kind: .stored, shape: shape,

@@ -26,6 +26,8 @@ struct IssueDetails {
     var sealedOptions: [UInt8]?
     /// Names keys that the operator has given, so that giving them to a second card draws a warning.
     var keysFingerprint: [UInt8]?
+    /// The `FormerKeys` of a card that begins a move. Nil leaves those that are stored.
+    var sealedFormerKeys: [UInt8]?
 }
 
 extension Registry {
@@ -36,9 +38,9 @@ extension Registry {
         fileprivate let claim: Claim?
     }
 
-    /// - Parameter keys: Lets the registry list the meta key of a card that has no id in its URL.
+    /// - Parameter keys: Let the registry seal the card's tap keys for verifiers.
     @discardableResult
-    func apply(_ change: CardChange, keys: any TapKeySource) throws(NTAGError) -> Receipt {
+    func apply(_ change: CardChange, keys: [any TapKeySource]) throws(NTAGError) -> Receipt {
         let uid = change.record.uid
         return try store.transaction(cards: [uid], locks: Self.locks(for: change)) { () throws(NTAGError) in
             let current = try card(uid)
@@ -62,8 +64,10 @@ extension Registry {
                 try store.save(sealedOptions: details.sealedOptions, of: uid)
                 if let fingerprint = details.keysFingerprint { try store.add(keyHolders: [(fingerprint, uid)]) }
             }
+            if let sealed = change.details?.sealedFormerKeys { try store.save(sealedFormerKeys: sealed, of: uid) }
+            if change.event != nil { try store.save(sealedFormerKeys: nil, of: uid) }
             if let reading = change.spending { try spendAll(upTo: [reading]) }
-            try store.save([change.record])
+            try save([change.record], keys: keys)
             if let event = change.event { try store.append(event, for: [change.record], by: operatorName()) }
             return Receipt(change: change, claim: claim)
         }
@@ -71,7 +75,7 @@ extension Registry {
 
     /// Takes back a `pending` record whose keys came off the card again before it gave a tap. A service's reply is
     /// stored again, so its keys can go to another card.
-    func withdraw(_ receipt: Receipt, keys: any TapKeySource) throws(NTAGError) {
+    func withdraw(_ receipt: Receipt, keys: [any TapKeySource]) throws(NTAGError) {
         let (change, uid) = (receipt.change, receipt.change.record.uid)
         try store.transaction(cards: [uid], locks: Self.locks(for: change)) { () throws(NTAGError) in
             let current = try card(uid)
@@ -84,11 +88,16 @@ extension Registry {
             }
             try store.save(sealedOptions: nil, of: uid)
             if let fingerprint = change.details?.keysFingerprint { try store.remove(keyHolder: uid, of: fingerprint) }
-            if let previous = change.previous { try store.save([previous]) } else { try store.removeCard(uid) }
+            if let previous = change.previous { try save([previous], keys: keys) } else { try store.removeCard(uid) }
         }
     }
 
     func sealedOptions(of uid: UID) throws(NTAGError) -> [UInt8]? { try store.sealedOptions(of: uid) }
+
+    /// Nil unless the card is half moved to other keys.
+    package func sealedFormerKeys(of uid: UID) throws(NTAGError) -> [UInt8]? { try store.sealedFormerKeys(of: uid) }
+
+    func halfMovedCards() throws(NTAGError) -> [CardRecord] { try store.cards(store.cardsWithFormerKeys()) }
 
     /// The first card that was given the keys with this fingerprint.
     func holder(ofKeys fingerprint: [UInt8]) throws(NTAGError) -> UID? { try store.keyHolder(fingerprint) }

@@ -80,6 +80,24 @@ extension Registry {
         }
     }
 
+    /// Seals anew what other key sets have sealed of claims.
+    func resealClaims(with sealer: Sealer) throws(NTAGError) {
+        for source in try store.sourcesWithReplies() {
+            try updateClaim(on: source) { claim in
+                claim.replies = claim.replies.map { reply in
+                    let resealed = sealer.reseal(reply.sealedBody, context: ServiceReply.sealingContext)
+                    return ServiceReply(uid: reply.uid, sealedBody: resealed ?? reply.sealedBody)
+                }
+            }
+        }
+        for (source, sealed) in try store.sealedClaims() {
+            guard let resealed = sealer.reseal(sealed, context: source) else { continue }
+            try updateClaim(on: source) { (_) throws(NTAGError) in
+                if try store.removeSealedClaim(on: source) { try store.add(sealedClaims: [(source, resealed)]) }
+            }
+        }
+    }
+
     private func updateClaim<Result>(on source: [UInt8], _ change: (inout Claim) throws(NTAGError) -> Result)
         throws(NTAGError) -> Result
     {

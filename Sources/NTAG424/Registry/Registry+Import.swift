@@ -6,8 +6,14 @@ package struct CardImport {
     /// Issues that the registry lacks. One may replace an issue of the same generation that has no stored keys.
     package let issues: [StoredIssue]
     package let spent: [CounterReading]
+    /// Of a card that was exported while it was half moved.
+    package let sealedFormerKeys: [UInt8]?
 
-    package init(record: CardRecord, statesGeneration: Bool, issues: [StoredIssue], spent: [CounterReading]) {
+    package init(
+        record: CardRecord, statesGeneration: Bool, issues: [StoredIssue], spent: [CounterReading],
+        sealedFormerKeys: [UInt8]?
+    ) {
+        self.sealedFormerKeys = sealedFormerKeys
         self.record = record
         self.statesGeneration = statesGeneration
         self.issues = issues
@@ -39,12 +45,14 @@ extension Registry {
     ///
     /// - Parameters:
     ///   - uids: The cards, each once.
-    ///   - keys: Nil without the master key.
+    ///   - keys: Nil without a master key.
+    ///   - retired: The key sets that the file has as retired. An import never ends a retirement.
     ///   - resolve: Given a card's index in `uids` and what is on record, while no one else can change that.
     package func importCards(
-        _ uids: [UID], keys: (any TapKeySource)?, resolve: (Int, History) throws(NTAGError) -> CardImport
+        _ uids: [UID], keys: IssuedKeys?, retired: Set<String>,
+        resolve: (Int, History) throws(NTAGError) -> CardImport
     ) throws(NTAGError) -> [ImportResult] {
-        let sorted = uids.sorted()
+        let (sorted, keys) = (uids.sorted(), keys?.tapSources ?? [])
         return try store.transaction(cards: sorted, locks: [.issues]) { () throws(NTAGError) in
             let known = try records(of: sorted)
             let stored = try store.issues(of: sorted)
@@ -56,7 +64,14 @@ extension Registry {
             try spendAll(upTo: imports.flatMap(\.spent))
 
             let merged = imports.map { Self.merge($0, over: known[$0.record.uid]) }
-            try store.save(merged.map(\.record).filter { $0 != known[$0.uid] }.sorted { $0.uid < $1.uid })
+            let toSave = zip(merged, imports).filter { $0.record != known[$0.record.uid] || !$1.issues.isEmpty }
+            try save(toSave.map(\.0.record).sorted { $0.uid < $1.uid }, keys: keys)
+            for (result, imported) in toSave where [.pending, .wiping].contains(result.record.state) {
+                guard result.outcome == .merged, let sealed = imported.sealedFormerKeys else { continue }
+                try store.save(sealedFormerKeys: sealed, of: result.record.uid)
+            }
+            try store.add(retired.union(merged.map(\.record.keyset)).map { KeySetRecord(name: $0) })
+            for name in retired.sorted() { try store.save(isRetired: true, ofKeyset: name) }
             // Read again, since each record shows its highest counter.
             let present = try records(of: sorted)
             let results = merged.map {
@@ -73,7 +88,7 @@ extension Registry {
         Dictionary(try store.cards(uids).map { ($0.uid, $0) }) { $1 }
     }
 
-    private func add(_ issues: [StoredIssue], to stored: [UID: [StoredIssue]], keys: (any TapKeySource)?)
+    private func add(_ issues: [StoredIssue], to stored: [UID: [StoredIssue]], keys: [any TapKeySource])
         throws(NTAGError)
     {
         let replaced = issues.compactMap { issue in
@@ -105,7 +120,7 @@ extension Registry {
                 incoming.state == .active && barred.contains(known.state) && known.keyID == incoming.keyID
             return revivesOldTaps ? (incoming.with(.revoked), .keptRevoked) : (incoming, .merged)
         }
-        known.label = incoming.label ?? known.label
+        (known.label, known.keyset) = (incoming.label ?? known.label, incoming.keyset)
         // States only move on. Another tool's list does not know whether our programming was finished.
         let movesOn = CardState.allCases.prefix { $0 != incoming.state }.contains(known.state)
         if movesOn && (imported.statesGeneration || known.state != .pending) { known.state = incoming.state }

@@ -7,12 +7,11 @@ extension Registry {
         try issues(of: uid).first { $0.generation == generation }
     }
 
-    /// The issue of each card's present generation, for the cards that have one.
-    func presentIssues(of uids: Set<UID>) throws(NTAGError) -> [(issue: StoredIssue, card: CardStatus)] {
-        let issues = try store.issues(of: uids.sorted())
-        let cards = try statuses(of: Set(issues.map(\.uid)))
-        return issues.compactMap { issue in
-            cards[issue.uid].flatMap { $0.generation == issue.generation ? (issue, $0) : nil }
+    /// For each of these cards that has issues: that of its present generation, or else its latest.
+    func issues(ofCards uids: Set<UID>) throws(NTAGError) -> [(issue: StoredIssue, card: CardStatus)] {
+        let issues = Dictionary(grouping: try store.issues(of: uids.sorted()), by: \.uid)
+        return try statuses(of: Set(issues.keys)).compactMap { uid, card in
+            (issues[uid]?.first { $0.generation == card.generation } ?? issues[uid]?.last).map { ($0, card) }
         }
     }
 
@@ -21,13 +20,9 @@ extension Registry {
         try store.owners(ofURLIDs: ids).compactMapValues(\.card)
     }
 
-    func latestIssues(of uids: Set<UID>) throws(NTAGError) -> [StoredIssue] {
-        try store.issues(of: uids.sorted()).latestOfEachCard
-    }
-
     /// The latest issues of a few of the cards that have an id.
     func sampleOfIssuesWithURLID() throws(NTAGError) -> [StoredIssue] {
-        try latestIssues(of: Set(store.cardsWithURLID(limit: 4)))
+        try store.issues(of: store.cardsWithURLID(limit: 4)).latestOfEachCard
     }
 
     /// What to tell the operator if there are more meta keys to try than a server's limit allows.
@@ -40,7 +35,7 @@ extension Registry {
     }
 
     /// The next page of trial keys. Placeholders that these keys open are replaced, and their keys come in a later page.
-    func trialKeys(after position: Int64, keys: any TapKeySource) throws(NTAGError) -> [TrialKey] {
+    func trialKeys(after position: Int64, keys: [any TapKeySource]) throws(NTAGError) -> [TrialKey] {
         let page = try store.trialKeys(after: position, limit: 1000)
         let unopened = try store.issues(withTrialKeys: page.filter { $0.kind == .unopened }.map(\.name))
         var uids: Set<UID> = []

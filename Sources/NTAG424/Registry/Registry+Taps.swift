@@ -1,11 +1,22 @@
 /// How strictly the registry judges taps.
 struct TapPolicy {
-    /// Whether a card that the registry has not met joins it.
-    let enrolls: Bool
+    /// The key sets in which a card that the registry has not met joins it.
+    let enrolling: Set<String>
     /// How far below a card's highest counter one that was never seen is still accepted.
     var window: Int = 0
-    /// The key set of a card that joins.
-    var keyset: String = Keyring.keyset
+    /// Let the registry seal the tap keys of a card that joins.
+    var keys: [any TapKeySource] = []
+}
+
+/// What the registry says of one genuine tap.
+struct TapRuling {
+    let status: TapStatus
+    /// Nil if the card is unknown.
+    var card: CardStatus?
+    /// The highest counter that was spent under the tap's MAC key before it.
+    var previousCounter: UInt32?
+    /// Whether the tap is `inactive` because its key set is retired.
+    var isRetired: Bool = false
 }
 
 extension Registry {
@@ -37,34 +48,44 @@ extension Registry {
         }
     }
 
-    private typealias Judgement = (statuses: [TapStatus], enrolled: [CardRecord], changed: [CounterID: SpentCounters])
+    private struct Judgement {
+        var rulings: [TapRuling] = []
+        var enrolled: [CardRecord] = []
+        /// The key sets of enrolled cards that the registry has not met.
+        var newKeysets: Set<String> = []
+        var changed: [CounterID: SpentCounters] = [:]
+    }
 
     /// Spends the tap's counter if it is the card's highest yet. Checking and storing are one atomic step.
     ///
     /// - Parameter enroll: Whether a card that the registry has not met joins it.
     /// - Returns: `valid` only once the counter is durably spent.
     public func accept(_ tap: VerifiedTap, enroll: Bool = false) throws(NTAGError) -> TapStatus {
-        try spend([tap], TapPolicy(enrolls: enroll)) { $0.first ?? .invalid }
+        try spend([tap], TapPolicy(enrolling: enroll ? [tap.keyset] : [])) { $0.first?.status ?? .invalid }
     }
 
     /// Judges taps in order, and spends the counters of the fresh ones in one transaction.
     ///
-    /// - Parameter beforeCommit: Gets the statuses inside that transaction. If it throws, nothing is spent.
+    /// - Parameter beforeCommit: Gets the rulings inside that transaction. If it throws, nothing is spent.
     func spend<Result>(
-        _ taps: [VerifiedTap], _ policy: TapPolicy, beforeCommit: ([TapStatus]) throws(NTAGError) -> Result
+        _ taps: [VerifiedTap], _ policy: TapPolicy, beforeCommit: ([TapRuling]) throws(NTAGError) -> Result
     ) throws(NTAGError) -> Result {
         let group = TapGroup(taps)
         return try store.transaction(cards: group.uids, locks: []) { () throws(NTAGError) in
             let judgement = try judge(group, policy)
-            try store.save(judgement.enrolled.sorted { $0.uid < $1.uid })
+            try store.save(
+                judgement.enrolled.sorted { $0.uid < $1.uid }.map { (card) throws(NTAGError) in
+                    try row(forDerived: card, keys: policy.keys)
+                })
+            try store.add(judgement.newKeysets.map { KeySetRecord(name: $0) })
             try store.save(judgement.changed)
-            return try beforeCommit(judgement.statuses)
+            return try beforeCommit(judgement.rulings)
         }
     }
 
     /// What `spend` would answer.
-    func preview(_ taps: [VerifiedTap], _ policy: TapPolicy) throws(NTAGError) -> [TapStatus] {
-        try judge(TapGroup(taps), policy).statuses
+    func preview(_ taps: [VerifiedTap], _ policy: TapPolicy) throws(NTAGError) -> [TapRuling] {
+        try judge(TapGroup(taps), policy).rulings
     }
 
     /// The known cards among these.
@@ -100,43 +121,56 @@ extension Registry {
     private func judge(_ group: TapGroup, _ policy: TapPolicy) throws(NTAGError) -> Judgement {
         var known = try store.statuses(group.uids)
         let before = try store.counters(group.sortedIDs)
-        // The generation in which each row's card is active under that row's MAC key. It is looked up once for each
-        // row, and not once for each tap.
-        var active = group.ids.map { known[$0.uid]?.activeGeneration(under: $0.keyID) }
+        let keysets = group.taps.isEmpty ? [] : try store.keysets()
+        let retired = Set(keysets.filter(\.isRetired).map(\.name))
+        let retiredCards = try cards(derivedBy: retired, among: known)
+        // Each row's card is looked up once, and not once for each tap.
+        var cards = group.ids.map { known[$0.uid] }
+        let isRetired = group.ids.map { retiredCards.contains($0.uid) }
         let stored = group.ids.map { before[$0] }
-        var spent = stored
-        var enrolled: [CardRecord] = []
-        let statuses: [TapStatus] = zip(group.taps, group.rows).map { tap, row in
-            guard let row, let counter = tap.counter else { return .invalid }
-            if active[row] == nil {
-                let id = group.ids[row]
-                if policy.enrolls && known[id.uid] == nil {
-                    enrolled.append(
-                        CardRecord(
-                            uid: id.uid, state: .active, generation: tap.generation, keyID: id.keyID,
-                            keyset: policy.keyset))
-                    known[id.uid] = CardStatus(isActive: true, generation: tap.generation, keyID: id.keyID)
+        var (spent, judgement) = (stored, Judgement())
+        judgement.rulings = zip(group.taps, group.rows).map { tap, row in
+            guard let row, let counter = tap.counter else { return TapRuling(status: .invalid) }
+            let (id, previous) = (group.ids[row], spent[row]?.highest)
+            if cards[row] == nil {
+                guard known[id.uid] != nil || !retired.contains(tap.keyset) else {
+                    return TapRuling(status: .inactive, previousCounter: previous, isRetired: true)
                 }
-                guard let card = known[id.uid] else { return .unknownCard }
-                active[row] = card.activeGeneration(under: id.keyID)
+                if known[id.uid] == nil && policy.enrolling.contains(tap.keyset) {
+                    judgement.enrolled.append(
+                        CardRecord(
+                            uid: id.uid, state: .active, generation: tap.generation, keyID: id.keyID, keyset: tap.keyset
+                        ))
+                    known[id.uid] = CardStatus(
+                        uid: id.uid, isActive: true, generation: tap.generation, keyID: id.keyID, keyset: tap.keyset)
+                }
+                cards[row] = known[id.uid]
             }
+            guard let card = cards[row] else { return TapRuling(status: .unknownCard, previousCounter: previous) }
             // The generation differs if the card was re-issued after the tap was checked.
-            guard active[row] == tap.generation else { return .inactive }
-            guard let isFresh = spent[row]?.spend(counter, window: policy.window) else {
-                spent[row] = SpentCounters(highest: counter, seen: 0)
-                return .valid
+            guard card.isActive, card.isBound(to: id.keyID), card.generation == tap.generation, !isRetired[row] else {
+                return TapRuling(
+                    status: .inactive, card: card, previousCounter: previous, isRetired: card.isActive && isRetired[row]
+                )
             }
-            return isFresh ? .valid : .replayed
+            let isFresh = spent[row]?.spend(counter, window: policy.window) ?? true
+            if previous == nil { spent[row] = SpentCounters(highest: counter, seen: 0) }
+            return TapRuling(status: isFresh ? .valid : .replayed, card: card, previousCounter: previous)
         }
-        var changed: [CounterID: SpentCounters] = Dictionary(minimumCapacity: spent.count)
-        for row in spent.indices where spent[row] != stored[row] { changed[group.ids[row]] = spent[row] }
-        return (statuses, enrolled, changed)
+        judgement.newKeysets = Set(judgement.enrolled.lazy.map(\.keyset)).subtracting(keysets.map(\.name))
+        judgement.changed.reserveCapacity(spent.count)
+        for row in spent.indices where spent[row] != stored[row] { judgement.changed[group.ids[row]] = spent[row] }
+        return judgement
     }
-}
 
-extension CardStatus {
-    fileprivate func activeGeneration(under keyID: Int64) -> UInt32? {
-        isActive && isBound(to: keyID) ? generation : nil
+    /// A card with stored keys is left out, since no master key gives them.
+    private func cards(derivedBy keysets: Set<String>, among cards: [UID: CardStatus]) throws(NTAGError) -> Set<UID> {
+        guard !keysets.isEmpty else { return [] }
+        let members = cards.values.filter { keysets.contains($0.keyset) }.map(\.uid)
+        let stored = try store.issues(of: members.sorted()).filter {
+            $0.sealedKeys != nil && $0.generation == cards[$0.uid]?.generation
+        }
+        return Set(members).subtracting(stored.map(\.uid))
     }
 }
 

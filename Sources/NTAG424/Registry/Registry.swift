@@ -71,7 +71,7 @@ public final class Registry {
                     .wrongState, "card \(uid) is \(card.state.rawValue), not \(origin.rawValue)",
                     hint: "its taps are refused as it is; only `ntag424 program` makes it active", uid: uid)
             }
-            try store.save([card.with(target)])
+            try store.save([CardRow(record: card.with(target))])
             try store.append(event, for: [card], by: operatorName())
             return card.with(target)
         }

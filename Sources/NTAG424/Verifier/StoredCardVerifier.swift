@@ -12,7 +12,7 @@ final class StoredCardVerifier {
         var outcomes: [TapVerifier.Outcome?]
         /// Whether the URL's MAC has been checked, so that no other key need be tried.
         var isDecided: [Bool]
-        /// Holds nil for a UID that has no present issue which opens here.
+        /// Holds nil for a UID that has no issue.
         var cards: [UID: Card?] = [:]
 
         init(_ urls: [UnsafeRawBufferPointer]) {
@@ -28,9 +28,12 @@ final class StoredCardVerifier {
     private struct Card {
         let status: CardStatus
         let issue: StoredIssue
-        let reader: UIDReader
+        /// Nil unless the issue is the card's present one, and its keys open here.
+        let reader: UIDReader?
         /// Nil if it is derived.
         let fileKey: AESKey?
+        /// That of its key set.
+        let verifier: TapVerifier
 
         /// Whether a URL with these ids passes this card's tap off as another card's.
         func isMisnamed(by ids: [(text: [UInt8], card: UID)]) -> Bool {
@@ -46,6 +49,12 @@ final class StoredCardVerifier {
         let metaKey: AESKey
     }
 
+    /// A key that has been sealed anew is listed again under another name, and must not cost a second trial.
+    private struct TrialID: Hashable {
+        let shape: String?
+        let keyID: Int64
+    }
+
     private typealias Fit = (index: Int, fields: TapVerifier.Located)
     private typealias Attempt = (index: Int, unverified: TapVerifier.UnverifiedTap, reader: UIDReader)
 
@@ -57,21 +66,25 @@ final class StoredCardVerifier {
     private static let matcherLimit: Int = 1024
 
     private let registry: Registry
+    private let verifiers: [TapVerifier]
+    /// That of the current set, which parses for all.
     private let verifier: TapVerifier
+    /// Opens tap keys and trial keys under every set.
     private let sealer: Sealer
     private let decryptor: PICCDecryptor = PICCDecryptor(key: .factory)
     private var matchers: [String: URLMatcher] = [:]
     /// The registry's trial keys up to `trialPosition`, as far as they open here.
     private var trials: [UIDReader] = []
-    private var trialNames: Set<[UInt8]> = []
+    private var trialIDs: Set<TrialID> = []
     private var trialPosition: Int64 = 0
 
     /// Nil if the verifier has no access to stored keys.
-    init?(registry: Registry, verifier: TapVerifier) {
-        guard let sealer = verifier.keys.trialKeySealer else { return nil }
+    init?(registry: Registry, verifiers: [TapVerifier]) {
+        guard let first = verifiers.first, let own = first.keys.tapSealer else { return nil }
         self.registry = registry
-        self.verifier = verifier
-        self.sealer = sealer
+        self.verifiers = verifiers
+        verifier = first
+        sealer = own.alsoOpening(verifiers.dropFirst().compactMap(\.keys.tapSealer))
     }
 
     /// One outcome for each URL; nil where no stored card's template even fits it.
@@ -85,13 +98,14 @@ final class StoredCardVerifier {
     /// Fetches the trial keys that were added since the last call, until there are more than `limit`.
     func hasMoreTrialKeys(than limit: Int) throws(NTAGError) -> Bool {
         while trials.count <= limit {
-            let page = try registry.trialKeys(after: trialPosition, keys: verifier.keys)
+            let page = try registry.trialKeys(after: trialPosition, keys: verifiers.map(\.keys))
             guard let last = page.last else { return false }
             trialPosition = last.position
             for key in page {
-                let metaKey = key.kind == .derived ? verifier.metaKey : key.open(with: sealer)
-                guard let metaKey, trialNames.insert(key.name).inserted else { continue }
-                trials.append(UIDReader(shape: key.shape, metaKey: metaKey))
+                for case let metaKey? in key.kind == .derived ? verifiers.map(\.metaKey) : [key.open(with: sealer)] {
+                    let id = TrialID(shape: key.shape, keyID: SDMCipher(key: metaKey.exposedBlock).keyID)
+                    if trialIDs.insert(id).inserted { trials.append(UIDReader(shape: key.shape, metaKey: metaKey)) }
+                }
             }
         }
         return true
@@ -110,20 +124,17 @@ final class StoredCardVerifier {
             for index in indices { batch.ids[index] = ids }
             for id in ids { urlsOfCard[id.card, default: []] += indices }
         }
-        var attempts: [Attempt] = []
-        for issue in try registry.latestIssues(of: Set(urlsOfCard.keys)) {
-            attempts += try read(urlsOfCard[issue.uid] ?? [], as: issue, in: &batch)
-        }
 
         let unnamed = batch.urls.indices.filter { batch.ids[$0].isEmpty }
         if sample.count == 1 {
             // While only one card has an id, that may be no more than the path of its service.
-            attempts += try read(unnamed, as: sample[0], in: &batch)
+            if !unnamed.isEmpty { urlsOfCard[sample[0].uid, default: []] += unnamed }
         } else {
             // A URL like those of the stored cards is well formed, even if it names none.
             for shape in Set(sample.map(\.shape)) { _ = fits(of: shape, among: unnamed, in: &batch) }
         }
-        try check(attempts, in: &batch)
+        try fetchCards(Set(urlsOfCard.keys), into: &batch)
+        try check(urlsOfCard.flatMap { read($1, asTapsOf: $0, in: &batch) }, in: &batch)
     }
 
     /// The taps of one card differ only in their fields, so they can share one lookup. The fields are cut out of the
@@ -168,11 +179,14 @@ final class StoredCardVerifier {
         }
     }
 
-    /// Reads URLs as taps of one issue.
-    private func read(_ indices: [Int], as issue: StoredIssue, in batch: inout Batch) throws(NTAGError) -> [Attempt] {
-        // Keys under another master key are another profile's business.
-        guard !indices.isEmpty, let (reader, _) = try keys(of: issue) else { return [] }
-        return decrypt(fits(of: reader.shape, among: indices, in: &batch), as: reader, in: batch)
+    private func read(_ indices: [Int], asTapsOf uid: UID, in batch: inout Batch) -> [Attempt] {
+        guard case let card?? = batch.cards[uid] else { return [] }
+        let fitting = fits(of: card.issue.shape, among: indices, in: &batch)
+        if let reader = card.reader { return decrypt(fitting, as: reader, in: batch) }
+        if !verifiers.contains(where: { $0.keyset == card.status.keyset }) {
+            for (index, _) in fitting { batch.outcomes[index] = .failure(.otherKeyset(card.status.keyset)) }
+        }
+        return []
     }
 
     /// The URLs that have this shape. From here on they are at worst `invalid`, and not `malformed`.
@@ -200,19 +214,13 @@ final class StoredCardVerifier {
         for (index, unverified, reader) in attempts where !batch.isDecided[index] {
             let isPlain = unverified.fields.ranges[.picc] == nil
             guard let uid = unverified.uid, case let card?? = batch.cards[uid],
-                isPlain ? card.reader.shape == reader.shape : card.reader == reader
+                let own = card.reader, isPlain ? own.shape == reader.shape : own == reader
             else { continue }
             guard !card.isMisnamed(by: batch.ids[index]) else {
                 batch.outcomes[index] = .failure(.invalid("the id in the URL is another card's"))
                 continue
             }
-            let (url, generation) = (batch.urls[index], card.status.generation)
-            let outcome =
-                if let key = card.fileKey {
-                    verifier.authenticate(unverified, in: url, generation: generation, fileKey: key)
-                } else {
-                    try verifier.authenticate(unverified, in: url, generation: generation)
-                }
+            let outcome = try checkMAC(of: unverified, in: batch.urls[index], as: card)
             batch.outcomes[index] = outcome.flatMap {
                 card.status.isBound(to: $0.keyID) ? outcome : .failure(.otherMACKey)
             }
@@ -220,22 +228,40 @@ final class StoredCardVerifier {
         }
     }
 
+    private func checkMAC(of unverified: TapVerifier.UnverifiedTap, in url: UnsafeRawBufferPointer, as card: Card)
+        throws(NTAGError) -> TapVerifier.Outcome
+    {
+        // A plain mirror does not show its mode, and stored keys move from set to set, so any set's mode will do.
+        let isPlain = unverified.fields.ranges[.picc] == nil
+        let modes = isPlain ? CipherMode.allCases.filter(verifiers.map(\.plainMirrorCipher).contains) : []
+        var outcome: TapVerifier.Outcome = .failure(.noPresentIssue)
+        for mode in isPlain ? modes : [unverified.cipher] {
+            let tap = TapVerifier.UnverifiedTap(fields: unverified.fields, cipher: mode, picc: unverified.picc)
+            let generation = card.status.generation
+            outcome =
+                if let key = card.fileKey {
+                    card.verifier.authenticate(tap, in: url, generation: generation, fileKey: key)
+                } else {
+                    try card.verifier.authenticate(tap, in: url, generation: generation, card: card.status)
+                }
+            if case .success = outcome { break }
+        }
+        return outcome
+    }
+
     private func fetchCards(_ uids: Set<UID>, into batch: inout Batch) throws(NTAGError) {
         let missing = uids.filter { batch.cards[$0] == nil }
         for uid in missing { batch.cards[uid] = .some(nil) }
-        for (issue, status) in try registry.presentIssues(of: missing) {
-            guard let (reader, fileKey) = try keys(of: issue) else { continue }
-            batch.cards[issue.uid] = Card(status: status, issue: issue, reader: reader, fileKey: fileKey)
-        }
-    }
-
-    /// Nil if they do not open here. The file key is nil if it is derived.
-    private func keys(of issue: StoredIssue) throws(NTAGError) -> (UIDReader, fileKey: AESKey?)? {
-        guard issue.sealedKeys != nil else {
-            return verifier.metaKey.map { (UIDReader(shape: issue.shape, metaKey: $0), nil) }
-        }
-        return try verifier.keys.storedKeys(of: issue).map {
-            (UIDReader(shape: issue.shape, metaKey: $0.meta), $0.file)
+        for (issue, status) in try registry.issues(ofCards: missing) {
+            let own = verifiers.first { $0.keyset == status.keyset } ?? verifier
+            var (metaKey, fileKey): (AESKey?, AESKey?) = (own.metaKey, nil)
+            if issue.sealedKeys != nil {
+                let stored = try verifiers.map(\.keys).storedKeys(of: issue)?.keys ?? sealer.tapKeys(of: status)
+                (metaKey, fileKey) = (stored?.meta, stored?.file)
+            }
+            let isPresent = issue.generation == status.generation
+            let reader = isPresent ? metaKey.map { UIDReader(shape: issue.shape, metaKey: $0) } : nil
+            batch.cards[issue.uid] = Card(status: status, issue: issue, reader: reader, fileKey: fileKey, verifier: own)
         }
     }
 

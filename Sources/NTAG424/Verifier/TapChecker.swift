@@ -14,25 +14,32 @@ public final class TapChecker {
     public var trialLimit: Int = .max
 
     package let registry: Registry?
-    private let verifier: TapVerifier
-    let generation: UInt32
-    private let enroll: Bool
+    let keysets: KeySetVerifier
+    private let enrolling: Set<String>
     /// Nil without a registry, or without access to stored keys.
     private let storedCards: StoredCardVerifier?
 
-    var policy: TapPolicy { TapPolicy(enrolls: enroll, window: window, keyset: verifier.keyset) }
+    var policy: TapPolicy {
+        TapPolicy(enrolling: enrolling, window: window, keys: keysets.members.map(\.verifier.keys))
+    }
 
     /// - Parameters:
     ///   - verifier: Decides what is genuine. If its keyring has a master key, cards with stored keys verify too.
     ///   - registry: Decides what is fresh. Without one, replays are not checked.
     ///   - generation: The key generation of a card that the registry has not met.
     ///   - enroll: Whether such a card joins the registry at its first genuine tap.
-    public init(verifier: TapVerifier, registry: Registry?, generation: UInt32 = 0, enroll: Bool = false) {
-        self.verifier = verifier
+    public convenience init(verifier: TapVerifier, registry: Registry?, generation: UInt32 = 0, enroll: Bool = false) {
+        self.init(keysets: [(verifier, generation, enroll)], registry: registry)
+    }
+
+    /// The same for each of up to `KeySet.countLimit` key sets.
+    package init(keysets: [(verifier: TapVerifier, generation: UInt32, enroll: Bool)], registry: Registry?) {
         self.registry = registry
-        self.generation = generation
-        self.enroll = enroll
-        storedCards = registry.flatMap { StoredCardVerifier(registry: $0, verifier: verifier) }
+        self.keysets = KeySetVerifier(
+            members: keysets.map { KeySetVerifier.Member(verifier: $0.verifier, generation: $0.generation) },
+            registry: registry)
+        enrolling = Set(keysets.filter(\.enroll).map(\.verifier.keyset))
+        storedCards = registry.flatMap { StoredCardVerifier(registry: $0, verifiers: keysets.map(\.verifier)) }
     }
 
     /// One verdict for each URL, in order, under one commit. It throws if the registry fails, and then none is valid.
@@ -72,11 +79,11 @@ public final class TapChecker {
     package func commit(_ group: Group, beforeCommit: (([Verdict]) throws(NTAGError) -> Void)? = nil)
         throws(NTAGError) -> [Verdict]
     {
-        guard let registry else { return verdicts(for: group, statuses: nil) }
+        guard let registry else { return verdicts(for: group, rulings: nil) }
         let taps = group.compactMap { try? $0.get() }
-        if taps.isEmpty && beforeCommit == nil { return verdicts(for: group, statuses: []) }
-        return try registry.spend(taps, policy) { (statuses) throws(NTAGError) in
-            let verdicts = verdicts(for: group, statuses: statuses[...])
+        if taps.isEmpty && beforeCommit == nil { return verdicts(for: group, rulings: []) }
+        return try registry.spend(taps, policy) { (rulings) throws(NTAGError) in
+            let verdicts = verdicts(for: group, rulings: rulings)
             try beforeCommit?(verdicts)
             return verdicts
         }
@@ -88,75 +95,29 @@ public final class TapChecker {
         return try registry?.trialLimitWarning(trialLimit)
     }
 
-    private func verdicts(for group: Group, statuses: ArraySlice<TapStatus>?) -> [Verdict] {
-        var statuses = statuses
-        let isChecked = statuses != nil
+    /// - Parameter rulings: One for each genuine tap; nil without a registry.
+    private func verdicts(for group: Group, rulings: [TapRuling]?) -> [Verdict] {
+        var remaining = rulings?.makeIterator()
         return group.map { result in
             switch result {
-            case .failure(let rejection): Verdict(rejection, isReplayChecked: isChecked)
+            case .failure(let rejection): Verdict(rejection, isReplayChecked: rulings != nil)
             case .success(let tap):
-                Verdict(isChecked ? statuses?.popFirst() ?? .invalid : .valid, tap: tap, isReplayChecked: isChecked)
+                Verdict(tap, ruling: rulings == nil ? nil : remaining?.next() ?? TapRuling(status: .invalid))
             }
         }
     }
 
     private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError) -> Group {
-        guard let registry else {
-            return try lines.map { (line) throws(NTAGError) in
-                let unverified: TapVerifier.UnverifiedTap
-                do throws(TapRejection) { unverified = try verifier.open(text.part(line)) } catch {
-                    return .failure(error)
-                }
-                return try verifier.authenticate(unverified, in: text.part(line), generation: generation)
-            }
-        }
-        let opened = lines.map { line in
-            Result { () throws(TapRejection) in try verifier.open(text.part(line)) }
-        }
-        var uids: Set<UID> = Set(minimumCapacity: min(opened.count, 1024))
-        for case .success(let unverified) in opened { if let uid = unverified.uid { uids.insert(uid) } }
-        let statuses = try registry.statuses(of: uids)
-        var refused: [Int] = []
-        var group = try lines.indices.map { (index) throws(NTAGError) in
-            let outcome: TapVerifier.Outcome =
-                switch opened[index] {
-                case .failure(let rejection): .failure(rejection)
-                case .success(let unverified):
-                    try authenticate(
-                        unverified, in: text.part(lines[index]), as: unverified.uid.flatMap { statuses[$0] })
-                }
-            if case .failure = outcome { refused.append(index) }
-            return outcome
-        }
-        guard let storedCards, !refused.isEmpty else { return group }
+        var findings = try keysets.authenticate(lines, in: text)
+        guard let storedCards else { return findings.outcomes }
+        let refused = lines.indices.filter { if case .failure = findings.outcomes[$0] { true } else { false } }
+        guard !refused.isEmpty else { return findings.outcomes }
         let retried = try storedCards.authenticate(refused.map { text.part(lines[$0]) }, trialLimit: trialLimit)
         for case (let index, let outcome?) in zip(refused, retried) {
-            // Where the profile's meta key has opened the URL, its reason for refusing says more.
-            if case .failure = outcome, case .success = opened[index] { continue }
-            group[index] = outcome
+            // Where a key set's meta key has opened the URL, its reason for refusing says more.
+            if case .failure = outcome, findings.reach[index] >= .uid { continue }
+            findings.outcomes[index] = outcome
         }
-        return group
+        return findings.outcomes
     }
-
-    /// Checks a tap under the profile's keys, for the generation and the MAC key that are on record for its card.
-    private func authenticate(
-        _ unverified: TapVerifier.UnverifiedTap, in url: UnsafeRawBufferPointer, as card: CardStatus?
-    )
-        throws(NTAGError) -> TapVerifier.Outcome
-    {
-        let outcome = try verifier.authenticate(unverified, in: url, generation: card?.generation ?? generation)
-        guard let card, case .success(let tap) = outcome else { return outcome }
-        // A record that does not name its MAC key is still bound to stored keys, if it has them.
-        if card.keyID == nil, storedCards != nil, let uid = tap.uid,
-            try registry?.issue(of: uid, generation: card.generation)?.sealedKeys != nil
-        {
-            return .failure(.otherMACKey)
-        }
-        return card.isBound(to: tap.keyID) ? outcome : .failure(.otherMACKey)
-    }
-}
-
-extension TapRejection {
-    static let otherMACKey: TapRejection = .invalid(
-        "the card is on record with another MAC key; if it has been given new keys elsewhere, import them")
 }

@@ -30,7 +30,7 @@ public final class TapVerifier {
     /// The meta key that the cards of the key set share.
     let metaKey: AESKey?
     private let hasSharedFileKey: Bool
-    private let plainMirrorCipher: CipherMode
+    let plainMirrorCipher: CipherMode
     private let tamperOffset: Int?
     /// Holds the shared file key for good, or each card's in turn.
     private let sdm: SDMCipher = SDMCipher()
@@ -49,16 +49,15 @@ public final class TapVerifier {
     ///   - tamperOffset: Where the tamper letters lie in the decrypted `{enc}` data.
     public convenience init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes, tamperOffset: Int? = nil)
     {
-        self.init(
-            template, keys.withOwnDiversifiers, Keyring.keyset, (keys.metaKey, keys.fixedFileKey), cipher, tamperOffset)
+        self.init(template, keys.withOwnDiversifiers, keys.sharedKeys(), cipher, tamperOffset)
     }
 
     /// For a source that can fail. Check its taps with a ``TapChecker``, which reports that as an outage.
     package convenience init(
-        template: URLTemplate?, source: any TapKeySource, keyset: String, cipher: CipherMode = .aes,
+        template: URLTemplate?, source: any TapKeySource, cipher: CipherMode = .aes,
         tamperOffset: Int? = nil
     ) throws(NTAGError) {
-        self.init(template, source, keyset, try source.sharedKeys(in: keyset), cipher, tamperOffset)
+        self.init(template, source, try source.sharedKeys(), cipher, tamperOffset)
     }
 
     /// For cards whose MAC keys you look up yourself. Return nil for a card that you do not know.
@@ -67,16 +66,16 @@ public final class TapVerifier {
         fileKey: @escaping (UID) -> AESKey?
     ) {
         let source = SuppliedKeys(metaKey: metaKey, lookUp: fileKey)
-        self.init(template, source, Keyring.keyset, (metaKey, nil), cipher, tamperOffset, cache: nil)
+        self.init(template, source, (metaKey, nil), cipher, tamperOffset, cache: nil)
     }
 
     private init(
-        _ template: URLTemplate?, _ keys: any TapKeySource, _ keyset: String, _ shared: (meta: AESKey?, file: AESKey?),
+        _ template: URLTemplate?, _ keys: any TapKeySource, _ shared: (meta: AESKey?, file: AESKey?),
         _ cipher: CipherMode, _ tamperOffset: Int?, cache: FileKeyCache? = FileKeyCache()
     ) {
         matcher = template.map(URLMatcher.init)
         self.keys = keys
-        self.keyset = keyset
+        keyset = keys.keyset
         self.cache = cache
         metaKey = shared.meta
         decryptor = shared.meta.map(PICCDecryptor.init(key:))
@@ -95,8 +94,11 @@ public final class TapVerifier {
         }.get()
     }
 
+    /// Where the fields are, if the URL is like the last one. That is far quicker to find out than whether it matches.
+    func recall(_ url: UnsafeRawBufferPointer) -> Located? { memo.fields(of: url) }
+
     func locate(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Located {
-        if let known = memo.fields(of: url) { return known }
+        if let known = recall(url) { return known }
         let found = try locate(url, with: matcher)
         memo.remember(found, of: url)
         return found
@@ -150,16 +152,18 @@ public final class TapVerifier {
     }
 
     /// The second half. `url` is the one that the tap came from. It throws only if the keys are out of reach.
-    func authenticate(_ unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, generation: UInt32) throws(NTAGError)
-        -> Outcome
-    {
+    ///
+    /// - Parameter card: Holds the file key for a verifier that cannot derive it.
+    func authenticate(
+        _ unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, generation: UInt32, card: CardStatus? = nil
+    ) throws(NTAGError) -> Outcome {
         if hasSharedFileKey { return checkMAC(of: unverified, in: url, generation: generation, under: sdm) }
         guard let uid = unverified.uid else {
             return .failure(.invalid("the tap holds no UID, and the file key depends on it"))
         }
         let cached = cache?.key(of: uid, generation: generation)
-        let found = if let cached { cached } else { try keys.fileKey(in: keyset, uid: uid, generation: generation) }
-        guard var key = found else { return .failure(.invalid("there is no file key for this card")) }
+        let found = if let cached { cached } else { try fileKey(of: uid, generation: generation, card: card) }
+        guard var key = found else { return .failure(keys.tapSealer == nil ? .noFileKey : .noSealedFileKey(for: card)) }
         defer { key.wipe() }
         sdm.rekey(key)
         let outcome = checkMAC(of: unverified, in: url, generation: generation, under: sdm)
@@ -172,6 +176,10 @@ public final class TapVerifier {
     ) -> Outcome {
         guestSDM.rekey(fileKey.exposedBlock)
         return checkMAC(of: unverified, in: url, generation: generation, under: guestSDM)
+    }
+
+    private func fileKey(of uid: UID, generation: UInt32, card: CardStatus?) throws(NTAGError) -> Block? {
+        try keys.fileKey(of: uid, generation: generation) ?? card.flatMap { keys.tapSealer?.fileKey(of: $0) }
     }
 
     private func checkMAC(
@@ -203,8 +211,7 @@ public final class TapVerifier {
         return .success(
             VerifiedTap(
                 uid: unverified.uid, counter: unverified.picc.counter, generation: generation,
-                cipher: unverified.cipher,
-                keyID: sdm.keyID, extras: extras))
+                cipher: unverified.cipher, keyID: sdm.keyID, keyset: keyset, extras: extras))
     }
 
     private func tamper(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {
@@ -216,15 +223,29 @@ public final class TapVerifier {
     }
 }
 
+extension TapRejection {
+    fileprivate static let noFileKey: TapRejection = .invalid("there is no file key for this card")
+
+    /// For a verifier's directory.
+    fileprivate static func noSealedFileKey(for card: CardStatus?) -> TapRejection {
+        card == nil
+            ? .invalid("the card is not in the registry, so a verifier's profile has no key to check its MAC")
+            : .invalid(
+                "the registry has no tap key of this card that opens here; run `ntag424 keysets verifier` again where "
+                    + "its master key is")
+    }
+}
+
 /// File keys that the caller looks up.
 private struct SuppliedKeys: TapKeySource {
     let metaKey: AESKey?
     let lookUp: (UID) -> AESKey?
-    let trialKeySealer: Sealer? = nil
+    let keyset: String = Keyring.defaultKeyset
+    let tapSealer: Sealer? = nil
 
-    func sharedKeys(in keyset: String) -> (meta: AESKey?, file: AESKey?) { (metaKey, nil) }
+    func sharedKeys() -> (meta: AESKey?, file: AESKey?) { (metaKey, nil) }
 
-    func fileKey(in keyset: String, uid: UID, generation: UInt32) -> Block? { lookUp(uid)?.exposedBlock }
+    func fileKey(of uid: UID, generation: UInt32) -> Block? { lookUp(uid)?.exposedBlock }
 
     func storedKeys(of issue: StoredIssue) -> TapKeys? { nil }
 }

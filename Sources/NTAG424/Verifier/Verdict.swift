@@ -6,7 +6,7 @@ public enum TapStatus: String, CaseIterable, Sendable {
     case replayed
     /// Genuine, but the card is not in the registry.
     case unknownCard = "unknown_card"
-    /// Genuine, but the card is revoked, wiped or half programmed.
+    /// Genuine, but the card is revoked, wiped or half programmed, or its key set is retired.
     case inactive
     /// Well formed, but the keys or the MAC do not fit.
     case invalid
@@ -22,10 +22,22 @@ public struct Verdict: Sendable {
     public let tap: VerifiedTap?
     /// Whether a registry took part. Without one, a replayed URL is `valid`.
     public let isReplayChecked: Bool
+    /// The card's highest counter before this tap. Nil if it had none, or if no registry was asked.
+    public let previousCounter: UInt32?
+    /// Nil unless the registry knows the card.
+    package let card: CardStatus?
     private let rejection: Rejection?
+
+    /// The card's key set. Nil unless the MAC holds and a registry was asked.
+    public var keyset: String? { isReplayChecked ? card?.keyset ?? tap?.keyset : nil }
+    /// The operator's name for the card.
+    public var label: String? { card?.label }
 
     /// Behind one reference, it leaves other verdicts cheap to copy.
     private final class Rejection: Sendable {
+        static let retired: Rejection = Rejection(
+            "the card's key set is retired; `ntag424 program --reissue` moves the card to the current one")
+
         let reason: String
 
         init(_ reason: String) {
@@ -36,9 +48,10 @@ public struct Verdict: Sendable {
     /// Whether there is nothing to tell but the UID and the counter.
     package var isPlainlyValid: Bool { status == .valid && tap?.extras == nil }
 
-    /// These two read the tap without copying it.
+    /// These read the tap without copying it.
     package var uid: UID? { tap?.uid }
     package var counter: UInt32? { tap?.counter }
+    package var generation: UInt32? { tap?.generation }
 
     /// The cause of a refusal.
     public var reason: String? {
@@ -46,7 +59,7 @@ public struct Verdict: Sendable {
         case .valid: nil
         case .replayed: "this counter, or a higher one, was accepted before"
         case .unknownCard: "the card is not in the registry; program it here, or verify with --enroll"
-        case .inactive: "the card is revoked, wiped or half programmed"
+        case .inactive: rejection?.reason ?? "the card is revoked, wiped or half programmed"
         case .invalid, .malformed:
             rejection?.reason ?? "the tap lacks a UID or a counter, so it would pass for ever"
         }
@@ -54,15 +67,17 @@ public struct Verdict: Sendable {
 
     init(_ rejection: TapRejection, isReplayChecked: Bool) {
         status = rejection.kind == .malformed ? .malformed : .invalid
-        tap = nil
+        (tap, card, previousCounter) = (nil, nil, nil)
         self.isReplayChecked = isReplayChecked
         self.rejection = Rejection(rejection.reason)
     }
 
-    init(_ status: TapStatus, tap: VerifiedTap, isReplayChecked: Bool) {
-        self.status = status
+    /// - Parameter ruling: Nil without a registry.
+    init(_ tap: VerifiedTap, ruling: TapRuling?) {
+        status = ruling?.status ?? .valid
         self.tap = tap
-        self.isReplayChecked = isReplayChecked
-        rejection = nil
+        isReplayChecked = ruling != nil
+        (card, previousCounter) = (ruling?.card, ruling?.previousCounter)
+        rejection = ruling?.isRetired == true ? .retired : nil
     }
 }

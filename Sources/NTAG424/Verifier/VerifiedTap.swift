@@ -10,6 +10,8 @@ public struct VerifiedTap: Sendable {
     public let cipher: CipherMode
     /// Names the MAC key, to which a counter floor belongs.
     package let keyID: Int64
+    /// The key set of the verifier that has checked it.
+    package let keyset: String
     let extras: Extras?
 
     /// The decrypted `{enc}` data.

@@ -5,7 +5,6 @@ struct LinkClient {
     static let damage: NTAGError = NTAGError(
         .registryUnavailable, "the registry's record of this link or row is damaged",
         hint: "restore the registry from a backup")
-    private static let replyContext: [UInt8] = Array("service reply".utf8)
 
     let issuedKeys: IssuedKeys
     var timeout: Duration = .seconds(30)
@@ -77,11 +76,13 @@ struct LinkClient {
     }
 
     func seal(_ body: [UInt8], about uid: UID?) -> ServiceReply {
-        ServiceReply(uid: uid, sealedBody: issuedKeys.sealer.seal(body, context: Self.replyContext))
+        ServiceReply(uid: uid, sealedBody: issuedKeys.sealer.seal(body, context: ServiceReply.sealingContext))
     }
 
     private func open(_ reply: ServiceReply) throws(NTAGError) -> [UInt8] {
-        guard let body = issuedKeys.sealer.open(reply.sealedBody, context: Self.replyContext) else { throw Self.damage }
+        guard let body = issuedKeys.sealer.open(reply.sealedBody, context: ServiceReply.sealingContext) else {
+            throw Self.damage
+        }
         return body
     }
 

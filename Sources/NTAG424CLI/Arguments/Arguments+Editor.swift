@@ -13,6 +13,7 @@ extension Arguments {
     func withEditor<Value>(_ body: (CardEditor) async throws -> Value) async throws -> Value {
         try checkExclusive(.key, .keys, .masterKey)
         var (keys, expected): (CardEditor.Keys, UID?) = (.factory, try self[.cardUID].map(uid))
+        var issuedKeys: IssuedKeys?
         if let key = try key(.key, AESKey.init(hex:)) {
             keys = .key(key)
         } else if let path = self[.keys] {
@@ -20,11 +21,13 @@ extension Arguments {
             guard entries.count == 1 else { throw misuse("--keys takes the keys of one card here") }
             (keys, expected) = (.card(entries[0].keys), expected ?? entries[0].uid)
         } else if let profile = try profileIfAny() {
-            keys = .registry(profile.keys, try openRegistry(), firstGeneration: profile.generation)
+            issuedKeys = try profile.issuedKeys(registry: openRegistry(for: profile))
         }
         return try await withOneCard { tag, _ in
             Interruption.catchOnce()
-            let value = try await body(CardEditor(tag, keys: keys, expecting: expected))
+            let editor = try await CardEditor(tag, keys: keys, expecting: expected)
+            if let issuedKeys { editor.findKeys(in: issuedKeys) }
+            let value = try await body(editor)
             for warning in await tag.closeSessionOrWarn() { console.warn(warning) }
             return value
         }

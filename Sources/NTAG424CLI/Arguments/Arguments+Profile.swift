@@ -14,16 +14,19 @@ extension Arguments {
         return ProfileDirectory(path: path)
     }
 
-    /// The stored profile. A master key on the command line stands in for the stored one, and is checked like it. So
-    /// is every other option that decides the keys.
-    func storedProfile() throws -> Profile {
+    /// The stored profile, with the set of --keyset as the current one. A master key on the command line stands in for a
+    /// stored one, and is checked like it. So is every other option that decides the keys.
+    ///
+    /// - Parameter needsMasterKey: Whether a verifier's profile is refused.
+    func storedProfile(needsMasterKey: Bool = true) throws -> Profile {
         let profile = try directory().load(masterKey: key(.masterKey, MasterKey.init(hex:)))
-        let keys = profile.keys
+        if needsMasterKey && profile.keys.isVerifyOnly { throw NTAGError.verifyOnly }
+        let (sets, keys) = (try directory().keysets().all, profile.sets.map(\.keys))
         let agreements: [(option: Option, agrees: Bool?)] = [
-            (.scheme, try self[.scheme].map { try KeyScheme(named: $0) == keys.derivation?.scheme }),
-            (.suffix, try hex(.suffix).map { $0 == keys.derivation?.suffix }),
-            (.metaKey, try key(.metaKey, AESKey.init(hex:)).map { $0 == keys.metaKey }),
-            (.fileKey, try key(.fileKey, AESKey.init(hex:)).map { $0 == keys.fixedFileKey }),
+            (.scheme, try self[.scheme].map(KeyScheme.init(named:)).map(sets.map(\.scheme).contains)),
+            (.suffix, try hex(.suffix).map(sets.map(\.suffix).contains)),
+            (.metaKey, try key(.metaKey, AESKey.init(hex:)).map(keys.compactMap(\.metaKey).contains)),
+            (.fileKey, try key(.fileKey, AESKey.init(hex:)).map(keys.compactMap(\.fixedFileKey).contains)),
         ]
         if let option = agreements.first(where: { $0.agrees == false })?.option {
             throw NTAGError(
@@ -31,32 +34,37 @@ extension Arguments {
                 "--\(option.name) is not that of the profile in \(try directory().path)",
                 hint: "leave it out; or leave --dir out and give keys, to verify without a profile")
         }
-        return profile
+        return try self[.keyset].map(profile.using(keyset:)) ?? profile
     }
 
     /// For a command that can do without a profile: it uses one that is there, or that an option calls for.
-    func profileIfAny() throws -> Profile? {
-        guard !hasProfile, !has(.masterKey), !has(.generation) else { return try storedProfile() }
+    func profileIfAny(needsMasterKey: Bool = true) throws -> Profile? {
+        guard !hasProfile, ![.masterKey, .generation, .keyset].contains(where: has) else {
+            return try storedProfile(needsMasterKey: needsMasterKey)
+        }
         if has(.dir) { console.warn("there is no profile in \(try directory().path), so it is not used") }
         return nil
     }
 
-    /// A profile from the options alone.
-    func newProfile(masterKey: MasterKey?) throws -> Profile {
+    /// A profile of one key set, from the options and else from `defaults`.
+    func newProfile(masterKey: MasterKey?, defaults: KeySetOptions = KeySetOptions()) throws -> Profile {
         let (meta, file) = (
             try key(.metaKey, AESKey.init(hex:)), try key(.fileKey, AESKey.init(hex:))
         )
         let keys: Keyring
         if let masterKey {
-            let scheme = try self[.scheme].map(KeyScheme.init(named:)) ?? .bolt
-            keys = Keyring(
-                try KeyDerivation(scheme, master: masterKey, suffix: hex(.suffix) ?? []), metaKey: meta, fileKey: file)
+            let scheme = try self[.scheme].map(KeyScheme.init(named:)) ?? defaults.scheme
+            // A suffix means something else under each scheme.
+            let suffix = try hex(.suffix) ?? (scheme == defaults.scheme ? defaults.suffix : [])
+            keys = Keyring(try KeyDerivation(scheme, master: masterKey, suffix: suffix), metaKey: meta, fileKey: file)
         } else {
             guard let file else { throw misuse("there is no key for the MAC: give --file-key or --master-key") }
             guard !has(.scheme), !has(.suffix) else { throw misuse("--scheme and --suffix need --master-key") }
             keys = Keyring(metaKey: meta, fileKey: file)
         }
-        let profile = try overriding(Profile(template: nil, keys: keys))
+        var profile = try overriding(defaults.profile(keys: keys))
+        profile.keys.roles = try KeyRoles(
+            meta: slot(.metaSlot) ?? defaults.roles.meta, file: slot(.fileSlot) ?? defaults.roles.file)
         guard keys.metaKey != nil || profile.template?.has(.picc) != true else {
             throw misuse("there is no key for {picc}: give --meta-key or --master-key")
         }
@@ -68,19 +76,19 @@ extension Arguments {
     var hasKeys: Bool { has(.masterKey) || has(.metaKey) || has(.fileKey) }
 
     func warnOfFactoryKeys(in profile: Profile) {
-        guard profile.keys.usesFactoryKeys else { return }
+        guard profile.sets.contains(where: \.keys.usesFactoryKeys) else { return }
         console.warn("a key is all zeros, as on a new card, so anyone can read or forge these taps")
     }
 
-    /// Applies the options that hold no key.
+    /// Applies the options that hold no key, to every key set.
     func overriding(_ stored: Profile) throws -> Profile {
-        var profile = stored
-        profile.template = try template() ?? stored.template
-        profile.generation = try integer(.generation, in: 0...UInt32.max) ?? profile.generation
-        profile.tamperOffset = try integer(.tamperOffset, in: 0...110) ?? profile.tamperOffset
-        if has(.lrp) { profile.cipher = .lrp }
-        if has(.enroll) { profile.enrolls = true }
-        return profile
+        try stored.changingEachSet { set in
+            set.template = try template() ?? set.template
+            set.generation = try integer(.generation, in: 0...UInt32.max) ?? set.generation
+            set.tamperOffset = try integer(.tamperOffset, in: 0...110) ?? set.tamperOffset
+            if has(.lrp) { set.cipher = .lrp }
+            if has(.enroll) { set.enrolls = true }
+        }
     }
 
     private func template() throws -> URLTemplate? {

@@ -2,11 +2,40 @@ import NTAG424IO
 import NTAG424Postgres
 import NTAG424Profile
 import NTAG424SQLite
+import Synchronization
 
 /// From options and environment to a registry.
 extension Arguments {
+    /// Each reader and each thread opens the registry anew.
+    private static let hasWarnedOfKeysets: Atomic<Bool> = Atomic(false)
+
     /// The registry that --db or the environment names, if either does.
     var explicitRegistry: String? { self[.db] ?? environmentValue("NTAG424_DB") }
+
+    /// The registry as output names it.
+    func registryName() throws -> String {
+        try explicitRegistry.map { $0.isPostgresAddress ? "PostgreSQL" : $0 } ?? directory().registryPath
+    }
+
+    /// Whether opening the registry would not create its file.
+    func hasRegistry() throws -> Bool {
+        try explicitRegistry?.isPostgresAddress == true || Files.exists(explicitRegistry ?? directory().registryPath)
+    }
+
+    /// Opens the registry for work with a profile's keys.
+    func openRegistry(for profile: Profile) throws -> Registry {
+        let registry = try openRegistry()
+        try checkKeysets(of: profile, in: registry)
+        return registry
+    }
+
+    /// Refuses a key set that the registry knows under another master key, and warns of those that the profile lacks.
+    func checkKeysets(of profile: Profile, in registry: Registry) throws {
+        guard let warning = try registry.warning(aboutKeysetsBeyond: profile.sets.map(\.keys)),
+            !Self.hasWarnedOfKeysets.exchange(true, ordering: .relaxed)
+        else { return }
+        console.warn(warning)
+    }
 
     /// - Parameter patience: How long to wait for another writer, or for a server that has fallen silent.
     func openRegistry(patience: Duration? = nil) throws -> Registry {

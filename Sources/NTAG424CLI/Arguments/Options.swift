@@ -44,6 +44,11 @@ extension Option {
         "scheme", "S", choices: KeyScheme.all.map(\.description),
         help: "bolt (default), an10922, an10922-unpadded, sdm-backend, sdm-backend-legacy, dnacommunicator")
     static let masterKey: Option = Option("master-key", "KEY", help: "The key from which card keys are derived")
+    static let masterKeyCommand: Option = Option(
+        "master-key-command", "CMD", help: "A shell command that prints the master key, which is then not saved")
+    static let metaSlot: Option = Option("meta-slot", "N", help: "The slot for the key of the PICC data (1)")
+    static let fileSlot: Option = Option("file-slot", "N", help: "The slot for the key of the MAC (2)")
+    static let keyset: Option = Option("keyset", "NAME", help: "Another key set than the current one")
     static let suffix: Option = Option("suffix", "HEX", help: "Bytes that end the derivation input")
     static let metaKey: Option = Option("meta-key", "KEY", help: "A fixed key for the PICC data")
     static let fileKey: Option = Option("file-key", "KEY", help: "A fixed key for the MAC")
@@ -65,6 +70,7 @@ extension Option {
         .url, .template, .record, .offer, .address, .chain, .bolt11, .scheme, .masterKey, .suffix, .metaKey, .fileKey,
         .generation, .lrp, .tamperOffset, .enroll,
     ]
+    static let newKeyset: [Option] = profile + [.masterKeyCommand, .metaSlot, .fileSlot]
 }
 
 /// The values of the profile's --record.

@@ -27,7 +27,15 @@ struct Verification: Sendable {
                 )
             }
         } else {
-            let stored = try arguments.overriding(arguments.storedProfile())
+            let stored = try arguments.overriding(arguments.storedProfile(needsMasterKey: false))
+            if stored.keys.isVerifyOnly, !stored.sets.allSatisfy(\.keys.hasSharedFileKey),
+                let option = [Option.enroll, .noReplayCheck].first(where: arguments.has)
+            {
+                throw NTAGError(
+                    .verifyOnly,
+                    "--\(option.name) cannot work with a verifier's profile, whose MAC keys are in the registry",
+                    hint: "leave it out, or use the profile that this one was made from")
+            }
             if hasRegistry && arguments.explicitRegistry == nil {
                 let allowed = try LostRegistryPolicy(arguments.directory())
                     .profileForVerifying(stored, mustEnroll: arguments.has(.enroll))
@@ -42,10 +50,19 @@ struct Verification: Sendable {
 
     /// Makes a checker with a registry connection of its own.
     @Sendable func checker() throws -> sending TapChecker {
-        let checker = profile.checker(
-            registry: hasRegistry ? try arguments.openRegistry(patience: patience) : nil)
+        let registry = hasRegistry ? try arguments.openRegistry(patience: patience) : nil
+        let checker = try profile(for: registry).checker(registry: registry)
         checker.window = window
         return checker
+    }
+
+    /// The profile, checked against the registry's key sets. A master key among the options gets its set's name from there.
+    func profile(for registry: Registry?) throws -> Profile {
+        guard let registry else { return profile }
+        var named = profile
+        if !arguments.verifiesWithProfile, let name = try registry.keyset(of: profile.keys) { named.keys.keyset = name }
+        try arguments.checkKeysets(of: named, in: registry)
+        return named
     }
 }
 

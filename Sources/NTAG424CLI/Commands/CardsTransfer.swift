@@ -16,10 +16,10 @@ extension Command {
         name: "import", operands: "FILE", operandCount: 1...1,
         summary: "Add cards from LNbits' card list, Bolt JSON or an export",
         discussion: "It takes the whole file or nothing, and never lowers a counter or a generation.",
-        options: [.uid, .masterKey] + Option.store, example: "ntag424 cards import lnbits-cards.json",
+        options: [.uid, .keyset, .masterKey] + Option.store, example: "ntag424 cards import lnbits-cards.json",
         action: .run { arguments in
             let uid = try arguments[.uid].map(arguments.uid)
-            let done = try arguments.manifest(arguments.openRegistry()).importCards(
+            let done = try arguments.manifest(arguments.openRegistry(), needsMasterKey: true).importCards(
                 path: arguments.operands[0], uid: uid)
             for warning in done.warnings { arguments.console.warn(warning) }
             try arguments.console.emit(
@@ -50,7 +50,8 @@ extension Command {
                 throw arguments.misuse("give either FILE or --output")
             }
 
-            let (text, count, warnings) = try arguments.manifest(arguments.existingRegistry())
+            let hasKeys = format.needsKeys || arguments.has(.withKeys)
+            let (text, count, warnings) = try arguments.manifest(arguments.existingRegistry(), needsMasterKey: hasKeys)
                 .export(
                     format, withKeys: arguments.has(.withKeys), asLines: path == nil && arguments.has(.json))
             for warning in warnings { arguments.console.warn(warning) }
@@ -70,7 +71,6 @@ extension Command {
             } catch {
                 throw NTAGError.cannotWrite(path, error)
             }
-            let hasKeys = format.needsKeys || arguments.has(.withKeys)
             try arguments.console.emit(
                 JSON(["status": "ok", "exported": count, "file": path, "keys": hasKeys]),
                 ["Cards written to \(path)\(hasKeys ? ", with their keys in the clear" : ""): \(count)"])
@@ -80,10 +80,14 @@ extension Command {
 
 extension Arguments {
     /// A named registry can be moved without a profile, as long as no key has to be read or sealed.
-    fileprivate func manifest(_ registry: @autoclosure () throws -> Registry) throws -> Manifest {
-        let profile = try explicitRegistry == nil || has(.dir) ? storedProfile() : profileIfAny()
-        var manifest = try Manifest(registry: registry(), keys: profile?.keys, template: profile?.template)
-        manifest.firstGeneration = profile?.generation ?? 0
+    fileprivate func manifest(_ open: @autoclosure () throws -> Registry, needsMasterKey: Bool) throws -> Manifest {
+        let profile =
+            try explicitRegistry == nil || has(.dir)
+            ? storedProfile(needsMasterKey: needsMasterKey) : profileIfAny(needsMasterKey: needsMasterKey)
+        let registry = try open()
+        if let profile { try checkKeysets(of: profile, in: registry) }
+        var manifest = try Manifest(registry: registry, keysets: profile?.keysets ?? [])
+        manifest.requestedKeyset = self[.keyset]
         return manifest
     }
 }

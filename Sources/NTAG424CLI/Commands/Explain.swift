@@ -12,9 +12,10 @@ extension Command {
         action: .run { arguments in
             let url = arguments.operands[0].trimmed
             let (profile, registry) = try surroundings(arguments)
-            let explanation = try profile.checker(registry: registry).explain(
-                url, template: profile.template, keys: profile.keys, cipher: profile.cipher)
+            let explanation = try profile.explain(url, registry: registry)
             let cure = explanation.cure
+            let keyset =
+                profile.sets.count > 1 || explanation.keyset != Keyring.defaultKeyset ? explanation.keyset : nil
             let failed = explanation.stages.first { !$0.passed }
             let json = JSON([
                 "status": explanation.status.rawValue, "uid": (explanation.tap ?? cure?.tap)?.uid,
@@ -24,11 +25,12 @@ extension Command {
                     JSON(["stage": $0.name, "passed": $0.passed, "detail": $0.detail])
                 },
                 "causes": cure?.causes, "template": cure?.template.description, "options": cure?.options,
-                "hint": explanation.advice,
+                "hint": explanation.advice, "keyset": keyset,
             ])
             var lines = explanation.stages.map {
                 "\($0.passed ? "ok    " : "FAILED")  \($0.name.padded(to: 9))  \($0.detail)"
             }
+            if let keyset { lines.insert("Key set \(keyset):", at: 0) }
             if let cure {
                 let words = cure.options.map {
                     $0.contains("{")
@@ -53,10 +55,10 @@ private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?)
             try arguments.overriding(Profile(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory))), nil
         )
     }
-    let profile = try Verification(arguments, checksReplays: false).profile
-    let place =
-        try arguments.explicitRegistry ?? (arguments.verifiesWithProfile ? arguments.directory().registryPath : nil)
-    return (
-        profile, place.map { $0.isPostgresAddress || Files.exists($0) } == true ? try arguments.openRegistry() : nil
-    )
+    let setup = try Verification(arguments, checksReplays: false)
+    let isNamed = arguments.explicitRegistry != nil || arguments.verifiesWithProfile
+    // A verifier's profile can explain nothing without the registry, and opening that says so.
+    let registry =
+        try isNamed && (arguments.hasRegistry() || setup.profile.keys.isVerifyOnly) ? arguments.openRegistry() : nil
+    return (try setup.profile(for: registry), registry)
 }

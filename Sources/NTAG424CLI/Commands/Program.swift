@@ -6,6 +6,8 @@ extension Option {
     fileprivate static let list: Option = Option(
         "list", "FILE", help: "Take each card's link, or URL and keys, from a row of CSV or JSON")
     fileprivate static let label: Option = Option("label", "TEXT", help: "A name for the card in the registry")
+    fileprivate static let reissue: Option = Option(
+        "reissue", help: "Give a card in use the key set's URL and keys; it keeps its label")
     fileprivate static let fileData: Option = Option("file-data", "HEX", help: "The plaintext of the template's {enc}")
     fileprivate static let requireGenuine: Option = Option(
         "require-genuine", help: "Refuse a card without NXP's signature")
@@ -18,14 +20,15 @@ extension Command {
         name: "program", summary: "Give cards their URL and their keys, and prove them",
         discussion: "If a card is lifted too early, lay it again: whatever is left gets finished.",
         options: Option.bulk + [
-            .keys, .link, .list, .label, .cardUID, .fileData, .readLimit, .requireGenuine, .randomID, .enableLRP,
+            .keyset, .reissue, .keys, .link, .list, .label, .cardUID, .fileData, .readLimit, .requireGenuine, .randomID,
+            .enableLRP,
             .enableTamper,
             .yes, .askAgain, .catchUpLimit, .dryRun, .generation, .masterKey,
         ]
             + Option.card + Option.store,
         example: "ntag424 program --reader ACR122 --count 50",
         action: .run { arguments in
-            try arguments.checkExclusive(.keys, .link, .list)
+            try arguments.checkExclusive(.reissue, .keys, .link, .list)
             try arguments.checkExclusive(.list, .label)
             try arguments.checkExclusive(.list, .link, .cardUID)
             let run = try CardRun(arguments)
@@ -44,7 +47,9 @@ extension Command {
                 }
                 guard arguments.has(.dryRun) else { continue }
                 try DryRun(console: arguments.console)
-                    .program(order, profile, options: options, switches: arguments.switches, place: place)
+                    .program(
+                        order, profile, options: options, switches: arguments.switches,
+                        reissues: arguments.has(.reissue), place: place)
             }
             if arguments.has(.dryRun) { return 0 }
             try arguments.confirm(arguments.switches)
@@ -75,10 +80,10 @@ private enum Supply: Sendable {
                 throw NTAGError(
                     .usage, "there is no URL to write",
                     hint:
-                        "give --keys, --link or --list with a URL; or move profile.json away and run `ntag424 init --url URL`, "
-                        + "which keeps the master key")
+                        "give --keys, --link or --list with a URL; or add a key set that has one, with "
+                        + "`ntag424 keysets add NAME --url URL`")
             }
-            if order.keys == nil { arguments.warnOfFactoryKeys(in: profile) }
+            if order.keys == nil { arguments.warnOfFactoryKeys(in: profile.sets[0]) }
             if order.keys != nil && order.template == nil {
                 arguments.console.note("The keys come without a URL, so the profile's is used.")
             }
@@ -111,7 +116,9 @@ private enum Supply: Sendable {
     }
 
     func worker(_ arguments: Arguments, _ profile: Profile, _ options: CardLayout.Options) throws -> BatchRun.Worker {
-        var programmer = try profile.programmer(registry: arguments.openRegistry())
+        var programmer = try profile.programmer(registry: arguments.openRegistry(for: profile))
+        programmer.reissues = arguments.has(.reissue)
+        programmer.requiresKeyset = arguments.has(.keyset)
         programmer.requiresGenuine = arguments.has(.requireGenuine)
         programmer.enablesRandomID = arguments.has(.randomID)
         programmer.enablesLRP = arguments.has(.enableLRP)

@@ -5,7 +5,7 @@ import NTAG424Server
 extension Option {
     fileprivate static let listen: Option = Option("listen", "HOST:PORT", help: "Where to listen (127.0.0.1:8424)")
     fileprivate static let token: Option = Option("token", "KEY", help: "The bearer token that opens POST /v1/verify")
-    fileprivate static let noReplayCheck: Option = Option(
+    static let noReplayCheck: Option = Option(
         "no-replay-check", help: "Run without a registry, so that a URL passes for ever")
     fileprivate static let trialLimit: Option = Option(
         "trial-limit", "N", help: "How many stored keys to try on a URL without an id (4096)")

@@ -56,7 +56,7 @@ extension Command {
             {
                 journal = try JobJournal(
                     name: name, input: input, output: output, outputPath: path, isJSON: arguments.has(.json),
-                    registry: registry, keys: setup.profile.keys)
+                    registry: registry, sealer: setup.profile.verifierSealer)
                 if let journal, journal.lastLine > 0 {
                     arguments.console.note(
                         journal.isFinished

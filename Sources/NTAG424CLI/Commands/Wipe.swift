@@ -28,12 +28,12 @@ extension Command {
             }
             return try await run.run {
                 if let link, let profile {
-                    var programmer = try profile.programmer(registry: arguments.openRegistry())
+                    var programmer = try profile.programmer(registry: arguments.openRegistry(for: profile))
                     programmer.progress = arguments.console.show
                     let workbench = try arguments.workbench(programmer)
                     return BatchRun.Worker { try await workbench.wipe($0, link: link) }
                 }
-                var wiper = try profile?.wiper(registry: arguments.openRegistry()) ?? Wiper()
+                var wiper = try profile.map { try $0.wiper(registry: arguments.openRegistry(for: $0)) } ?? Wiper()
                 wiper.progress = arguments.console.show
                 return BatchRun.Worker { [wiper] in try await wiper.wipe($0, keys: keys, expecting: uid) }
             }

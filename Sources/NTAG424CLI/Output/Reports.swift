@@ -11,11 +11,13 @@ extension Console {
         let json = JSON([
             "status": outcome.status.rawValue, "uid": outcome.uid, "generation": outcome.generation.orNull,
             "reader": reader, "genuine": outcome.isGenuine, "url": outcome.url, "label": outcome.label,
+            "keyset": outcome.keyset,
             "warnings": outcome.warnings.isEmpty ? nil : outcome.warnings,
         ])
         let words: [String?] = [
             outcome.status.rawValue.split(separator: "_").joined(separator: " "), outcome.uid.description,
-            outcome.generation.map { "generation \($0)" }, outcome.label,
+            outcome.generation.map { "generation \($0)" },
+            outcome.keyset.flatMap { $0 == Keyring.defaultKeyset ? nil : "key set \($0)" }, outcome.label,
         ]
         try emit(json, [words.compactMap { $0 }.joined(separator: "  ")] + (outcome.url.map { ["  \($0)"] } ?? []))
     }

@@ -2,21 +2,22 @@ import NTAG424
 import NTAG424IO
 import NTAG424Profile
 
-/// Shows what `program` would do with a new card and `wipe` with a finished one, without a card, a registry or a service.
+/// Shows what `program` would do with a new card, and `wipe` or `--reissue` with a finished one. It needs no card,
+/// registry or service.
 struct DryRun {
     let console: Console
 
     /// - Parameter order: Nil if a service will give the URL and the keys.
     func program(
         _ order: CardOrder?, _ profile: Profile, options: CardLayout.Options, switches: [TagConfiguration],
-        place: String?
+        reissues: Bool, place: String?
     ) throws(NTAGError) {
         let template = order.flatMap { $0.template ?? profile.template }
         let standIn = try URLTemplate(base: "lnurlw://service.example")
         let plan = try Rehearsal(
             programming: template ?? standIn,
             keys: order == nil ? CardKeys { _ in .random() } : order?.keys, keyring: profile.keys, options: options,
-            switches: switches, cipher: switches.contains(.lrp) ? .lrp : profile.cipher)
+            switches: switches, cipher: switches.contains(.lrp) ? .lrp : profile.cipher, reissues: reissues)
         let layout = template == nil ? nil : plan.layout
         try show(
             (order == nil ? ["ask the service for URL and keys"] : []) + plan.steps, place: place, template: template,

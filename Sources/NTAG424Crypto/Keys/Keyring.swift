@@ -1,5 +1,10 @@
 /// The keys of a deployment: a derivation, fixed keys for the PICC data and the MAC, or both.
 public struct Keyring: Sendable {
+    /// The name of a profile's first key set, and of any keyring that is not from a profile.
+    package static let defaultKeyset: String = "default"
+
+    /// The name of its key set.
+    package var keyset: String = Keyring.defaultKeyset
     /// Computes every key that is not fixed.
     public let derivation: KeyDerivation?
     /// The slots in which cards get the two keys of a tap. Verifying does not depend on them.
@@ -9,11 +14,16 @@ public struct Keyring: Sendable {
     /// Seals and opens stored keys. Like `diversifiers`, it is nil without a derivation.
     package let sealer: Sealer?
     package private(set) var diversifiers: DiversifierPool?
+    /// Opens the tap keys that the registry keeps for each card. It is all that a verifier's directory has of a master key.
+    package let tapKey: MasterKey?
+    package let tapSealer: Sealer?
 
     /// Derives all keys but those given. Such a keyring can program cards as well as verify them.
     public init(_ derivation: KeyDerivation, metaKey: AESKey? = nil, fileKey: AESKey? = nil) {
         self.derivation = derivation
-        sealer = Sealer(derivation)
+        sealer = Sealer(derivation.master)
+        tapKey = derivation.master.tapKey
+        tapSealer = tapKey.map { Sealer($0) }
         diversifiers = DiversifierPool(derivation)
         fixedMetaKey = metaKey
         fixedFileKey = fileKey
@@ -21,7 +31,13 @@ public struct Keyring: Sendable {
 
     /// Two fixed keys, enough to verify. A plain mirror needs no `metaKey`.
     public init(metaKey: AESKey?, fileKey: AESKey) {
+        self.init(metaKey: metaKey, fileKey: fileKey, tapKey: nil)
+    }
+
+    package init(metaKey: AESKey?, fileKey: AESKey?, tapKey: MasterKey?) {
         (derivation, sealer, diversifiers) = (nil, nil, nil)
+        self.tapKey = tapKey
+        tapSealer = tapKey.map { Sealer($0) }
         fixedMetaKey = metaKey
         fixedFileKey = fileKey
     }
@@ -53,6 +69,22 @@ public struct Keyring: Sendable {
             }
         }
     }
+
+    /// The keys that verifying needs, from which neither the master key nor a card's other keys follow.
+    package var forVerifying: Keyring {
+        // The UID plays no part in this scheme's file key.
+        let isShared = derivation?.scheme == .dnaCommunicator
+        let sharedKey = isShared ? derivation?.keys(for: UID(number: 0), generation: 0)[.key2] : nil
+        var keys = Keyring(metaKey: metaKey, fileKey: fixedFileKey ?? sharedKey, tapKey: tapKey)
+        (keys.keyset, keys.roles) = (keyset, roles)
+        return keys
+    }
+
+    /// Whether it comes from a verifier's directory.
+    package var isVerifyOnly: Bool { derivation == nil && tapKey != nil }
+
+    /// Whether a verifier's directory can check a tap without the registry.
+    package var hasSharedFileKey: Bool { forVerifying.fixedFileKey != nil }
 
     /// A copy whose derivations wait for no other copy's.
     package var withOwnDiversifiers: Keyring {

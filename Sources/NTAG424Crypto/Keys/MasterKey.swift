@@ -13,6 +13,13 @@ public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomRef
         secret = key.secret
     }
 
+    private init(secret: SecretBytes) {
+        self.secret = secret
+    }
+
+    /// Seals the keys of taps. It tells nothing about this key, and opens nothing else that this key seals.
+    var tapKey: MasterKey { MasterKey(secret: SystemCrypto.hkdfSHA256(secret: secret, info: "ntag424 tap keys")) }
+
     /// A new 16-byte key from libcrypto's generator.
     public static func random() -> MasterKey { MasterKey(AESKey.random()) }
 

@@ -4,25 +4,44 @@
 package struct Sealer: Sendable {
     private static let nonceSize: Int = 12
     private static let tagSize: Int = SystemCrypto.gcmTagSize
+    private static let fingerprintKeyContext: [UInt8] = Array("fingerprint key".utf8)
 
     private let key: SecretBytes
-    private let fingerprintKey: SecretBytes
+    /// The keys of other key sets, which only open.
+    private var otherKeys: [SecretBytes] = []
+    private var fingerprintKey: SecretBytes
 
-    package init(_ derivation: KeyDerivation) { self.init(secret: derivation.master.secret) }
+    package init(_ master: MasterKey) {
+        key = SystemCrypto.hkdfSHA256(secret: master.secret, info: "ntag424 stored keys")
+        fingerprintKey = SystemCrypto.hkdfSHA256(secret: master.secret, info: "ntag424 fingerprints")
+    }
 
-    /// For a verifier, which may have only fixed keys. Its file key then stands in for the master key.
+    /// For a verifier, which may have no master key. Its tap key or its file key then stands in.
     package init(_ keys: Keyring) {
-        self.init(secret: keys.derivation?.master.secret ?? (keys.fixedFileKey ?? .random()).secret)
+        self.init(keys.derivation?.master ?? keys.tapKey ?? MasterKey(keys.fixedFileKey ?? .random()))
     }
 
-    /// For keys that can only verify taps. It opens nothing that the other sealers have sealed.
-    package static func forTapKeys(_ derivation: KeyDerivation) -> Sealer {
-        Sealer(secret: SystemCrypto.hkdfSHA256(secret: derivation.master.secret, info: "ntag424 tap keys"))
+    /// A copy that also opens what the others have sealed.
+    package func alsoOpening(_ others: some Sequence<Sealer>) -> Sealer {
+        var copy = self
+        copy.otherKeys += others.map(\.key)
+        return copy
     }
 
-    private init(secret: SecretBytes) {
-        key = SystemCrypto.hkdfSHA256(secret: secret, info: "ntag424 stored keys")
-        fingerprintKey = SystemCrypto.hkdfSHA256(secret: secret, info: "ntag424 fingerprints")
+    /// Lets this sealer make the other's fingerprints, through `inheritingFingerprints(_:)`.
+    package func seal(fingerprintKeyOf other: Sealer) -> [UInt8] {
+        var plaintext = other.fingerprintKey.withBytes { Array($0) }
+        defer { plaintext.wipe() }
+        return seal(plaintext, context: Self.fingerprintKeyContext)
+    }
+
+    /// Nil if the key does not open.
+    package func inheritingFingerprints(_ sealedKey: [UInt8]) -> Sealer? {
+        guard var plaintext = open(sealedKey, context: Self.fingerprintKeyContext) else { return nil }
+        defer { plaintext.wipe() }
+        var copy = self
+        copy.fingerprintKey = SecretBytes(plaintext)
+        return copy
     }
 
     /// Names a secret, such as a link, without giving it away.
@@ -34,15 +53,20 @@ package struct Sealer: Sendable {
     package func seal(_ keys: CardKeys, uid: UID, generation: UInt32) -> [UInt8] {
         var plaintext = KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes }
         defer { plaintext.wipe() }
-        return seal(plaintext, context: uid.bytes + generation.bigEndianBytes(4))
+        return seal(plaintext, context: Self.context("", uid, generation))
     }
 
     package func open(_ sealed: [UInt8], uid: UID, generation: UInt32) -> CardKeys? {
-        guard var plaintext = open(sealed, context: uid.bytes + generation.bigEndianBytes(4)),
+        guard var plaintext = open(sealed, context: Self.context("", uid, generation)),
             plaintext.count == KeySlot.allCases.count * Block.size
         else { return nil }
         defer { plaintext.wipe() }
         return CardKeys { AESKey(Block(plaintext[($0.index * Block.size)...])) }
+    }
+
+    /// Ties a value to its purpose and to one issue of one card.
+    package static func context(_ purpose: String, _ uid: UID, _ generation: UInt32) -> [UInt8] {
+        purpose.utf8 + uid.bytes + generation.bigEndianBytes(4)
     }
 
     package func seal(_ plaintext: [UInt8], context: [UInt8]) -> [UInt8] {
@@ -55,8 +79,23 @@ package struct Sealer: Sendable {
     /// Nil under another master key or context, or if a byte has changed.
     package func open(_ sealed: [UInt8], context: [UInt8]) -> [UInt8]? {
         guard sealed.count >= Self.nonceSize + Self.tagSize else { return nil }
-        return SystemCrypto.openGCM(
-            Array(sealed.dropFirst(Self.nonceSize).dropLast(Self.tagSize)), tag: sealed.suffix(Self.tagSize), key: key,
-            nonce: Array(sealed.prefix(Self.nonceSize)), context: context)
+        let (nonce, tag) = (Array(sealed.prefix(Self.nonceSize)), Array(sealed.suffix(Self.tagSize)))
+        let ciphertext = Array(sealed.dropFirst(Self.nonceSize).dropLast(Self.tagSize))
+        for key in [key] + otherKeys {
+            let plaintext = SystemCrypto.openGCM(ciphertext, tag: tag, key: key, nonce: nonce, context: context)
+            if plaintext != nil { return plaintext }
+        }
+        return nil
+    }
+
+    /// Seals anew what another key set has sealed. Nil if it is under this sealer's own key, or does not open.
+    package func reseal(_ sealed: [UInt8], context: [UInt8]) -> [UInt8]? {
+        var own = self
+        own.otherKeys = []
+        guard var plaintext = open(sealed, context: context) else { return nil }
+        defer { plaintext.wipe() }
+        var copy = own.open(sealed, context: context)
+        defer { copy?.wipe() }
+        return copy == nil ? seal(plaintext, context: context) : nil
     }
 }

@@ -5,7 +5,7 @@ extension CardRecord {
     package var json: JSON {
         JSON([
             "uid": uid, "state": state.rawValue, "generation": generation, "counter": counter.orNull,
-            "label": label.orNull,
+            "label": label.orNull, "keyset": keyset,
         ])
     }
 }

@@ -10,9 +10,11 @@ extension Manifest {
     public func export(_ format: Format, withKeys: Bool = false, asLines: Bool = false) throws -> (
         text: [UInt8], count: Int, warnings: [String]
     ) {
+        // New columns go last, for programs that count them.
         let columns =
             ["uid", "state", "generation", "counter", "label", "url", "key_id"]
-            + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : [])
+            + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : []) + ["keyset"]
+        let retired = try registry.keysets().filter(\.isRetired).map(\.name)
         let isArray = (format == .json || format == .lnbits) && !asLines
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
         var (count, unlikeLNbits, revoked) = (0, 0, 0)
@@ -26,7 +28,10 @@ extension Manifest {
             let line: String
             switch format {
             case .csv: line = CSV.row(columns.map { (try? summary.string($0)) ?? summary[$0]?.text ?? "" })
-            case .json: line = JSON.object(summary.members + (try history(of: card, issues: issues).members)).text
+            case .json:
+                line =
+                    JSON.object(summary.members + (try history(of: card, issues: issues, retired: retired).members))
+                    .text
             case .boltWipe: line = (keys ?? .factory).wipeJSON(uid: card.uid)
             case .lnbits:
                 guard keys?.roles == .standard else {
@@ -66,7 +71,7 @@ extension Manifest {
         return .object(card.json.members + fields.members + (keys?.exposedMembers ?? []))
     }
 
-    private func history(of card: CardRecord, issues: [StoredIssue]) throws(NTAGError) -> JSON {
+    private func history(of card: CardRecord, issues: [StoredIssue], retired: [String]) throws(NTAGError) -> JSON {
         JSON([
             "format": 1, "key_version": card.keyVersion.map(Int.init),
             "counters": try registry.highestSpent(of: card.uid).map {
@@ -78,6 +83,9 @@ extension Manifest {
                     "source": $0.source?.hex,
                 ])
             },
+            "former_keys": card.isInUse ? nil : try registry.sealedFormerKeys(of: card.uid)?.hex,
+            // Each row has them, since the file has no other place and may be split.
+            "retired_keysets": retired.isEmpty ? nil : retired,
         ])
     }
 

@@ -15,6 +15,7 @@ package struct Entry {
     /// Those, and the fields that only an import reads.
     static let allNames: Set<String> = orderNames.union([
         "format", "state", "enable", "generation", "counter", "keyid", "keyversion", "externalid", "issues", "counters",
+        "keyset", "retiredkeysets", "formerkeys",
     ])
 
     /// "line 3" or "entry 2".

@@ -14,7 +14,10 @@ struct ImportedCard {
     let counter: UInt32?
     let keyID: Int64?
     let keyVersion: UInt8?
-    /// Present only in our JSON export.
+    let keyset: String?
+    /// These three are present only in our JSON export.
+    let retiredKeysets: [String]
+    let sealedFormerKeys: [UInt8]?
     var history: (issues: [StoredIssue], spent: [CounterReading])?
 
     init(_ entry: Entry, fallback: UID?) throws(FormatFlaw) {
@@ -35,6 +38,15 @@ struct ImportedCard {
         counter = try entry.number("counter", upTo: DNATag.lastCounter)
         keyVersion = try entry.number("keyversion")
         keyID = try entry.text("keyid").map { (text) throws(FormatFlaw) in try Self.keyID(text, in: entry) }
+        keyset = try entry.text("keyset")
+        retiredKeysets = try Self.names(entry.value("retiredkeysets") ?? .array([]), in: entry)
+        guard ((keyset.map { [$0] } ?? []) + retiredKeysets).allSatisfy({ (try? KeySet.check(name: $0)) != nil }) else {
+            throw entry.flaw("it names a key set by a name that none can have")
+        }
+        sealedFormerKeys = try entry.text("formerkeys").map { (text) throws(FormatFlaw) in
+            guard let bytes = Hex.decode(text) else { throw entry.flaw("its former_keys are damaged") }
+            return bytes
+        }
         let lnbitsURL = try entry.text("externalid").map {
             "\(Manifest.lnbitsPath)\($0)?\(URLTemplate.boltParameters)"
         }
@@ -77,6 +89,15 @@ struct ImportedCard {
     /// Whether these keys are the file's, as far as it tells them.
     func has(_ others: CardKeys) -> Bool {
         KeySlot.allCases.prefix(lacksSpares ? 3 : 5).allSatisfy { keys?[$0] == others[$0] }
+    }
+
+    private static func names(_ list: JSON, in entry: Entry) throws(FormatFlaw) -> [String] {
+        let flaw = entry.flaw("its retired_keysets are no list of names")
+        guard case .array(let items) = list else { throw flaw }
+        return try items.map { (item) throws(FormatFlaw) in
+            guard case .string(let name) = item else { throw flaw }
+            return name
+        }
     }
 
     private static func check(_ issues: [StoredIssue], in entry: Entry) throws(FormatFlaw) {

@@ -1,9 +1,10 @@
-/// Decides which generation an imported card has, and which of its keys have to be stored.
+/// Decides which key set and generation an imported card has, and which of its keys have to be stored.
 extension Manifest {
     /// Where a card's keys belong.
     struct Placement {
         var generation: UInt32
         var keyID: Int64?
+        var keyset: String
         /// Issues that the registry lacks, or has only without their keys.
         var added: [StoredIssue] = []
     }
@@ -13,7 +14,10 @@ extension Manifest {
         let copied = try copy(exported, of: card, into: history)
         let merged = (history.record, history.issues.overlaid(with: copied.added))
         guard let issuedKeys, let keys = card.keys,
-            try issuedKeys.keys(of: card.uid, generation: copied.generation, given: merged) != keys
+            try issuedKeys.keys(
+                of: card.uid, generation: copied.generation,
+                in: issuedKeys.set(named: copied.keyset) ?? issuedKeys.current,
+                given: merged) != keys
         else { return copied }
         var placed = try placeKeys(of: card, in: merged)
         placed.added = copied.added.overlaid(with: placed.added)
@@ -24,46 +28,89 @@ extension Manifest {
     private func copy(_ exported: [StoredIssue], of card: ImportedCard, into history: Registry.History)
         throws(NTAGError) -> Placement
     {
-        var placement = Placement(generation: card.generation ?? 0, keyID: card.keyID)
+        let generation = card.generation ?? 0
+        let recorded = history.record.flatMap { $0.generation == generation ? $0.keyset : nil }
+        var placement = Placement(
+            generation: generation, keyID: card.keyID, keyset: recorded ?? card.keyset ?? Keyring.defaultKeyset)
         guard history.record?.generation != placement.generation || history.record?.keyID == card.keyID else {
             throw mismatch(card, "the registry has other keys for the same generation")
         }
         for issue in exported where !history.issues.contains(where: { $0.generation == issue.generation }) {
             // Under another master key the sealed keys are of no use, but keys in the clear still are.
-            if let issuedKeys, issue.sealedKeys != nil, issuedKeys.open(issue) == nil {
+            if let issuedKeys, issue.sealedKeys != nil, issue.keys(under: issuedKeys.sealer) == nil {
                 guard card.keys != nil else {
                     throw mismatch(card, "its stored keys are sealed under another master key")
                 }
                 continue
             }
-            placement.added.append(issue)
+            placement.added.append(issuedKeys.flatMap { issue.resealed(by: $0.sealer) } ?? issue)
+        }
+        guard let issuedKeys else { return placement }
+        let isStored: (StoredIssue) -> Bool = { $0.generation == generation && $0.sealedKeys != nil }
+        if placement.added.contains(where: isStored) {
+            placement.keyset = issuedKeys.current.name
+        } else if !history.issues.contains(where: isStored) {
+            // The file's name for the set may not be this profile's, but the MAC key tells.
+            for set in sets(for: card, generation: generation, in: history, issuedKeys) {
+                if let keyID = card.keyID, try set.keys.keys(for: card.uid, generation: generation).keyID != keyID {
+                    continue
+                }
+                if card.keyID != nil || recorded == nil && requestedKeyset != nil { placement.keyset = set.name }
+                break
+            }
         }
         return placement
+    }
+
+    /// The profile's key sets, the likeliest for this generation of the card first.
+    private func sets(
+        for card: ImportedCard, generation: UInt32, in history: Registry.History, _ issuedKeys: IssuedKeys
+    )
+        -> [KeySet]
+    {
+        let recorded = history.record.flatMap { $0.generation >= generation ? $0.keyset : nil }
+        let names = [recorded, requestedKeyset, card.keyset, history.record?.keyset].compactMap { $0 }
+        return names.compactMap(issuedKeys.set(named:)) + issuedKeys.sets.filter { !names.contains($0.name) }
     }
 
     /// Finds the generation that has the card's keys, or stores them as a new one.
     private func placeKeys(of card: ImportedCard, in history: Registry.History) throws(NTAGError) -> Placement {
         let (issuedKeys, uid, (known, issues)) = (try requireKeys(), card.uid, history)
+        if card.keys == nil, card.keyID == nil, requestedKeyset == nil, let name = card.keyset,
+            issuedKeys.set(named: name) == nil
+        {
+            throw mismatch(card, "it is in the key set \(name), which this profile lacks")
+        }
         var earlierGenerations: [Int64: UInt32] = [:]
         for generation in try candidates(for: card, in: history, issuedKeys) {
-            // A file does not tell which slot makes the MAC, but for its own keys the profile does.
-            let keys = try issuedKeys.keys(of: uid, generation: generation, given: history)
-            guard card.keys == nil || card.has(keys) else {
-                if let known, generation < known.generation { earlierGenerations[keys.keyID] = generation }
-                continue
+            let issue = issues.first { $0.generation == generation }
+            for set in sets(for: card, generation: generation, in: history, issuedKeys) {
+                // A file does not tell which slot makes the MAC, but for its own keys the profile does.
+                let keys = try issuedKeys.keys(of: uid, generation: generation, in: set, given: history)
+                guard card.keys == nil ? card.keyID == nil || card.keyID == keys.keyID : card.has(keys) else {
+                    if let known, generation < known.generation { earlierGenerations[keys.keyID] = generation }
+                    continue
+                }
+                var placement = Placement(
+                    generation: generation, keyID: try checkedID(of: keys, in: card),
+                    keyset: issue?.sealedKeys == nil ? set.name : known?.keyset ?? set.name)
+                if issue == nil, let template = card.template, template != set.template?.description {
+                    placement.added = [
+                        StoredIssue(uid: uid, generation: generation, sealedKeys: nil, template: template)
+                    ]
+                }
+                return placement
             }
-            var placement = Placement(generation: generation, keyID: try checkedID(of: keys, in: card))
-            if !issues.contains(where: { $0.generation == generation }), let template = card.template,
-                template != self.template?.description
-            {
-                placement.added = [StoredIssue(uid: uid, generation: generation, sealedKeys: nil, template: template)]
-            }
-            return placement
         }
-        guard let keys = card.keys else { throw mismatch(card, "the file lacks its keys") }
-        let keyID = try checkedID(of: keys, in: card)
+        guard let keys = card.keys else {
+            throw mismatch(
+                card,
+                card.keyID == nil
+                    ? "the file lacks its keys" : "its keys are not this profile's, and the file lacks them")
+        }
+        let (keyID, keyset) = (try checkedID(of: keys, in: card), issuedKeys.current.name)
         if let generation = earlierGenerations[keyID], keyID != known?.keyID, card.generation == nil {
-            return Placement(generation: generation, keyID: keyID)
+            return Placement(generation: generation, keyID: keyID, keyset: keyset)
         }
         let generation = try generation(forNewKeys: keyID, of: card, in: history, issuedKeys)
         // Only its URL can be on record for that generation.
@@ -75,7 +122,7 @@ extension Manifest {
             uid: uid, generation: generation,
             sealedKeys: issuedKeys.sealer.seal(keys, uid: uid, generation: generation),
             template: card.template ?? earlier?.template, source: earlier?.source)
-        return Placement(generation: generation, keyID: keyID, added: [issue])
+        return Placement(generation: generation, keyID: keyID, keyset: keyset, added: [issue])
     }
 
     /// The generations that may have the file's keys, the likeliest first.
@@ -88,12 +135,12 @@ extension Manifest {
         let highest = max(present, card.generation ?? 0)
         var generations = stated + (highest > present ? [] : earlier)
         // Keys of our own that the registry has forgotten. Storing them would let a later issue repeat their generation.
-        if let keys = card.keys, issuedKeys.source.hasGenerations,
-            try keys[issuedKeys.source.roles.meta] == issuedKeys.metaKey,
-            let derived = try issuedKeys.source.generation(
-                of: card.uid, withKey0: keys[.master], from: firstGeneration),
-            derived > highest
-        {
+        for set in issuedKeys.sets where set.keys.hasGenerations {
+            let first = set.name == issuedKeys.current.name ? firstGeneration : set.firstGeneration
+            guard let keys = card.keys, try keys[set.keys.roles.meta] == set.metaKey,
+                let derived = try set.keys.generation(of: card.uid, withKey0: keys[.master], from: first),
+                derived > highest
+            else { continue }
             generations.append(derived)
         }
         return generations

@@ -25,6 +25,11 @@ extension Manifest {
         let result: ImportResult
         /// The card's issues before and after the import.
         let issues: (before: [StoredIssue], after: [StoredIssue])
+
+        var isActiveOnDerivedKeys: Bool {
+            result.record.state == .active
+                && issues.after.first { $0.generation == result.record.generation }?.sealedKeys == nil
+        }
     }
 
     /// Imports LNbits' card list, Bolt JSON or an export of ours, whole or not at all.
@@ -46,14 +51,19 @@ extension Manifest {
             throw entry.flaw("card \(imported.uid) already has \(earlier)")
         }
         var issues: [(before: [StoredIssue], after: [StoredIssue])] = []
-        let results = try registry.importCards(incoming.map(\.uid), keys: issuedKeys?.source) {
+        let wasRetired = try registry.keysets().filter(\.isRetired).map(\.name)
+        let retiring = Set(incoming.flatMap(\.retiredKeysets)).subtracting(wasRetired)
+        let results = try registry.importCards(incoming.map(\.uid), keys: issuedKeys, retired: retiring) {
             (index, history) throws(NTAGError) in
             let placement = try place(incoming[index], in: history)
             issues.append((history.issues, history.issues.overlaid(with: placement.added)))
             return Self.change(for: incoming[index], placement)
         }
         let rows = zip(incoming, zip(results, issues)).map { Row(card: $0, result: $1.0, issues: $1.1) }
-        var warnings = warnings(about: rows)
+        var warnings = warnings(about: rows, retired: retiring.union(wasRetired))
+        warnings += retiring.sorted().map {
+            "the file has the key set \($0) as retired, so it is now retired here; `ntag424 keysets use` ends that"
+        }
         if !ignored.isEmpty {
             warnings.insert("these columns are ignored: \(ignored.sorted().prefix(20).joined(separator: ", "))", at: 0)
         }
@@ -71,12 +81,13 @@ extension Manifest {
         }
         let record = CardRecord(
             uid: card.uid, state: card.state, generation: placement.generation, label: card.label,
-            keyVersion: card.keyVersion, keyID: placement.keyID)
+            keyVersion: card.keyVersion, keyID: placement.keyID, keyset: placement.keyset)
         return CardImport(
-            record: record, statesGeneration: card.generation != nil, issues: placement.added, spent: spent)
+            record: record, statesGeneration: card.generation != nil, issues: placement.added, spent: spent,
+            sealedFormerKeys: card.sealedFormerKeys)
     }
 
-    private func warnings(about rows: [Row]) -> [String] {
+    private func warnings(about rows: [Row], retired: Set<String>) -> [String] {
         var warnings: [String] = []
         /// Says how many cards a warning is about, and names the first. Nil if there is none.
         func cards(where applies: (Row) -> Bool) -> String? {
@@ -102,6 +113,14 @@ extension Manifest {
             warnings.append(
                 "for \(cards), the file's URL replaces the one on record; the card itself keeps its URL until "
                     + "`ntag424 program` is run on it")
+        }
+        if let requestedKeyset, let cards = cards(where: { $0.result.record.keyset != requestedKeyset }) {
+            warnings.append(
+                "\(cards), have the keys of another set than \(requestedKeyset), and stay in that one; "
+                    + "`ntag424 program --reissue` moves a card")
+        }
+        if let cards = cards(where: { retired.contains($0.result.record.keyset) && $0.isActiveOnDerivedKeys }) {
+            warnings.append("\(cards), are in a retired key set, so their taps are refused until they are reissued")
         }
         // This is no error, since a registry may serve several profiles.
         if let cards = cards(where: lacksKeys) {

@@ -25,11 +25,14 @@ import Testing
         let url = try await user.tap()
         let verdict = try await user.json("verify", url)
         #expect(verdict.status == 0)
-        #expect(verdict.out == #"{"line":1,"status":"valid","uid":"\#(uid)","counter":4,"replay_checked":true}"# + "\n")
+        #expect(
+            verdict.out == #"{"line":1,"status":"valid","uid":"\#(uid)","counter":4,"replay_checked":true,"#
+                + #""keyset":"default","generation":0,"label":null,"previous_counter":1}"# + "\n")
         #expect(try await user.run("verify", url).status == 1)
         #expect(
             try await user.json("cards", "list").out
-                == #"{"uid":"\#(uid)","state":"active","generation":0,"counter":4,"label":null}"# + "\n")
+                == #"{"uid":"\#(uid)","state":"active","generation":0,"counter":4,"label":null,"keyset":"default"}"#
+                + "\n")
 
         #expect(try await user.json("cards", "revoke", uid.lowercased())["state"] == "revoked")
         #expect(try await user.json("verify", user.tap())["status"] == "inactive")

@@ -23,7 +23,8 @@ import Testing
         if registry == "schema-2.sqlite" {
             #expect(try await user.run("verify", "--input", old("logged.txt")).err.contains("4 checked: 4 replayed"))
         } else {
-            #expect(try await user.json("cards", "list").out == user.scratch.text("old/cards.jsonl"))
+            let rows = try user.scratch.text("old/cards.jsonl").replacing("}\n", with: #","keyset":"default"}"# + "\n")
+            #expect(try await user.json("cards", "list").out == rows)
         }
         #expect(
             try await user.json("verify", "--input", old("spent.txt")).column("status") == [
@@ -42,7 +43,7 @@ import Testing
     }
 
     @Test func aSealedValueOpens() throws {
-        let sealer = Sealer(try KeyDerivation(master: MasterKey(hex: "000102030405060708090A0B0C0D0E0F")))
+        let sealer = Sealer(try MasterKey(hex: "000102030405060708090A0B0C0D0E0F"))
         #expect(
             sealer.open(bytes("FB9BE2E24445C18EE23577DC69DBEBC7325159A562CCB75214A2D9BD7676F1D571"), context: [1, 2])
                 == [9, 8, 7, 6, 5])

@@ -60,7 +60,7 @@ import Testing
     }
 
     @Test func sealedKeysOpenOnlyForTheirCardGenerationAndMaster() throws {
-        let sealer = Sealer(try KeyDerivation(master: MasterKey(hex: secret)))
+        let sealer = Sealer(try MasterKey(hex: secret))
         let (uid, keys) = (UID("04112233445566")!, cardKeys(0x11))
         let sealed = sealer.seal(keys, uid: uid, generation: 3)
         #expect(sealer.open(sealed, uid: uid, generation: 3) == keys)
@@ -68,7 +68,7 @@ import Testing
         #expect(sealed != sealer.seal(keys, uid: uid, generation: 3))
         #expect(sealer.open(sealed, uid: uid, generation: 4) == nil)
         #expect(sealer.open(sealed, uid: UID("04112233445567")!, generation: 3) == nil)
-        #expect(Sealer(try KeyDerivation(master: .random())).open(sealed, uid: uid, generation: 3) == nil)
+        #expect(Sealer(MasterKey.random()).open(sealed, uid: uid, generation: 3) == nil)
         for index in sealed.indices {
             var altered = sealed
             altered[index] ^= 1

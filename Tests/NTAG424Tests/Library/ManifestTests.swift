@@ -5,19 +5,17 @@ import Testing
 
 extension Bench {
     func export(_ format: Manifest.Format, withKeys: Bool = false) throws -> String {
-        String(
-            utf8: try Manifest(registry: registry, keys: profile.keys, template: profile.template).export(
-                format, withKeys: withKeys
-            ).text)
+        String(utf8: try Manifest(registry: registry, keysets: profile.keysets).export(format, withKeys: withKeys).text)
     }
 
     func importWarnings(_ text: String) throws -> [String] {
-        try Manifest(registry: registry, keys: profile.keys).importCards(path: scratch.write("import", text)).warnings
+        try Manifest(registry: registry, keysets: profile.keysets).importCards(path: scratch.write("import", text))
+            .warnings
     }
 
     @discardableResult
     func importing(_ text: String, uid: UID? = nil) throws -> [CardRecord] {
-        try Manifest(registry: registry, keys: profile.keys, template: profile.template).importCards(
+        try Manifest(registry: registry, keysets: profile.keysets).importCards(
             path: scratch.write("import", text), uid: uid
         ).cards
     }

@@ -160,7 +160,8 @@ import Testing
 
     @Test func aCardThatProvesNothingIsWipedOnlyOnRequestAndKeepsItsRecord() async throws {
         var card = CardSnapshot(uid: Self.uid)
-        card.unprovedCard = CardInUse(record: Self.record(.active), keys: Self.keys, sharedMACKey: nil)
+        card.unprovedCard = CardInUse(
+            record: Self.record(.active), keys: Self.keys, sharedMACKey: nil, trustedKeysets: [])
         let planner = Planner(card: card, record: Self.record(.active))
         await expectError(.unknownKeys) { try planner.wipe() }
         #expect(try planner.wipe(hasGivenKeys: true).finalRecord == nil)

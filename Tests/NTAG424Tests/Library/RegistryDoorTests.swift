@@ -185,13 +185,11 @@ extension Conformance {
 @Suite(.timeLimit(.minutes(30))) struct RegistryDoorTests {
     private struct Outage: TapKeySource {
         let keys: Keyring
-        var trialKeySealer: Sealer? { keys.trialKeySealer }
+        var keyset: String { keys.keyset }
+        var tapSealer: Sealer? { keys.tapSealer }
 
-        func sharedKeys(in keyset: String) throws(NTAGError) -> (meta: AESKey?, file: AESKey?) {
-            try keys.sharedKeys(in: keyset)
-        }
-
-        func fileKey(in keyset: String, uid: UID, generation: UInt32) throws(NTAGError) -> Block? { throw failure }
+        func sharedKeys() -> (meta: AESKey?, file: AESKey?) { keys.sharedKeys() }
+        func fileKey(of uid: UID, generation: UInt32) throws(NTAGError) -> Block? { throw failure }
         func storedKeys(of issue: StoredIssue) throws(NTAGError) -> TapKeys? { throw failure }
 
         private var failure: NTAGError { NTAGError(.serviceUnreachable, "the key store is down", hint: "try again") }
@@ -201,7 +199,7 @@ extension Conformance {
         let (bench, tag, fleet) = (try Bench(), SoftwareTag(), Fleet(.withID, 0..<2))
         try await bench.program(Wire(tag))
         try bench.importing(fleet.csv)
-        let verifier = try TapVerifier(template: nil, source: Outage(keys: bench.profile.keys), keyset: Keyring.keyset)
+        let verifier = try TapVerifier(template: nil, source: Outage(keys: bench.profile.keys))
         let derived = try await tag.tap()
         await expectError(.serviceUnreachable) { try TapChecker(verifier: verifier, registry: nil).check([derived]) }
         for url in [derived, fleet.tap(0)] {
@@ -218,12 +216,6 @@ extension Conformance {
         await expectError(.unknownKeys) { try await Bench().program(Wire(hidden), randomID: true) }
         #expect(hidden.snapshot == before)
         #expect(!hidden.memory.hasRandomID)
-    }
-
-    @Test func aKeyringGivesNoKeysForAnotherSet() async throws {
-        let keys = try Bench().profile.keys
-        await expectError(.wrongMasterKey) { try keys.keys(in: "other", uid: UID(number: 1), generation: 0) }
-        await expectError(.wrongMasterKey) { try TapVerifier(template: nil, source: keys, keyset: "other") }
     }
 
     @Test func aRowThatWaitsForItsCardMakesNoCardAskAboutUsedRows() async throws {

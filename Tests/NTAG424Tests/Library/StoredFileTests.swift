@@ -41,7 +41,7 @@ import Testing
 
     @Test(
         arguments: [
-            ("format", "2", "from a later release"), ("template", nil, #""template" is missing"#),
+            ("format", "3", "from a later release"), ("template", nil, #""template" is missing"#),
             ("scheme", "null", #""scheme" is missing"#), ("scheme", "7", #""scheme" is no string"#),
             ("enroll", #""hunter2""#, #""enroll" is neither true nor false"#),
             ("generation", "1.5", #""generation" is no whole number from 0 to 4294967295"#),

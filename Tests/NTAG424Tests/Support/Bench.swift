@@ -84,6 +84,37 @@ struct Bench {
         return bench
     }
 
+    /// The same registry, with a further key set as the current one.
+    func adding(
+        _ name: String, template: String? = nil, scheme: KeyScheme = .bolt,
+        _ adjust: (inout Profile) throws -> Void = { _ in }
+    ) throws -> Bench {
+        var set = Profile(
+            template: try template.map { try URLTemplate($0) } ?? profile.template,
+            keys: Keyring(try KeyDerivation(scheme, master: .random())))
+        set.keys.keyset = name
+        try adjust(&set)
+        var bench = self
+        bench.profile = Profile(set, others: profile.sets)
+        return bench
+    }
+
+    /// The same registry, as a verifier's directory sees it.
+    func verifier() throws -> Bench {
+        let directory = ProfileDirectory(path: scratch["verifier"])
+        _ = try directory.saveVerifier(of: profile, sharing: registry)
+        var bench = self
+        bench.profile = try directory.load()
+        return bench
+    }
+
+    @discardableResult
+    func reissue(_ wire: Wire) async throws -> CardOutcome { try await program(wire) { $0.reissues = true } }
+
+    func verdict(_ url: String) throws -> Verdict {
+        try #require(try profile.checker(registry: registry).check([url]).first)
+    }
+
     @discardableResult
     func program(
         _ wire: Wire, order: CardOrder = CardOrder(), randomID: Bool = false,
@@ -106,7 +137,7 @@ struct Bench {
 
     func keys(of tag: SoftwareTag) throws -> CardKeys {
         let generation = try #require(try registry.card(tag.uid)).generation
-        return try IssuedKeys(source: profile.keys, registry: registry).keys(of: tag.uid, generation: generation)
+        return try profile.issuedKeys(registry: registry).keys(of: tag.uid, generation: generation)
     }
 
     /// The card holds its recorded keys at non-zero versions, is locked, and gives a tap that passes exactly once.
@@ -119,7 +150,8 @@ struct Bench {
         #expect(tag.memory[.ndef].settings.access == .readOnly, note, sourceLocation: sourceLocation)
         let verifier = TapVerifier(template: nil, keys: Keyring(metaKey: keys.metaKey, fileKey: keys.fileKey))
         let own = profile.checker(registry: registry)
-        let isDerived = try keys == profile.keys.keys(for: tag.uid, generation: registry.card(tag.uid)!.generation)
+        let generation = try #require(try registry.card(tag.uid)).generation
+        let isDerived = try profile.sets.contains { try keys == $0.keys.keys(for: tag.uid, generation: generation) }
         let url = try await tag.tap()
         let verdicts = try (isDerived ? own : TapChecker(verifier: verifier, registry: registry)).check([url, url])
         #expect(verdicts.map(\.status) == [.valid, .replayed], note, sourceLocation: sourceLocation)

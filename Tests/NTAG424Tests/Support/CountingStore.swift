@@ -36,7 +36,7 @@ final class CountingStore: RegistryStore, SQLConnection {
     }
 
     func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus] { try store.statuses(uids) }
-    func save(_ cards: [CardRecord]) throws(NTAGError) { try store.save(cards) }
+    func save(_ cards: [CardRow]) throws(NTAGError) { try store.save(cards) }
     func removeCard(_ uid: UID) throws(NTAGError) { try store.removeCard(uid) }
     func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters] { try store.counters(ids) }
     func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError) { try store.save(counters) }

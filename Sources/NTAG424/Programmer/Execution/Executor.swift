@@ -59,7 +59,7 @@ struct Executor {
             savedContents = try await connection.tag.read(.ndef, count: count, settings: connection.settings)
         case .record(var change):
             change.spending = report.proof?.reading ?? change.spending
-            if let issuedKeys { receipt = try issuedKeys.registry.apply(change, keys: issuedKeys.source) }
+            if let issuedKeys { receipt = try issuedKeys.registry.apply(change, keys: issuedKeys.tapSources) }
         case .restoreContainer:
             _ = try await connection.restore(.capabilityContainer)
             let end =
@@ -88,7 +88,7 @@ struct Executor {
         case .restoreContents(let count):
             try await connection.write(savedContents ?? .zeros(count), to: .ndef, settings: connection.settings)
         case .withdraw:
-            if let issuedKeys, let receipt { try issuedKeys.registry.withdraw(receipt, keys: issuedKeys.source) }
+            if let issuedKeys, let receipt { try issuedKeys.registry.withdraw(receipt, keys: issuedKeys.tapSources) }
         }
     }
 }

@@ -4,7 +4,7 @@ struct CandidateSearch {
     let issuedKeys: IssuedKeys?
     /// The keys that the operator gave for a card, or for any card while its UID is unknown.
     let given: (UID?) -> [CardKeys]
-    /// The generation of a card that the registry has not met.
+    /// The generation of a card that the registry has not met, in the current key set.
     var defaultGeneration: UInt32 = 0
     /// The card that the operator says it is.
     var expected: UID?
@@ -24,32 +24,29 @@ struct CandidateSearch {
     func cardInUse(_ uid: UID) throws(NTAGError) -> CardInUse? {
         guard let issuedKeys, let record = try issuedKeys.registry.card(uid), record.isInUse else { return nil }
         // A card that another tool has programmed may hold nothing but the keys of its taps.
-        let other =
-            record.keyVersion == nil ? nil : try issuedKeys.derived(for: UID(number: ~uid.number), generation: 0)
+        let set = issuedKeys.set(named: record.keyset) ?? issuedKeys.current
+        let other = record.keyVersion == nil ? nil : try set.keys.keys(for: UID(number: ~uid.number), generation: 0)
         return CardInUse(
             record: record, keys: try issuedKeys.keys(of: uid, generation: record.generation),
-            sharedMACKey: other?.fileKey)
+            sharedMACKey: other?.fileKey, trustedKeysets: [set.name, issuedKeys.current.name])
     }
-
-    private var searchedGenerations: [UInt32] { Keyring.generations(from: defaultGeneration) }
 
     /// The few sets that are worth an attempt without proof.
     func likely(for uid: UID, versions: [UInt8]) throws(NTAGError) -> [Candidate] {
-        var candidates: [Candidate] = []
-        let record = try issuedKeys?.registry.card(uid)
-        if let issuedKeys, let record, record.state != .wiped {
-            let keys = try issuedKeys.keys(of: uid, generation: record.generation)
-            candidates.append(
-                Candidate(keys: keys, origin: .recorded(version: record.keyVersion), generation: record.generation))
+        let givenKeys = given(uid).map { Candidate(keys: $0, origin: .given, generation: nil) }
+        guard let issuedKeys else { return givenKeys }
+        let record = try issuedKeys.registry.card(uid)
+        let sets = record.map { [issuedKeys.set(named: $0.keyset) ?? issuedKeys.current] } ?? issuedKeys.sets
+        let guesses = try sets.map { (set) throws(NTAGError) in
+            let version = set.keys.hasGenerations ? versions.first { $0 != 0 } : nil
+            let hinted = searchedGenerations(in: set).first { Candidate.version(for: $0) == version }
+            return try guess(uid, hinted ?? record?.generation ?? firstGeneration(in: set), in: set, issuedKeys)
         }
-        candidates += given(uid).map { Candidate(keys: $0, origin: .given, generation: nil) }
-        guard let issuedKeys else { return candidates }
-        let version = issuedKeys.source.hasGenerations ? versions.first { $0 != 0 } : nil
-        let hinted = searchedGenerations.first { Candidate.version(for: $0) == version }
-        return candidates + [try guess(uid, hinted ?? record?.generation ?? defaultGeneration, in: issuedKeys)]
+        guard let record, record.state != .wiped else { return givenKeys + guesses }
+        return try [recorded(record, versions: versions, issuedKeys)] + givenKeys + guesses
     }
 
-    /// The first set that fits, among the likely ones, every stored one, and `searchedGenerations`.
+    /// The first set that fits, among the likely ones, every stored one, and each key set's `searchedGenerations`.
     /// Without a UID, only given keys can be tried.
     func find(for uid: UID?, versions: [UInt8], where fits: (CardKeys) -> Bool) throws(NTAGError) -> Candidate? {
         guard let uid else {
@@ -58,20 +55,45 @@ struct CandidateSearch {
         let matches = try likely(for: uid, versions: versions).filter { fits($0.keys) }
         // With a fixed MAC key every generation fits, and only the version tells a stale record from the card's own.
         let contradicted: (Candidate) -> Bool = {
-            if case .recorded(let version?) = $0.origin { !versions.contains(version) } else { false }
+            guard case .recorded(let version?) = $0.origin else { return false }
+            return !versions.contains(version) && $0.slotVersions == nil
         }
         if let match = matches.first(where: { !contradicted($0) }) ?? matches.first { return match }
         guard let issuedKeys else { return nil }
-        let stored = try issuedKeys.registry.issues(of: uid).map(\.generation)
-        for generation in stored {
-            let candidate = try guess(uid, generation, in: issuedKeys)
-            if fits(candidate.keys) { return candidate }
-        }
-        for generation in searchedGenerations where issuedKeys.source.hasGenerations {
-            let keys = try issuedKeys.derived(for: uid, generation: generation)
-            if fits(keys) { return Candidate(keys: keys, origin: .guessed, generation: generation) }
+        if let stored = try stored(of: uid, issuedKeys).first(where: { fits($0.keys) }) { return stored }
+        for set in issuedKeys.sets {
+            for generation in set.keys.hasGenerations ? searchedGenerations(in: set) : [firstGeneration(in: set)] {
+                let keys = try set.keys.keys(for: uid, generation: generation)
+                guard fits(keys) else { continue }
+                // Without generations, only the version tells which issue the card is.
+                let hinted = searchedGenerations(in: set).first { Candidate.version(for: $0) == versions.max() }
+                return Candidate(
+                    keys: keys, origin: .guessed,
+                    generation: set.keys.hasGenerations ? generation : hinted ?? generation,
+                    keyset: set.name)
+            }
         }
         return nil
+    }
+
+    /// What a card may hold whose move to the signer's keys the registry has lost. Key 0 changes last, so the slots that
+    /// show its version still hold the keys of the issue before.
+    func halfMoved(to signer: Candidate, of uid: UID, versions: [UInt8]) throws(NTAGError) -> [Candidate] {
+        let version = versions[KeySlot.master.index]
+        guard let issuedKeys, case .guessed = signer.origin, let generation = signer.generation, version != 0,
+            versions[signer.keys.roles.file.index] != version
+        else { return [] }
+        var earlier: [Candidate] = []
+        if let record = try issuedKeys.registry.card(uid), record.state != .wiped {
+            if record.generation < generation { earlier = [try recorded(record, versions: versions, issuedKeys)] }
+        } else if generation > 0 {
+            earlier = try issuedKeys.sets.filter { $0.name != signer.keyset }.map { (set) throws(NTAGError) in
+                try guess(uid, generation - 1, in: set, issuedKeys)
+            }
+        }
+        return earlier.map {
+            $0.mixed(with: FormerKeys(keys: signer.keys, versions: versions), exceptAt: version, of: versions)
+        }
     }
 
     /// Other generations with the signer's MAC key. A tap fits them all, and an imported record may name the wrong one.
@@ -79,10 +101,7 @@ struct CandidateSearch {
         -> [Candidate]
     {
         guard let issuedKeys, case .recorded(nil) = signer.origin else { return [] }
-        let stored = try issuedKeys.registry.issues(of: uid).reversed().compactMap {
-            try? guess(uid, $0.generation, in: issuedKeys)
-        }
-        return (stored + likely).filter {
+        return try (stored(of: uid, issuedKeys).reversed() + likely).filter {
             $0.generation != nil && $0.generation != signer.generation && $0.keys.fileKey == signer.keys.fileKey
         }
     }
@@ -92,21 +111,53 @@ struct CandidateSearch {
     func spares(in slot: KeySlot, beside proved: CardKeys, of uid: UID) throws(NTAGError) -> [AESKey] {
         guard let issuedKeys, slot == .key3 || slot == .key4, proved[.master] != .factory else { return [] }
         var sets = try issuedKeys.storedKeys(of: uid).filter { $0[.master] == proved[.master] }
-        if let generation = try issuedKeys.source.generation(
-            of: uid, withKey0: proved[.master], from: defaultGeneration)
-        {
-            sets.append(try issuedKeys.derived(for: uid, generation: generation))
+        for set in issuedKeys.sets {
+            let generation = try set.keys.generation(of: uid, withKey0: proved[.master], from: firstGeneration(in: set))
+            if let generation { sets.append(try set.keys.keys(for: uid, generation: generation)) }
         }
         return sets.map { $0[slot] } + [proved[slot == .key3 ? .key1 : .key2]]
     }
 
-    /// The keys that may encrypt PICC data from `slot`. Without a UID, that is every stored card's.
+    /// The keys that may encrypt PICC data from `slot`. Without a UID, that is every stored or half-moved card's.
     func metaKeys(in slot: KeySlot, for uid: UID?) throws(NTAGError) -> [AESKey] {
-        let stored = try issuedKeys?.storedKeys(of: uid) ?? []
-        return [try issuedKeys?.metaKey, .factory].compactMap { $0 } + (given(uid) + stored).map { $0[slot] }
+        guard let issuedKeys else { return [.factory] + given(uid).map { $0[slot] } }
+        let shared = try issuedKeys.sets.map { (set) throws(NTAGError) in try set.metaKey }.compactMap { $0 }
+        let own = try given(uid) + issuedKeys.storedKeys(of: uid) + issuedKeys.heldByHalfMovedCards(uid)
+        return shared + [.factory] + own.map { $0[slot] }
     }
 
-    private func guess(_ uid: UID, _ generation: UInt32, in issuedKeys: IssuedKeys) throws(NTAGError) -> Candidate {
-        Candidate(keys: try issuedKeys.keys(of: uid, generation: generation), origin: .guessed, generation: generation)
+    private func firstGeneration(in set: KeySet) -> UInt32 {
+        set.name == issuedKeys?.current.name ? defaultGeneration : set.firstGeneration
+    }
+
+    private func searchedGenerations(in set: KeySet) -> [UInt32] { Keyring.generations(from: firstGeneration(in: set)) }
+
+    private func recorded(_ record: CardRecord, versions: [UInt8], _ issuedKeys: IssuedKeys) throws(NTAGError)
+        -> Candidate
+    {
+        let candidate = Candidate(
+            keys: try issuedKeys.keys(of: record.uid, generation: record.generation),
+            origin: .recorded(version: record.keyVersion), generation: record.generation, keyset: record.keyset)
+        guard let version = record.keyVersion, let former = try issuedKeys.formerKeys(of: record) else {
+            return candidate
+        }
+        return candidate.mixed(with: former, exceptAt: version, of: versions)
+    }
+
+    /// The card's issues, oldest first, as far as their keys are known here.
+    private func stored(of uid: UID, _ issuedKeys: IssuedKeys) throws(NTAGError) -> [Candidate] {
+        let set = issuedKeys.set(named: try issuedKeys.registry.card(uid)?.keyset) ?? issuedKeys.current
+        return try issuedKeys.registry.issues(of: uid).compactMap {
+            try? guess(uid, $0.generation, in: set, issuedKeys)
+        }
+    }
+
+    private func guess(_ uid: UID, _ generation: UInt32, in set: KeySet, _ issuedKeys: IssuedKeys) throws(NTAGError)
+        -> Candidate
+    {
+        Candidate(
+            keys: try issuedKeys.keys(of: uid, generation: generation, in: set), origin: .guessed,
+            generation: generation,
+            keyset: set.name)
     }
 }

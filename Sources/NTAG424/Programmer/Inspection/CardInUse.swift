@@ -8,11 +8,16 @@ struct CardInUse {
     /// A MAC key that the profile gives to every card, and that therefore proves nothing. Nil for a card from another
     /// tool, which may hold no other secret key.
     let sharedMACKey: AESKey?
+    /// The card's own key set and the current one. The master key of a set that it has left may have leaked.
+    let trustedKeysets: [String]
 
     /// Whether an authentication with this key shows that a card is this one. A later generation
     /// does too, since the registry may have been restored from a backup.
     func isProved(by key: AESKey, among candidates: [Candidate]) -> Bool {
-        let later = candidates.filter { $0.isLater(than: record.generation) }.map(\.keys)
+        let later = candidates.filter {
+            $0.isLater(than: record.generation) && trustedKeysets.contains($0.keyset ?? "")
+        }
+        .map(\.keys)
         return key != sharedMACKey && ([keys] + later).contains { $0.ownKeys.contains(key) }
     }
 

@@ -44,7 +44,8 @@ extension CardInspector {
         var candidates = try search.likely(for: uid, versions: connection.versions)
         if let signer = evidence.signer {
             candidates =
-                try [signer] + candidates.filter(\.isGiven)
+                try search.halfMoved(to: signer, of: uid, versions: connection.versions) + [signer]
+                + candidates.filter(\.isGiven)
                 + search.generations(sharingMACKeyWith: signer, of: uid, among: candidates)
         }
         var (slots, postponed): ([KeySlot], [KeySlot]) = (KeySlot.allCases, [])
@@ -82,17 +83,16 @@ extension CardInspector {
         for keys in named {
             if let uid = try await tester.uid(trying: keys) { return uid }
         }
-        if let issuedKeys = search.issuedKeys, let key = try issuedKeys.metaKey,
-            let uid = try await tester.uid(trying: CardKeys { _ in key }, in: [issuedKeys.source.roles.meta])
-        {
-            return uid
+        for set in search.issuedKeys?.sets ?? [] {
+            guard let key = try set.metaKey else { continue }
+            if let uid = try await tester.uid(trying: CardKeys { _ in key }, in: [set.keys.roles.meta]) { return uid }
         }
         // One row of a list is the least likely to fit, and must not use up the attempts.
         for keys in [.factory] + given {
             if let uid = try await tester.uid(trying: keys) { return uid }
         }
         var error = unknownKeys("it hides its UID, gives no tap, and no key that is known here opens it")
-        error.hint += ". If it has stored keys in this registry, name it with --uid; `ntag424 cards list` shows them"
+        error.hint += ". If it is in this registry, name it with --uid; `ntag424 cards list` shows them"
         throw error
     }
 
@@ -115,6 +115,7 @@ extension CardInspector {
     /// Whether the version byte says that the slot holds this candidate's key.
     private func expects(_ candidate: Candidate, in slot: KeySlot, _ evidence: Evidence) -> Bool {
         let version = connection.versions[slot.index]
+        if let slotVersions = candidate.slotVersions { return version == slotVersions[slot.index] }
         switch candidate.origin {
         case .recorded(let written?): return version == written
         case .guessed where evidence.signer == nil:

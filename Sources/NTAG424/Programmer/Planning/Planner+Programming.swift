@@ -48,16 +48,16 @@ extension Planner {
 
     private func write(_ target: ProgramTarget, _ layout: CardLayout, version: UInt8, into list: inout StepList) {
         list.add(.authenticate)
-        if target.switches.contains(.lrp) && !card.has(.lrp) {
-            // The mirror goes off with the switch. Under Random ID, a spare key is then the way to the UID after a tear.
-            for slot in ApplicationKeySlot.allCases where card.hasRandomID && slot.slot == target.keys.roles.spares.last
-            {
+        let switchesToLRP = target.switches.contains(.lrp) && !card.has(.lrp)
+        let isWritable = card.settings.writeConditions.mode(in: .master, protected: .full) != nil
+        // Both turn the mirror off. Under Random ID, a spare key is then the way to the UID after a tear.
+        if card.hasRandomID && (switchesToLRP || (!isWritable && !card.shows(layout))) {
+            for slot in ApplicationKeySlot.allCases where slot.slot == target.keys.roles.spares.last {
                 list.changeKey(slot, to: .factory, version: 0)
             }
-            list.configure(.lrp)
         }
+        if switchesToLRP { list.configure(.lrp) }
         if !list.card.shows(layout) {
-            let isWritable = card.settings.writeConditions.mode(in: .master, protected: .full) != nil
             if !isWritable { list.changeSettings(to: TagFile.ndef.factorySettings) }
             list.add(.write(layout.file))
         }

@@ -37,6 +37,7 @@ extension Planner {
         var wiping = record?.with(.wiping) ?? CardRecord(uid: card.uid, state: .wiping, generation: 0)
         if let owner = card.owner, !owner.isRecorded, let found = owner.generation, found >= wiping.generation {
             (wiping.generation, wiping.keyVersion, wiping.keyID) = (found, nil, owner.keys.keyID)
+            wiping.keyset = owner.keyset ?? wiping.keyset
         }
         return wiping
     }

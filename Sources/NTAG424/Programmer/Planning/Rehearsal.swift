@@ -6,7 +6,7 @@ package struct Rehearsal {
     package let layout: CardLayout?
     package let steps: [String]
 
-    /// Programs a new card.
+    /// Programs a new card, or reissues one in use.
     ///
     /// - Parameters:
     ///   - template: The card's URL.
@@ -15,16 +15,22 @@ package struct Rehearsal {
     ///   - options: File data, read limit and tamper offset.
     ///   - switches: The one-way switches to make.
     ///   - cipher: The mode that the card ends up in.
+    ///   - reissues: Whether the card is locked, and has another URL and other keys.
     package init(
         programming template: URLTemplate, keys: CardKeys?, keyring: Keyring, options: CardLayout.Options,
-        switches: [TagConfiguration], cipher: CipherMode
+        switches: [TagConfiguration], cipher: CipherMode, reissues: Bool = false
     ) throws(NTAGError) {
         let target = try ProgramTarget(
             record: CardRecord(uid: Self.uid, state: .pending, generation: 0),
             keys: Self.keys(keys, or: keyring), template: template, options: options, switches: switches, cipher: cipher
         )
         var card = CardSnapshot(uid: Self.uid, cipher: switches.contains(.lrp) ? .aes : cipher)
-        card.isAssumedNew = Programmer.mayAssumeNew(before: switches)
+        card.isAssumedNew = !reissues && Programmer.mayAssumeNew(before: switches)
+        if reissues, let locked = target.url?.layout.settings {
+            (card.keys, card.versions) = (CardKeys { _ in .random() }, KeySlot.allCases.map { _ in 1 })
+            card.settings = locked
+            card.settings.mirroring = nil
+        }
         card.tamper = TamperStatus(letters: "II")
         layout = target.url?.layout
         steps = try Planner(card: card, record: nil).program(target).steps.map(\.description)

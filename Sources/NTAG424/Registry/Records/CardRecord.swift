@@ -29,11 +29,11 @@ public struct CardRecord: Equatable, Sendable {
     /// Names its present MAC key. A tap under any other is not this card's.
     package var keyID: Int64?
     /// The key set whose master key derives or seals its keys.
-    package var keyset: String
+    public package(set) var keyset: String
 
     package init(
         uid: UID, state: CardState, generation: UInt32, counter: UInt32? = nil, label: String? = nil,
-        keyVersion: UInt8? = nil, keyID: Int64? = nil, keyset: String = Keyring.keyset
+        keyVersion: UInt8? = nil, keyID: Int64? = nil, keyset: String = Keyring.defaultKeyset
     ) {
         self.uid = uid
         self.state = state
@@ -55,13 +55,38 @@ public struct CardRecord: Equatable, Sendable {
     }
 }
 
-/// The part of a card's record that decides about a tap. It is cheaper to fetch than the whole.
-package struct CardStatus: Sendable {
+/// The part of a card's record that a tap needs. It is a class so that a card's verdicts can share it.
+package final class CardStatus: Sendable {
+    let uid: UID
     let isActive: Bool
     let generation: UInt32
     /// Nil if the record does not name the card's MAC key.
     let keyID: Int64?
+    package let keyset: String
+    package let label: String?
+    /// For a verifier without the master key. Nil if no one with that key has written the record.
+    let sealedTapKeys: [UInt8]?
+
+    init(
+        uid: UID, isActive: Bool, generation: UInt32, keyID: Int64?, keyset: String, label: String? = nil,
+        sealedTapKeys: [UInt8]? = nil
+    ) {
+        self.uid = uid
+        self.isActive = isActive
+        self.generation = generation
+        self.keyID = keyID
+        self.keyset = keyset
+        self.label = label
+        self.sealedTapKeys = sealedTapKeys
+    }
 
     /// Whether a tap under this MAC key can be the card's.
     func isBound(to keyID: Int64) -> Bool { self.keyID == nil || self.keyID == keyID }
+}
+
+/// A record as a store writes it.
+package struct CardRow {
+    package let record: CardRecord
+    /// Nil leaves those that are stored.
+    package var sealedTapKeys: [UInt8]?
 }

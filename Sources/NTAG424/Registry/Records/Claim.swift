@@ -25,6 +25,8 @@ package struct Claim: Equatable, Sendable {
 
 /// What a service has answered. It holds keys, so it is sealed.
 package struct ServiceReply: Equatable, Sendable {
+    package static let sealingContext: [UInt8] = Array("service reply".utf8)
+
     /// The card that the request was about.
     package let uid: UID?
     package let sealedBody: [UInt8]

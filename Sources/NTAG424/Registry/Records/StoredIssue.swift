@@ -3,7 +3,7 @@ package struct StoredIssue: Equatable, Sendable {
     package let uid: UID
     package let generation: UInt32
     /// Sealed by a `Sealer`; nil if the keys are derived.
-    package let sealedKeys: [UInt8]?
+    package var sealedKeys: [UInt8]?
     /// Nil if it is the profile's, or unknown.
     package let template: String?
     /// Names the list row or the link that it came from, so that none is used twice.
@@ -17,6 +17,20 @@ package struct StoredIssue: Equatable, Sendable {
         self.sealedKeys = sealedKeys
         self.template = template
         self.source = source
+    }
+
+    /// Nil if the keys are derived, or sealed under another master key.
+    package func keys(under sealer: Sealer) -> CardKeys? {
+        sealedKeys.flatMap { sealer.open($0, uid: uid, generation: generation) }
+    }
+
+    /// Nil if it is under the sealer's own key already, or does not open.
+    package func resealed(by sealer: Sealer) -> StoredIssue? {
+        sealedKeys.flatMap { sealer.reseal($0, context: Sealer.context("", uid, generation)) }.map { sealed in
+            var issue = self
+            issue.sealedKeys = sealed
+            return issue
+        }
     }
 
     /// The template without the text before its first field, where no MAC covers that text. URLs of one shape are
@@ -70,7 +84,7 @@ enum URLIDOwner: Equatable {
 /// A meta key that a verifier tries on a URL which names no card. Cards with the same key and shape share one.
 struct TrialKey {
     enum Kind: String {
-        /// The meta key of the key set.
+        /// The meta key of a key set.
         case derived
         /// The meta key in `sealedKey`.
         case stored

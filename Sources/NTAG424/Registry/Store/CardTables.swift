@@ -1,4 +1,4 @@
-/// The tables `cards`, `counters`, `events`, `card_options` and `key_holders`.
+/// The tables `cards`, `counters`, `events`, `card_options`, `former_keys` and `key_holders`.
 extension RegistryStore {
     func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord] {
         try settleCounters()
@@ -22,11 +22,16 @@ extension RegistryStore {
     /// What `statuses` gives, straight from the table.
     package func readStatuses(_ uids: [UID]) throws(NTAGError) -> [(UID, CardStatus)] {
         try sql.rows(
-            "SELECT uid, CAST(state = 'active' AS integer), generation, mac_key_id FROM @cards WHERE uid = ANY($1)",
-            anyOf: uids.map { .init($0) }
+            """
+            SELECT uid, CAST(state = 'active' AS integer), generation, mac_key_id, keyset, label, sealed_tap_keys
+            FROM @cards WHERE uid = ANY($1)
+            """, anyOf: uids.map { .init($0) }
         ) { row in
-            guard let uid = row.uid(0), let generation = row.count(2) else { return nil }
-            return (uid, CardStatus(isActive: row.integer(1) == 1, generation: generation, keyID: row.integer(3)))
+            guard let uid = row.uid(0), let generation = row.count(2), let keyset = row.text(4) else { return nil }
+            let status = CardStatus(
+                uid: uid, isActive: row.integer(1) == 1, generation: generation, keyID: row.integer(3), keyset: keyset,
+                label: row.text(5), sealedTapKeys: row.blob(6))
+            return (uid, status)
         }
     }
 
@@ -72,6 +77,21 @@ extension RegistryStore {
         try sql.execute("DELETE FROM @card_options WHERE uid = $1", .init(uid))
         guard let sealedOptions else { return }
         try sql.execute("INSERT INTO @card_options VALUES ($1, $2)", .init(uid), .blob(sealedOptions))
+    }
+
+    func sealedFormerKeys(of uid: UID) throws(NTAGError) -> [UInt8]? {
+        try sql.rows("SELECT sealed_keys FROM @former_keys WHERE uid = $1", [.init(uid)]) { $0.blob(0) }.first
+    }
+
+    func cardsWithFormerKeys() throws(NTAGError) -> [UID] {
+        try sql.rows("SELECT uid FROM @former_keys ORDER BY uid", []) { $0.uid(0) }
+    }
+
+    /// Nil removes them.
+    func save(sealedFormerKeys: [UInt8]?, of uid: UID) throws(NTAGError) {
+        try sql.execute("DELETE FROM @former_keys WHERE uid = $1", .init(uid))
+        guard let sealedFormerKeys else { return }
+        try sql.execute("INSERT INTO @former_keys VALUES ($1, $2)", .init(uid), .blob(sealedFormerKeys))
     }
 
     func keyHolder(_ fingerprint: [UInt8]) throws(NTAGError) -> UID? {

@@ -53,6 +53,15 @@ extension RegistryStore {
             """, rows: issues.map { [.init($0.uid), .init($0.generation), .init($0.trialKey)] })
     }
 
+    /// For the same keys under another seal. It changes nothing else of these stored issues.
+    func saveSealedKeys(of issues: [StoredIssue]) throws(NTAGError) {
+        try sql.insert(
+            """
+            INSERT INTO @issues (uid, generation, sealed_keys) VALUES $rows
+            ON CONFLICT (uid, generation) DO UPDATE SET sealed_keys = excluded.sealed_keys
+            """, rows: issues.map { [.init($0.uid), .init($0.generation), .init($0.sealedKeys)] })
+    }
+
     func remove(_ issue: StoredIssue) throws(NTAGError) {
         try sql.execute(
             "DELETE FROM @issues WHERE uid = $1 AND generation = $2", .init(issue.uid), .init(issue.generation))

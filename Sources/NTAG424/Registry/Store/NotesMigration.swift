@@ -15,7 +15,7 @@ extension Registry {
         var page: [UID] = []
         repeat {
             page = try store.cardsWithIssues(after: page.last, limit: 5000)
-            try IssueIndex(store: store, keys: nil).update(store.issues(of: page))
+            try IssueIndex(store: store, keys: []).update(store.issues(of: page))
         } while !page.isEmpty
     }
 

@@ -13,7 +13,7 @@ package protocol RegistryStore: AnyObject {
 
     /// The known cards among `uids`, which are sorted and have no repeats.
     func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus]
-    func save(_ cards: [CardRecord]) throws(NTAGError)
+    func save(_ cards: [CardRow]) throws(NTAGError)
     /// The card's counters stay.
     func removeCard(_ uid: UID) throws(NTAGError)
 

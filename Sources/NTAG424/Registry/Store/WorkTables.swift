@@ -19,6 +19,10 @@ extension RegistryStore {
         ) { $0.blob(0) }
     }
 
+    func sourcesWithReplies() throws(NTAGError) -> [[UInt8]] {
+        try sql.rows("SELECT DISTINCT source FROM @service_replies", []) { $0.blob(0) }
+    }
+
     /// An empty claim leaves no row.
     func save(_ claim: Claim, on source: [UInt8]) throws(NTAGError) {
         try sql.execute("DELETE FROM @service_replies WHERE source = $1", .blob(source))

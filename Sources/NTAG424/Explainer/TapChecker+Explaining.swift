@@ -1,0 +1,55 @@
+extension TapChecker {
+    /// Explains a URL with the registry's generations and stored keys, and adds what the registry would say. It spends
+    /// nothing.
+    ///
+    /// - Parameter explainers: One for each of this checker's key sets, in their order.
+    package func explain(_ url: String, with explainers: [TapExplainer]) throws(NTAGError) -> TapExplainer.Explanation {
+        let outcome = try authenticate([url]).first
+        let genuine = try? outcome?.get()
+        let (nearest, keys) = explainUnderNearestSet(url, explainers, genuine: genuine)
+        var explanation = nearest
+        guard let registry, let outcome else { return explanation }
+        guard let tap = genuine else {
+            guard case .failure(let rejection) = outcome else { return explanation }
+            if explanation.tap != nil {
+                // The MAC holds under a set's keys, but the card is on record with others.
+                (explanation.status, explanation.tap) = (.invalid, nil)
+                explanation.stages.append(TapExplainer.Stage(name: "registry", passed: false, detail: rejection.reason))
+            } else if keys?.isVerifyOnly == true && explanation.stages.last?.name == "mac" {
+                // Only the checker has had the card's key.
+                explanation.stages.removeLast()
+                explanation.stages.append(TapExplainer.Stage(name: "mac", passed: false, detail: rejection.reason))
+            }
+            return explanation
+        }
+        if explanation.tap == nil {
+            let detail = "matches under the keys or the URL that the registry has for the card"
+            explanation = TapExplainer.Explanation(
+                stages: [TapExplainer.Stage(name: "mac", passed: true, detail: detail)], tap: tap)
+        }
+        let verdict = Verdict(tap, ruling: try registry.preview([tap], policy).first)
+        (explanation.status, explanation.keyset) = (verdict.status, verdict.keyset)
+        explanation.stages.append(
+            TapExplainer.Stage(
+                name: "registry", passed: verdict.reason == nil, detail: verdict.reason ?? "the counter is fresh"))
+        return explanation
+    }
+
+    /// The set under which the URL verifies; else the one that gets furthest, and of those one with a cure.
+    private func explainUnderNearestSet(_ url: String, _ explainers: [TapExplainer], genuine: VerifiedTap?) -> (
+        TapExplainer.Explanation, Keyring?
+    ) {
+        let sets = zip(explainers, keysets.members).filter { genuine == nil || genuine?.keyset == $1.verifier.keyset }
+        let explanations = sets.map { explainer, member in
+            var explanation = explainer.explain(url) { uid in
+                uid.flatMap { try? registry?.card($0)?.generation } ?? member.generation
+            }
+            explanation.keyset = member.verifier.keyset
+            return (explanation, explainer.keys)
+        }
+        let rank: (TapExplainer.Explanation) -> Int = {
+            2 * $0.stages.count(where: \.passed) + ($0.cure == nil ? 0 : 1)
+        }
+        return explanations.min { rank($0.0) > rank($1.0) } ?? (TapExplainer.Explanation(status: .invalid), nil)
+    }
+}

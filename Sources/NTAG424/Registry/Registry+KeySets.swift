@@ -1,0 +1,72 @@
+/// Keeps what all machines must agree on about key sets: their names, their master keys and their retirement.
+extension Registry {
+    /// In order of name.
+    package func keysets() throws(NTAGError) -> [KeySetRecord] { try store.keysets() }
+
+    /// How many cards each key set has, wiped ones aside.
+    package func cardCounts() throws(NTAGError) -> [String: Int] { try store.cardCounts() }
+
+    /// Adds the sets that the registry lacks, and gives all that it knows. It throws if it knows one of these names under
+    /// another master key.
+    @discardableResult
+    package func register(_ sources: [any CardKeySource]) throws(NTAGError) -> [KeySetRecord] {
+        let first = sources.first { $0.keyset == Keyring.defaultKeyset }?.sealer
+        let added = sources.filter { $0.keyset != Keyring.defaultKeyset }
+        var known = try keysets()
+        let incomplete = added.filter { source in
+            !known.contains { $0.name == source.keyset && $0.sealedFingerprintKey != nil }
+        }
+        if !incomplete.isEmpty {
+            let records = incomplete.map { source in
+                KeySetRecord(
+                    name: source.keyset, checkValue: source.checkValue,
+                    sealedFingerprintKey: first.flatMap { source.sealer?.seal(fingerprintKeyOf: $0) })
+            }
+            try store.transaction(cards: [], locks: []) { () throws(NTAGError) in try store.add(records) }
+            known = try keysets()
+        }
+        try Self.check(added, against: known)
+        return known
+    }
+
+    /// What to tell the operator of a machine with these sets, if the registry knows others. It throws as `register` does,
+    /// and writes nothing.
+    package func warning(aboutKeysetsBeyond sources: [any TapKeySource]) throws(NTAGError) -> String? {
+        let known = try keysets()
+        try Self.check(sources, against: known)
+        let lacking = known.filter { record in !sources.contains { $0.keyset == record.name } }
+        guard !lacking.isEmpty else { return nil }
+        let names = lacking.map { $0.name + ($0.isRetired ? " (retired)" : "") }.joined(separator: ", ")
+        return "this machine lacks key sets that the registry knows, and refuses their cards: \(names); "
+            + "copy the profile here again, or write a verifier's anew with `ntag424 keysets verifier`"
+    }
+
+    /// The name under which the registry knows this master key. Nil also if it is that of `default`.
+    package func keyset(of source: any TapKeySource) throws(NTAGError) -> String? {
+        let checkValue = source.checkValue
+        return try keysets().first { $0.checkValue != nil && $0.checkValue == checkValue }?.name
+    }
+
+    /// While a set is retired, the taps of the cards that it derives are `inactive`, and none enrolls in it.
+    package func setRetired(_ isRetired: Bool, keyset name: String) throws(NTAGError) {
+        try store.transaction(cards: [], locks: []) { () throws(NTAGError) in
+            try store.add([KeySetRecord(name: name)])
+            try store.save(isRetired: isRetired, ofKeyset: name)
+        }
+    }
+
+    package func isRetired(keyset name: String) throws(NTAGError) -> Bool {
+        try keysets().contains { $0.name == name && $0.isRetired }
+    }
+
+    private static func check(_ sources: [any TapKeySource], against known: [KeySetRecord]) throws(NTAGError) {
+        for source in sources {
+            guard let recorded = known.first(where: { $0.name == source.keyset })?.checkValue,
+                recorded != source.checkValue
+            else { continue }
+            throw NTAGError(
+                .wrongMasterKey, "the registry knows the key set \(source.keyset) under another master key",
+                hint: "check --db; else give that set's own master key, or choose another name for a new set")
+        }
+    }
+}

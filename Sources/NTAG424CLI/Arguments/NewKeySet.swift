@@ -1,0 +1,66 @@
+import NTAG424IO
+import NTAG424Profile
+
+/// The key set that `init` or `keysets add` makes from its options.
+struct NewKeySet {
+    let profile: Profile
+    private let arguments: Arguments
+    private let directory: ProfileDirectory
+    /// Whether its master key was in the directory already, from a run that was cut short or a profile that was moved away.
+    private let hadKeyFile: Bool
+
+    init(_ arguments: Arguments, defaults: KeySetOptions) throws {
+        try arguments.checkExclusive(.masterKey, .masterKeyCommand)
+        self.arguments = arguments
+        directory = try arguments.directory()
+        let given =
+            try arguments.key(.masterKey, MasterKey.init(hex:)) ?? Self.printedKey(arguments, for: defaults.name)
+        let found = try directory.storedMasterKey(of: defaults.name)
+        hadKeyFile = found != nil
+        profile = try arguments.newProfile(masterKey: given ?? found ?? .random(), defaults: defaults)
+    }
+
+    /// Call it once the set is saved.
+    func report() throws {
+        let (console, keyFile) = (arguments.console, directory.masterKeyPath(of: profile.keyset))
+        let hasCommand = arguments.has(.masterKeyCommand)
+        if hadKeyFile && hasCommand {
+            console.warn("\(keyFile) still holds the master key, and is not used; remove it once the key is backed up")
+        } else if hadKeyFile {
+            console.note("Kept the master key that was already in \(directory.path).")
+        }
+        if profile.template == nil {
+            console.warn("the profile has no --url or --template, so it can program only cards that bring their own")
+        }
+        if arguments.has(.tamperOffset) && profile.template?.has(.fileData) == false {
+            console.warn("--tamper-offset does nothing for a template without {enc}")
+        }
+        arguments.warnOfFactoryKeys(in: profile)
+        let warning =
+            "Back up \(hasCommand ? "the key that the command prints" : keyFile) now. If you lose the master key, you lose "
+            + "the cards: nobody can verify, wipe or program them again."
+        let scheme = profile.keys.derivation?.scheme.description
+        try console.emit(
+            JSON([
+                "status": "ok", "dir": directory.path, "keyset": profile.keyset,
+                "template": (profile.template?.description).orNull, "scheme": scheme,
+                "master_key_file": (hasCommand ? nil : keyFile).orNull, "registry": try arguments.registryName(),
+                "warning": warning,
+            ]),
+            Console.table([
+                ("Directory", directory.path),
+                ("Key set", profile.keyset == Keyring.defaultKeyset ? nil : profile.keyset),
+                ("Template", profile.template?.description), ("Scheme", scheme),
+            ]) + ["", warning])
+        if console.isJSON { console.warn(warning) }
+    }
+
+    private static func printedKey(_ arguments: Arguments, for keyset: String) throws(NTAGError) -> MasterKey? {
+        guard let command = arguments[.masterKeyCommand] else { return nil }
+        let key = try MasterKey(printedBy: command, for: keyset)
+        if command.uppercased().contains(key.exposedHex().uppercased()) {
+            arguments.console.warn("the command holds the key itself, so profile.json holds it too")
+        }
+        return key
+    }
+}

@@ -1,0 +1,148 @@
+import NTAG424IO
+import NTAG424Profile
+
+extension Option {
+    fileprivate static let noInherit: Option = Option(
+        "no-inherit", help: "Take the defaults of `init`, and not the current set's options")
+}
+
+extension Command {
+    static let keysets: Command = Command(
+        name: "keysets", summary: "Add, switch and retire key sets, or make a verifier's profile",
+        discussion: "A key set is a template, a scheme and a master key. The one that `init` makes is called default.",
+        example: "ntag424 keysets list", action: .choose([add, list, use, retire, verifier]))
+
+    private static let add: Command = Command(
+        name: "add", operands: "NAME", operandCount: 1...1, summary: "Add a key set",
+        discussion: """
+            Its master key is random unless you give one. Other options default to the current set's, but no key
+            does. New cards get the set only with `keysets use` or --keyset.
+            """,
+        options: Option.newKeyset + [.noInherit] + Option.store,
+        example: "ntag424 keysets add gifts --url https://gift.example.com/t",
+        action: .run { arguments in
+            let (directory, name) = (try arguments.directory(), arguments.operands[0])
+            try directory.checkMayAdd(keyset: name)
+            var defaults = arguments.has(.noInherit) ? KeySetOptions() : try directory.currentOptions()
+            defaults.name = name
+            let new = try NewKeySet(arguments, defaults: defaults)
+            let registry = try arguments.existingRegistry()
+            let warnings = try directory.add(new.profile, masterKeyCommand: arguments[.masterKeyCommand], to: registry)
+            for warning in warnings { arguments.console.warn(warning) }
+            try new.report()
+            return 0
+        })
+
+    private static let list: Command = Command(
+        name: "list", summary: "List the key sets, and count the cards that hold their keys", options: Option.store,
+        example: "ntag424 keysets list --json",
+        action: .run { arguments in
+            if arguments.has(.dir) { try arguments.directory().checkHasProfile() }
+            let sets = try arguments.keysets(in: arguments.existingRegistry())
+            let lacking = sets.filter { $0.options == nil }.map(\.name)
+            if !lacking.isEmpty {
+                arguments.console.warn(
+                    "this machine lacks key sets that the registry knows: \(lacking.joined(separator: ", "))")
+            }
+            try arguments.console.emit(sets)
+            return 0
+        })
+
+    private static let use: Command = Command(
+        name: "use", operands: "NAME", operandCount: 1...1, summary: "Give new cards this key set",
+        discussion: """
+            It ends the set's retirement, and seals all stored keys under its master key. Give the set to every
+            verifier first.
+            """,
+        options: [.masterKey] + Option.store, example: "ntag424 keysets use gifts",
+        action: .run { arguments in
+            let name = arguments.operands[0]
+            let profile = try arguments.storedProfile().using(keyset: name)
+            let registry = try arguments.existingRegistry()
+            try arguments.checkKeysets(of: profile, in: registry)
+            // The profile changes last, so that a run that was cut short does not look done.
+            let moved = try registry.resealStoredKeys(with: profile.issuedKeys(registry: registry))
+            try registry.setRetired(false, keyset: name)
+            try arguments.directory().makeCurrent(keyset: name)
+            if moved > 0 {
+                arguments.console.note(
+                    "Cards with stored keys that are now sealed under \(name), and need it at every verifier: \(moved)")
+            }
+            try arguments.console.emit([arguments.keyset(name, in: registry)], status: "ok")
+            return 0
+        })
+
+    private static let retire: Command = Command(
+        name: "retire", operands: "NAME", operandCount: 1...1, summary: "Refuse a key set's taps on every machine",
+        discussion: "Its cards can still be wiped and reissued, and those with stored keys go on verifying.",
+        options: Option.store, example: "ntag424 keysets retire default",
+        action: .run { arguments in
+            let name = arguments.operands[0]
+            guard try !arguments.directory().isVerifyOnly else { throw NTAGError.verifyOnly }
+            guard try arguments.hasRegistry() else {
+                throw NTAGError(
+                    .registryUnavailable, "there is no registry \(try arguments.registryName())",
+                    hint: "nothing was retired; name the one that your verifiers use with --db")
+            }
+            let registry = try arguments.existingRegistry()
+            guard try arguments.keyset(name, in: registry).state != .current else {
+                throw NTAGError(
+                    .usage, "\(name) is the current key set, so new cards would be refused too",
+                    hint:
+                        "nothing was retired; first make another one current, with `ntag424 keysets add` and `keysets use`"
+                )
+            }
+            try registry.setRetired(true, keyset: name)
+            let retired = try arguments.keyset(name, in: registry)
+            if retired.cardCount > 0 {
+                arguments.console.note(
+                    "`ntag424 cards list --keyset \(name)` shows the cards to move with `program --reissue`.")
+            }
+            try arguments.console.emit([retired], status: "ok")
+            return 0
+        })
+
+    private static let verifier: Command = Command(
+        name: "verifier", operands: "DIR", operandCount: 1...1,
+        summary: "Write a profile for a host that may verify and nothing else",
+        discussion: """
+            It holds no master key, and needs the shared registry as --db. Write it again after `keysets add`; it
+            replaces an earlier verifier's profile, and no other.
+            """,
+        options: [.masterKey] + Option.store, example: "ntag424 keysets verifier public-host",
+        action: .run { arguments in
+            let (target, console) = (ProfileDirectory(path: arguments.operands[0]), arguments.console)
+            let profile = try arguments.storedProfile()
+            try target.checkMayHoldVerifier()
+            let registry = try arguments.existingRegistry()
+            try arguments.checkKeysets(of: profile, in: registry)
+            let warnings = try target.saveVerifier(of: profile, sharing: registry)
+            for warning in warnings { console.warn(warning) }
+            let names = profile.sets.map(\.keyset)
+            try console.emit(
+                JSON([
+                    "status": "ok", "dir": target.path, "keysets": names, "warnings": warnings.isEmpty ? nil : warnings,
+                ]),
+                Console.table([("Directory", target.path), ("Key sets", names.joined(separator: ", "))])
+                    + ["", "Copy it to the host, and give each command there the shared registry with --db."])
+            return 0
+        })
+}
+
+extension Console {
+    fileprivate func emit(_ sets: [KeySetSummary], status: String? = nil) throws(NTAGError) {
+        let width = (sets.map(\.name) + ["KEYSET"]).map(\.count).max() ?? 0
+        let row: ([String]) -> String = {
+            zip($0, [width, 8, 7, 18, 0]).map { $0.padded(to: $1) }.joined(separator: "  ")
+        }
+        if !isJSON { try write([row(["KEYSET", "STATE", "CARDS", "SCHEME", "TEMPLATE"])]) }
+        for set in sets {
+            let (template, scheme) = (set.options?.template?.description, set.options?.scheme.description)
+            try emit(
+                JSON([
+                    "status": status, "keyset": set.name, "state": set.state.rawValue, "template": template.orNull,
+                    "scheme": scheme.orNull, "cards": set.cardCount,
+                ]), [row([set.name, set.state.rawValue, String(set.cardCount), scheme ?? "-", template ?? "-"])])
+        }
+    }
+}

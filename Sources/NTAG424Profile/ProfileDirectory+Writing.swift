@@ -1,0 +1,165 @@
+internal import NTAG424IO
+
+/// Keys are on disk before the profile names them, and no master key is ever overwritten.
+extension ProfileDirectory {
+    /// Saves a profile, keys first. It never overwrites a profile or a key.
+    public func create(_ profile: Profile) throws(NTAGError) { try create(profile, masterKeyCommand: nil) }
+
+    /// - Parameter masterKeyCommand: Is kept in place of the current set's master key.
+    package func create(_ profile: Profile, masterKeyCommand: String?) throws(NTAGError) {
+        guard profile.keys.derivation != nil else {
+            throw NTAGError(.usage, "a stored profile needs a master key", hint: "make its keyring from a derivation")
+        }
+        try prepare(for: profile)
+        let entries = try profile.sets.map { (set) throws(NTAGError) in
+            try saveKeys(of: set, masterKeyCommand: set.keyset == profile.keyset ? masterKeyCommand : nil)
+        }
+        try write(ProfileFile(keysets: entries, current: profile.keyset).text, to: profilePath)
+    }
+
+    /// Makes the directory, once it is clear that the profile can be saved in it.
+    package func prepare(for profile: Profile) throws(NTAGError) {
+        try profile.checkCanProgram()
+        try checkHasNoProfile()
+        try makeDirectory()
+    }
+
+    package func checkHasNoProfile() throws(NTAGError) {
+        guard !hasProfile else { throw exists(profilePath) }
+    }
+
+    /// Adds the one key set of `set`. Run again after an interruption, it finds that set's key files.
+    ///
+    /// - Returns: What the operator should know.
+    package func add(_ set: Profile, masterKeyCommand: String?, to registry: Registry) throws(NTAGError) -> [String] {
+        try set.checkCanProgram()
+        // Asked before a key is saved too, since a key file that the registry refuses would stand in the right one's way.
+        _ = try registry.warning(aboutKeysetsBeyond: [set.keys])
+        var warnings: [String] = []
+        try edit { (file) throws(NTAGError) in
+            try checkMayAdd(set.keyset, to: file)
+            let entry = try saveKeys(of: set, masterKeyCommand: masterKeyCommand)
+            try registry.register([set.keys])
+            warnings = file.warnings(aboutAdding: entry)
+            file.keysets.append(entry)
+        }
+        return warnings
+    }
+
+    package func checkMayAdd(keyset name: String) throws(NTAGError) { try checkMayAdd(name, to: readFile()) }
+
+    package func makeCurrent(keyset name: String) throws(NTAGError) {
+        try edit { (file) throws(NTAGError) in
+            let names = file.keysets.map(\.options.name)
+            guard names.contains(name) else { throw .unknownKeyset(name, among: names) }
+            file.current = name
+        }
+    }
+
+    private func checkMayAdd(_ name: String, to file: ProfileFile) throws(NTAGError) {
+        try KeySet.check(name: name)
+        guard !file.isVerifyOnly else { throw .verifyOnly }
+        // Some file systems take two such names for one.
+        if let twin = file.keysets.first(where: { $0.options.name.lowercased() == name.lowercased() }) {
+            throw NTAGError(
+                .profileExists, "the key set \(twin.options.name) exists, and cards may depend on it",
+                hint: "it was not changed; choose another name")
+        }
+        guard file.keysets.count < KeySet.countLimit else {
+            throw NTAGError(
+                .usage, "the profile has \(KeySet.countLimit) key sets, which is the most", hint: "use another profile")
+        }
+    }
+
+    /// Changes the profile while no other process can.
+    private func edit(_ change: (inout ProfileFile) throws(NTAGError) -> Void) throws(NTAGError) {
+        try checkHasProfile()
+        let lock: Descriptor
+        do throws(SystemError) {
+            lock = try Descriptor(path: path, flags: O_RDONLY)
+            try SystemError.check { flock(lock.number, LOCK_EX) }
+        } catch {
+            throw cannotWrite(error)
+        }
+        defer { withExtendedLifetime(lock) {} }
+        var file = try readFile()
+        try change(&file)
+        try write(file.text, to: Files.resolved(profilePath), replacing: true)
+    }
+
+    private func saveKeys(of set: Profile, masterKeyCommand: String?) throws(NTAGError) -> KeySetEntry {
+        let keys = KeySetEntry.keys(of: set.keys)
+        var missing: [(path: String, key: MasterKey)] = []
+        for kind in KeySetEntry.Key.allCases {
+            let path = path(of: kind, in: set.keyset)
+            if Files.exists(path) {
+                guard try readKey(kind, in: set.keyset) == keys[kind] else { throw exists(path) }
+            } else if let key = keys[kind], kind != .master || masterKeyCommand == nil {
+                missing.append((path, key))
+            }
+        }
+        for (path, key) in missing { try write(key.fileText, to: path) }
+        return KeySetEntry(KeySetOptions(set), keys: set.keys, masterKeyCommand: masterKeyCommand)
+    }
+
+    func makeDirectory() throws(NTAGError) {
+        do {
+            try Files.makeDirectory(path)
+        } catch {
+            throw cannotWrite(error)
+        }
+        // Close the directory to other users, unless its sticky bit shows that it is shared on purpose.
+        var status = stat()
+        if stat(path, &status) == 0 && status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
+    }
+
+    func write(_ text: [UInt8], to path: String, replacing: Bool = false) throws(NTAGError) {
+        do {
+            if replacing { try Files.replace(path, text) } else { try Files.create(path, text) }
+        } catch {
+            throw error.number == EEXIST ? exists(path) : cannotWrite(error)
+        }
+    }
+
+    private func cannotWrite(_ cause: SystemError) -> NTAGError {
+        NTAGError(
+            .badFile, "cannot write the profile to \(path): \(cause)",
+            hint: "check that it is a directory that you may write to, on a disk with room")
+    }
+
+    func exists(_ file: String) -> NTAGError {
+        NTAGError(
+            .profileExists, "\(file) exists, and cards may depend on it",
+            hint:
+                "it was not changed; use another directory for a new profile, or see docs/keys.md for changing this one"
+        )
+    }
+}
+
+extension Profile {
+    fileprivate func checkCanProgram() throws(NTAGError) {
+        guard let template else { return }
+        _ = try CardLayout(
+            programming: template, cipher: cipher, options: CardLayout.Options(tamperOffset: tamperOffset))
+    }
+}
+
+extension ProfileFile {
+    fileprivate func warnings(aboutAdding entry: KeySetEntry) -> [String] {
+        KeySetEntry.Key.allCases.compactMap { key in
+            guard let checkValue = entry.checkValues[key] else {
+                guard keysets.contains(where: { $0.options.name == current && $0.checkValues[key] != nil }) else {
+                    return nil
+                }
+                return "the fixed \(key.rawValue) key of \(current) is not taken over, so the new set derives its own"
+            }
+            return keysets.first { $0.checkValues[key] == checkValue }.map {
+                "the key set \($0.options.name) has the same \(key.rawValue) key, so a leak of it reaches both"
+            }
+        }
+    }
+}
+
+extension MasterKey {
+    var fileText: [UInt8] { Array("\(exposedHex())\n".utf8) }
+}
