@@ -1,7 +1,9 @@
 /* Writes COUNT genuine tap URLs, going round CARDS cards, with OpenSSL's own CMAC and none of the code under test.
  *
  *   make_taps fixed K1 K2 CARDS COUNT
- *   make_taps bolt ISSUERKEY - CARDS COUNT     (generation 0) */
+ *   make_taps bolt ISSUERKEY SETS CARDS COUNT
+ *
+ * Bolt cards are of generation 0. They go round SETS issuer keys, whose last byte counts up from the one given. */
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <stdint.h>
@@ -13,7 +15,7 @@ static EVP_MAC_CTX *mac;
 
 static void check(int ok) {
     if (ok) return;
-    fputs("usage: make_taps fixed K1 K2 CARDS COUNT | bolt ISSUERKEY - CARDS COUNT\n", stderr);
+    fputs("usage: make_taps fixed K1 K2 CARDS COUNT | bolt ISSUERKEY SETS CARDS COUNT\n", stderr);
     exit(2);
 }
 
@@ -24,16 +26,16 @@ static void cmac(const uint8_t key[16], const void *message, size_t length, uint
 int main(int argc, char **argv) {
     check(argc == 6);
     int bolt = !strcmp(argv[1], "bolt");
-    long cards = atol(argv[4]), count = atol(argv[5]);
-    uint8_t issuer[16], k1[16], k2[16], key[16];
+    long cards = atol(argv[4]), count = atol(argv[5]), sets = bolt ? atol(argv[3]) : 1;
+    uint8_t issuer[16] = {0}, k1[16] = {0}, k2[16], key[16];
     OSSL_PARAM cipher[] = {OSSL_PARAM_utf8_string("cipher", "AES-128-CBC", 11), OSSL_PARAM_END};
     mac = EVP_MAC_CTX_new(EVP_MAC_fetch(NULL, "CMAC", NULL));
-    check(cards > 0 && mac && EVP_MAC_CTX_set_params(mac, cipher));
+    check(cards > 0 && sets > 0 && mac && EVP_MAC_CTX_set_params(mac, cipher));
     check(OPENSSL_hexstr2buf_ex(bolt ? issuer : k1, 16, NULL, argv[2], 0));
-    if (bolt) cmac(issuer, "\x2d\x00\x3f\x77", 4, k1);
-    else check(OPENSSL_hexstr2buf_ex(k2, 16, NULL, argv[3], 0));
+    if (!bolt) check(OPENSSL_hexstr2buf_ex(k2, 16, NULL, argv[3], 0));
     EVP_CIPHER_CTX *meta = EVP_CIPHER_CTX_new();
     check(meta && EVP_EncryptInit_ex2(meta, EVP_aes_128_ecb(), k1, NULL, NULL));
+    uint8_t first = issuer[15];
 
     for (long tap = 0; tap < count; tap++) {
         /* An odd factor scatters the UIDs without making two the same. */
@@ -42,6 +44,9 @@ int main(int argc, char **argv) {
         for (int i = 0; i < 6; i++) picc[2 + i] = (uint8_t)(serial >> 8 * i);
         for (int i = 0; i < 3; i++) picc[8 + i] = (uint8_t)(counter >> 8 * i);
         if (bolt) {
+            issuer[15] = (uint8_t)(first + tap % cards % sets);
+            cmac(issuer, "\x2d\x00\x3f\x77", 4, k1);
+            check(EVP_EncryptInit_ex2(meta, NULL, k1, NULL, NULL));
             memcpy(seed + 4, picc + 1, 7);
             cmac(issuer, seed, sizeof seed, key);
             cmac(key, "\x2d\x00\x3f\x78", 4, k2);

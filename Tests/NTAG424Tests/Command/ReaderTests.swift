@@ -113,8 +113,8 @@ struct ReaderTests {
 
     /// The card's side of the wire knows every secret of the run, session keys included.
     @Test func noSecretOfAFullRunReachesOutputTracesOrFiles() async throws {
-        let (user, tag) = (try await User.initialized(), SoftwareTag())
-        var secrets: Set<[UInt8]> = [bytes(User.master)]
+        let (user, tag, second) = (try await User.initialized(), SoftwareTag(), MasterKey.random().exposedHex())
+        var secrets: Set<[UInt8]> = [bytes(User.master), bytes(second)]
         let wire = Wire(tag)
         wire.beforeEach = { _ in
             var keys = tag.memory.keys.map(\.value)
@@ -124,12 +124,24 @@ struct ReaderTests {
         }
         let setup = try user.scratch.write("setup", CardKeys { _ in .random() }.setupJSON)
         let runs = [
-            ["program"], ["info"], ["file", "write", "3", "00"], ["file", "counter"], ["wipe"],
+            ["program", "--keyset", "b"], ["program", "--reissue"], ["info"], ["file", "write", "3", "00"],
+            ["file", "counter"], ["wipe"],
             ["program", "--keys", setup],
             ["config", "--capabilities", "0102"], ["program", "--enable-lrp", "--yes"], ["file", "read", "3"],
             ["file", "read", "3", "--key", User.master], ["wipe"],
         ]
         var texts: [[UInt8]] = []
+        func run(_ commands: [String]...) async throws {
+            for words in commands {
+                let result = try await user.start(words).wait()
+                #expect(result.status <= 1, "\(words)")
+                texts.append(Array((result.out + result.err).utf8))
+            }
+        }
+        let host = ["--dir", user.scratch["host"], "--db", user.scratch["dir/registry.sqlite"]]
+        try await run(
+            ["keysets", "add", "b", "--master-key-command", "cat '\(user.scratch.write("vault", second))'"],
+            ["keysets", "verifier", user.scratch["host"]], ["keysets", "list"])
         try await reader.laying(wire) {
             for (index, words) in runs.enumerated() {
                 let result = try await user.start(
@@ -140,11 +152,20 @@ struct ReaderTests {
                 texts += [Array((result.out + result.err).utf8), try user.scratch.read("log\(index)")]
                 guard words[0] == "program" else { continue }
                 let url = try await user.tap(reader.option)
-                for words in [["explain", url], ["verify", url], ["cards", "list"], ["cards", "export", "--json"]] {
-                    let result = try await user.start(words).wait()
-                    texts.append(Array((result.out + result.err).utf8))
-                }
+                try await run(["explain", url], ["explain", url] + host, ["verify", url] + host, ["verify", url])
+                try await run(["cards", "list"], ["cards", "export", "--json"], ["cards", "export"] + host)
             }
+        }
+        try await run(["keysets", "use", "b"], ["keysets", "retire", "default", "--json"])
+        // A verifier needs the key that reveals the UID, and a key of its own that is none of a card's.
+        let hostFiles = try FileManager.default.contentsOfDirectory(atPath: user.scratch["host"]).sorted()
+        #expect(hostFiles == ["b.meta.key", "b.tap.key", "meta.key", "profile.json", "tap.key"])
+        for name in hostFiles {
+            let text = try user.scratch.text("host/\(name)")
+            if name.hasSuffix(".key") {
+                #expect(secrets.insert(bytes(text.trimmed)).inserted == name.hasSuffix("tap.key"))
+            }
+            if name == "profile.json" { texts.append(Array(text.utf8)) }
         }
         let files = try FileManager.default.contentsOfDirectory(atPath: user.scratch["dir"]).filter {
             $0 != "master.key"

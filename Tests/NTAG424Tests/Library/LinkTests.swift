@@ -23,6 +23,18 @@ import Testing
         try await workbench(yes: yes).program((wire ?? Wire(tag)).host, link: BoltLink(link))
     }
 
+    @Test func aReplyThatAwaitsItsCardPassesToANewKeySet() async throws {
+        let service = try Service { _, _ in (200, Self.keys.setupJSON) }
+        let (link, new) = (service.address + "/new?a=once", try bench.adding("new"))
+        let locked = SoftwareTag().with { $0.set(cardKeys(9), version: 0, slots: [.key3]) }
+        await expectError(.unknownKeys) { try await program(link, Wire(locked)) }
+        _ = try new.registry.resealStoredKeys(with: new.profile.issuedKeys(registry: new.registry))
+        let alone = BoltWorkbench(programmer: try new.profile.sets[0].programmer(registry: new.registry))
+        #expect(try await alone.program(Wire(tag).host, link: BoltLink(link)).status == .programmed)
+        #expect(try await alone.program(Wire(tag).host, link: BoltLink(link)).status == .alreadyProgrammed)
+        #expect(service.requests.count == 1)
+    }
+
     @Test func boltcardsLinkIsSpentOnceHoweverOftenTheCardIsLifted() async throws {
         let service = try Service { _, earlier in
             (200, earlier == 0 ? Self.keys.setupJSON : #"{"status":"ERROR","reason":"one time code was used"}"#)

@@ -146,7 +146,7 @@ struct Conformance {
         )
         let journal = try JobJournal(
             name: "j", input: input, output: output, outputPath: "out", isJSON: true, registry: bench.registry,
-            keys: bench.profile.keys)
+            sealer: bench.profile.verifierSealer)
         guard !journal.isFinished else { return }
         var enrolling = bench.profile
         (enrolling.template, enrolling.enrolls) = (nil, true)
@@ -166,7 +166,7 @@ struct Conformance {
         let journal = { (keys: Keyring) in
             try JobJournal(
                 name: "j", input: input, output: output, outputPath: "out", isJSON: true, registry: bench.registry,
-                keys: keys)
+                sealer: Sealer(keys))
         }
         _ = try VerificationJob(
             input: input, output: output, isJSON: true, commits: true, journal: journal(bench.profile.keys)
@@ -189,7 +189,7 @@ struct Conformance {
     enum Check: CaseIterable {
         case records, window, rollback, race, job, sealedJob
         case events, binding, earlierIssue, lookup, trials, loneCard, replacedKeys, keylessImport, rowGivenBack
-        case otherID, oddIDs
+        case otherID, oddIDs, keySets, retirement, resealing, verifier, keySetName
     }
 
     func run(_ check: Check) async throws {
@@ -211,6 +211,11 @@ struct Conformance {
         case .replacedKeys: try newKeysTakeThePlaceOfTheOldAmongTheTrials()
         case .keylessImport: try cardsImportedWithoutTheMasterKeyAreIndexedByAVerifier()
         case .rowGivenBack: try await aRowGoesToTheNextCardIfOneOnlyLookedNew()
+        case .keySets: try await setsShareARegistryAndAURL()
+        case .retirement: try await retirementReachesAnOpenChecker()
+        case .resealing: try await storedKeysMoveToTheCurrentSeal()
+        case .verifier: try await aVerifierJudgesAsTheHomeDoes()
+        case .keySetName: try await aNameStandsForOneMasterKey()
         }
     }
 }
