@@ -44,7 +44,7 @@ package struct VerdictText {
     private static func estimatedSize(of verdicts: UnsafeBufferPointer<Verdict>) -> Int {
         var size = (verdicts.first?.isReplayChecked == true ? 240 : 200) * verdicts.count
         for index in verdicts.indices {
-            if let label = verdicts[index].card?.label { size += label.utf8.count }
+            if let label = verdicts[index].label { size += label.utf8.count }
             guard !verdicts[index].isPlainlyValid else { continue }
             if let reason = verdicts[index].reason { size += reason.utf8.count }
             if let data = verdicts[index].tap?.fileData { size += 2 * data.count }

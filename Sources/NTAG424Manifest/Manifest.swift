@@ -46,8 +46,8 @@ public struct Manifest {
 
     /// - Parameter keysets: Those of a profile, the current one first.
     package init(registry: Registry, keysets: [KeySet]) throws(NTAGError) {
-        let isVerifyOnly = keysets.contains { $0.keys.sealer == nil && $0.keys.tapSealer != nil }
-        let issuedKeys = try (isVerifyOnly ? nil : keysets.first).map { (current) throws(NTAGError) in
+        let issuedKeys = try (keysets.contains(where: \.isVerifyOnly) ? nil : keysets.first).map {
+            (current) throws(NTAGError) in
             try IssuedKeys(current, others: Array(keysets.dropFirst()), registry: registry)
         }
         let templates = Dictionary(keysets.compactMap { set in set.template.map { (set.name, $0) } }) { $1 }
@@ -74,5 +74,12 @@ public struct Manifest {
                 hint: "name a profile with --dir, or make one with `ntag424 init`")
         }
         return issuedKeys
+    }
+}
+
+extension CardRecord {
+    /// Whether retiring its key set would stop it.
+    func isActive(onDerivedKeysAmong issues: [StoredIssue]) -> Bool {
+        state == .active && issues.first { $0.generation == generation }?.sealedKeys == nil
     }
 }

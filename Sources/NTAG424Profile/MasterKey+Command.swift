@@ -42,12 +42,10 @@ extension MasterKey {
         }
     }
 
-    /// A traced or careless command may repeat the key on stderr, so no word with a long run of hex digits is kept.
+    /// A traced or careless command may repeat the key on stderr, so no long run of hex digits is kept, however spaced.
     private static func redacted(_ errors: [UInt8]) -> String {
-        let words = String(utf8: errors).split(whereSeparator: \.isWhitespace).map { word in
-            let runs = word.utf8.filter { !":-".utf8.contains($0) }.split { Hex.value(of: $0) == nil }
-            return runs.contains { $0.count >= 16 } ? "(withheld)" : word
-        }
-        return String(words.joined(separator: " ").prefix(messageLimit))
+        let line = String(utf8: errors).split(whereSeparator: \.isWhitespace).joined(separator: " ")
+        let hexRun = /(?:0x)?[0-9A-Fa-f](?:[ ,:-]{0,2}(?:0x|\\x)?[0-9A-Fa-f]){15,}/
+        return String(line.replacing(hexRun, with: "(withheld)").prefix(messageLimit))
     }
 }

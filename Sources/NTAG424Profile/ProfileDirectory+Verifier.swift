@@ -13,8 +13,8 @@ extension ProfileDirectory {
     /// Writes what verifying needs of a profile, in place of any verifier's profile that is here, and gives the registry
     /// the tap keys that it lacks.
     ///
-    /// - Returns: A warning for each way in which verdicts will differ from the profile's.
-    package func saveVerifier(of profile: Profile, sharing registry: Registry) throws(NTAGError) -> [String] {
+    /// - Returns: A warning for each way in which it will do less or more than verify as the profile does.
+    package func saveVerifier(of profile: Profile, sharing registry: Registry?) throws(NTAGError) -> [String] {
         try checkMayHoldVerifier()
         let masters = profile.sets.compactMap(\.keys.derivation?.master)
         if let set = profile.sets.first(where: {
@@ -24,7 +24,10 @@ extension ProfileDirectory {
                 .usage, "the key set \(set.keyset) has a master key as its meta key or file key",
                 hint: "a verifier would need that key, so none was made; use a profile whose sets have separate keys")
         }
-        let foreign = try registry.completeTapKeys(with: profile.issuedKeys(registry: registry))
+        let (foreign, exposed): ([UID], [UID]) =
+            if let registry { try registry.completeTapKeys(with: profile.issuedKeys(registry: registry)) } else {
+                ([], [])
+            }
         try writeVerifier(of: profile)
 
         var warnings = profile.sets.filter { $0.enrolls && !$0.keys.hasSharedFileKey }.map {
@@ -34,6 +37,11 @@ extension ProfileDirectory {
         if let uid = foreign.first {
             warnings.append(
                 "this profile lacks the keys of \(foreign.count) of the cards, such as \(uid), and so does the verifier"
+            )
+        }
+        if let uid = exposed.first {
+            warnings.append(
+                "key 0 is also a tap key on \(exposed.count) of the cards, such as \(uid), so the verifier could rewrite those"
             )
         }
         return warnings

@@ -30,17 +30,21 @@ extension ProfileDirectory {
 
     /// Adds the one key set of `set`. Run again after an interruption, it finds that set's key files.
     ///
+    /// - Parameter registry: Nil if it is not at hand. It then learns of the set when that is first used.
     /// - Returns: What the operator should know.
-    package func add(_ set: Profile, masterKeyCommand: String?, to registry: Registry) throws(NTAGError) -> [String] {
+    package func add(_ set: Profile, masterKeyCommand: String?, to registry: Registry?) throws(NTAGError) -> [String] {
         try set.checkCanProgram()
         // Asked before a key is saved too, since a key file that the registry refuses would stand in the right one's way.
-        _ = try registry.warning(aboutKeysetsBeyond: [set.keys])
+        _ = try registry?.warning(aboutKeysetsBeyond: [set.keys])
+        try registry?.checkCardsFit(set.keys)
         var warnings: [String] = []
         try edit { (file) throws(NTAGError) in
             try checkMayAdd(set.keyset, to: file)
             let entry = try saveKeys(of: set, masterKeyCommand: masterKeyCommand)
-            try registry.register([set.keys])
             warnings = file.warnings(aboutAdding: entry)
+            if let registry {
+                warnings += try set.issuedKeys(registry: registry).adopt(template: set.template, cipher: set.cipher)
+            }
             file.keysets.append(entry)
         }
         return warnings

@@ -1,11 +1,8 @@
 /// What a new profile means for the cards that the registry already has.
 extension IssuedKeys {
-    /// Deriving a card's keys is slow under one scheme, and one example of each kind is enough.
-    private static let cardsToExamine: Int = 100
-
     /// Records a new profile, and gives a warning for each way in which it leaves cards in use behind.
     package func adopt(template: URLTemplate?, cipher: CipherMode) throws(NTAGError) -> [String] {
-        let cards = try firstCardsInUse()
+        let cards = try registry.firstCardsInUse(keyset: current.name)
         var (foreign, following): (UID?, UID?) = (nil, nil)
         for card in cards where foreign == nil || following == nil {
             let issue = try registry.issue(of: card.uid, generation: card.generation)
@@ -38,6 +35,8 @@ extension IssuedKeys {
         -> [String]
     {
         let keys = try current.keys.keys(for: UID(number: 0), generation: 0)
+        // The set's own fingerprints are the same on every machine, whichever other sets it has.
+        let sealer = current.keys.sealer ?? sealer
         let macKeys = sealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
         // Encrypted PICC data shows its mode by its length.
         let mode = template?.has(.picc) == true ? "" : cipher.rawValue
@@ -50,14 +49,5 @@ extension IssuedKeys {
             }
             return "with the template \(text)"
         }
-    }
-
-    private func firstCardsInUse() throws(NTAGError) -> [CardRecord] {
-        var (cards, page): ([CardRecord], [CardRecord]) = ([], [])
-        repeat {
-            page = try registry.cards(after: page.last?.uid)
-            cards += page.filter { $0.isInUse && $0.keyset == current.name }
-        } while !page.isEmpty && cards.count < Self.cardsToExamine
-        return Array(cards.prefix(Self.cardsToExamine))
     }
 }

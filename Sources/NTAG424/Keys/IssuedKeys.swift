@@ -11,19 +11,22 @@ package struct IssuedKeys {
     /// Makes the sets known to the registry, and throws if it knows one of their names under another master key.
     package init(_ current: KeySet, others: [KeySet] = [], registry: Registry) throws(NTAGError) {
         guard let own = current.keys.sealer else {
-            guard current.keys.tapSealer == nil else { throw .verifyOnly }
+            guard !current.isVerifyOnly else { throw .verifyOnly }
             throw NTAGError(.usage, "two fixed keys are not enough to keep cards", hint: "give a master key as well")
         }
         self.registry = registry
         self.current = current
         sets = [current] + others
-        let inherited = try registry.register(sets.map(\.keys)).first { $0.name == current.name }?.sealedFingerprintKey
-        sealer = (inherited.flatMap(own.inheritingFingerprints) ?? own).alsoOpening(others.compactMap(\.keys.sealer))
+        let known = try registry.register(sets.map(\.keys))
+        sealer = (current.keys.fingerprinter(among: known) ?? own).alsoOpening(others.compactMap(\.keys.sealer))
     }
 
     var tapSources: [any TapKeySource] { sets.map(\.keys) }
 
     package func set(named name: String?) -> KeySet? { sets.first { $0.name == name } }
+
+    /// For a guess at a card's keys: a name that this profile lacks may be another profile's for the current set.
+    package func setOrCurrent(named name: String?) -> KeySet { set(named: name) ?? current }
 
     /// The set that a card is bound to. Another profile on the registry may know it under another name.
     func set(of card: CardRecord) throws(NTAGError) -> KeySet {

@@ -26,6 +26,9 @@ package struct KeySet {
 
     package var name: String { keys.keyset }
 
+    /// Whether it is a verifier's, which opens tap keys and has no master key.
+    package var isVerifyOnly: Bool { keys.sealer == nil && keys.tapSealer != nil }
+
     /// The meta key that its cards share.
     package var metaKey: AESKey? {
         get throws(NTAGError) { try keys.sharedKeys().meta }

@@ -40,6 +40,13 @@ extension Programmer {
         if card.settings.mirroring?.mac?.encryptedData != nil && !template.has(.fileData) {
             target.warnings.append("card \(card.uid) loses its file data, since the new URL has no {enc}")
         }
+        if let settings = target.url?.layout.settings, settings != card.settings, options.readLimit == nil,
+            let limit = settings.mirroring?.counter?.limit
+        {
+            target.warnings.append(
+                "new settings may restart the counter of card \(card.uid), and so allow all \(limit) taps of its read limit again"
+            )
+        }
         return target
     }
 

@@ -120,7 +120,8 @@ extension Registry {
                 incoming.state == .active && barred.contains(known.state) && known.keyID == incoming.keyID
             return revivesOldTaps ? (incoming.with(.revoked), .keptRevoked) : (incoming, .merged)
         }
-        (known.label, known.keyset) = (incoming.label ?? known.label, incoming.keyset)
+        known.label = incoming.label ?? known.label
+        if known.keyID == incoming.keyID || known.keyID == nil { known.keyset = incoming.keyset }
         // States only move on. Another tool's list does not know whether our programming was finished.
         let movesOn = CardState.allCases.prefix { $0 != incoming.state }.contains(known.state)
         if movesOn && (imported.statesGeneration || known.state != .pending) { known.state = incoming.state }

@@ -10,13 +10,17 @@ extension Registry {
     /// another master key.
     @discardableResult
     package func register(_ sources: [any CardKeySource]) throws(NTAGError) -> [KeySetRecord] {
-        let first = sources.first { $0.keyset == Keyring.defaultKeyset }?.sealer
         let added = sources.filter { $0.keyset != Keyring.defaultKeyset }
         var known = try keysets()
         let incomplete = added.filter { source in
             !known.contains { $0.name == source.keyset && $0.sealedFingerprintKey != nil }
         }
         if !incomplete.isEmpty {
+            // A name that came with an import has no check value, and only its cards can tell its master key.
+            for source in incomplete where known.contains(where: { $0.name == source.keyset && $0.checkValue == nil }) {
+                try checkCardsFit(source)
+            }
+            let first = sources.compactMap { $0.fingerprinter(among: known) }.first
             let records = incomplete.map { source in
                 KeySetRecord(
                     name: source.keyset, checkValue: source.checkValue,
@@ -27,6 +31,29 @@ extension Registry {
         }
         try Self.check(added, against: known)
         return known
+    }
+
+    /// Throws if the registry has cards in use in a set of this name, and the source gives the keys of none of the first.
+    package func checkCardsFit(_ source: any CardKeySource) throws(NTAGError) {
+        let cards = try firstCardsInUse(keyset: source.keyset)
+        for card in cards {
+            let issue = try issue(of: card.uid, generation: card.generation)
+            let stored = source.sealer.flatMap { issue?.keys(under: $0) }
+            let keys = if let stored { stored } else { try source.keys(for: card.uid, generation: card.generation) }
+            if card.keyID == nil || card.keyID == keys.keyID { return }
+        }
+        guard let uid = cards.first?.uid else { return }
+        throw NTAGError(
+            .wrongMasterKey,
+            "the registry has cards in the key set \(source.keyset), such as \(uid), with other keys than this set gives",
+            hint:
+                "give the master key, scheme, suffix and fixed keys that issued them, or choose another name for a new set"
+        )
+    }
+
+    /// Deriving a card's keys is slow under one scheme, so a set is judged by its first hundred cards.
+    func firstCardsInUse(keyset name: String) throws(NTAGError) -> [CardRecord] {
+        try store.cardsInUse(keyset: name, limit: 100)
     }
 
     /// What to tell the operator of a machine with these sets, if the registry knows others. It throws as `register` does,
@@ -68,5 +95,13 @@ extension Registry {
                 .wrongMasterKey, "the registry knows the key set \(source.keyset) under another master key",
                 hint: "check --db; else give that set's own master key, or choose another name for a new set")
         }
+    }
+}
+
+extension CardKeySource {
+    /// The set's sealer, making the fingerprints of the set `default`. Nil if the registry cannot give it those yet.
+    func fingerprinter(among known: [KeySetRecord]) -> Sealer? {
+        guard keyset != Keyring.defaultKeyset else { return sealer }
+        return known.first { $0.name == keyset }?.sealedFingerprintKey.flatMap { sealer?.inheritingFingerprints($0) }
     }
 }

@@ -20,9 +20,9 @@ extension Registry {
 
     /// Seals the tap keys of the cards that an earlier release, or a process without their master key, has recorded.
     ///
-    /// - Returns: The cards whose keys these sets do not give, wiped ones aside.
-    package func completeTapKeys(with keys: IssuedKeys) throws(NTAGError) -> [UID] {
-        var (foreign, page): ([UID], [UID]) = ([], [])
+    /// - Returns: The cards whose keys these sets do not give, wiped ones aside; and those whose key 0 is a tap key too.
+    package func completeTapKeys(with keys: IssuedKeys) throws(NTAGError) -> (foreign: [UID], exposed: [UID]) {
+        var (foreign, exposed, page): ([UID], [UID], [UID]) = ([], [], [])
         repeat {
             page = try cards(after: page.last).map(\.uid)
             try store.transaction(cards: page, locks: []) { () throws(NTAGError) in
@@ -30,10 +30,14 @@ extension Registry {
                 try store.save(rows.filter { $0.sealedTapKeys != nil })
                 foreign += rows.filter { $0.sealedTapKeys == nil && $0.record.state != .wiped }.map(\.record.uid)
             }
+            for issue in try store.issues(of: page).latestOfEachCard {
+                guard let stored = issue.keys(under: keys.sealer) else { continue }
+                if [stored.metaKey, stored.fileKey].contains(stored[.master]) { exposed.append(issue.uid) }
+            }
         } while !page.isEmpty
         var position: Int64 = 0
         while let last = try trialKeys(after: position, keys: keys.tapSources).last { position = last.position }
-        return foreign
+        return (foreign, exposed)
     }
 
     /// Writes records with their tap keys. Call it in a transaction that locks the cards, once their issues are stored.
@@ -42,12 +46,17 @@ extension Registry {
     }
 
     /// The row of a card whose keys its set derives. It has no tap keys if these sets do not give the card's.
-    func row(forDerived card: CardRecord, keys: [any TapKeySource]) throws(NTAGError) -> CardRow {
+    ///
+    /// - Parameter isProved: Whether a tap has just shown that the set gives the card's MAC key.
+    func row(forDerived card: CardRecord, keys: [any TapKeySource], isProved: Bool = false) throws(NTAGError) -> CardRow
+    {
         guard let source = keys.first(where: { $0.keyset == card.keyset }), let sealer = source.tapSealer,
             var key = try source.fileKey(of: card.uid, generation: card.generation)
         else { return CardRow(record: card) }
         defer { key.wipe() }
-        guard card.keyID == nil || card.keyID == SDMCipher(key: key).keyID else { return CardRow(record: card) }
+        guard isProved || card.keyID == nil || card.keyID == SDMCipher(key: key).keyID else {
+            return CardRow(record: card)
+        }
         return CardRow(record: card, sealedTapKeys: sealer.seal(fileKey: key, of: card))
     }
 

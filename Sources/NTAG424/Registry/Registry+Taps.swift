@@ -11,12 +11,9 @@ struct TapPolicy {
 /// What the registry says of one genuine tap.
 struct TapRuling {
     let status: TapStatus
-    /// Nil if the card is unknown.
-    var card: CardStatus?
     /// The highest counter that was spent under the tap's MAC key before it.
     var previousCounter: UInt32?
-    /// Whether the tap is `inactive` because its key set is retired.
-    var isRetired: Bool = false
+    var remarks: Remarks?
 }
 
 extension Registry {
@@ -48,6 +45,13 @@ extension Registry {
         }
     }
 
+    /// What a card's record means for the taps under one MAC key. It is worked out once, and not for each tap.
+    private struct Standing {
+        /// Nil if none is accepted.
+        let acceptedGeneration: UInt32?
+        let remarks: Remarks
+    }
+
     private struct Judgement {
         var rulings: [TapRuling] = []
         var enrolled: [CardRecord] = []
@@ -75,7 +79,7 @@ extension Registry {
             let judgement = try judge(group, policy)
             try store.save(
                 judgement.enrolled.sorted { $0.uid < $1.uid }.map { (card) throws(NTAGError) in
-                    try row(forDerived: card, keys: policy.keys)
+                    try row(forDerived: card, keys: policy.keys, isProved: true)
                 })
             try store.add(judgement.newKeysets.map { KeySetRecord(name: $0) })
             try store.save(judgement.changed)
@@ -124,17 +128,27 @@ extension Registry {
         let keysets = group.taps.isEmpty ? [] : try store.keysets()
         let retired = Set(keysets.filter(\.isRetired).map(\.name))
         let retiredCards = try cards(derivedBy: retired, among: known)
-        // Each row's card is looked up once, and not once for each tap.
-        var cards = group.ids.map { known[$0.uid] }
-        let isRetired = group.ids.map { retiredCards.contains($0.uid) }
+        let plainRemarks = keysets.map { Remarks(keyset: $0.name) }
+        func standing(of id: CounterID) -> Standing? {
+            guard let card = known[id.uid] else { return nil }
+            let isRetired = card.isActive && retiredCards.contains(id.uid)
+            let shared = isRetired || card.label != nil ? nil : plainRemarks.first { $0.keyset == card.keyset }
+            return Standing(
+                acceptedGeneration: card.isActive && card.isBound(to: id.keyID) && !isRetired ? card.generation : nil,
+                remarks: shared
+                    ?? Remarks(keyset: card.keyset, label: card.label, reason: isRetired ? Remarks.retirement : nil))
+        }
+        var standings = group.ids.map(standing)
         let stored = group.ids.map { before[$0] }
         var (spent, judgement) = (stored, Judgement())
         judgement.rulings = zip(group.taps, group.rows).map { tap, row in
             guard let row, let counter = tap.counter else { return TapRuling(status: .invalid) }
             let (id, previous) = (group.ids[row], spent[row]?.highest)
-            if cards[row] == nil {
+            if standings[row] == nil {
                 guard known[id.uid] != nil || !retired.contains(tap.keyset) else {
-                    return TapRuling(status: .inactive, previousCounter: previous, isRetired: true)
+                    return TapRuling(
+                        status: .inactive, previousCounter: previous,
+                        remarks: Remarks(keyset: tap.keyset, reason: Remarks.retirement))
                 }
                 if known[id.uid] == nil && policy.enrolling.contains(tap.keyset) {
                     judgement.enrolled.append(
@@ -144,18 +158,16 @@ extension Registry {
                     known[id.uid] = CardStatus(
                         uid: id.uid, isActive: true, generation: tap.generation, keyID: id.keyID, keyset: tap.keyset)
                 }
-                cards[row] = known[id.uid]
+                standings[row] = standing(of: id)
             }
-            guard let card = cards[row] else { return TapRuling(status: .unknownCard, previousCounter: previous) }
+            guard let card = standings[row] else { return TapRuling(status: .unknownCard, previousCounter: previous) }
+            var status = TapStatus.inactive
             // The generation differs if the card was re-issued after the tap was checked.
-            guard card.isActive, card.isBound(to: id.keyID), card.generation == tap.generation, !isRetired[row] else {
-                return TapRuling(
-                    status: .inactive, card: card, previousCounter: previous, isRetired: card.isActive && isRetired[row]
-                )
+            if card.acceptedGeneration == tap.generation {
+                status = spent[row]?.spend(counter, window: policy.window) ?? true ? .valid : .replayed
+                if previous == nil { spent[row] = SpentCounters(highest: counter, seen: 0) }
             }
-            let isFresh = spent[row]?.spend(counter, window: policy.window) ?? true
-            if previous == nil { spent[row] = SpentCounters(highest: counter, seen: 0) }
-            return TapRuling(status: isFresh ? .valid : .replayed, card: card, previousCounter: previous)
+            return TapRuling(status: status, previousCounter: previous, remarks: card.remarks)
         }
         judgement.newKeysets = Set(judgement.enrolled.lazy.map(\.keyset)).subtracting(keysets.map(\.name))
         judgement.changed.reserveCapacity(spent.count)

@@ -35,7 +35,12 @@ struct KeySetVerifier {
 
     /// A URL, and the sets that have been tried on it, as bits.
     private typealias Search = (index: Int, tried: UInt64)
-    private typealias Attempt = (search: Search, member: Int, unverified: TapVerifier.UnverifiedTap)
+
+    private struct Attempt {
+        let search: Search
+        let member: Int
+        let unverified: TapVerifier.UnverifiedTap
+    }
 
     let members: [Member]
     let registry: Registry?
@@ -46,11 +51,18 @@ struct KeySetVerifier {
             reach: Array(repeating: .nothing, count: lines.count))
         var searches: [Search] = lines.indices.map { ($0, 0) }
         var cards: [UID: CardStatus] = [:]
+        // Each round looks its cards up at once. Without a registry, nothing waits for that.
         while !searches.isEmpty {
-            var attempts: [Attempt] = []
-            attempts.reserveCapacity(searches.count)
+            var (attempts, unsettled): ([Attempt], [Search]) = ([], [])
+            if registry != nil { attempts.reserveCapacity(searches.count) }
             for search in searches {
-                if let attempt = open(text.part(lines[search.index]), search, &findings) { attempts.append(attempt) }
+                let url = text.part(lines[search.index])
+                guard let attempt = open(url, search, &findings) else { continue }
+                if registry != nil {
+                    attempts.append(attempt)
+                } else if try !settle(attempt, in: url, as: nil, &findings) {
+                    unsettled.append(attempt.search)
+                }
             }
             if let registry {
                 var uids: Set<UID> = Set(minimumCapacity: min(attempts.count, 1024))
@@ -58,23 +70,19 @@ struct KeySetVerifier {
                 let fetched = try registry.statuses(of: cards.isEmpty ? uids : uids.filter { cards[$0] == nil })
                 cards = cards.isEmpty ? fetched : cards.merging(fetched) { $1 }
             }
-            searches = []
-            for (search, member, unverified) in attempts {
-                let card = cards.isEmpty ? nil : unverified.uid.flatMap { cards[$0] }
-                let outcome = try check(unverified, in: text.part(lines[search.index]), as: card, in: members[member])
-                guard case .failure(let rejection) = outcome else {
-                    findings.outcomes[search.index] = outcome
-                    continue
+            for attempt in attempts {
+                let card = cards.isEmpty ? nil : attempt.unverified.uid.flatMap { cards[$0] }
+                if try !settle(attempt, in: text.part(lines[attempt.search.index]), as: card, &findings) {
+                    unsettled.append(attempt.search)
                 }
-                let isOwn = card?.keyset == members[member].verifier.keyset
-                findings.refuse(search.index, rejection, at: isOwn ? .ownCard : card == nil ? .uid : .card)
-                if !isOwn { searches.append(search) }
             }
+            searches = unsettled
         }
         return findings
     }
 
     /// Finds the next set whose template fits and whose meta key decrypts. Those that have just met a URL like it go first.
+    @inline(__always)
     private func open(_ url: UnsafeRawBufferPointer, _ search: Search, _ findings: inout Findings) -> Attempt? {
         var tried = search.tried
         for round in 0..<2 {
@@ -85,7 +93,8 @@ struct KeySetVerifier {
                 tried |= 1 << member
                 do throws(TapRejection) {
                     let fields = if let recalled { recalled } else { try verifier.locate(url) }
-                    return ((search.index, tried), member, try verifier.open(url, at: fields))
+                    return Attempt(
+                        search: (search.index, tried), member: member, unverified: try verifier.open(url, at: fields))
                 } catch {
                     findings.refuse(search.index, error, at: error.kind == .malformed ? .template : .piccData)
                 }
@@ -94,7 +103,25 @@ struct KeySetVerifier {
         return nil
     }
 
+    /// False if another set may still make the MAC.
+    @inline(__always)
+    private func settle(
+        _ attempt: Attempt, in url: UnsafeRawBufferPointer, as card: CardStatus?, _ findings: inout Findings
+    )
+        throws(NTAGError) -> Bool
+    {
+        let outcome = try check(attempt.unverified, in: url, as: card, in: members[attempt.member])
+        guard case .failure(let rejection) = outcome else {
+            findings.outcomes[attempt.search.index] = outcome
+            return true
+        }
+        let isOwn = card?.keyset == members[attempt.member].verifier.keyset
+        findings.refuse(attempt.search.index, rejection, at: isOwn ? .ownCard : card == nil ? .uid : .card)
+        return isOwn
+    }
+
     /// Checks a tap for the set, the generation and the MAC key that are on record for its card.
+    @inline(__always)
     private func check(
         _ unverified: TapVerifier.UnverifiedTap, in url: UnsafeRawBufferPointer, as card: CardStatus?, in member: Member
     ) throws(NTAGError) -> TapVerifier.Outcome {

@@ -27,6 +27,7 @@ public final class TapVerifier {
     private let decryptor: PICCDecryptor?
     let keys: any TapKeySource
     let keyset: String
+    private let plainExtras: VerifiedTap.Extras
     /// The meta key that the cards of the key set share.
     let metaKey: AESKey?
     private let hasSharedFileKey: Bool
@@ -76,6 +77,7 @@ public final class TapVerifier {
         matcher = template.map(URLMatcher.init)
         self.keys = keys
         keyset = keys.keyset
+        plainExtras = VerifiedTap.Extras(keyset: keyset)
         self.cache = cache
         metaKey = shared.meta
         decryptor = shared.meta.map(PICCDecryptor.init(key:))
@@ -200,18 +202,18 @@ public final class TapVerifier {
                 .invalid("the MAC does not match: a forgery, an earlier issue of the card, or another file key"))
         }
 
-        var extras: VerifiedTap.Extras?
+        var extras = plainExtras
         if ranges[.fileData] != nil || ranges[.tamper] != nil {
             let fileData = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
                 sdm.fileData(.decrypt, $0, for: unverified.picc, mode: unverified.cipher)
             }
             extras = VerifiedTap.Extras(
-                fileData: fileData, tamper: tamper(unverified.fields, in: url, fileData: fileData))
+                keyset: keyset, fileData: fileData, tamper: tamper(unverified.fields, in: url, fileData: fileData))
         }
         return .success(
             VerifiedTap(
                 uid: unverified.uid, counter: unverified.picc.counter, generation: generation,
-                cipher: unverified.cipher, keyID: sdm.keyID, keyset: keyset, extras: extras))
+                cipher: unverified.cipher, keyID: sdm.keyID, extras: extras))
     }
 
     private func tamper(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {

@@ -24,29 +24,15 @@ public struct Verdict: Sendable {
     public let isReplayChecked: Bool
     /// The card's highest counter before this tap. Nil if it had none, or if no registry was asked.
     public let previousCounter: UInt32?
-    /// Nil unless the registry knows the card.
-    package let card: CardStatus?
-    private let rejection: Rejection?
+    private let remarks: Remarks?
 
     /// The card's key set. Nil unless the MAC holds and a registry was asked.
-    public var keyset: String? { isReplayChecked ? card?.keyset ?? tap?.keyset : nil }
+    public var keyset: String? { isReplayChecked ? remarks?.keyset ?? tap?.keyset : nil }
     /// The operator's name for the card.
-    public var label: String? { card?.label }
-
-    /// Behind one reference, it leaves other verdicts cheap to copy.
-    private final class Rejection: Sendable {
-        static let retired: Rejection = Rejection(
-            "the card's key set is retired; `ntag424 program --reissue` moves the card to the current one")
-
-        let reason: String
-
-        init(_ reason: String) {
-            self.reason = reason
-        }
-    }
+    public var label: String? { remarks?.label }
 
     /// Whether there is nothing to tell but the UID and the counter.
-    package var isPlainlyValid: Bool { status == .valid && tap?.extras == nil }
+    package var isPlainlyValid: Bool { status == .valid && tap?.fileData == nil && tap?.tamper == nil }
 
     /// These read the tap without copying it.
     package var uid: UID? { tap?.uid }
@@ -59,17 +45,17 @@ public struct Verdict: Sendable {
         case .valid: nil
         case .replayed: "this counter, or a higher one, was accepted before"
         case .unknownCard: "the card is not in the registry; program it here, or verify with --enroll"
-        case .inactive: rejection?.reason ?? "the card is revoked, wiped or half programmed"
+        case .inactive: remarks?.reason ?? "the card is revoked, wiped or half programmed"
         case .invalid, .malformed:
-            rejection?.reason ?? "the tap lacks a UID or a counter, so it would pass for ever"
+            remarks?.reason ?? "the tap lacks a UID or a counter, so it would pass for ever"
         }
     }
 
     init(_ rejection: TapRejection, isReplayChecked: Bool) {
         status = rejection.kind == .malformed ? .malformed : .invalid
-        (tap, card, previousCounter) = (nil, nil, nil)
+        (tap, previousCounter) = (nil, nil)
         self.isReplayChecked = isReplayChecked
-        self.rejection = Rejection(rejection.reason)
+        remarks = Remarks(reason: rejection.reason)
     }
 
     /// - Parameter ruling: Nil without a registry.
@@ -77,7 +63,22 @@ public struct Verdict: Sendable {
         status = ruling?.status ?? .valid
         self.tap = tap
         isReplayChecked = ruling != nil
-        (card, previousCounter) = (ruling?.card, ruling?.previousCounter)
-        rejection = ruling?.isRetired == true ? .retired : nil
+        (previousCounter, remarks) = (ruling?.previousCounter, ruling?.remarks)
+    }
+}
+
+/// The texts of a verdict. Behind one reference, which many verdicts share, they leave verdicts cheap to copy.
+final class Remarks: Sendable {
+    static let retirement: String =
+        "the card's key set is retired; `ntag424 program --reissue` moves the card to the current one"
+
+    let keyset: String?
+    let label: String?
+    let reason: String?
+
+    init(keyset: String? = nil, label: String? = nil, reason: String? = nil) {
+        self.keyset = keyset
+        self.label = label
+        self.reason = reason
     }
 }

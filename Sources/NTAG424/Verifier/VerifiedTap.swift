@@ -10,21 +10,23 @@ public struct VerifiedTap: Sendable {
     public let cipher: CipherMode
     /// Names the MAC key, to which a counter floor belongs.
     package let keyID: Int64
-    /// The key set of the verifier that has checked it.
-    package let keyset: String
-    let extras: Extras?
+    let extras: Extras
 
     /// The decrypted `{enc}` data.
-    public var fileData: [UInt8]? { extras?.fileData }
+    public var fileData: [UInt8]? { extras.fileData }
     /// The two tamper letters, if the MAC covers them.
-    public var tamper: String? { extras?.tamper }
+    public var tamper: String? { extras.tamper }
+    /// The key set of the verifier that has checked it.
+    package var keyset: String { extras.keyset }
 
-    /// What few taps have. Behind one reference, it leaves the others cheap to copy.
+    /// What most taps of a key set share. Behind one reference, it leaves them cheap to copy.
     final class Extras: Sendable {
+        let keyset: String
         let fileData: [UInt8]?
         let tamper: String?
 
-        init(fileData: [UInt8]?, tamper: String?) {
+        init(keyset: String, fileData: [UInt8]? = nil, tamper: String? = nil) {
+            self.keyset = keyset
             self.fileData = fileData
             self.tamper = tamper
         }

@@ -14,12 +14,14 @@ extension Arguments {
 
     /// The registry as output names it.
     func registryName() throws -> String {
-        try explicitRegistry.map { $0.isPostgresAddress ? "PostgreSQL" : $0 } ?? directory().registryPath
+        let address = try registryAddress()
+        return address.isPostgresAddress ? "PostgreSQL" : address
     }
 
     /// Whether opening the registry would not create its file.
     func hasRegistry() throws -> Bool {
-        try explicitRegistry?.isPostgresAddress == true || Files.exists(explicitRegistry ?? directory().registryPath)
+        let address = try registryAddress()
+        return address.isPostgresAddress || Files.exists(address)
     }
 
     /// Opens the registry for work with a profile's keys.
@@ -39,15 +41,11 @@ extension Arguments {
 
     /// - Parameter patience: How long to wait for another writer, or for a server that has fallen silent.
     func openRegistry(patience: Duration? = nil) throws -> Registry {
-        let path = try explicitRegistry ?? directory().registryPath
+        let path = try registryAddress()
         if path.isPostgresAddress {
             return try Registry.postgres(at: path, patience: patience ?? .seconds(60)) {
                 console.note("Created the empty registry in PostgreSQL.")
             }
-        }
-        // Later errors would repeat the path, and a mistyped database address may hold a password.
-        guard explicitRegistry == nil || Files.exists(path) || !path.resemblesDatabaseAddress else {
-            throw misuse("the registry is neither a file's path nor postgres://USER@HOST/DATABASE")
         }
         let shouldExist = explicitRegistry == nil && command.name != "init"
         if shouldExist { try LostRegistryPolicy(directory()).allowEmptyRegistry() }
@@ -63,6 +61,25 @@ extension Arguments {
     func existingRegistry() throws -> Registry {
         if explicitRegistry == nil { try LostRegistryPolicy(directory()).requireExistingRegistry() }
         return try openRegistry()
+    }
+
+    /// The same for a change to the profile, which needs no registry. It creates none, since that one would look like
+    /// the registry in use to a later `keysets retire`.
+    func registryIfAny() throws -> Registry? {
+        guard try !hasRegistry() else { return try existingRegistry() }
+        if explicitRegistry == nil { try LostRegistryPolicy(directory()).requireExistingRegistry() }
+        console.warn(
+            "there is no registry \(try registryName()), so none is read or changed; if yours is elsewhere, give --db")
+        return nil
+    }
+
+    private func registryAddress() throws -> String {
+        guard let address = explicitRegistry else { return try directory().registryPath }
+        // Later messages would repeat a path, and a mistyped database address may hold a password.
+        guard address.isPostgresAddress || Files.exists(address) || !address.resemblesDatabaseAddress else {
+            throw misuse("the registry is neither a file's path nor postgres://USER@HOST/DATABASE")
+        }
+        return address
     }
 }
 

@@ -36,14 +36,7 @@ struct Verification: Sendable {
                     "--\(option.name) cannot work with a verifier's profile, whose MAC keys are in the registry",
                     hint: "leave it out, or use the profile that this one was made from")
             }
-            if hasRegistry && arguments.explicitRegistry == nil {
-                let allowed = try LostRegistryPolicy(arguments.directory())
-                    .profileForVerifying(stored, mustEnroll: arguments.has(.enroll))
-                if let warning = allowed.warning { arguments.console.warn(warning) }
-                profile = allowed.profile
-            } else {
-                profile = stored
-            }
+            profile = hasRegistry ? try arguments.allowedToVerify(stored) : stored
         }
         arguments.warnOfFactoryKeys(in: profile)
     }
@@ -68,4 +61,12 @@ struct Verification: Sendable {
 
 extension Arguments {
     var verifiesWithProfile: Bool { has(.dir) || !hasKeys }
+
+    /// The profile, with enrolling off if the directory's registry is the one in use and replaces a lost one.
+    func allowedToVerify(_ profile: Profile) throws -> Profile {
+        guard explicitRegistry == nil else { return profile }
+        let allowed = try LostRegistryPolicy(directory()).profileForVerifying(profile, mustEnroll: has(.enroll))
+        if let warning = allowed.warning { console.warn(warning) }
+        return allowed.profile
+    }
 }

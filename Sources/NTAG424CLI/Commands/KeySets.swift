@@ -26,7 +26,7 @@ extension Command {
             var defaults = arguments.has(.noInherit) ? KeySetOptions() : try directory.currentOptions()
             defaults.name = name
             let new = try NewKeySet(arguments, defaults: defaults)
-            let registry = try arguments.existingRegistry()
+            let registry = try arguments.registryIfAny()
             let warnings = try directory.add(new.profile, masterKeyCommand: arguments[.masterKeyCommand], to: registry)
             for warning in warnings { arguments.console.warn(warning) }
             try new.report()
@@ -38,7 +38,7 @@ extension Command {
         example: "ntag424 keysets list --json",
         action: .run { arguments in
             if arguments.has(.dir) { try arguments.directory().checkHasProfile() }
-            let sets = try arguments.keysets(in: arguments.existingRegistry())
+            let sets = try arguments.keysets(in: arguments.registryIfAny())
             let lacking = sets.filter { $0.options == nil }.map(\.name)
             if !lacking.isEmpty {
                 arguments.console.warn(
@@ -58,11 +58,14 @@ extension Command {
         action: .run { arguments in
             let name = arguments.operands[0]
             let profile = try arguments.storedProfile().using(keyset: name)
-            let registry = try arguments.existingRegistry()
-            try arguments.checkKeysets(of: profile, in: registry)
+            let registry = try arguments.registryIfAny()
+            var moved = 0
+            if let registry {
+                try arguments.checkKeysets(of: profile, in: registry)
+                moved = try registry.resealStoredKeys(with: profile.issuedKeys(registry: registry))
+                try registry.setRetired(false, keyset: name)
+            }
             // The profile changes last, so that a run that was cut short does not look done.
-            let moved = try registry.resealStoredKeys(with: profile.issuedKeys(registry: registry))
-            try registry.setRetired(false, keyset: name)
             try arguments.directory().makeCurrent(keyset: name)
             if moved > 0 {
                 arguments.console.note(
@@ -97,6 +100,10 @@ extension Command {
             if retired.cardCount > 0 {
                 arguments.console.note(
                     "`ntag424 cards list --keyset \(name)` shows the cards to move with `program --reissue`.")
+            } else if try registry.cardCounts().isEmpty {
+                arguments.console.warn(
+                    "the registry \(try arguments.registryName()) has no cards; if your verifiers use another, run this "
+                        + "again with its --db")
             }
             try arguments.console.emit([retired], status: "ok")
             return 0
@@ -112,10 +119,10 @@ extension Command {
         options: [.masterKey] + Option.store, example: "ntag424 keysets verifier public-host",
         action: .run { arguments in
             let (target, console) = (ProfileDirectory(path: arguments.operands[0]), arguments.console)
-            let profile = try arguments.storedProfile()
+            let profile = try arguments.allowedToVerify(arguments.storedProfile())
             try target.checkMayHoldVerifier()
-            let registry = try arguments.existingRegistry()
-            try arguments.checkKeysets(of: profile, in: registry)
+            let registry = try arguments.registryIfAny()
+            if let registry { try arguments.checkKeysets(of: profile, in: registry) }
             let warnings = try target.saveVerifier(of: profile, sharing: registry)
             for warning in warnings { console.warn(warning) }
             let names = profile.sets.map(\.keyset)

@@ -128,6 +128,9 @@ extension SystemCrypto {
             && EVP_PKEY_verify(context, encoded, encoded.count, digest, digest.count) == 1
     }
 
+    /// Fetched once, since libcrypto would look it up by name for each value. It is never changed.
+    nonisolated(unsafe) private static let gcmCipher: OpaquePointer? = EVP_CIPHER_fetch(nil, "AES-256-GCM", nil)
+
     private static func gcm(
         _ direction: AES.Direction, _ input: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8],
         tag: inout [UInt8]
@@ -139,7 +142,7 @@ extension SystemCrypto {
         var written: Int32 = 0
         let started = key.withBytes { key in
             EVP_CipherInit_ex2(
-                cipher, EVP_aes_256_gcm(), key.baseAddress?.assumingMemoryBound(to: UInt8.self), nonce,
+                cipher, gcmCipher, key.baseAddress?.assumingMemoryBound(to: UInt8.self), nonce,
                 direction.rawValue, nil)
         }
         let tagSize = Int32(tag.count)

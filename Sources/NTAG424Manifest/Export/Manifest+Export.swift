@@ -17,12 +17,13 @@ extension Manifest {
         let retired = try registry.keysets().filter(\.isRetired).map(\.name)
         let isArray = (format == .json || format == .lnbits) && !asLines
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
-        var (count, unlikeLNbits, revoked) = (0, 0, 0)
+        var (count, unlikeLNbits, revoked, inRetiredSets) = (0, 0, 0, 0)
         try registry.forEachCard { card in
             if card.state == .revoked { revoked += 1 }
             guard !(format == .boltWipe && card.state == .wiped), format != .lnbits || card.state == .active
             else { return }
             let issues = try registry.issues(of: card.uid)
+            if retired.contains(card.keyset) && card.isActive(onDerivedKeysAmong: issues) { inRetiredSets += 1 }
             let keys = withKeys || format.needsKeys ? try requireKeys().keys(of: card, issues: issues) : nil
             let summary = summary(of: card, issues: issues, keys: keys)
             let line: String
@@ -47,7 +48,12 @@ extension Manifest {
             count += 1
         }
         if isArray { text += "\n]\n".utf8 }
-        return (text, count, format == .lnbits ? Self.lnbitsWarnings(revoked: revoked, withSpares: unlikeLNbits) : [])
+        var warnings = format == .lnbits ? Self.lnbitsWarnings(revoked: revoked, withSpares: unlikeLNbits) : []
+        if inRetiredSets > 0 && [.csv, .lnbits].contains(format) {
+            warnings.append(
+                "only JSON says that a key set is retired, so these cards of one look active: \(inRetiredSets)")
+        }
+        return (text, count, warnings)
     }
 
     private static func lnbitsWarnings(revoked: Int, withSpares: Int) -> [String] {

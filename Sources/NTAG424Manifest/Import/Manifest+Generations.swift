@@ -15,8 +15,7 @@ extension Manifest {
         let merged = (history.record, history.issues.overlaid(with: copied.added))
         guard let issuedKeys, let keys = card.keys,
             try issuedKeys.keys(
-                of: card.uid, generation: copied.generation,
-                in: issuedKeys.set(named: copied.keyset) ?? issuedKeys.current,
+                of: card.uid, generation: copied.generation, in: issuedKeys.setOrCurrent(named: copied.keyset),
                 given: merged) != keys
         else { return copied }
         var placed = try placeKeys(of: card, in: merged)
@@ -87,6 +86,10 @@ extension Manifest {
             for set in sets(for: card, generation: generation, in: history, issuedKeys) {
                 // A file does not tell which slot makes the MAC, but for its own keys the profile does.
                 let keys = try issuedKeys.keys(of: uid, generation: generation, in: set, given: history)
+                // Under a scheme without generations, the set that a card has left gives its old keys for this one too.
+                if let known, generation == known.generation, set.name != known.keyset, keys.keyID != known.keyID {
+                    continue
+                }
                 guard card.keys == nil ? card.keyID == nil || card.keyID == keys.keyID : card.has(keys) else {
                     if let known, generation < known.generation { earlierGenerations[keys.keyID] = generation }
                     continue

@@ -26,10 +26,7 @@ extension Manifest {
         /// The card's issues before and after the import.
         let issues: (before: [StoredIssue], after: [StoredIssue])
 
-        var isActiveOnDerivedKeys: Bool {
-            result.record.state == .active
-                && issues.after.first { $0.generation == result.record.generation }?.sealedKeys == nil
-        }
+        var isActiveOnDerivedKeys: Bool { result.record.isActive(onDerivedKeysAmong: issues.after) }
     }
 
     /// Imports LNbits' card list, Bolt JSON or an export of ours, whole or not at all.
@@ -52,7 +49,8 @@ extension Manifest {
         }
         var issues: [(before: [StoredIssue], after: [StoredIssue])] = []
         let wasRetired = try registry.keysets().filter(\.isRetired).map(\.name)
-        let retiring = Set(incoming.flatMap(\.retiredKeysets)).subtracting(wasRetired)
+        var retiring = Set(incoming.flatMap(\.retiredKeysets)).subtracting(wasRetired)
+        let spared = try namesake(among: retiring, of: incoming).flatMap { retiring.remove($0) }
         let results = try registry.importCards(incoming.map(\.uid), keys: issuedKeys, retired: retiring) {
             (index, history) throws(NTAGError) in
             let placement = try place(incoming[index], in: history)
@@ -64,6 +62,11 @@ extension Manifest {
         warnings += retiring.sorted().map {
             "the file has the key set \($0) as retired, so it is now retired here; `ntag424 keysets use` ends that"
         }
+        if let spared {
+            warnings.append(
+                "the file has a key set \(spared) as retired, but no card of this profile's \(spared), which stays "
+                    + "current; if they have one master key, retire it here too")
+        }
         if !ignored.isEmpty {
             warnings.insert("these columns are ignored: \(ignored.sorted().prefix(20).joined(separator: ", "))", at: 0)
         }
@@ -72,6 +75,15 @@ extension Manifest {
         return Import(
             cards: results.map(\.record), outdated: results.filter { $0.outcome == .outdated }.map(\.record.uid),
             warnings: warnings)
+    }
+
+    /// The current set, if the file retires its name and shows no card of it. Every profile has a `default` of its own.
+    private func namesake(among retired: Set<String>, of cards: [ImportedCard]) throws(NTAGError) -> String? {
+        guard let current = issuedKeys?.current, retired.contains(current.name) else { return nil }
+        for card in cards where card.keyset == current.name {
+            if try current.keys.keys(for: card.uid, generation: card.generation ?? 0).keyID == card.keyID { return nil }
+        }
+        return current.name
     }
 
     private static func change(for card: ImportedCard, _ placement: Placement) -> CardImport {
@@ -121,6 +133,15 @@ extension Manifest {
         }
         if let cards = cards(where: { retired.contains($0.result.record.keyset) && $0.isActiveOnDerivedKeys }) {
             warnings.append("\(cards), are in a retired key set, so their taps are refused until they are reissued")
+        }
+        if let name = issuedKeys?.current.name, retired.contains(name),
+            let cards = cards(where: {
+                $0.issues.after.contains { $0.sealedKeys != nil } && $0.result.record.keyset == name
+            })
+        {
+            warnings.append(
+                "the keys of \(cards), are sealed under the retired key set \(name); `ntag424 keysets use` seals them anew"
+            )
         }
         // This is no error, since a registry may serve several profiles.
         if let cards = cards(where: lacksKeys) {

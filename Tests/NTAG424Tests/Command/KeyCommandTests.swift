@@ -38,6 +38,7 @@ import Testing
     @Test(arguments: [
         ("echo 'the vault is sealed' >&2; exit 4", "exited with 4: the vault is sealed"),
         ("echo \(User.master); echo \(User.master) >&2; false", "exited with 1: (withheld)"),
+        ("echo key=\(User.master) | sed 's/[0-9A-F][0-9A-F]/& /g' >&2; false", "exited with 1: key=(withheld)"),
         ("echo \(User.master)0", "printed no key"), ("true", "printed no key"), ("kill $$", "died of signal 15"),
         ("while echo \(User.master); do :; done", "printed more than"),
     ])

@@ -143,9 +143,55 @@ import Testing
         try await user.run("keysets", "use", "b")
         try await user.run("keysets", "retire", "default")
         #expect(try await user.json("program", list, user.card())["status"] == "already_programmed")
+
+        // The retired set's key may go, and a set that is added after that still knows the used rows.
+        let lines = try user.scratch.text("dir/profile.json").split(separator: "\n")
+        try user.scratch.write(
+            "dir/profile.json", lines.filter { !$0.contains(#""name":"default""#) }.joined(separator: "\n"))
+        try FileManager.default.removeItem(atPath: user.scratch["dir/master.key"])
+        try await user.run("keysets", "add", "c")
+        try await user.run("keysets", "use", "c")
         #expect(try await user.json("program", list, user.card("second"))["label"] == "Row 2")
         #expect(try await user.json("program", list, user.card("third")).status != 0)
         #expect(try await user.verdict()["status"] == "valid")
+    }
+
+    @Test func aSetThatIsAddedAgainMustFitItsCards() async throws {
+        let user = try await User.initialized()
+        let before = try user.scratch.text("dir/profile.json")
+        try await user.run("keysets", "add", "b")
+        try await user.run("program", user.card(), "--keyset", "b")
+        try user.scratch.write("dir/profile.json", before)
+        try await user.json("keysets", "add", "b", "--scheme", "an10922").expectFailure("wrong_master_key", exit: 2)
+        let added = try await user.json("keysets", "add", "b", "--url", "https://b.example/t")
+        #expect(added.err.contains("from an earlier profile with the template \(Bench.base)"))
+    }
+
+    @Test func aForgottenRegistryIsNotTakenForAnEmptyOne() async throws {
+        let user = try await User.initialized()
+        try FileManager.default.moveItem(atPath: user.scratch["dir/registry.sqlite"], toPath: user.scratch["shared"])
+        for words in [["add", "b"], ["list"], ["use", "b"], ["verifier", user.scratch["host"]]] {
+            let result = try await user.start(["keysets"] + words).wait()
+            #expect(result.status == 0)
+            #expect(result.err.contains("give --db"))
+        }
+        try await user.json("keysets", "retire", "default").expectFailure("registry_unavailable", exit: 3)
+        #expect(
+            try await user.json("keysets", "retire", "default", "--db", user.scratch["shared"]).err.contains("no cards")
+        )
+        for words in [["list"], ["retire", "default"]] {
+            let result = try await user.start(["keysets"] + words + ["--db", "postgress://u:hunter2@h/d"]).wait()
+            #expect(result.status == 2)
+            #expect(!(result.out + result.err).contains("hunter2"))
+        }
+    }
+
+    @Test func aVerifierDoesNotEnrollAfterALoss() async throws {
+        let user = try await User.initialized("--url", Bench.base, "--scheme", "dnacommunicator", "--enroll")
+        try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
+        try await user.run("program", user.card())
+        #expect(try await user.json("keysets", "verifier", user.scratch["host"]).err.contains("replaces a lost one"))
+        #expect(try user.scratch.text("host/profile.json").contains(#""enroll":false"#))
     }
 
     #if Server

@@ -1,4 +1,5 @@
 import NTAG424Emulator
+import NTAG424Manifest
 import NTAG424Profile
 import Testing
 
@@ -120,6 +121,15 @@ extension Conformance {
         let wire = Wire(tag)
         await expectError(.unknownKeys) { try await bench.wipe(wire) }
         #expect(wire.failedAuthentications == 0)
+
+        // An import without a profile brings the name and no check value.
+        let scratch = Scratch()
+        var (copy, squatter) = (ours, theirs)
+        copy.registry = try store.open(store.newAddress(in: scratch))
+        squatter.registry = copy.registry
+        _ = try Manifest(registry: copy.registry, keys: nil).importCards(path: scratch.write("in", ours.export(.json)))
+        await expectError(.wrongMasterKey) { try await squatter.program(Wire(SoftwareTag())) }
+        #expect(try await copy.wipe(Wire(tag)).status == .wiped)
     }
 }
 
@@ -156,6 +166,32 @@ extension Conformance {
             #expect(warnings.contains { $0.contains("enrolling cannot work") } != works)
             #expect(try directory.load().enrolls == works)
         }
+    }
+
+    @Test func aKeyZeroThatAVerifierWouldLearnDrawsAWarning() async throws {
+        let (home, tag) = (try Bench(), SoftwareTag())
+        try await home.program(Wire(tag), order: CardOrder(keys: CardKeys { _ in key(1) }))
+        let warnings = try ProfileDirectory(path: home.scratch["verifier"]).saveVerifier(
+            of: home.profile, sharing: home.registry)
+        #expect(warnings.joined().contains("key 0 is also a tap key on 1 of the cards, such as \(tag.uid)"))
+    }
+
+    @Test(arguments: [true, false])
+    func anImportRetiresTheCurrentSetOnlyIfItIsTheSame(isSame: Bool) async throws {
+        let (old, tags) = (try Bench(), [SoftwareTag(), SoftwareTag()])
+        try await old.program(Wire(tags[0]))
+        let home = try old.adding("new")
+        try home.registry.setRetired(true, keyset: "default")
+        let csv = try Manifest(registry: home.registry, keysets: home.profile.keysets).export(.csv)
+        #expect(csv.warnings.joined().contains("only JSON says that a key set is retired"))
+
+        var other = try Bench()
+        if !isSame { other.profile.keys = Keyring(try KeyDerivation(master: .random())) }
+        try await other.program(Wire(tags[1]))
+        #expect(try other.importWarnings(home.export(.json)).joined().contains("stays current") != isSame)
+        #expect(try await other.status(tags[1].tap()) == (isSame ? .inactive : .valid))
+        #expect(
+            try other.importWarnings(Fleet(.withID, 0..<1).csv).joined().contains("sealed under the retired") == isSame)
     }
 
     @Test func aCardEnrollsInTheSetThatMadeItsMAC() async throws {

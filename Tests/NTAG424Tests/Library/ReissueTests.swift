@@ -1,4 +1,5 @@
 import NTAG424Emulator
+import NTAG424Manifest
 import NTAG424Profile
 import Testing
 
@@ -218,6 +219,38 @@ import Testing
         await expectError(.usage) { try await bench.program(blank) }
         #expect(wire.writes.isEmpty)
         #expect(blank.writes.isEmpty)
+    }
+
+    @Test(arguments: [Kind.sameURL, .otherURL], [2, 3] as [UInt32])
+    func aUsedUpReadLimitMustBeRaised(kind: Kind, counter: UInt32) async throws {
+        let (benches, tag) = (try Scene.benches(kind), SoftwareTag())
+        try await benches.old.program(Wire(tag)) { $0.options.readLimit = 3 }
+        tag.memory.readCounter = counter
+        let wire = Wire(tag)
+        await expectError(.wrongState) { try await benches.new.reissue(wire) }
+        #expect(wire.writes.isEmpty)
+        #expect(try benches.new.registry.card(tag.uid)?.state == .active)
+        try await benches.new.program(Wire(tag)) { ($0.reissues, $0.options.readLimit) = (true, 9) }
+        #expect(try await benches.new.verdict(tag.tap()).keyset == "new")
+    }
+
+    @Test(arguments: [Kind.sameURL, .otherURL])
+    func aReadLimitThatMayStartAnewDrawsAWarning(kind: Kind) async throws {
+        let (benches, tag) = (try Scene.benches(kind), SoftwareTag())
+        try await benches.old.program(Wire(tag)) { $0.options.readLimit = 30 }
+        let warnings = try await benches.new.reissue(Wire(tag)).warnings
+        #expect(warnings.joined().contains("all 30 taps") == (kind == .otherURL))
+    }
+
+    @Test(arguments: [Kind.sameURL, .withoutGenerations], [Manifest.Format.boltWipe, .lnbits, .csv, .json])
+    func aFileFromBeforeTheMoveDoesNotUndoIt(kind: Kind, format: Manifest.Format) async throws {
+        let scene = try await Scene(kind, Scene.benches(kind))
+        let before = try scene.bench.export(format)
+        try await scene.finish(.reissue, "")
+        let moved = try scene.bench.registry.card(scene.tag.uid)
+        #expect(try scene.bench.importWarnings(before).joined().contains("earlier generation"))
+        #expect(try scene.bench.registry.card(scene.tag.uid) == moved)
+        try await scene.finish(.reissue, "")
     }
 
     /// Whoever has the leaked key can make a device that shows any generation of the old set.

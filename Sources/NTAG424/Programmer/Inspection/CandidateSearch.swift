@@ -24,7 +24,7 @@ struct CandidateSearch {
     func cardInUse(_ uid: UID) throws(NTAGError) -> CardInUse? {
         guard let issuedKeys, let record = try issuedKeys.registry.card(uid), record.isInUse else { return nil }
         // A card that another tool has programmed may hold nothing but the keys of its taps.
-        let set = issuedKeys.set(named: record.keyset) ?? issuedKeys.current
+        let set = issuedKeys.setOrCurrent(named: record.keyset)
         let other = record.keyVersion == nil ? nil : try set.keys.keys(for: UID(number: ~uid.number), generation: 0)
         return CardInUse(
             record: record, keys: try issuedKeys.keys(of: uid, generation: record.generation),
@@ -36,7 +36,7 @@ struct CandidateSearch {
         let givenKeys = given(uid).map { Candidate(keys: $0, origin: .given, generation: nil) }
         guard let issuedKeys else { return givenKeys }
         let record = try issuedKeys.registry.card(uid)
-        let sets = record.map { [issuedKeys.set(named: $0.keyset) ?? issuedKeys.current] } ?? issuedKeys.sets
+        let sets = record.map { [issuedKeys.setOrCurrent(named: $0.keyset)] } ?? issuedKeys.sets
         let guesses = try sets.map { (set) throws(NTAGError) in
             let version = set.keys.hasGenerations ? versions.first { $0 != 0 } : nil
             let hinted = searchedGenerations(in: set).first { Candidate.version(for: $0) == version }
@@ -146,7 +146,7 @@ struct CandidateSearch {
 
     /// The card's issues, oldest first, as far as their keys are known here.
     private func stored(of uid: UID, _ issuedKeys: IssuedKeys) throws(NTAGError) -> [Candidate] {
-        let set = issuedKeys.set(named: try issuedKeys.registry.card(uid)?.keyset) ?? issuedKeys.current
+        let set = issuedKeys.setOrCurrent(named: try issuedKeys.registry.card(uid)?.keyset)
         return try issuedKeys.registry.issues(of: uid).compactMap {
             try? guess(uid, $0.generation, in: set, issuedKeys)
         }

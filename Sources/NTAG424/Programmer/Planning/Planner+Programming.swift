@@ -79,13 +79,14 @@ extension Planner {
         let present = card.tap.reading.flatMap { $0.id == target.counterID ? $0.counter : nil } ?? 0
         let spent = max(target.highestSpent ?? 0, present)
         let keepsSettings = card.settings == layout.settings
-        if let limit = layout.settings.mirroring?.counter?.limit,
-            spent >= limit || (card.tap.hasReachedLimit && keepsSettings)
-        {
+        // The chip refuses a limit that its counter has reached, whichever key makes the MAC (data sheet 10.7.1).
+        let reads = card.tap.hasReachedLimit ? card.settings.mirroring?.counter?.limit : card.tap.reading?.counter
+        let used = max(spent, reads ?? 0)
+        if let limit = layout.settings.mirroring?.counter?.limit, used >= limit {
             throw NTAGError(
-                .wrongState, "the card has used up a read limit of \(limit) under its MAC key",
+                .wrongState, "the card has used up a read limit of \(limit)",
                 hint:
-                    "nothing was changed; give a --read-limit above \(max(spent, limit)), or wipe the card and give it "
+                    "nothing was changed; give a --read-limit above \(used), or wipe the card and give it "
                     + "another MAC key")
         }
         let switchesToLRP = target.switches.contains(.lrp) && !card.has(.lrp)

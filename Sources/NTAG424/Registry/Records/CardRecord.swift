@@ -55,15 +55,15 @@ public struct CardRecord: Equatable, Sendable {
     }
 }
 
-/// The part of a card's record that a tap needs. It is a class so that a card's verdicts can share it.
+/// The part of a card's record that a tap needs. As a class, it is cheap to look up for each tap.
 package final class CardStatus: Sendable {
     let uid: UID
     let isActive: Bool
     let generation: UInt32
     /// Nil if the record does not name the card's MAC key.
     let keyID: Int64?
-    package let keyset: String
-    package let label: String?
+    let keyset: String
+    let label: String?
     /// For a verifier without the master key. Nil if no one with that key has written the record.
     let sealedTapKeys: [UInt8]?
 

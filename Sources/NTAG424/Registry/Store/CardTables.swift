@@ -9,6 +9,15 @@ extension RegistryStore {
             """, anyOf: uids.map { .init($0) }, decode: CardRecord.init(row:))
     }
 
+    /// The first cards of a key set that are active or revoked.
+    func cardsInUse(keyset: String, limit: Int) throws(NTAGError) -> [CardRecord] {
+        let uids = try sql.rows(
+            "SELECT uid FROM @cards WHERE keyset = $1 AND state IN ('active', 'revoked') ORDER BY uid LIMIT $2",
+            [.text(keyset), .init(limit)]
+        ) { $0.uid(0) }
+        return try cards(uids).sorted { $0.uid < $1.uid }
+    }
+
     /// A page of cards in order of UID.
     func cards(after uid: UID?, limit: Int) throws(NTAGError) -> [CardRecord] {
         try settleCounters()
