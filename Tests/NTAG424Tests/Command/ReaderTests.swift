@@ -111,6 +111,29 @@ struct ReaderTests {
         #expect(try await user.json("cards", "list").column("state") == ["active", "active", "active"])
     }
 
+    @Test func aBatchReissuesCardAfterCard() async throws {
+        let (user, tags) = (try await User.initialized(), [SoftwareTag(), SoftwareTag()])
+        for (tag, label) in zip(tags, ["Tea", "Cake"]) {
+            _ = try await reader.laying(Wire(tag)) { try await user.run("program", reader.option, "--label", label) }
+        }
+        try await user.run("keysets", "add", "b", "--url", "https://b.example/t")
+        let run = try user.start([
+            "program", "--reissue", "--keyset", "b", "--json", reader.option, "--count", "2", "--timeout", "600",
+        ])
+        let wires = [Wire(tags[0]), Wire(tags[1]), Wire(tags[0])]
+        wires[0].beforeEach = { [unowned wire = wires[0]] _ in if wire.writes.count == 4 { throw Wire.Lifted() } }
+        for (number, wire) in wires.enumerated() {
+            try await reader.laying(wire) {
+                try await eventually { run.outputSoFar.split(separator: "\n").count > number }
+            }
+        }
+        #expect(await run.wait().column("status") == ["error", "programmed", "programmed"])
+        #expect(wires.map(\.failedAuthentications) == [0, 0, 0])
+        let verdicts = try await user.json("verify", tags[0].tap(), tags[1].tap())
+        #expect(verdicts.column("keyset") == ["b", "b"])
+        #expect(verdicts.column("label") == ["Tea", "Cake"])
+    }
+
     /// The card's side of the wire knows every secret of the run, session keys included.
     @Test func noSecretOfAFullRunReachesOutputTracesOrFiles() async throws {
         let (user, tag, second) = (try await User.initialized(), SoftwareTag(), MasterKey.random().exposedHex())
