@@ -1,14 +1,16 @@
+internal import NTAG424IO
+
 /// Runs a line of `/bin/sh`, and collects what it prints. Its stdin is empty, since ours may hold the user's data.
-package enum ShellCommand {
-    package struct Result {
-        package var output: [UInt8] = []
-        package var errors: [UInt8] = []
+enum ShellCommand {
+    struct Result {
+        var output: [UInt8] = []
+        var errors: [UInt8] = []
         /// How it has failed, as the end of a sentence; nil if it exited with 0.
-        package var flaw: String?
+        var flaw: String?
     }
 
     /// A command that prints more than `outputLimit` bytes, or outlasts `patience`, is killed.
-    package static func run(_ line: String, outputLimit: Int, patience: Duration) throws(SystemError) -> Result {
+    static func run(_ line: String, outputLimit: Int, patience: Duration) throws(SystemError) -> Result {
         let (process, pipes) = try spawn(line)
         let deadline = ContinuousClock.now + patience
         var (texts, status): ([[UInt8]], Int32) = ([[], []], 0)
@@ -45,7 +47,7 @@ package enum ShellCommand {
 
     /// Gives the read ends of the process's stdout and stderr.
     private static func spawn(_ line: String) throws(SystemError) -> (pid_t, [Descriptor]) {
-        #if canImport(Darwin)
+        #if os(macOS)
         var (actions, attributes): (posix_spawn_file_actions_t?, posix_spawnattr_t?) = (nil, nil)
         #else
         var (actions, attributes) = (posix_spawn_file_actions_t(), posix_spawnattr_t())
