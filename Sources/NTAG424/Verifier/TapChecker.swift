@@ -28,8 +28,11 @@ public final class TapChecker {
     ///   - registry: Decides what is fresh. Without one, replays are not checked.
     ///   - generation: The key generation of a card that the registry has not met.
     ///   - enroll: Whether such a card joins the registry at its first genuine tap.
-    public convenience init(verifier: TapVerifier, registry: Registry?, generation: UInt32 = 0, enroll: Bool = false) {
-        self.init(keysets: [(verifier, generation, enroll)], registry: registry)
+    public init(verifier: TapVerifier, registry: Registry?, generation: UInt32 = 0, enroll: Bool = false) {
+        self.registry = registry
+        keysets = KeySetVerifier(members: [.init(verifier: verifier, generation: generation)], registry: registry)
+        enrolling = enroll ? [verifier.keyset] : []
+        storedCards = registry.flatMap { StoredCardVerifier(registry: $0, verifiers: [verifier]) }
     }
 
     /// The same for each of up to `KeySet.countLimit` key sets.
