@@ -42,7 +42,7 @@ let package: Package = Package(
         .trait(name: "Network", description: "Ask Bolt services for keys, with libcurl"),
         .trait(name: "Postgres", description: "Keep the registry in PostgreSQL, with libpq"),
         .trait(name: "Server", description: "Verify over HTTP, with libmicrohttpd"),
-        .trait(name: "QR", description: "Show wipe codes, with libqrencode"),
+        .trait(name: "QR", description: "Show wipe codes and links, with libqrencode"),
     ],
     targets: [
         .systemLibrary(name: "CLibCrypto", pkgConfig: "libcrypto", providers: [.apt(["libssl-dev"])]),
@@ -73,6 +73,7 @@ let package: Package = Package(
         module(
             "NTAG424Bolt",
             ["NTAG424Manifest", library("CCurl", trait: "Network"), library("CQREncode", trait: "QR")]),
+        module("NTAG424Backup", ["NTAG424Profile", "NTAG424SQLite"]),
         module("NTAG424Jobs", ["NTAG424", "NTAG424IO"]),
         module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
         module("NTAG424Server", ["NTAG424Jobs", library("CMicroHTTPD", trait: "Server")]),
@@ -81,7 +82,7 @@ let package: Package = Package(
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
-                "CAllocator", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC", "NTAG424Postgres",
+                "CAllocator", "NTAG424Backup", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC", "NTAG424Postgres",
                 "NTAG424Profile", "NTAG424SQLite", "NTAG424SelfTest", "NTAG424Server", "NTAG424Vectors",
             ],
             swiftSettings: settings),

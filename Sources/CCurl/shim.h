@@ -29,3 +29,10 @@ static inline long ntag_curl_get_long(CURL *curl, CURLINFO info) {
     curl_easy_getinfo(curl, info, &value);
     return value;
 }
+
+/* In seconds; 0 without a Retry-After header. */
+static inline long long ntag_curl_get_retry_after(CURL *curl) {
+    curl_off_t value = 0;
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &value);
+    return value;
+}

@@ -37,8 +37,8 @@ public struct BoltKeys: Sendable {
             throw NTAGError(
                 .usage, "--keys takes the name of a file", hint: "give a link to --link, and save JSON to a file first")
         }
-        return try EntryFile.read(
-            path, hint: "it must hold k0 to k4 as a Bolt service gives them; see docs/bolt.md", BoltKeys.init)
+        return try EntryFile(path, hint: "it must hold k0 to k4 as a Bolt service gives them; see docs/bolt.md")
+            .all(BoltKeys.init)
     }
 
     /// What to program. Throws for wipe keys, or a URL that no card can hold.
@@ -76,7 +76,8 @@ extension Wiper {
         // A blank card is worth the warning only if it has just ended an issue, which draws a warning of its own.
         guard outcome.status == .wiped || !outcome.warnings.isEmpty else { return outcome }
         if let registry = issuedKeys?.registry, let generation = outcome.generation {
-            outcome.warnings += try registry.serviceWarning(for: outcome.uid, generation: generation).map { [$0] } ?? []
+            let card = CardRecord(uid: outcome.uid, state: .wiped, generation: generation)
+            outcome.warnings += try registry.serviceWarning(for: [card]).map { [$0] } ?? []
         } else if !keys.isEmpty || hadKeptKeys {
             outcome.warnings.append(Registry.serviceWarning(for: outcome.uid))
         }

@@ -7,7 +7,7 @@ internal import NTAG424IO
 public struct BoltWorkbench {
     /// A list, as it stands in this workbench's registry.
     public struct Progress {
-        fileprivate let orders: ListOrders
+        package let orders: ListOrders
         fileprivate let client: LinkClient
 
         /// Whether every row has gone onto a finished card.

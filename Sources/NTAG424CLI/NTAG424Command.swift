@@ -18,8 +18,8 @@ enum NTAG424Command {
             ntag424 verify "$(ntag424 read --reader emulator:card.json)"
             """,
         action: .choose([
-            .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .cards, .keysets, .file, .config,
-            .apdu,
+            .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .issuer, .cards, .keysets, .backup,
+            .file, .config, .apdu,
             .selfTest, .readers, .emulate, .vectors, .demo, .completions, .manual,
         ]))
 

@@ -57,7 +57,7 @@ extension NTAGError {
         public static let wrongState: Code = Code("wrong_state", .refused)
         /// The list has no row for the card.
         public static let noRow: Code = Code("no_row", .refused)
-        /// A service answered, but with no keys that can be used.
+        /// A service answered, but with no keys that can be used, or has refused a card or its tap.
         public static let serviceRefused: Code = Code("service_refused", .refused)
         /// The feature was left out of this build.
         public static let notBuilt: Code = Code("not_built", .badInput)
@@ -85,6 +85,8 @@ extension NTAGError {
         public static let badFile: Code = Code("bad_file", .badInput)
         /// A job's name is in use for another input or output, or by another process.
         public static let jobMismatch: Code = Code("job_mismatch", .badInput)
+        /// Several cards have the label that was to name one.
+        public static let ambiguousCard: Code = Code("ambiguous_card", .badInput)
         /// Several readers fit, and none was chosen.
         public static let ambiguousReader: Code = Code("ambiguous_reader", .badInput)
         /// The PC/SC daemon is not running.

@@ -14,6 +14,12 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     public var statusWord: UInt16?
     /// What the card is instead, if it is no NTAG 424 DNA and could be named.
     public var cardKind: String?
+    /// The label that the card has, or was to get.
+    package var label: String?
+    /// Whether the card was changed, and is finished by laying it again.
+    package var isHalfDone: Bool = false
+    /// Whether the registry's files are damaged, and not merely out of reach.
+    package var isDamage: Bool = false
 
     /// Makes an error, for example in a transport or a registry of your own.
     public init(_ code: Code, _ message: String, hint: String, uid: UID? = nil) {

@@ -35,14 +35,17 @@ package enum CSV {
             }
         }
 
+        /// Whether the text so far may end inside a row that is within the limit.
+        package var mayNeedMore: Bool { rest.count / 2 <= lengthLimit }
+
+        package mutating func append(_ more: [UInt8]) { rest = (Array(rest) + more)[...] }
+
         /// Passes quickly over rows of nothing but separators, of which a spreadsheet may save a million.
-        package mutating func nextWithContent() throws(FormatFlaw) -> [[UInt8]]? {
+        package mutating func skipBlankRows() {
             let blank = rest.prefix { [separator] in $0 == separator || $0.isASCIISpace }
-            if let end = blank.lastIndex(of: 0x0A) {
-                nextLine += blank.count { $0 == 0x0A }
-                rest = rest[(end + 1)...]
-            }
-            return try next()
+            guard let end = blank.lastIndex(of: 0x0A) else { return }
+            nextLine += blank.count { $0 == 0x0A }
+            rest = rest[(end + 1)...]
         }
 
         private func checkLength(upTo end: Int) throws(FormatFlaw) {

@@ -50,37 +50,31 @@ package enum Files {
         do {
             return TextDecoder.utf8(from: try Descriptor(path: path, flags: O_RDONLY).readToEnd(limit: limit))
         } catch {
-            let size = limit >= 1 << 20 ? "\(limit >> 20) MiB" : "\(limit) bytes"
-            // A user may give a link, a key or a file's content in place of its name. The error must not repeat those.
-            let mayBeSecret =
-                path.contains("://") || path.contains("\"")
-                || (path.count > 16 && !path.contains("/") && !path.contains("."))
-            throw NTAGError(
-                .badFile, "cannot read \(mayBeSecret ? "the file that was named" : path): \(error)",
-                hint: error.number == EFBIG ? "such a file holds at most \(size)" : "check the path and its permissions"
-            )
+            throw .cannotRead(path, error, limit: limit)
         }
     }
 
-    /// Replaces an ordinary file, so that it is owner-only whatever it was before. A pipe or device is written as it is.
+    /// Like `OutputFile.delivering(to:)`, in one piece.
     package static func deliver(_ bytes: [UInt8], to path: String) throws(SystemError) {
-        var status = stat()
-        guard stat(path, &status) == 0, status.st_mode & S_IFMT != S_IFREG || path.hasPrefix("/dev/std") else {
-            try replace(resolved(path), bytes)
-            return
-        }
-        try Descriptor(path: path, flags: O_WRONLY | O_APPEND).writeAll(bytes)
+        let output = try OutputFile.delivering(to: path)
+        try output.write(bytes)
+        try output.finish()
     }
 
     /// Fails with EEXIST rather than overwrite.
     package static func create(_ path: String, _ bytes: [UInt8]) throws(SystemError) {
-        _ = try stage(bytes, beside: path) { link($0, path) }
+        try replace(path, bytes, overwrites: false)
     }
 
     /// Gives the new file, already locked, so that a caller's lock on the path has no gap.
     @discardableResult
-    package static func replace(_ path: String, _ bytes: [UInt8]) throws(SystemError) -> Descriptor {
-        try stage(bytes, beside: path) { rename($0, path) }
+    package static func replace(_ path: String, _ bytes: [UInt8], overwrites: Bool = true) throws(SystemError)
+        -> Descriptor
+    {
+        let output = try OutputFile(replacing: path)
+        try output.write(bytes)
+        try output.finish(overwrites: overwrites)
+        return output.file
     }
 
     /// Makes missing parents too.
@@ -121,25 +115,23 @@ package enum Files {
         rmdir(path)
     }
 
-    private static func parent(of path: String) -> String {
+    static func parent(of path: String) -> String {
         let parts = path.split(separator: "/").dropLast()
         let root = path.hasPrefix("/") ? "/" : ""
         return parts.isEmpty && root.isEmpty ? "." : root + parts.joined(separator: "/")
     }
+}
 
-    private static func stage(
-        _ bytes: [UInt8], beside path: String, publish: (String) -> Int32
-    ) throws(SystemError) -> Descriptor {
-        var name = Array("\(path).XXXXXX".utf8CString)
-        let file = Descriptor(try SystemError.check { mkstemp(&name) })
-        defer { unlink(name) }
-        _ = fcntl(file.number, F_SETFD, FD_CLOEXEC)
-        flock(file.number, LOCK_EX)
-        try file.writeAll(bytes)
-        try file.synchronize()
-        try SystemError.check { publish(String(nulTerminated: name)) }
-        try Descriptor(path: parent(of: path), flags: O_RDONLY).synchronize()
-        return file
+extension NTAGError {
+    package static func cannotRead(_ path: String, _ cause: SystemError, limit: Int = Files.sizeLimit) -> NTAGError {
+        let size = limit >= 1 << 20 ? "\(limit >> 20) MiB" : "\(limit) bytes"
+        // A user may give a link, a key or a file's content in place of its name. The error must not repeat those.
+        let mayBeSecret =
+            path.contains("://") || path.contains("\"")
+            || (path.count > 16 && !path.contains("/") && !path.contains("."))
+        return NTAGError(
+            .badFile, "cannot read \(mayBeSecret ? "the file that was named" : path): \(cause)",
+            hint: cause.number == EFBIG ? "such a file holds at most \(size)" : "check the path and its permissions")
     }
 }
 

@@ -95,6 +95,10 @@ extension UInt32: JSONConvertible {
     package var json: JSON { .integer(Int(self)) }
 }
 
+extension Int64: JSONConvertible {
+    package var json: JSON { .integer(Int(self)) }
+}
+
 extension UID: JSONConvertible {
     package var json: JSON { .string(description) }
 }

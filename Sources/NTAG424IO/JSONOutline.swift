@@ -4,48 +4,65 @@ package struct JSONOutline {
     /// A parsed value takes many times the memory of its text.
     private static let valueLimit: Int = 1 << 19
 
-    private var rest: ArraySlice<UInt8>
+    private var text: [UInt8]
+    /// Where the next piece begins, and how far the text has been looked at.
+    private var start: Int = 0
+    private var position: Int = 0
     private var depth: Int = 0
     private var values: Int = 0
+    private var isInString: Bool = false
+    private var isEscaped: Bool = false
+    /// Whether the pieces are the elements of an array, and not several values that follow one another.
+    package let isArray: Bool
+    private var isArrayClosed: Bool = false
 
-    private init(_ text: ArraySlice<UInt8>) {
-        rest = text
+    /// - Parameter text: The start of the document, or all of it.
+    package init(_ text: [UInt8]) {
+        self.text = text
+        let content = text.trimmed
+        isArray = content.first == UInt8(ascii: "[")
+        if isArray { (start, position, depth, values) = (content.startIndex + 1, content.startIndex + 1, 1, 1) }
     }
 
     /// Refuses a document that nests too deeply, or has too many values, to parse in one piece.
     package static func checkLimits(of text: [UInt8]) throws(FormatFlaw) {
-        var outline = JSONOutline(text[...])
+        var outline = JSONOutline(text)
         while try outline.nextMark() != nil {}
     }
 
-    /// Visits the text of each element of an array, or of each of several values that follow one another.
-    package static func forEachPiece(of text: [UInt8], _ visit: ([UInt8]) throws(FormatFlaw) -> Void) throws(FormatFlaw)
-    {
-        var outline = JSONOutline(text.trimmed)
-        let isArray = outline.rest.first == UInt8(ascii: "[")
-        if isArray { _ = try outline.nextMark() }
-        var start = outline.rest.startIndex
-        while let mark = try outline.nextMark() {
-            let isComma = mark == UInt8(ascii: ",")
-            guard outline.depth == (isArray && isComma ? 1 : 0) else { continue }
-            let piece = text[start..<outline.rest.startIndex - (isArray || isComma ? 1 : 0)].trimmed
-            if !piece.isEmpty || (isArray && isComma) { try visit(Array(piece)) }
-            (start, outline.values) = (outline.rest.startIndex, 0)
-            guard isArray && !isComma else { continue }
-            guard mark == UInt8(ascii: "]"), outline.rest.isEmpty else {
-                throw FormatFlaw("it is not valid JSON at its end")
-            }
-            return
+    package mutating func append(_ more: [UInt8]) throws(FormatFlaw) {
+        text.removeFirst(start)
+        (start, position) = (0, position - start)
+        guard text.count <= Files.sizeLimit else {
+            throw FormatFlaw("it has over \(Files.sizeLimit >> 20) MiB in one piece")
         }
-        guard !isArray, text[start...].trimmed.isEmpty else {
-            throw FormatFlaw("it is not valid JSON: it is cut short")
-        }
+        text += more
     }
+
+    /// Nil if the text so far holds no further whole piece. Then append more, or call `checkIsComplete`.
+    package mutating func nextPiece() throws(FormatFlaw) -> [UInt8]? {
+        while !isArrayClosed, let mark = try nextMark() {
+            let isComma = mark == UInt8(ascii: ",")
+            guard depth == (isArray && isComma ? 1 : 0) else { continue }
+            let piece = text[start..<position - (isArray || isComma ? 1 : 0)].trimmed
+            (start, values, isArrayClosed) = (position, 0, isArray && !isComma)
+            guard !isArrayClosed || mark == UInt8(ascii: "]") else { throw Self.badEnd }
+            if !piece.isEmpty || (isArray && isComma) { return Array(piece) }
+        }
+        return nil
+    }
+
+    package func checkIsComplete() throws(FormatFlaw) {
+        guard isArray != isArrayClosed || !text[start...].trimmed.isEmpty else { return }
+        throw isArrayClosed ? Self.badEnd : FormatFlaw("it is not valid JSON: it is cut short")
+    }
+
+    private static let badEnd: FormatFlaw = FormatFlaw("it is not valid JSON at its end")
 
     /// Moves past the next bracket or comma outside a string.
     private mutating func nextMark() throws(FormatFlaw) -> UInt8? {
-        var (isInString, isEscaped) = (false, false)
-        let found = rest.firstIndex { byte in
+        var (isInString, isEscaped) = (isInString, isEscaped)
+        let found = text[position...].firstIndex { byte in
             guard isInString else {
                 isInString = byte == UInt8(ascii: "\"")
                 return byte == UInt8(ascii: ",") || byte | 0x20 == UInt8(ascii: "{") || byte | 0x20 == UInt8(ascii: "}")
@@ -54,9 +71,9 @@ package struct JSONOutline {
             isEscaped = !isEscaped && byte == UInt8(ascii: "\\")
             return false
         }
+        (self.isInString, self.isEscaped, position) = (isInString, isEscaped, found.map { $0 + 1 } ?? text.count)
         guard let found else { return nil }
-        let mark = rest[found]
-        rest = rest[(found + 1)...]
+        let mark = text[found]
         // Setting bit 0x20 turns a square bracket into a curly one, so one comparison covers both.
         let step = mark == UInt8(ascii: ",") ? 0 : mark | 0x20 == UInt8(ascii: "{") ? 1 : -1
         (depth, values) = (depth + step, values + (step < 0 ? 0 : 1))

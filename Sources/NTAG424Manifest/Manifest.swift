@@ -25,6 +25,12 @@ public struct Manifest {
 
     /// The key set that the operator has named for an import. Without one, a file's own names count.
     package var requestedKeyset: String?
+    /// The state of imported cards whose file names none. Without one, they are active.
+    package var requestedState: CardState?
+    /// The imported file's names for our fields.
+    package var columns: ColumnMap = .none
+    /// The cards that an export holds.
+    package var filter: CardFilter = CardFilter()
 
     let registry: Registry
     /// Nil without a master key.

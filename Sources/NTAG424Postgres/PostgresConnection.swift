@@ -80,6 +80,10 @@ final class PostgresConnection {
             SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local');
             \(locks.sorted().map { "SELECT pg_advisory_xact_lock(1312043572, \($0));" }.joined())
             """
+        return try transaction(opening: opening, body)
+    }
+
+    func transaction<Result>(opening: String, _ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
         do {
             try execute(opening)
         } catch {

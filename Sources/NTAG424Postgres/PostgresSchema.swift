@@ -33,19 +33,22 @@ enum PostgresSchema {
         ALTER TABLE ntag424_counters RENAME COLUMN key_id TO mac_key_id;
         ALTER TABLE ntag424_cards
             ADD keyset text NOT NULL DEFAULT 'default', ADD sealed_tap_keys bytea,
-            ADD activates_on_tap integer NOT NULL DEFAULT 0, ADD issued_at bigint, ADD last_tap_at bigint,
-            ADD taps bigint NOT NULL DEFAULT 0, ADD replays bigint NOT NULL DEFAULT 0;
+            ADD activates_on_tap integer NOT NULL DEFAULT 0, ADD issued_at bigint;
+        CREATE INDEX ON ntag424_cards (substr(label, 1, 100)) WHERE label IS NOT NULL;
+        ALTER TABLE ntag424_counters
+            ADD taps bigint NOT NULL DEFAULT 0, ADD replays bigint NOT NULL DEFAULT 0, ADD last_tap_at bigint;
         CREATE TABLE ntag424_keysets (
             name text PRIMARY KEY, is_retired integer NOT NULL DEFAULT 0, check_value bytea, sealed_fingerprint_key bytea
         );
         INSERT INTO ntag424_keysets (name) VALUES ('default');
         CREATE TABLE ntag424_events (
             id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-            time bigint NOT NULL DEFAULT extract(epoch FROM clock_timestamp()) * 1000,
-            uid bigint NOT NULL, event text NOT NULL, generation bigint NOT NULL, label text,
+            time bigint NOT NULL, uid bigint NOT NULL, event text NOT NULL, generation bigint NOT NULL, label text,
             operator text NOT NULL, reader text, reason text
         );
         CREATE INDEX ON ntag424_events (uid);
+        CREATE INDEX ON ntag424_events (time, id);
+        CREATE INDEX ON ntag424_events (substr(label, 1, 100)) WHERE label IS NOT NULL;
 
         ALTER TABLE ntag424_issues ADD trial_key bytea;
         CREATE INDEX ON ntag424_issues (trial_key) WHERE trial_key IS NOT NULL;
@@ -61,7 +64,8 @@ enum PostgresSchema {
 
         CREATE TABLE ntag424_claims (
             source bytea PRIMARY KEY, uid bigint,
-            request text NOT NULL CHECK (request IN ('settled', 'unanswered', 'refused'))
+            request text NOT NULL CHECK (request IN ('settled', 'unanswered', 'refused')), station text,
+            reserved_until bigint
         );
         CREATE TABLE ntag424_service_replies (
             source bytea, number integer, uid bigint, sealed_body bytea NOT NULL, PRIMARY KEY (source, number)

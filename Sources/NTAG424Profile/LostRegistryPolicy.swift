@@ -16,12 +16,7 @@ package struct LostRegistryPolicy: Sendable {
     /// leaves a marker file, which stops enrolling until the operator removes it.
     package func allowEmptyRegistry() throws(NTAGError) {
         try checkVerifierHasRegistry()
-        guard isRegistryMissing, directory.enrolls else { return }
-        do {
-            try Files.create(markerPath, Array("While this file is here, no card enrolls.\n".utf8))
-        } catch {
-            guard error.number == EEXIST else { throw .cannotWrite(markerPath, error) }
-        }
+        if isRegistryMissing && directory.enrolls { try directory.markRegistryAsLost() }
     }
 
     /// For work on the cards that the registry knows, such as listing them. Throws if there is no profile, or if the
@@ -53,7 +48,7 @@ package struct LostRegistryPolicy: Sendable {
     }
 
     private var registryPath: String { directory.registryPath }
-    private var markerPath: String { "\(directory.path)/registry-was-lost" }
+    private var markerPath: String { directory.lostRegistryMarkerPath }
 
     /// An empty file counts as missing, because SQLite would take it for a new database.
     private var isRegistryMissing: Bool {
@@ -67,7 +62,7 @@ package struct LostRegistryPolicy: Sendable {
         return NTAGError(
             .registryUnavailable,
             "the registry \(registryPath) replaces a lost one, so no card enrolls: that would accept spent URLs again",
-            hint: "restore the registry from a backup, or accept that risk; then remove \(markerPath)")
+            hint: "restore it with `ntag424 backup restore`; or accept that risk, and remove \(markerPath)")
     }
 
     /// A verifier's directory has no registry of its own, and an empty one would refuse every card.
@@ -91,11 +86,23 @@ package struct LostRegistryPolicy: Sendable {
 }
 
 extension ProfileDirectory {
+    static let lostRegistryMarkerName: String = "registry-was-lost"
+
+    var lostRegistryMarkerPath: String { "\(path)/\(Self.lostRegistryMarkerName)" }
+
     /// The SQLite registry that goes with the profile.
     public var registryPath: String { "\(path)/registry.sqlite" }
 
     /// Call it before enrolling. It throws if the registry is lost or replaces a lost one, which would accept spent URLs.
     public func checkHasRegistry() throws(NTAGError) {
         try LostRegistryPolicy(self).checkMayEnroll()
+    }
+
+    func markRegistryAsLost() throws(NTAGError) {
+        do {
+            try Files.create(lostRegistryMarkerPath, Array("While this file is here, no card enrolls.\n".utf8))
+        } catch {
+            guard error.number == EEXIST else { throw .cannotWrite(lostRegistryMarkerPath, error) }
+        }
     }
 }

@@ -106,7 +106,7 @@ extension ProfileDirectory {
         return KeySetEntry(KeySetOptions(set), keys: set.keys, masterKeyCommand: masterKeyCommand)
     }
 
-    func makeDirectory() throws(NTAGError) {
+    package func makeDirectory() throws(NTAGError) {
         do {
             try Files.makeDirectory(path)
         } catch {

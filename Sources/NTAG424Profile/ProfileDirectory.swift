@@ -96,7 +96,11 @@ public struct ProfileDirectory: Sendable {
     }
 
     func path(of key: KeySetEntry.Key, in keyset: String) -> String {
-        "\(path)/\(keyset == Keyring.defaultKeyset ? "" : "\(keyset).")\(key.rawValue).key"
+        "\(path)/\(fileName(of: key, in: keyset))"
+    }
+
+    func fileName(of key: KeySetEntry.Key, in keyset: String) -> String {
+        "\(keyset == Keyring.defaultKeyset ? "" : "\(keyset).")\(key.rawValue).key"
     }
 
     func readKey(_ key: KeySetEntry.Key, in keyset: String) throws(NTAGError) -> MasterKey {
@@ -112,7 +116,7 @@ public struct ProfileDirectory: Sendable {
 
     private func readText() throws(NTAGError) -> [UInt8] { try Files.readText(profilePath, limit: 1 << 20) }
 
-    private func checkedKey(_ kind: KeySetEntry.Key, of entry: KeySetEntry, against checkValue: [UInt8])
+    func checkedKey(_ kind: KeySetEntry.Key, of entry: KeySetEntry, against checkValue: [UInt8])
         throws(NTAGError) -> MasterKey
     {
         let (name, command) = (entry.options.name, kind == .master ? entry.masterKeyCommand : nil)

@@ -10,7 +10,8 @@ final class CounterTable {
     static let largestLoggedGroup: Int = 1024
     /// Bounds memory, and the pause of a fold.
     static let logLimit: Int = 1 << 15
-    private static let entrySize: Int = 32
+    /// The numbers in an entry of the log. Schema 2 had the first four.
+    private static let width: Int = 7
 
     private let database: SQLiteDatabase
     /// All that is in the log, while `knowsLog`; and some rows that were in it before.
@@ -39,13 +40,19 @@ final class CounterTable {
         get throws(NTAGError) { try database.query("SELECT 1 FROM counter_log LIMIT 1") { _ in () }.isEmpty }
     }
 
+    /// The newest row that the log has for each card and MAC key.
+    func logged() throws(NTAGError) -> [CounterID: SpentCounters] {
+        let groups = try database.query("SELECT entries, width FROM counter_log ORDER BY id") { row in
+            row.blob(0).flatMap { entries in row.count(1).flatMap { Self.decode(entries, width: Int($0)) } }
+        }
+        return Dictionary(groups.joined()) { $1 }
+    }
+
     /// Call it inside a write transaction.
     func fold() throws(NTAGError) {
-        let groups = try database.query("SELECT entries FROM counter_log ORDER BY id") {
-            $0.blob(0).flatMap(Self.decode)
-        }
-        if !groups.isEmpty {
-            try update(Dictionary(groups.joined()) { $1 })
+        let rows = try logged()
+        if !rows.isEmpty {
+            try update(rows)
             try database.execute("DELETE FROM counter_log")
         }
         if known.count > Self.logLimit { known = [:] }
@@ -62,7 +69,8 @@ final class CounterTable {
                 continue
             }
             rows[id] = try database.query(
-                "SELECT highest, seen FROM counters WHERE uid = ? AND mac_key_id = ?", .init(id.uid), .integer(id.keyID)
+                "SELECT highest, seen, taps, replays, last_tap_at FROM counters WHERE uid = ? AND mac_key_id = ?",
+                .init(id.uid), .integer(id.keyID)
             ) { SpentCounters(row: $0) }.first
         }
         return rows
@@ -76,7 +84,8 @@ final class CounterTable {
             known = [:]
             return try update(rows)
         }
-        try database.execute("INSERT INTO counter_log (entries) VALUES (?)", .blob(Self.encode(rows)))
+        try database.execute(
+            "INSERT INTO counter_log (entries, width) VALUES (?, ?)", .blob(Self.encode(rows)), .init(Self.width))
         known.merge(rows) { $1 }
         loggedCount += rows.count
     }
@@ -84,32 +93,40 @@ final class CounterTable {
     private func update(_ rows: [CounterID: SpentCounters]) throws(NTAGError) {
         for (id, spent) in rows.sorted(by: { $0.key < $1.key }) {
             try database.execute(
-                "INSERT INTO counters VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET highest = ?3, seen = ?4",
-                .init(id.uid), .integer(id.keyID), .init(spent.highest), .integer(Int64(bitPattern: spent.seen)))
+                """
+                INSERT INTO counters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+                ON CONFLICT DO UPDATE SET (highest, seen, taps, replays, last_tap_at) = (?3, ?4, ?5, ?6, ?7)
+                """, .init(id.uid), .integer(id.keyID), .init(spent.highest), .integer(Int64(bitPattern: spent.seen)),
+                .integer(spent.usage.taps), .integer(spent.usage.replays), .init(spent.usage.lastTapAt))
         }
     }
 
     private static func encode(_ rows: [CounterID: SpentCounters]) -> [UInt8] {
         var bytes: [UInt8] = []
-        bytes.reserveCapacity(entrySize * rows.count)
+        bytes.reserveCapacity(8 * width * rows.count)
         for (id, spent) in rows {
-            for word in [id.uid.number, UInt64(bitPattern: id.keyID), UInt64(spent.highest), spent.seen] {
-                withUnsafeBytes(of: word.bigEndian) { bytes += $0 }
-            }
+            let words = [
+                Int64(id.uid.number), id.keyID, Int64(spent.highest), Int64(bitPattern: spent.seen), spent.usage.taps,
+                spent.usage.replays, spent.usage.lastTapAt ?? 0,
+            ]
+            for word in words { withUnsafeBytes(of: word.bigEndian) { bytes += $0 } }
         }
         return bytes
     }
 
-    private static func decode(_ bytes: [UInt8]) -> [(CounterID, SpentCounters)]? {
-        guard bytes.count.isMultiple(of: entrySize) else { return nil }
+    private static func decode(_ bytes: [UInt8], width: Int) -> [(CounterID, SpentCounters)]? {
+        guard width >= 4, bytes.count.isMultiple(of: 8 * width) else { return nil }
         return bytes.withUnsafeBytes { bytes in
-            stride(from: 0, to: bytes.count, by: entrySize).map { start in
-                let word: (Int) -> UInt64 = {
-                    UInt64(bigEndian: bytes.loadUnaligned(fromByteOffset: start + 8 * $0, as: UInt64.self))
+            stride(from: 0, to: bytes.count, by: 8 * width).map { start in
+                let word: (Int) -> Int64 = {
+                    $0 < width
+                        ? Int64(bigEndian: bytes.loadUnaligned(fromByteOffset: start + 8 * $0, as: Int64.self)) : 0
                 }
                 return (
-                    CounterID(uid: UID(number: word(0)), keyID: Int64(bitPattern: word(1))),
-                    SpentCounters(highest: UInt32(clamping: word(2)), seen: word(3))
+                    CounterID(uid: UID(number: UInt64(bitPattern: word(0))), keyID: word(1)),
+                    SpentCounters(
+                        highest: UInt32(clamping: UInt64(bitPattern: word(2))), seen: UInt64(bitPattern: word(3)),
+                        usage: TapUsage(taps: word(4), replays: word(5), lastTapAt: word(6) == 0 ? nil : word(6)))
                 )
             }
         }

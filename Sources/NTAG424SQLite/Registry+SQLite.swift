@@ -29,4 +29,31 @@ extension Registry {
         database.pinSideFiles()
         return Registry(store: store, operatorName: Operator.name)
     }
+
+    /// Like `sqlite(at:)` for a registry that exists, after a check of every page.
+    package static func checkedSQLite(at path: String) throws(NTAGError) -> Registry {
+        let registry = try sqlite(at: path)
+        let database = try SQLiteDatabase(path: path, patience: .seconds(15))
+        try database.files.checkIntegrity(through: database)
+        return registry
+    }
+
+    /// Puts a copy of a closed database in the place of a registry that is lost or damaged.
+    ///
+    /// - Returns: Where the damaged one has been moved, under `suffix`; nil if there was nothing to keep.
+    package static func replaceSQLite(at path: String, with copy: String, keepingAs suffix: String) throws(NTAGError)
+        -> String?
+    {
+        var kept: String?
+        do throws(SystemError) {
+            let (files, source) = (SQLiteFiles(at: path), try Descriptor(path: copy, flags: O_RDONLY))
+            let target = try OutputFile(replacing: Files.resolved(path))
+            while case let chunk = try source.readAvailable(upTo: 1 << 20), !chunk.isEmpty { try target.write(chunk) }
+            kept = try files.setAside(suffix: suffix)
+            try target.finish()
+        } catch {
+            throw .cannotWrite(path, error)
+        }
+        return kept
+    }
 }

@@ -184,10 +184,12 @@ final class SQLiteDatabase {
             case SQLITE_READONLY, SQLITE_CANTOPEN, SQLITE_PERM: "check that you may write to it and to its directory"
             default: "check the path; if the file is damaged, \(SQLiteFiles.restoreHint)"
             }
-        return NTAGError(
+        var error = NTAGError(
             .registryUnavailable,
             "cannot use the registry \(path): \(cause ?? String(cString: sqlite3_errmsg(connection)))",
             hint: hint)
+        error.isDamage = [SQLITE_CORRUPT, SQLITE_NOTADB].contains(status & 0xFF)
+        return error
     }
 }
 

@@ -74,8 +74,7 @@ struct SQLiteFiles {
         }
         // Only a process that did not end cleanly leaves a log behind.
         guard Files.size(of: log) ?? 0 > 0 else { return true }
-        let findings = try probe.query("PRAGMA integrity_check(1)") { $0.text(0) }
-        guard findings == ["ok"] else { throw damage("with its write-ahead log it fails SQLite's integrity check") }
+        try checkIntegrity(through: probe)
         return true
     }
 
@@ -97,10 +96,31 @@ struct SQLiteFiles {
         guard frames == 0 || pages <= pageCount else { throw damage("its side files belong to a larger database") }
     }
 
-    private func damage(_ cause: String) -> NTAGError {
-        NTAGError(.registryUnavailable, "the registry \(name) is damaged: \(cause)", hint: Self.restoreHint)
+    /// It reads the whole database.
+    func checkIntegrity(through database: SQLiteDatabase) throws(NTAGError) {
+        let findings = try database.query("PRAGMA integrity_check(1)") { $0.text(0) }
+        guard findings == ["ok"] else { throw damage("with its write-ahead log it fails SQLite's integrity check") }
     }
 
-    static let restoreHint: String =
-        "move it and its -wal and -shm files away, then restore it from a backup as docs/security.md describes"
+    /// Renames the three files, and keeps them together. SQLite would replay the log into any database in their place.
+    ///
+    /// - Returns: The database's new path; nil if none of them held anything.
+    func setAside(suffix: String) throws(SystemError) -> String? {
+        let database = Files.resolved(name)
+        let isEmpty = paths.allSatisfy { Files.size(of: $0) ?? 0 == 0 }
+        for ending in ["", "-wal", "-shm"] where Files.exists(database + ending) {
+            try SystemError.check {
+                isEmpty ? unlink(database + ending) : rename(database + ending, database + suffix + ending)
+            }
+        }
+        return isEmpty ? nil : database + suffix
+    }
+
+    private func damage(_ cause: String) -> NTAGError {
+        var error = NTAGError(.registryUnavailable, "the registry \(name) is damaged: \(cause)", hint: Self.restoreHint)
+        error.isDamage = true
+        return error
+    }
+
+    static let restoreHint: String = "`ntag424 backup restore FILE` sets it aside and puts a backup in its place"
 }

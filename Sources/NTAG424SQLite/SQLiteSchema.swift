@@ -13,7 +13,7 @@ enum SQLiteSchema {
     /// A process checks the version only when it starts. So a step that changes a rule about taps also renames a
     /// column that every tap needs, and processes of earlier releases fail from then on.
     ///
-    /// docs/architecture.md says what each table holds, and which columns are reserved.
+    /// docs/architecture.md says what each table holds.
     private static let migrations: [String] = [
         """
         CREATE TABLE cards (
@@ -54,16 +54,18 @@ enum SQLiteSchema {
         ALTER TABLE cards ADD COLUMN sealed_tap_keys BLOB;
         ALTER TABLE cards ADD COLUMN activates_on_tap INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE cards ADD COLUMN issued_at INTEGER;  -- all times are milliseconds since 1970
-        ALTER TABLE cards ADD COLUMN last_tap_at INTEGER;
-        ALTER TABLE cards ADD COLUMN taps INTEGER NOT NULL DEFAULT 0;
-        ALTER TABLE cards ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX cards_by_label ON cards (substr(label, 1, 100)) WHERE label IS NOT NULL;
+        ALTER TABLE counters ADD COLUMN taps INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE counters ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE counters ADD COLUMN last_tap_at INTEGER;
+        ALTER TABLE counter_log ADD COLUMN width INTEGER NOT NULL DEFAULT 4;  -- the numbers in each entry
         CREATE TABLE keysets (
             name TEXT PRIMARY KEY, is_retired INTEGER NOT NULL DEFAULT 0, check_value BLOB, sealed_fingerprint_key BLOB
         ) STRICT;
         INSERT INTO keysets (name) VALUES ('default');
         CREATE TABLE events (
             id INTEGER PRIMARY KEY,
-            time INTEGER NOT NULL DEFAULT (CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)),
+            time INTEGER NOT NULL,
             uid INTEGER NOT NULL,
             event TEXT NOT NULL,
             generation INTEGER NOT NULL,
@@ -72,7 +74,9 @@ enum SQLiteSchema {
             reader TEXT,
             reason TEXT
         ) STRICT;
-        CREATE INDEX events_by_card ON events (uid);
+        CREATE INDEX events_by_card ON events (uid, time);
+        CREATE INDEX events_by_time ON events (time);
+        CREATE INDEX events_by_label ON events (substr(label, 1, 100)) WHERE label IS NOT NULL;
 
         ALTER TABLE issues ADD COLUMN trial_key BLOB;
         CREATE INDEX issues_by_trial_key ON issues (trial_key) WHERE trial_key IS NOT NULL;
@@ -95,7 +99,9 @@ enum SQLiteSchema {
         CREATE TABLE claims (
             source BLOB PRIMARY KEY,
             uid INTEGER,
-            request TEXT NOT NULL CHECK (request IN ('settled', 'unanswered', 'refused'))
+            request TEXT NOT NULL CHECK (request IN ('settled', 'unanswered', 'refused')),
+            station TEXT,
+            reserved_until INTEGER
         ) STRICT;
         CREATE TABLE service_replies (
             source BLOB, number INTEGER, uid INTEGER, sealed_body BLOB NOT NULL, PRIMARY KEY (source, number)

@@ -1,4 +1,5 @@
 internal import NTAG424
+internal import NTAG424IO
 
 /// SQLite has one writer at a time, so a transaction needs no locks of its own.
 final class SQLiteStore: RegistryStore {
@@ -8,6 +9,7 @@ final class SQLiteStore: RegistryStore {
     private var knownStatuses: [UID: CardStatus] = [:]
     /// What is remembered holds until SQLite's `data_version` shows another connection's commit.
     private var dataVersion: Int64?
+    private var isInSnapshot: Bool = false
 
     init(database: SQLiteDatabase) {
         self.database = database
@@ -32,6 +34,15 @@ final class SQLiteStore: RegistryStore {
         }
     }
 
+    func snapshot(_ body: ([CounterID: SpentCounters]) throws(NTAGError) -> Void) throws(NTAGError) {
+        isInSnapshot = true
+        defer { isInSnapshot = false }
+        try database.reading { () throws(NTAGError) in try body(counterTable.logged()) }
+    }
+
+    /// The database is on this machine.
+    func now() -> Int64 { Timestamp.now }
+
     func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus] {
         guard !uids.isEmpty else { return [:] }
         var statuses: [UID: CardStatus] = Dictionary(minimumCapacity: uids.count)
@@ -55,12 +66,14 @@ final class SQLiteStore: RegistryStore {
             knownStatuses[card.uid] = nil
             try database.execute(
                 """
-                INSERT INTO cards (uid, state, generation, key_version, mac_key_id, label, keyset, sealed_tap_keys)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-                ON CONFLICT DO UPDATE SET (state, generation, key_version, mac_key_id, label, keyset) =
-                    (?2, ?3, ?4, ?5, ?6, ?7), sealed_tap_keys = coalesce(?8, sealed_tap_keys)
+                INSERT INTO cards (
+                    uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap, sealed_tap_keys)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
+                SET (state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap) =
+                    (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9), sealed_tap_keys = coalesce(?10, sealed_tap_keys)
                 """, .init(card.uid), .text(card.state.rawValue), .init(card.generation), .init(card.keyVersion),
-                .init(card.keyID), .init(card.label), .text(card.keyset), .init(row.sealedTapKeys))
+                .init(card.keyID), .init(card.label), .text(card.keyset), .init(card.issuedAt),
+                .integer(card.activatesOnTap ? 1 : 0), .init(row.sealedTapKeys))
         }
     }
 
@@ -77,7 +90,7 @@ final class SQLiteStore: RegistryStore {
     func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError) { try counterTable.save(counters) }
 
     func settleCounters() throws(NTAGError) {
-        guard try !counterTable.isLogEmpty else { return }
+        guard !isInSnapshot, try !counterTable.isLogEmpty else { return }
         if database.isInTransaction { return try counterTable.fold() }
         try transaction(cards: [], locks: [], counterTable.fold)
     }

@@ -31,14 +31,18 @@ final class Commit: @unchecked Sendable {
     /// Set when a member has been answered without its verdict, so that its tap is not spent after all.
     fileprivate let isCalledOff: Atomic<Bool> = Atomic(false)
     fileprivate private(set) var outcome: Outcome = .calledOff
+    /// For each member, the reply of its task.
+    fileprivate private(set) var taskReplies: [Reply?] = []
     private let checker: TapChecker
     private let urls: [String]
+    private let tasks: [(() -> Reply)?]
     private let checksWriting: Bool
 
     fileprivate init(_ tickets: [Ticket], checker: TapChecker) {
         self.checker = checker
         urls = tickets.flatMap { $0.question.urls }
-        checksWriting = tickets.contains { $0.question.urls.isEmpty }
+        tasks = tickets.map(\.question.task)
+        checksWriting = tickets.contains { $0.question.urls.isEmpty && $0.question.task == nil }
     }
 
     /// Blocks for as long as the registry takes.
@@ -54,6 +58,7 @@ final class Commit: @unchecked Sendable {
             let group = try checker.authenticate(urls)
             let hasTaps = group.contains { (try? $0.get()) != nil }
             outcome = .verdicts(try checker.commit(group, beforeCommit: hasTaps ? lastLook : nil))
+            taskReplies = tasks.map { $0?() }
         } catch {
             outcome = isRolledBack ? .calledOff : .failure(error)
         }
@@ -113,6 +118,7 @@ final class GroupCommitter {
             if !isFailing { report(error) }
             isFailing = true
         }
+        for (ticket, reply) in zip(members, commit.taskReplies) { ticket.reply = ticket.reply ?? reply }
         for ticket in members {
             let count = ticket.question.urls.count
             ticket.reply = ticket.reply ?? ticket.question.answer(verdicts?.prefix(count), totals)

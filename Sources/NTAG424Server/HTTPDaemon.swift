@@ -28,7 +28,7 @@ final class HTTPDaemon: @unchecked Sendable {
     private static let drainLimit: Duration = .seconds(10)
     private static let standbyMilliseconds: UInt32 = 20
 
-    private let router: Router
+    private let router: any Routes
     /// Nil once the server has closed.
     private var committer: GroupCommitter?
     private let listener: Descriptor
@@ -43,7 +43,7 @@ final class HTTPDaemon: @unchecked Sendable {
     private let lock: Mutex<Void> = Mutex(())
     private let standby: DispatchQueue = DispatchQueue(label: "ntag424.http.standby")
 
-    init(listener: Descriptor, router: Router, committer: GroupCommitter) throws(NTAGError) {
+    init(listener: Descriptor, router: any Routes, committer: GroupCommitter) throws(NTAGError) {
         self.listener = listener
         self.router = router
         self.committer = committer
@@ -187,10 +187,10 @@ final class HTTPDaemon: @unchecked Sendable {
         }
         guard chunk.isEmpty else {
             guard method == "POST" else { return ntag_http_hang_up }
-            if exchange.body.count <= Router.bodyLimit { exchange.body += chunk }
+            if exchange.body.count <= RouteStep.bodyLimit { exchange.body += chunk }
             return ntag_http_go_on
         }
-        guard exchange.body.count <= Router.bodyLimit else { return send(.tooLarge, on: connection) }
+        guard exchange.body.count <= RouteStep.bodyLimit else { return send(.tooLarge, on: connection) }
         switch router.route(method: method, target: exchange.target, header: header, body: exchange.body) {
         case .reply(let reply): return send(reply, on: connection)
         case .ask(let question):

@@ -1,40 +1,21 @@
 internal import NTAG424IO
 internal import NTAG424Jobs
 
-/// What a request asks of the registry, and how to word the answer.
-struct Question {
-    /// Empty for a request that only wants to know whether the registry is there.
-    let urls: [String]
-    /// True for a request for metrics. It reports a slow registry as down instead of waiting for it.
-    var isGauge: Bool = false
-    /// The verdicts are nil if the registry is out of reach.
-    let answer: (ArraySlice<Verdict>?, Totals) -> Reply
-}
-
-/// The routes, free of any HTTP library.
-struct Router: Sendable {
-    enum Step {
-        case reply(Reply)
-        case ask(Question)
-        /// Call again with the body.
-        case readBody
-    }
-
-    static let bodyLimit: Int = 1 << 20
+/// The routes of `serve`.
+struct Router: Routes {
     private static let purposeHeaders: [StaticString] = ["Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"]
 
     let token: MasterKey?
 
-    /// - Parameter target: The path and query, as they were sent.
-    func route(method: String, target: String, header: (StaticString) -> String?, body: [UInt8]?) -> Step {
+    func route(method: String, target: String, header: (StaticString) -> String?, body: [UInt8]?) -> RouteStep {
         let isAt: (String) -> Bool = { path in
             target.utf8.starts(with: path.utf8)
                 && [nil, UInt8(ascii: "?")].contains(target.utf8.dropFirst(path.utf8.count).first)
         }
         if isAt("/v1/verify") {
-            return method == "POST" ? verify(header: header, body: body) : Self.wrongMethod(allowing: "POST")
+            return method == "POST" ? verify(header: header, body: body) : .wrongMethod(allowing: "POST")
         }
-        guard method == "GET" || method == "HEAD" else { return Self.wrongMethod(allowing: "GET, HEAD") }
+        guard method == "GET" || method == "HEAD" else { return .wrongMethod(allowing: "GET, HEAD") }
         if isAt("/healthz") {
             return .ask(Question(urls: []) { verdicts, _ in verdicts == nil ? .unavailable : .healthy })
         }
@@ -65,7 +46,7 @@ struct Router: Sendable {
         return weight("text/html") > 0 && weight("text/html") >= weight("application/json")
     }
 
-    private func verify(header: (StaticString) -> String?, body: [UInt8]?) -> Step {
+    private func verify(header: (StaticString) -> String?, body: [UInt8]?) -> RouteStep {
         let words = (header("Authorization") ?? "").split(separator: " ")
         guard let token, words.count == 2, words[0].lowercased() == "bearer",
             (try? MasterKey(hex: String(words[1]))) == token
@@ -76,12 +57,7 @@ struct Router: Sendable {
             reply.headers = [("WWW-Authenticate", "Bearer")]
             return .reply(reply)
         }
-        guard let body else {
-            if let length = header("Content-Length").flatMap({ Int($0) }), length > Self.bodyLimit {
-                return .reply(.tooLarge)
-            }
-            return .readBody
-        }
+        guard let body else { return .readBody(unlessOver: header("Content-Length")) }
         let items = try? JSON(parsing: TextDecoder.utf8(from: body)).array("urls")
         let urls = (items ?? []).compactMap {
             if case .string(let url) = $0 { url.trimmed } else { nil }
@@ -99,12 +75,6 @@ struct Router: Sendable {
                     status: 200,
                     body: #"{"results":["#.utf8 + lines.map { $0 == 0x0A ? UInt8(ascii: ",") : $0 } + "]}".utf8)
             })
-    }
-
-    private static func wrongMethod(allowing methods: String) -> Step {
-        var reply: Reply = .failure(405, "usage", "that method is not allowed here", hint: "use \(methods)")
-        reply.headers = [("Allow", methods)]
-        return .reply(reply)
     }
 
     private static func metrics(isUp: Bool, _ totals: Totals) -> Reply {

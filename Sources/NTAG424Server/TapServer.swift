@@ -1,13 +1,10 @@
 public import NTAG424
-internal import NTAG424IO
 
 /// Verifies taps over HTTP. docs/server.md has the routes. It needs the trait Server.
 public final class TapServer: Sendable {
     /// The port in use, which matters if port 0 was asked for.
     public let port: UInt16
-    #if Server
-    private let daemon: HTTPDaemon
-    #endif
+    private let server: HTTPServer
 
     /// Starts listening.
     ///
@@ -21,27 +18,12 @@ public final class TapServer: Sendable {
         host: String, port: UInt16, token: MasterKey?, checker: sending TapChecker,
         report: @escaping @Sendable (NTAGError) -> Void
     ) throws(NTAGError) {
-        #if Server
-        let listener: Descriptor
-        do {
-            (listener, self.port) = try Sockets.listen(host: host, port: port)
-        } catch {
-            throw NTAGError(
-                .cannotListen, "cannot listen on \(host):\(port): \(error)",
-                hint: "choose another --listen, or stop what uses it")
-        }
-        daemon = try HTTPDaemon(
-            listener: listener, router: Router(token: token),
+        server = try HTTPServer(
+            host: host, port: port, routes: Router(token: token),
             committer: GroupCommitter(checker: checker, report: report))
-        #else
-        throw .missingTrait("Server", for: "serving")
-        #endif
+        self.port = server.port
     }
 
     /// Takes no new connection, answers the requests that have begun, and closes. Call it once.
-    public func stop() async {
-        #if Server
-        await daemon.stop()
-        #endif
-    }
+    public func stop() async { await server.stop() }
 }

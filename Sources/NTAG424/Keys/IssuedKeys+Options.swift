@@ -2,15 +2,19 @@
 /// secret, so they are sealed.
 extension IssuedKeys {
     func options(of card: CardRecord) throws(NTAGError) -> CardLayout.Options {
-        let sealed = try registry.sealedOptions(of: card.uid)
-        var reader = ByteReader(sealed.flatMap { sealer.open($0, context: card.optionsContext) } ?? [])
+        try registry.sealedOptions(of: card.uid).flatMap { open(options: $0, of: card) } ?? CardLayout.Options()
+    }
+
+    /// Nil if they are another issue's, or under another master key.
+    package func open(options sealed: [UInt8], of card: CardRecord) -> CardLayout.Options? {
+        guard var reader = sealer.open(sealed, context: card.optionsContext).map({ ByteReader($0) }) else { return nil }
         let limit = reader.bigEndian(3) ?? 0
         return CardLayout.Options(
             fileData: reader.isAtEnd ? nil : Array(reader.rest), readLimit: limit == 0 ? nil : UInt32(limit))
     }
 
     /// Nil if there is nothing to keep.
-    func seal(_ options: CardLayout.Options, for card: CardRecord) -> [UInt8]? {
+    package func seal(_ options: CardLayout.Options, for card: CardRecord) -> [UInt8]? {
         let plaintext = (options.readLimit ?? 0).bigEndianBytes(3) + (options.fileData ?? [])
         return plaintext == .zeros(3) ? nil : sealer(for: card).seal(plaintext, context: card.optionsContext)
     }

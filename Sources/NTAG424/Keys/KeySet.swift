@@ -10,7 +10,7 @@ package struct KeySet {
     /// The generation of a card that the registry has not met.
     package let firstGeneration: UInt32
     /// The mode in which taps without `{picc}` are verified; nil if that is not known.
-    let plainMirrorCipher: CipherMode?
+    package let plainMirrorCipher: CipherMode?
     let tamperOffset: Int?
 
     package init(

@@ -25,7 +25,7 @@ public actor BatchRun {
         public internal(set) var done: Int = 0
         /// Finished before.
         public internal(set) var repeated: Int = 0
-        /// Refused or lifted.
+        /// Refused or lifted, and not finished since.
         public internal(set) var failed: Int = 0
     }
 
@@ -44,6 +44,9 @@ public actor BatchRun {
     /// The cards so far.
     public private(set) var counts: Counts = Counts()
 
+    /// The last failure of each card that has not been finished since.
+    package private(set) var unfinished: [UID: NTAGError] = [:]
+
     private let goal: Int?
     private let patience: Duration?
     private let observer: Observer
@@ -61,6 +64,9 @@ public actor BatchRun {
         self.patience = patience
         self.observer = observer
     }
+
+    /// Whether a card is in progress, or may yet be begun.
+    package var isBusy: Bool { !isOver || inProgress > 0 }
 
     /// Begins no further card. Those in progress are finished.
     public func stop() { isOver = true }
@@ -108,15 +114,17 @@ public actor BatchRun {
         await askWhileIdle(check)
         while true {
             var wasAdmitted = false
+            var radioUID: UID?
             do {
                 let outcome = try await session.withTag { tag in
                     while await !admit() { try await Task.sleep(for: Self.pause) }
-                    wasAdmitted = true
+                    (wasAdmitted, radioUID) = (true, tag.radioUID)
                     return try await worker.perform(tag)
                 }
                 await record(.success(outcome), session.name, wasAdmitted: true)
                 await stopIfComplete(check)
-            } catch let error as NTAGError where wasAdmitted || error.code == .readerBusy {
+            } catch var error as NTAGError where wasAdmitted || error.code == .readerBusy {
+                error.uid = error.uid ?? radioUID
                 await record(.failure(error), session.name, wasAdmitted: wasAdmitted)
             }
             guard await !isOver else { return }
@@ -146,10 +154,17 @@ public actor BatchRun {
         if wasAdmitted { inProgress -= 1 }
         lastActivity = .now
         switch result {
-        case .success(let outcome) where outcome.status == .programmed || outcome.status == .wiped: counts.done += 1
-        case .success: counts.repeated += 1
-        case .failure(let error):
-            counts.failed += 1
+        case .success(let outcome):
+            let failure = unfinished.removeValue(forKey: outcome.uid)
+            if failure != nil { counts.failed -= 1 }
+            // A card that was lifted at its very last step needs nothing more, and has not been counted yet.
+            let isNew = outcome.status == .programmed || outcome.status == .wiped || failure?.isHalfDone == true
+            if isNew { counts.done += 1 } else { counts.repeated += 1 }
+        case .failure(var error):
+            let earlier = error.uid.flatMap { unfinished[$0] }
+            if earlier == nil { counts.failed += 1 }
+            error.isHalfDone = error.isHalfDone || earlier?.isHalfDone == true
+            if let uid = error.uid { unfinished[uid] = error }
             if error.code.category != .refused && error.code != .readerBusy { isOver = true }
         }
         if counts.done == goal { isOver = true }

@@ -8,6 +8,12 @@ extension Programmer {
         var target = try recordedTarget(known, issue, card)
         target.warnings = try check(target, on: card, issuedAs: issue, against: source)
         if source.mayHaveMade(issue) { return target }
+        if issue == nil, known.state == .pending, let row = source.source(naming: known.uid) {
+            // The row is this card's, as in an export of a batch that is not yet active.
+            target.details.issue = StoredIssue(
+                uid: known.uid, generation: known.generation, sealedKeys: nil, template: nil, source: row)
+            return target
+        }
         guard known.state == .active else {
             throw NTAGError(
                 .wrongState, "the card is half programmed, and not from this link or list",
@@ -43,13 +49,14 @@ extension Programmer {
         let template = order.template ?? template
         let record = CardRecord(
             uid: uid, state: .pending, generation: generation, label: order.label, keyset: issuedKeys.current.name)
-        var target = try target(record, keys: keys, template: template, options: options, card)
+        var target = try target(
+            record, keys: keys, template: template, options: options.completed(by: order.options), card)
         target.details.keysFingerprint = order.keys.map(issuedKeys.fingerprint)
         if order.keys != nil || order.template != nil || order.source != nil {
             target.details.issue = StoredIssue(
                 uid: uid, generation: generation,
                 sealedKeys: order.keys.map { issuedKeys.sealer.seal($0, uid: uid, generation: generation) },
-                template: template?.description, source: order.source)
+                template: (order.keys == nil ? order.template : template)?.description, source: order.source)
         }
         if let inUse = card.unprovedCard, inUse.sharesKeys(with: keys), !allowsSameKeys {
             throw NTAGError(
@@ -122,6 +129,7 @@ extension Programmer {
         }
         var target = try ProgramTarget(
             record: record, keys: keys, template: template, options: options, switches: switches, cipher: cipher)
+        target.needsConfirming = service != nil
         target.details.sealedOptions = issuedKeys.seal(options, for: record)
         target.highestSpent = try issuedKeys.registry.highestSpent(target.counterID)
         return target
@@ -133,6 +141,10 @@ extension Programmer {
         _ target: ProgramTarget, on card: CardSnapshot, issuedAs issue: StoredIssue?, against source: any OrderSource
     ) throws(NTAGError) -> [String] {
         try checkIsNotRevoked(target.record)
+        if let service {
+            try service.checkServes(target.url?.template ?? card.template)
+            return []
+        }
         let wantedKeys = source.knownKeys(for: card.uid)
         guard wantedKeys.isEmpty || wantedKeys.contains(target.keys) else {
             throw NTAGError(

@@ -30,6 +30,10 @@ public struct Programmer {
     /// Refuses a card of another key set, where it would otherwise be left in it with a warning.
     package var requiresKeyset: Bool = false
     package var progress: StepProgress = { _, _, _ in }
+    /// Labels each new card.
+    package var numbers: RowQueue?
+    /// Gives each new card its URL and keys. The card stays pending until the service has accepted its proving tap.
+    package var service: (any CardService)?
 
     package let issuedKeys: IssuedKeys
 
@@ -86,15 +90,18 @@ public struct Programmer {
     }
 
     private func makePasses(over tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {
-        var mayAssumeNew = Self.mayAssumeNew(before: switches)
+        // A service forgets a card's earlier keys when it gets new ones, so the card must not hold any.
+        var mayAssumeNew = service == nil && Self.mayAssumeNew(before: switches)
         for _ in 0..<3 {
             let inspector = CardInspector(tag)
             let pass: Pass
             do {
                 pass = try await makePass(inspector, from: source, mayAssumeNew: mayAssumeNew)
             } catch {
+                let command = service == nil ? "`program`" : "the same command"
                 throw inspector.explain(
-                    error, ifChanged: "The card is half done and safe: `program` finishes it and `wipe` blanks it")
+                    error, in: issuedKeys.registry,
+                    ifChanged: "The card is half done and safe: \(command) finishes it and `wipe` blanks it")
             }
             switch pass {
             case .finished(let outcome):
@@ -152,21 +159,28 @@ public struct Programmer {
         let card = planner.card
         try card.checkSettingsCanChange()
         try checkCurrentSetIsInService()
-        let order = try await source.order(for: card.uid)
+        var order = try await source.order(for: card.uid, on: inspector.tag.readerName)
+        var number: QueuedRow?
+        func giveBack() throws(NTAGError) {
+            try source.giveBack(order, from: card.uid)
+            if let number { try numbers?.giveBack(number, from: card.uid) }
+        }
         let pass: Pass
         do {
             try inspector.check(is: order.uid)
+            number = try numbers?.take(for: Claimant(card: card.uid, reader: inspector.tag.readerName))
+            order.label = number?.label ?? order.label
+            if let service { order = try await service.register(order, for: card.uid) }
             pass = try await planAndExecute(
                 newIssue(on: card, after: planner.record, order: order), planner, inspector.connection)
-        } catch {
+        } catch var error {
             // A card that was lifted will be laid again, so it keeps its order. The refusal matters more than a
             // failure here, which leaves the order with this card.
-            if error.code.category == .refused && error.code != .cardLost {
-                try? source.giveBack(order, from: card.uid)
-            }
+            if error.code.category == .refused && error.code != .cardLost { try? giveBack() }
+            error.label = order.label
             throw error
         }
-        if case .onlyLookedNew = pass { try source.giveBack(order, from: card.uid) }
+        if case .onlyLookedNew = pass { try giveBack() }
         return pass
     }
 
@@ -178,6 +192,10 @@ public struct Programmer {
         let report = try await executor(for: connection).run(planner.program(target, catchUp: catchUp))
         guard !report.isRolledBack else { return .onlyLookedNew }
         var warnings = target.warnings
+        // The card is done, so a registry that fails now must not make it look undone.
+        if report.proof != nil, let warning = try? issuedKeys.registry.warning(aboutLabel: record.label, of: card.uid) {
+            warnings.append(warning)
+        }
         if cipher(of: record) == .lrp && connection.tag.cipherMode == .aes {
             warnings.append("the profile is for LRP, and the card still uses AES; --enable-lrp --yes switches it")
         }
@@ -198,6 +216,6 @@ public struct Programmer {
     }
 
     private func executor(for connection: CardConnection) -> Executor {
-        Executor(connection, issuedKeys: issuedKeys, catchUp: catchUp, progress: progress)
+        Executor(connection, issuedKeys: issuedKeys, catchUp: catchUp, service: service, progress: progress)
     }
 }

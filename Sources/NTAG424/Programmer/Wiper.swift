@@ -4,6 +4,8 @@ public struct Wiper {
     public var firstGeneration: UInt32 = 0
 
     package var progress: StepProgress = { _, _, _ in }
+    /// Called before anything is changed, unless the card has failed to prove that it is the one on record.
+    package var beforeWiping: (UID) async throws(NTAGError) -> Void = { _ in }
 
     /// Nil where nothing is recorded.
     package let issuedKeys: IssuedKeys?
@@ -50,7 +52,8 @@ public struct Wiper {
             return try await tag.closingSession { () async throws(NTAGError) in try await wipe(inspector, search) }
         } catch {
             throw inspector.explain(
-                error, ifChanged: "The card is half wiped and safe: run the same `wipe` on it again")
+                error, in: issuedKeys?.registry,
+                ifChanged: "The card is half wiped and safe: run the same `wipe` on it again")
         }
     }
 
@@ -61,6 +64,7 @@ public struct Wiper {
         let plan = try Planner(card: card, record: record).wipe(
             hasGivenKeys: !search.given(card.uid).isEmpty,
             hasGenerations: issuedKeys?.current.keys.hasGenerations ?? true)
+        if card.unprovedCard == nil || card.isProvedBlank { try await beforeWiping(card.uid) }
         let report = try await Executor(inspector.connection, issuedKeys: issuedKeys, progress: progress).run(plan)
         return CardOutcome(
             status: inspector.connection.hasChanged || record?.state == .wiping ? .wiped : .alreadyBlank, uid: card.uid,

@@ -7,14 +7,23 @@ extension ReaderSession {
     public nonisolated(nonsending) func watch(
         patience: Duration? = nil, each: (Result<NDEFMessage, NTAGError>) throws -> Bool
     ) async throws {
+        try await watchTags(patience: patience) { try each($0.map(\.message)) }
+    }
+
+    /// The same with the UID that each tag shows on the air.
+    package nonisolated(nonsending) func watchTags(
+        patience: Duration?, each: (Result<(uid: UID?, message: NDEFMessage), NTAGError>) throws -> Bool
+    ) async throws {
         do {
             while try await each(read(timeout: patience)) { try await waitForRemoval(timeout: patience) }
         } catch let error as NTAGError where error.code == .sessionCancelled {}
     }
 
-    private nonisolated(nonsending) func read(timeout: Duration?) async throws -> Result<NDEFMessage, NTAGError> {
+    private nonisolated(nonsending) func read(timeout: Duration?) async throws -> Result<
+        (uid: UID?, message: NDEFMessage), NTAGError
+    > {
         do {
-            return .success(try await withTag(timeout: timeout) { try await $0.readNDEF() })
+            return .success(try await withTag(timeout: timeout) { ($0.radioUID, try await $0.readNDEF()) })
         } catch let error as NTAGError where error.code.category == .refused || error.code == .readerBusy {
             if let ending = await ending { throw ending }
             return .failure(error)

@@ -91,7 +91,7 @@ public actor ReaderSession {
     {
         try await withCard(timeout: timeout) { transport, radioID in
             let tag = DNATag(transport: transport, radioID: radioID)
-            tag.frameSize = limits.frameSize
+            (tag.frameSize, tag.readerName) = (limits.frameSize, name)
             do {
                 let value = try await body(tag)
                 try? await tag.closeSession()

@@ -54,7 +54,7 @@ struct IssueIndex {
         let latest = issues.latestOfEachCard
         let owners = try store.owners(ofURLIDs: Set(latest.flatMap(\.possibleIDs)))
         let withID = Set(owners.values.compactMap(\.card))
-        let withoutID = latest.filter { !withID.contains($0.uid) }
+        let withoutID = latest.filter { !withID.contains($0.uid) && !$0.followsKeyset }
         let triedGenerations = Dictionary(withoutID.map { ($0.uid, $0.generation) }) { $1 }
         var (issues, trialKeys): ([StoredIssue], [TrialKey]) = (issues, [])
         for (index, issue) in issues.enumerated() {

@@ -7,6 +7,8 @@ struct CardChange {
     var spending: CounterReading?
     /// What is stored with a `pending` record, so that any later run can finish the card.
     var details: IssueDetails?
+    /// The reader on which the card lies.
+    var reader: String?
 
     /// Beginning an issue or a wipe leaves no event. Finishing it does.
     var event: CardEvent.Kind? {
@@ -43,12 +45,7 @@ extension Registry {
     func apply(_ change: CardChange, keys: [any TapKeySource]) throws(NTAGError) -> Receipt {
         let uid = change.record.uid
         return try store.transaction(cards: [uid], locks: Self.locks(for: change)) { () throws(NTAGError) in
-            let current = try card(uid)
-            guard current?.state == change.previous?.state, current?.generation == change.previous?.generation else {
-                throw NTAGError(
-                    .wrongState, "another process changed the record of card \(uid) meanwhile",
-                    hint: "run the command again", uid: uid)
-            }
+            try checkIsUnchanged(uid, since: change.previous)
             var claim: Claim?
             if var issue = change.details?.issue {
                 let earlier = try store.issues(of: [uid])
@@ -63,12 +60,15 @@ extension Registry {
             if let details = change.details {
                 try store.save(sealedOptions: details.sealedOptions, of: uid)
                 if let fingerprint = details.keysFingerprint { try store.add(keyHolders: [(fingerprint, uid)]) }
+                try endClaim(onLabelOf: change.record)
             }
             if let sealed = change.details?.sealedFormerKeys { try store.save(sealedFormerKeys: sealed, of: uid) }
             if change.event != nil { try store.save(sealedFormerKeys: nil, of: uid) }
-            if let reading = change.spending { try spendAll(upTo: [reading]) }
-            try save([change.record], keys: keys)
-            if let event = change.event { try store.append(event, for: [change.record], by: operatorName()) }
+            if let reading = change.spending { try spendAll(upTo: reading) }
+            var record = change.record
+            if change.event == .programmed && record.issuedAt == nil { record.issuedAt = try store.now() }
+            try save([record], keys: keys)
+            if let event = change.event { try log(event, for: [record], reader: change.reader) }
             return Receipt(change: change, claim: claim)
         }
     }
@@ -92,15 +92,27 @@ extension Registry {
         }
     }
 
-    func sealedOptions(of uid: UID) throws(NTAGError) -> [UInt8]? { try store.sealedOptions(of: uid) }
+    func sealedOptions(of uid: UID) throws(NTAGError) -> [UInt8]? { try store.sealedOptions(of: [uid])[uid] }
 
     /// Nil unless the card is half moved to other keys.
-    package func sealedFormerKeys(of uid: UID) throws(NTAGError) -> [UInt8]? { try store.sealedFormerKeys(of: uid) }
+    package func sealedFormerKeys(of uid: UID) throws(NTAGError) -> [UInt8]? {
+        try store.sealedFormerKeys(of: [uid])[uid]
+    }
 
     func halfMovedCards() throws(NTAGError) -> [CardRecord] { try store.cards(store.cardsWithFormerKeys()) }
 
     /// The first card that was given the keys with this fingerprint.
     func holder(ofKeys fingerprint: [UInt8]) throws(NTAGError) -> UID? { try store.keyHolder(fingerprint) }
+
+    /// Call it in a transaction that locks the card.
+    func checkIsUnchanged(_ uid: UID, since previous: CardRecord?) throws(NTAGError) {
+        let current = try card(uid)
+        guard current?.state == previous?.state, current?.generation == previous?.generation else {
+            throw NTAGError(
+                .wrongState, "another process changed the record of card \(uid) meanwhile",
+                hint: "run the command again", uid: uid)
+        }
+    }
 
     private static func locks(for change: CardChange) -> [RegistryLock] {
         guard let issue = change.details?.issue else { return [] }

@@ -1,26 +1,55 @@
-/// Keeps list rows and links from going to two cards, and a service from being asked twice.
+/// Keeps list rows, numbers and links from going to two cards, and a service from being asked twice.
 ///
 /// A source is the fingerprint of a row or a link. A request may spend a link or make new keys, so it is recorded
 /// before it is sent, and its reply is stored as it arrives.
 extension Registry {
-    /// Those of the sources that have gone onto a card that is past `pending`, or never will.
-    package func finishedSources(among sources: Set<[UInt8]>, retriesRefused: Bool) throws(NTAGError) -> Set<[UInt8]> {
-        let issues = try store.issues(from: sources)
-        let pending = try store.cards(Set(issues.map(\.uid)).sorted()).filter { $0.state == .pending }
-        let finished = issues.filter { issue in
-            !pending.contains { $0.uid == issue.uid && $0.generation == issue.generation }
-        }
-        return Set(finished.compactMap(\.source) + (retriesRefused ? [] : try store.refusedSources(among: sources)))
+    /// How long a reservation lasts unless it is renewed, in milliseconds.
+    private static let lease: Int64 = 10_000
+
+    /// The sources of those rows that have gone onto a card that is past `pending`, or never will.
+    func finishedSources(among rows: [QueuedRow], retriesRefused: Bool) throws(NTAGError) -> Set<[UInt8]> {
+        let takers = try takers(of: rows)
+        let refused = retriesRefused ? [] : try store.refusedSources(among: Set(rows.map(\.source)))
+        return Set(takers.filter { !$0.value.isPending }.keys).union(refused)
     }
 
-    /// Keeps a row for a card. False if it is used, is kept for another card, or has a link that was refused.
-    package func claim(_ source: [UInt8], for uid: UID, retriesRefused: Bool) throws(NTAGError) -> Bool {
-        try updateClaim(on: source) { (claim) throws(NTAGError) in
-            let isFree = (claim.holder == nil || claim.holder == uid) && (claim.request != .refused || retriesRefused)
-            guard isFree, try store.issues(from: [source]).isEmpty else { return false }
-            claim.holder = uid
+    /// Keeps a row for a card or a reader. False if it is used, is kept for another, or has a link that was refused.
+    func claim(_ row: QueuedRow, for claimant: Claimant, retriesRefused: Bool) throws(NTAGError) -> Bool {
+        try updateClaim(on: row.source) { (claim) throws(NTAGError) in
+            let (now, isOwn) = (try store.now(), claim.reservation?.station == claimant.station)
+            let timeLeft = (claim.reservation?.until ?? 0) - now
+            guard claim.holder == nil || claim.holder == claimant.card, isOwn || timeLeft <= 0,
+                claim.request != .refused || retriesRefused, try takers(of: [row]).isEmpty
+            else { return false }
+            claim.holder = claimant.card
+            if claimant.card != nil {
+                claim.reservation = nil
+            } else if !isOwn || timeLeft < Self.lease * 2 / 3 {
+                claim.reservation = claimant.station.map { Claim.Reservation(station: $0, until: now + Self.lease) }
+            }
             return true
         }
+    }
+
+    func sources(keptFor claimant: Claimant) throws(NTAGError) -> [[UInt8]] { try store.sources(keptFor: claimant) }
+
+    /// The card that a row has gone to, or is kept for.
+    package func card(with row: QueuedRow) throws(NTAGError) -> UID? {
+        let holder = try store.claim(on: row.source).holder
+        return try takers(of: [row])[row.source]?.card ?? holder
+    }
+
+    /// Frees what is reserved for a reader.
+    package func endReservations(of reader: String) throws(NTAGError) {
+        let claimant = Claimant(reader: reader)
+        for source in try store.sources(keptFor: claimant) {
+            try updateClaim(on: source) { if $0.reservation?.station == claimant.station { $0.reservation = nil } }
+        }
+    }
+
+    /// A number needs its claim only until a card has its label. Call it in the transaction that records that card.
+    func endClaim(onLabelOf card: CardRecord) throws(NTAGError) {
+        if let label = card.label { try store.save(Claim(), on: QueuedRow.source(ofLabel: label)) }
     }
 
     /// Frees a row that this card cannot take. Its stored replies stay with the row.
@@ -96,6 +125,21 @@ extension Registry {
                 if try store.removeSealedClaim(on: source) { try store.add(sealedClaims: [(source, resealed)]) }
             }
         }
+    }
+
+    /// The card that is on record with each of these rows, by source.
+    private func takers(of rows: [QueuedRow]) throws(NTAGError) -> [[UInt8]: (card: UID, isPending: Bool)] {
+        let issues = try store.issues(from: Set(rows.filter { !$0.isNumber }.map(\.source)))
+        let labels = Set(rows.filter(\.isNumber).compactMap(\.label))
+        let labelled = try store.cards(labelled: labels).merging(store.cards(onceLabelled: labels)) { $0 + $1 }
+            .compactMapValues(\.first)
+        let pending = try records(of: issues.map(\.uid) + labelled.values).filter { $0.value.state == .pending }
+        var takers: [[UInt8]: (card: UID, isPending: Bool)] = [:]
+        for issue in issues {
+            takers[issue.source ?? []] = (issue.uid, pending[issue.uid]?.generation == issue.generation)
+        }
+        for (label, uid) in labelled { takers[QueuedRow.source(ofLabel: label)] = (uid, pending[uid]?.label == label) }
+        return takers
     }
 
     private func updateClaim<Result>(on source: [UInt8], _ change: (inout Claim) throws(NTAGError) -> Result)

@@ -1,23 +1,14 @@
-/// One card as a file has it, with its generation and MAC key worked out.
+/// One card as a file or a backup has it, with its generation and MAC key worked out.
 package struct CardImport {
-    package let record: CardRecord
+    /// Its issues are those that the registry lacks. One may replace an issue of the same generation that has no stored
+    /// keys.
+    package let card: FullRecord
     /// Whether the file states the generation, as our own exports do. Another tool's list does not.
     package let statesGeneration: Bool
-    /// Issues that the registry lacks. One may replace an issue of the same generation that has no stored keys.
-    package let issues: [StoredIssue]
-    package let spent: [CounterReading]
-    /// Of a card that was exported while it was half moved.
-    package let sealedFormerKeys: [UInt8]?
 
-    package init(
-        record: CardRecord, statesGeneration: Bool, issues: [StoredIssue], spent: [CounterReading],
-        sealedFormerKeys: [UInt8]?
-    ) {
-        self.sealedFormerKeys = sealedFormerKeys
-        self.record = record
+    package init(_ card: FullRecord, statesGeneration: Bool) {
+        self.card = card
         self.statesGeneration = statesGeneration
-        self.issues = issues
-        self.spent = spent
     }
 }
 
@@ -32,67 +23,115 @@ package struct ImportResult {
     }
 
     package let previous: CardRecord?
-    package let record: CardRecord
+    package fileprivate(set) var record: CardRecord
     package let outcome: Outcome
+    /// Whether it has come by a label that another card has too.
+    package fileprivate(set) var sharesLabel: Bool = false
 }
 
 extension Registry {
     /// What the registry has of a card.
     package typealias History = (record: CardRecord?, issues: [StoredIssue])
 
-    /// Imports all cards or none. It only ever raises a counter or a generation, never makes a revoked or wiped
+    /// An import that is under way. It only ever raises a counter or a generation, never makes a revoked or wiped
     /// generation active again, and keeps the keys that a card had before.
-    ///
-    /// - Parameters:
-    ///   - uids: The cards, each once.
-    ///   - keys: Nil without a master key.
-    ///   - retired: The key sets that the file has as retired. An import never ends a retirement.
-    ///   - resolve: Given a card's index in `uids` and what is on record, while no one else can change that.
-    package func importCards(
-        _ uids: [UID], keys: IssuedKeys?, retired: Set<String>,
-        resolve: (Int, History) throws(NTAGError) -> CardImport
-    ) throws(NTAGError) -> [ImportResult] {
-        let (sorted, keys) = (uids.sorted(), keys?.tapSources ?? [])
-        return try store.transaction(cards: sorted, locks: [.issues]) { () throws(NTAGError) in
-            let known = try records(of: sorted)
-            let stored = try store.issues(of: sorted)
-            let issues = Dictionary(grouping: stored, by: \.uid)
-            let imports = try uids.enumerated().map { (index, uid) throws(NTAGError) in
-                try resolve(index, (known[uid], issues[uid] ?? []))
-            }
-            try add(imports.flatMap(\.issues), to: issues, keys: keys)
-            try spendAll(upTo: imports.flatMap(\.spent))
+    package struct Importer {
+        fileprivate let registry: Registry
+        fileprivate let keys: [any TapKeySource]
 
-            let merged = imports.map { Self.merge($0, over: known[$0.record.uid]) }
-            let toSave = zip(merged, imports).filter { $0.record != known[$0.record.uid] || !$1.issues.isEmpty }
-            try save(toSave.map(\.0.record).sorted { $0.uid < $1.uid }, keys: keys)
-            for (result, imported) in toSave where [.pending, .wiping].contains(result.record.state) {
-                guard result.outcome == .merged, let sealed = imported.sealedFormerKeys else { continue }
-                try store.save(sealedFormerKeys: sealed, of: result.record.uid)
+        /// - Parameters:
+        ///   - uids: A page of the cards, each once.
+        ///   - resolve: Given a card's index in `uids` and what is on record.
+        package func add(_ uids: [UID], resolve: (Int, History) throws(NTAGError) -> CardImport)
+            throws(NTAGError) -> [ImportResult]
+        {
+            let known = try registry.fullRecords(of: uids)
+            let imports = try uids.enumerated().map { (index, uid) throws(NTAGError) in
+                try resolve(index, (known[uid]?.record, known[uid]?.issues ?? []))
             }
-            try store.add(retired.union(merged.map(\.record.keyset)).map { KeySetRecord(name: $0) })
-            for name in retired.sorted() { try store.save(isRetired: true, ofKeyset: name) }
-            // Read again, since each record shows its highest counter.
-            let present = try records(of: sorted)
-            let results = merged.map {
-                ImportResult(
-                    previous: known[$0.record.uid], record: present[$0.record.uid] ?? $0.record, outcome: $0.outcome)
+            var results = try registry.merge(imports, over: known, keys: keys)
+            // Read again, since each record shows its counters.
+            let present = try registry.records(of: uids)
+            let holders = try registry.store.cards(
+                labelled: Set(results.filter { $0.record.label != $0.previous?.label }.compactMap(\.record.label)))
+            for index in results.indices {
+                results[index].record = present[uids[index]] ?? results[index].record
+                results[index].sharesLabel = results[index].record.label.flatMap { holders[$0]?.count } ?? 0 > 1
             }
-            let changed = zip(results, imports).filter { $0.record != $0.previous || !$1.issues.isEmpty }
-            try store.append(.imported, for: changed.map(\.0.record), by: operatorName())
+            let changed = zip(results, imports).filter { $0.record != $0.previous || !$1.card.issues.isEmpty }
+            try registry.log(.imported, for: changed.map(\.0.record))
             return results
+        }
+
+        /// An import never ends a retirement.
+        package func retire(keysets names: Set<String>) throws(NTAGError) { try registry.retire(names) }
+    }
+
+    /// Imports all cards that `body` adds, or none. No card changes otherwise meanwhile.
+    ///
+    /// - Parameter keys: Nil without a master key.
+    package func importCards(keys: IssuedKeys?, _ body: (Importer) throws(NTAGError) -> Void) throws(NTAGError) {
+        try store.transaction(cards: [], locks: [.allCards, .issues]) { () throws(NTAGError) in
+            try body(Importer(registry: self, keys: keys?.tapSources ?? []))
         }
     }
 
-    private func records(of uids: [UID]) throws(NTAGError) -> [UID: CardRecord] {
-        Dictionary(try store.cards(uids).map { ($0.uid, $0) }) { $1 }
+    func fullRecords(of uids: [UID]) throws(NTAGError) -> [UID: FullRecord] {
+        Dictionary(try completed(store.fullRecords(uids.sorted())).map { ($0.record.uid, $0) }) { $1 }
     }
 
-    private func add(_ issues: [StoredIssue], to stored: [UID: [StoredIssue]], keys: [any TapKeySource])
-        throws(NTAGError)
+    func retire(_ keysets: Set<String>) throws(NTAGError) {
+        try store.add(keysets.map { KeySetRecord(name: $0) })
+        for name in keysets.sorted() { try store.save(isRetired: true, ofKeyset: name) }
+    }
+
+    /// Call it in a transaction that locks the cards and the issues.
+    func merge(_ imports: [CardImport], over known: [UID: FullRecord], keys: [any TapKeySource]) throws(NTAGError)
+        -> [ImportResult]
     {
+        try add(imports.flatMap(\.card.issues), to: known, keys: keys)
+        var (results, changed, counters, events):
+            ([ImportResult], [FullRecord], [CounterID: SpentCounters], [CardEvent]) =
+                ([], [], [:], [])
+        for imported in imports {
+            let (card, uid) = (imported.card, imported.card.record.uid)
+            let (previous, result) = (known[uid], Self.merge(imported, over: known[uid]?.record))
+            results.append(result)
+            for (keyID, spent) in card.counters(addedTo: previous) {
+                counters[CounterID(uid: uid, keyID: keyID)] = spent
+            }
+            events += card.events.filter { previous?.events.contains($0) != true }
+
+            // What is sealed belongs to one issue.
+            let isThisIssue =
+                result.record.generation == card.record.generation && result.record.keyID == card.record.keyID
+            let isNewIssue = previous?.record.generation != result.record.generation
+            if isThisIssue, let sealed = card.sealedOptions, isNewIssue || previous?.sealedOptions == nil {
+                try store.save(sealedOptions: sealed, of: uid)
+            }
+            if isThisIssue, [.pending, .wiping].contains(result.record.state), let sealed = card.sealedFormerKeys {
+                try store.save(sealedFormerKeys: sealed, of: uid)
+            } else if previous?.sealedFormerKeys != nil, [.active, .wiped].contains(result.record.state) {
+                try store.save(sealedFormerKeys: nil, of: uid)
+            }
+            guard result.record != previous?.record || !card.issues.isEmpty else { continue }
+            changed.append(FullRecord(result.record))
+            changed[changed.count - 1].sealedTapKeys = isThisIssue ? card.sealedTapKeys : nil
+        }
+        changed.sort { $0.record.uid < $1.record.uid }
+        try store.save(
+            zip(rows(for: changed.map(\.record), keys: keys), changed).map {
+                CardRow(record: $0.record, sealedTapKeys: $0.sealedTapKeys ?? $1.sealedTapKeys)
+            })
+        try store.save(counters)
+        try store.append(events)
+        try store.add(Set(results.map(\.record.keyset)).map { KeySetRecord(name: $0) })
+        return results
+    }
+
+    private func add(_ issues: [StoredIssue], to known: [UID: FullRecord], keys: [any TapKeySource]) throws(NTAGError) {
         let replaced = issues.compactMap { issue in
-            stored[issue.uid]?.first { $0.generation == issue.generation && $0.sealedKeys == nil }
+            known[issue.uid]?.issues.first { $0.generation == issue.generation && $0.sealedKeys == nil }
         }
         // A row or link that has gone to one card here cannot also be the source of another.
         var used = Set(try store.issues(from: Set(issues.compactMap(\.source))).compactMap(\.source))
@@ -102,29 +141,47 @@ extension Registry {
             if let source = issue.source, !used.insert(source).inserted { issue.source = nil }
             return issue
         }
-        let earlier = Set(issues.map(\.uid)).sorted().flatMap { stored[$0] ?? [] }
+        let earlier = Set(issues.map(\.uid)).sorted().flatMap { known[$0]?.issues ?? [] }
         try IssueIndex(store: store, keys: keys).update(earlier, adding: added, removing: replaced)
     }
 
-    private static func merge(_ imported: CardImport, over known: CardRecord?) -> (
-        record: CardRecord, outcome: ImportResult.Outcome
-    ) {
-        let incoming = imported.record
-        guard var known else { return (incoming, .merged) }
-        guard incoming.generation >= known.generation else { return (known, .outdated) }
+    private static func merge(_ imported: CardImport, over previous: CardRecord?) -> ImportResult {
+        let incoming = imported.card.record
+        guard var known = previous else { return ImportResult(previous: nil, record: incoming, outcome: .merged) }
+        guard incoming.generation >= known.generation else {
+            return ImportResult(previous: previous, record: known, outcome: .outdated)
+        }
         if incoming.generation > known.generation {
             // Under the same MAC key the old card's taps would pass again. A stated generation is enough to end a
             // wipe, but not a revocation.
             let barred: [CardState] = imported.statesGeneration ? [.revoked] : [.revoked, .wiping, .wiped]
             let revivesOldTaps =
-                incoming.state == .active && barred.contains(known.state) && known.keyID == incoming.keyID
-            return revivesOldTaps ? (incoming.with(.revoked), .keptRevoked) : (incoming, .merged)
+                (incoming.state == .active || incoming.activatesOnTap) && barred.contains(known.state)
+                && (known.keyID == incoming.keyID)
+            return ImportResult(
+                previous: previous, record: revivesOldTaps ? incoming.with(.revoked) : incoming,
+                outcome: revivesOldTaps ? .keptRevoked : .merged)
         }
-        known.label = incoming.label ?? known.label
+        (known.label, known.issuedAt) = (incoming.label ?? known.label, known.issuedAt ?? incoming.issuedAt)
         if known.keyID == incoming.keyID || known.keyID == nil { known.keyset = incoming.keyset }
-        // States only move on. Another tool's list does not know whether our programming was finished.
+        // States only move on. Another tool's list does not know whether programming that we began was finished.
         let movesOn = CardState.allCases.prefix { $0 != incoming.state }.contains(known.state)
-        if movesOn && (imported.statesGeneration || known.state != .pending) { known.state = incoming.state }
-        return (known, .merged)
+        let isBegunHere = known.state == .pending && (known.keyVersion != nil || known.activatesOnTap)
+        if movesOn && (imported.statesGeneration || !isBegunHere) { known = known.with(incoming.state) }
+        return ImportResult(previous: previous, record: known, outcome: .merged)
+    }
+}
+
+extension FullRecord {
+    /// The counters that change when this card's are added to those on record.
+    fileprivate func counters(addedTo known: FullRecord?) -> [Int64: SpentCounters] {
+        var merged = (known?.counters ?? [:]).merging(counters) { $0.union($1) }
+        // A file has only the card's totals, so what it has counted beyond the record goes to one of its MAC keys.
+        if let keyID = merged.keys.first(where: { $0 == record.keyID }) ?? merged.keys.min(), var spent = merged[keyID]
+        {
+            spent.usage = spent.usage + record.usage.excess(over: merged.values.map(\.usage).reduce(TapUsage(), +))
+            merged[keyID] = spent
+        }
+        return merged.filter { known?.counters[$0.key] != $0.value }
     }
 }

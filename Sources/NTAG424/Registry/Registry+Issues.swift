@@ -3,6 +3,12 @@ extension Registry {
     /// In order of generation.
     package func issues(of uid: UID) throws(NTAGError) -> [StoredIssue] { try store.issues(of: [uid]) }
 
+    /// The issues of these cards' present generations.
+    package func presentIssues(of cards: [CardRecord]) throws(NTAGError) -> [StoredIssue] {
+        let generations = Dictionary(cards.map { ($0.uid, $0.generation) }) { $1 }
+        return try store.issues(of: generations.keys.sorted()).filter { $0.generation == generations[$0.uid] }
+    }
+
     package func issue(of uid: UID, generation: UInt32) throws(NTAGError) -> StoredIssue? {
         try issues(of: uid).first { $0.generation == generation }
     }

@@ -24,7 +24,7 @@ extension Registry {
     package func completeTapKeys(with keys: IssuedKeys) throws(NTAGError) -> (foreign: [UID], exposed: [UID]) {
         var (foreign, exposed, page): ([UID], [UID], [UID]) = ([], [], [])
         repeat {
-            page = try cards(after: page.last).map(\.uid)
+            page = try uids(after: page.last)
             try store.transaction(cards: page, locks: []) { () throws(NTAGError) in
                 let rows = try rows(for: store.cards(page), keys: keys.tapSources)
                 try store.save(rows.filter { $0.sealedTapKeys != nil })
@@ -60,7 +60,7 @@ extension Registry {
         return CardRow(record: card, sealedTapKeys: sealer.seal(fileKey: key, of: card))
     }
 
-    private func rows(for cards: [CardRecord], keys: [any TapKeySource]) throws(NTAGError) -> [CardRow] {
+    func rows(for cards: [CardRecord], keys: [any TapKeySource]) throws(NTAGError) -> [CardRow] {
         let issues = Dictionary(grouping: try store.issues(of: keys.isEmpty ? [] : cards.map(\.uid)), by: \.uid)
         return try cards.map { (card) throws(NTAGError) in
             guard let issue = issues[card.uid]?.first(where: { $0.generation == card.generation }),
@@ -82,7 +82,7 @@ extension Registry {
         for index in moved.indices {
             moved[index].keyset = keys.current.name
             let card = moved[index]
-            let options = try store.sealedOptions(of: card.uid)
+            let options = try sealedOptions(of: card.uid)
             if let sealed = options.flatMap({ keys.sealer.reseal($0, context: card.optionsContext) }) {
                 try store.save(sealedOptions: sealed, of: card.uid)
             }

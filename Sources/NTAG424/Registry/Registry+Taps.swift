@@ -49,6 +49,7 @@ extension Registry {
     private struct Standing {
         /// Nil if none is accepted.
         let acceptedGeneration: UInt32?
+        let activatesOnTap: Bool
         let remarks: Remarks
     }
 
@@ -57,6 +58,8 @@ extension Registry {
         var enrolled: [CardRecord] = []
         /// The key sets of enrolled cards that the registry has not met.
         var newKeysets: Set<String> = []
+        /// The pending cards that have given their first tap.
+        var activated: Set<UID> = []
         var changed: [CounterID: SpentCounters] = [:]
     }
 
@@ -83,6 +86,7 @@ extension Registry {
                 })
             try store.add(judgement.newKeysets.map { KeySetRecord(name: $0) })
             try store.save(judgement.changed)
+            if !judgement.activated.isEmpty { try activate(judgement.activated.sorted()) }
             return try beforeCommit(judgement.rulings)
         }
     }
@@ -98,28 +102,21 @@ extension Registry {
     /// The highest counter that is spent under a MAC key.
     func highestSpent(_ id: CounterID) throws(NTAGError) -> UInt32? { try store.counters([id])[id]?.highest }
 
-    /// The same under every MAC key that the card has had.
-    package func highestSpent(of uid: UID) throws(NTAGError) -> [CounterReading] {
-        try store.settleCounters()
-        return try store.readCounters(of: [uid]).sorted { $0.id < $1.id }.map {
-            CounterReading($0.id, counter: $0.spent.highest)
-        }
-    }
-
     /// Spends every tap that a card has given so far.
     func spendTaps(upTo reading: CounterReading) throws(NTAGError) {
         try store.transaction(cards: [reading.id.uid], locks: []) { () throws(NTAGError) in
-            try spendAll(upTo: [reading])
+            try spendAll(upTo: reading)
         }
     }
 
+    /// Call it in a transaction that locks the card.
+    func spendAll(upTo reading: CounterReading) throws(NTAGError) {
+        try addSpent([reading.id: SpentCounters(upTo: reading.counter)])
+    }
+
     /// Call it in a transaction that locks the cards.
-    func spendAll(upTo readings: [CounterReading]) throws(NTAGError) {
-        var spent = try store.counters(Set(readings.map(\.id)).sorted())
-        for reading in readings {
-            spent[reading.id, default: SpentCounters(highest: reading.counter, seen: 0)].spendAll(upTo: reading.counter)
-        }
-        try store.save(spent)
+    func addSpent(_ counters: [CounterID: SpentCounters]) throws(NTAGError) {
+        try store.save(store.counters(counters.keys.sorted()).merging(counters) { $0.union($1) })
     }
 
     private func judge(_ group: TapGroup, _ policy: TapPolicy) throws(NTAGError) -> Judgement {
@@ -131,16 +128,19 @@ extension Registry {
         let plainRemarks = keysets.map { Remarks(keyset: $0.name) }
         func standing(of id: CounterID) -> Standing? {
             guard let card = known[id.uid] else { return nil }
-            let isRetired = card.isActive && retiredCards.contains(id.uid)
+            let isRetired = card.acceptsTaps && retiredCards.contains(id.uid)
             let shared = isRetired || card.label != nil ? nil : plainRemarks.first { $0.keyset == card.keyset }
             return Standing(
-                acceptedGeneration: card.isActive && card.isBound(to: id.keyID) && !isRetired ? card.generation : nil,
+                acceptedGeneration: card.acceptsTaps && card.isBound(to: id.keyID) && !isRetired
+                    ? card.generation : nil,
+                activatesOnTap: card.activatesOnTap,
                 remarks: shared
                     ?? Remarks(keyset: card.keyset, label: card.label, reason: isRetired ? Remarks.retirement : nil))
         }
         var standings = group.ids.map(standing)
         let stored = group.ids.map { before[$0] }
         var (spent, judgement) = (stored, Judgement())
+        let now = group.taps.isEmpty ? 0 : try store.now()
         judgement.rulings = zip(group.taps, group.rows).map { tap, row in
             guard let row, let counter = tap.counter else { return TapRuling(status: .invalid) }
             let (id, previous) = (group.ids[row], spent[row]?.highest)
@@ -164,8 +164,14 @@ extension Registry {
             var status = TapStatus.inactive
             // The generation differs if the card was re-issued after the tap was checked.
             if card.acceptedGeneration == tap.generation {
-                status = spent[row]?.spend(counter, window: policy.window) ?? true ? .valid : .replayed
-                if previous == nil { spent[row] = SpentCounters(highest: counter, seen: 0) }
+                var counters = spent[row] ?? SpentCounters(highest: counter, seen: 0)
+                if previous == nil || counters.spend(counter, window: policy.window) {
+                    (status, counters.usage.taps, counters.usage.lastTapAt) = (.valid, counters.usage.taps &+ 1, now)
+                    if card.activatesOnTap { judgement.activated.insert(id.uid) }
+                } else {
+                    (status, counters.usage.replays) = (.replayed, counters.usage.replays &+ 1)
+                }
+                spent[row] = counters
             }
             return TapRuling(status: status, previousCounter: previous, remarks: card.remarks)
         }

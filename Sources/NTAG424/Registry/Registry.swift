@@ -8,6 +8,8 @@ public final class Registry {
     let store: any RegistryStore
     /// Who makes the changes, for the events.
     let operatorName: () -> String
+    /// Why they make them.
+    package var reason: String?
 
     package init(store: any RegistryStore, operatorName: @escaping () -> String) {
         self.store = store
@@ -21,59 +23,79 @@ public final class Registry {
 
     /// Visits every card in order of UID, a page at a time.
     public func forEachCard(_ visit: (CardRecord) throws -> Void) throws {
-        var page: [CardRecord] = []
-        repeat {
-            page = try cards(after: page.last?.uid)
-            try page.forEach(visit)
-        } while !page.isEmpty
+        try forEachPage(of: CardFilter()) { try $0.forEach(visit) }
     }
 
     /// Refuses the card's taps from now on.
     @discardableResult
     public func revoke(_ uid: UID) throws(NTAGError) -> CardRecord {
-        try move(uid, from: .active, to: .revoked, as: .revoked)
+        try setRevoked(true, cards: [uid])[0]
     }
 
     /// Accepts a revoked card's taps again.
     @discardableResult
     public func restore(_ uid: UID) throws(NTAGError) -> CardRecord {
-        try move(uid, from: .revoked, to: .active, as: .restored)
+        try setRevoked(false, cards: [uid])[0]
     }
 
     package func knownCard(_ uid: UID) throws(NTAGError) -> CardRecord {
-        guard let card = try card(uid) else {
-            throw NTAGError(
-                .unknownCard, "card \(uid) is not in the registry",
-                hint: "`ntag424 cards list` shows the cards it knows; check --dir and --db", uid: uid)
-        }
+        guard let card = try card(uid) else { throw .unknownCard(uid) }
         return card
     }
 
-    /// A page of cards in order of UID. It is empty after the last card.
-    func cards(after uid: UID?) throws(NTAGError) -> [CardRecord] { try store.cards(after: uid, limit: 1000) }
+    /// Wiped cards count too.
+    package func cardCount() throws(NTAGError) -> Int { try store.cardCount() }
 
-    /// Oldest first.
-    package func events(of uid: UID) throws(NTAGError) -> [CardEvent] { try store.events(of: uid) }
+    /// The known cards among these, which may repeat.
+    package func records(of uids: [UID]) throws(NTAGError) -> [UID: CardRecord] {
+        Dictionary(try store.cards(Set(uids).sorted()).map { ($0.uid, $0) }) { $1 }
+    }
+
+    /// Visits the cards that the filter admits, in order of UID and up to a thousand at a time.
+    package func forEachPage(of filter: CardFilter, _ visit: ([CardRecord]) throws -> Void) throws {
+        try forEachPage { try visit($0.map(\.record).filter(filter.admits)) }
+    }
+
+    /// The same with all that is on record of each.
+    package func forEachFullPage(of filter: CardFilter, _ visit: ([FullRecord]) throws -> Void) throws {
+        try forEachPage { try visit(completed($0.filter { filter.admits($0.record) })) }
+    }
 
     /// Commits a write of no consequence, so that a full, read-only or locked registry shows before a card is touched.
     package func checkWritable() throws(NTAGError) {
         try store.transaction(cards: [], locks: [], store.countWriteCheck)
     }
 
-    private func move(_ uid: UID, from origin: CardState, to target: CardState, as event: CardEvent.Kind)
-        throws(NTAGError) -> CardRecord
-    {
-        try store.transaction(cards: [uid], locks: []) { () throws(NTAGError) in
-            let card = try knownCard(uid)
-            guard card.state != target else { return card }
-            guard card.state == origin else {
-                throw NTAGError(
-                    .wrongState, "card \(uid) is \(card.state.rawValue), not \(origin.rawValue)",
-                    hint: "its taps are refused as it is; only `ntag424 program` makes it active", uid: uid)
-            }
-            try store.save([CardRow(record: card.with(target))])
-            try store.append(event, for: [card], by: operatorName())
-            return card.with(target)
+    /// A page of cards in order of UID. It is empty after the last card.
+    func uids(after uid: UID?) throws(NTAGError) -> [UID] { try store.uids(after: uid, limit: 1000) }
+
+    /// Adds what other tables hold.
+    func completed(_ cards: [FullRecord]) throws(NTAGError) -> [FullRecord] {
+        let uids = cards.map(\.record.uid)
+        let issues = Dictionary(grouping: try store.issues(of: uids), by: \.uid)
+        let events = Dictionary(grouping: try store.events(of: uids), by: \.uid)
+        let (options, formerKeys) = (try store.sealedOptions(of: uids), try store.sealedFormerKeys(of: uids))
+        return zip(uids, cards).map { uid, card in
+            var card = card
+            (card.issues, card.events) = (issues[uid] ?? [], events[uid] ?? [])
+            (card.sealedOptions, card.sealedFormerKeys) = (options[uid], formerKeys[uid])
+            return card
         }
+    }
+
+    private func forEachPage(_ visit: ([FullRecord]) throws -> Void) throws {
+        var page = try uids(after: nil)
+        while !page.isEmpty {
+            try visit(store.fullRecords(page).sorted { $0.record.uid < $1.record.uid })
+            page = try uids(after: page.last)
+        }
+    }
+}
+
+extension NTAGError {
+    static func unknownCard(_ uid: UID) -> NTAGError {
+        NTAGError(
+            .unknownCard, "card \(uid) is not in the registry",
+            hint: "`ntag424 cards list` shows the cards it knows; check --dir and --db", uid: uid)
     }
 }

@@ -20,6 +20,8 @@ public final class DNATag {
     /// ChangeKey takes 47 and cannot be split, so less than that counts as 47.
     public var frameSize: Int?
 
+    /// The reader on which it lies, if a `ReaderSession` has found it.
+    package var readerName: String?
     package var state: State = .unauthenticated
     /// Counts authentications, so that a session can tell that a newer one has replaced it.
     var epoch: Int = 0
@@ -38,6 +40,9 @@ public final class DNATag {
     package var channel: SecureChannel? {
         if case .authenticated(let channel) = state { channel } else { nil }
     }
+
+    /// Nil under Random ID, or if the reader does not tell it.
+    package var radioUID: UID? { radioID.flatMap { UID(bytes: $0) } }
 
     /// Where the read counter ends.
     package static let lastCounter: UInt32 = 0xFF_FFFF

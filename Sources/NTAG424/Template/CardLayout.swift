@@ -17,6 +17,13 @@ public struct CardLayout: Sendable {
             self.readLimit = readLimit
             self.tamperOffset = tamperOffset
         }
+
+        /// These, with the others' file data and read limit where they have none.
+        package func completed(by others: Options?) -> Options {
+            Options(
+                fileData: fileData ?? others?.fileData, readLimit: readLimit ?? others?.readLimit,
+                tamperOffset: tamperOffset)
+        }
     }
 
     /// The start of the NDEF file, with filler where the tag will mirror.

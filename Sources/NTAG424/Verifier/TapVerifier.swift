@@ -114,6 +114,11 @@ public final class TapVerifier {
     /// Without a matcher, the usual dialects are tried.
     static func match(_ url: UnsafeRawBufferPointer, with matcher: URLMatcher?) throws(TapRejection) -> Dialects.Match {
         guard url.count <= lengthLimit else { throw .malformed("the line is longer than 64 KiB") }
+        // A Bolt app reads its test tap to the end of the file, so zero bytes may trail the URL, raw or escaped.
+        var url = url
+        while url.last == 0 || url.suffix(3).elementsEqual("%00".utf8) {
+            url = url.part(0..<url.count - (url.last == 0 ? 1 : 3))
+        }
         if let matcher { return (matcher, try matcher.match(url)) }
         return try Dialects.match(url)
     }

@@ -7,8 +7,19 @@ internal import Dispatch
 
 /// One request to a service, over libcurl. It checks certificates, follows no redirect and never retries.
 enum HTTPClient {
+    struct Request: Sendable {
+        let link: BoltLink
+        /// Nil stands for GET, or for POST if there is a body.
+        var method: String?
+        var body: String?
+        /// A further header, as its whole line.
+        var header: String?
+        var timeout: Duration = .seconds(30)
+        var replyLimit: Int = 1 << 20
+    }
+
     enum Outcome: Sendable {
-        case answered(status: Int, body: [UInt8])
+        case answered(status: Int, body: [UInt8], retryAfter: Duration?)
         /// Nothing reached the service, so asking again costs nothing.
         case notSent(String)
         /// The service may have acted on the request.
@@ -16,7 +27,6 @@ enum HTTPClient {
     }
 
     #if Network
-    private static let replyLimit: Int = 1 << 20
     private static let isReady: Bool = curl_global_init(Int(CURL_GLOBAL_SSL)) == CURLE_OK
 
     static func checkCanReach(_ link: BoltLink) throws(NTAGError) {
@@ -29,23 +39,25 @@ enum HTTPClient {
             hint: "start Tor and set ALL_PROXY=socks5h://127.0.0.1:9050")
     }
 
-    /// A GET, or a POST of `body`.
-    static func request(_ link: BoltLink, body: String?, timeout: Duration) async -> Outcome {
+    static func send(_ request: Request) async -> Outcome {
         await withCheckedContinuation { continuation in
-            DispatchQueue.global().async { continuation.resume(returning: perform(link, body: body, timeout: timeout)) }
+            DispatchQueue.global().async { continuation.resume(returning: perform(request)) }
         }
     }
 
-    private static func perform(_ link: BoltLink, body: String?, timeout: Duration) -> Outcome {
+    private static func perform(_ request: Request) -> Outcome {
+        let (link, body) = (request.link, request.body)
         guard isReady, let curl = curl_easy_init() else {
             return .notSent("libcurl does not start")
         }
         defer { curl_easy_cleanup(curl) }
         var headers = curl_slist_append(nil, "Accept: application/json")
         if body != nil { headers = curl_slist_append(headers, "Content-Type: application/json") }
+        if let header = request.header { headers = curl_slist_append(headers, header) }
         defer { curl_slist_free_all(headers) }
         let texts = [
             (CURLOPT_URL, link.address), (CURLOPT_COPYPOSTFIELDS, body), (CURLOPT_USERAGENT, "ntag424"),
+            (CURLOPT_CUSTOMREQUEST, request.method),
             (CURLOPT_CAINFO, environmentValue("CURL_CA_BUNDLE") ?? environmentValue("SSL_CERT_FILE")),
             // A proxy would carry plain http, and the keys in it, off this machine.
             (CURLOPT_PROXY, link.isLoopback ? "" : nil),
@@ -53,9 +65,9 @@ enum HTTPClient {
         let numbers = [
             (CURLOPT_SSL_VERIFYPEER, 1), (CURLOPT_SSL_VERIFYHOST, 2), (CURLOPT_FOLLOWLOCATION, 0),
             (CURLOPT_NOSIGNAL, 1),
-            (CURLOPT_TIMEOUT_MS, max(1, Int(timeout / .milliseconds(1)))),
+            (CURLOPT_TIMEOUT_MS, max(1, Int(request.timeout / .milliseconds(1)))),
         ]
-        let reply = Reply()
+        let reply = Reply(limit: request.replyLimit)
         let settings =
             texts.compactMap { option, text in text.map { ntag_curl_set_text(curl, option, $0) } }
             + numbers.map { ntag_curl_set_long(curl, $0, $1) }
@@ -66,16 +78,25 @@ enum HTTPClient {
             ]
         let status = settings.first { $0 != CURLE_OK } ?? curl_easy_perform(curl)
         guard status != CURLE_OK else {
-            return .answered(status: ntag_curl_get_long(curl, CURLINFO_RESPONSE_CODE), body: reply.body)
+            let pause = ntag_curl_get_retry_after(curl)
+            return .answered(
+                status: ntag_curl_get_long(curl, CURLINFO_RESPONSE_CODE), body: reply.body,
+                retryAfter: pause > 0 ? .seconds(pause) : nil)
         }
         let cause =
-            reply.body.count > replyLimit ? "its reply is over 1 MiB" : String(cString: curl_easy_strerror(status))
+            reply.body.count > reply.limit
+            ? "its reply is over \(reply.limit >> 20) MiB" : String(cString: curl_easy_strerror(status))
         return reply.wasRequested ? .unanswered(cause) : .notSent(cause)
     }
 
     private final class Reply {
+        let limit: Int
         var body: [UInt8] = []
         var wasRequested: Bool = false
+
+        init(limit: Int) {
+            self.limit = limit
+        }
 
         /// Called once the connection stands and the request is about to leave. The size of the request is no guide,
         /// since libcurl 8.7 reports 0 for one that was sent.
@@ -89,7 +110,7 @@ enum HTTPClient {
             guard let context else { return 0 }
             let reply = Unmanaged<Reply>.fromOpaque(context).takeUnretainedValue()
             reply.body += UnsafeRawBufferPointer(start: data, count: size * count)
-            return reply.body.count > replyLimit ? 0 : size * count
+            return reply.body.count > reply.limit ? 0 : size * count
         }
     }
     #else
@@ -97,7 +118,7 @@ enum HTTPClient {
         throw .missingTrait("Network", for: "links")
     }
 
-    static func request(_ link: BoltLink, body: String?, timeout: Duration) async -> Outcome {
+    static func send(_ request: Request) async -> Outcome {
         .notSent("this build lacks the trait Network")
     }
     #endif

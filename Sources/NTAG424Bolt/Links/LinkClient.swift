@@ -49,12 +49,12 @@ struct LinkClient {
             throw NTAGError(.requestUnanswered, "an earlier request to \(link) got no answer", hint: caution)
         }
         let failure: NTAGError
-        switch await HTTPClient.request(link, body: body, timeout: timeout) {
+        switch await HTTPClient.send(HTTPClient.Request(link: link, body: body, timeout: timeout)) {
         case .unanswered(let cause):
             throw NTAGError(
                 .requestUnanswered, "\(link) got the request but gave no answer: \(cause)",
                 hint: "the card was not changed; \(caution)")
-        case .answered(let status, _) where status == 502 || status == 504:
+        case .answered(let status, _, _) where status == 502 || status == 504:
             throw NTAGError(
                 .requestUnanswered, "\(link) passed the request on but got no answer (HTTP \(status))",
                 hint: "the card was not changed; \(caution)")
@@ -62,7 +62,7 @@ struct LinkClient {
             failure = NTAGError(
                 .serviceUnreachable, "cannot reach \(link): \(cause)",
                 hint: "nothing was sent; check the address, the network and the certificate, then try again")
-        case .answered(let status, let reply):
+        case .answered(let status, let reply, _):
             if let refusal = LinkReply.refusal(status: status, reply, from: link) {
                 failure = refusal
                 break

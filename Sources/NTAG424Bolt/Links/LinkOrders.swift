@@ -15,7 +15,7 @@ struct LinkOrders: OrderSource {
         return issue.source == nil || issue.source == source(for: issue.uid)
     }
 
-    func order(for uid: UID) async throws(NTAGError) -> CardOrder {
+    func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder {
         let source = source(for: uid)
         if try client.registry.replies(to: source).isEmpty {
             try client.registry.moveReply(from: givenBack, to: source)

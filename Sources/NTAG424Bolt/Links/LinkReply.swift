@@ -32,12 +32,18 @@ enum LinkReply {
         )
     }
 
+    /// What a service says in refusing, without what may be a secret. Nil if the reply is no refusal.
+    ///
     /// boltcard and hub report errors with status 200, LNbits as "detail", and hub's batch links in plain text.
-    static func refusal(status: Int, _ reply: [UInt8], from link: BoltLink) -> NTAGError? {
+    static func complaint(status: Int, _ reply: [UInt8]) -> String? {
         let json = try? JSON(parsing: TextDecoder.utf8(from: reply))
         let isError = (try? json?.string("status"))?.uppercased() == "ERROR"
-        guard isError || !(200..<300).contains(status) else { return nil }
-        let stated = ["reason", "detail", "message"].lazy.compactMap { try? json?.string($0) }.first
+        return isError || !(200..<300).contains(status) ? words(of: reply) : nil
+    }
+
+    static func words(of reply: [UInt8]) -> String {
+        let json = try? JSON(parsing: TextDecoder.utf8(from: reply))
+        let stated = ["reason", "detail", "message", "error", "status"].lazy.compactMap { try? json?.string($0) }.first
         let text =
             stated
             ?? (reply.trimmed.first == UInt8(ascii: "<") ? "a web page" : String(utf8: reply.trimmed.prefix(2000)))
@@ -45,7 +51,15 @@ enum LinkReply {
         let words: [Substring] = text.prefix(2000).split(whereSeparator: \.isWhitespace).map {
             $0.count < 16 || !$0.contains(where: \.isNumber) && $0.count < 32 ? $0 : "…"
         }
-        let isPassing = status >= 500 || status == 408 || status == 429
+        return String(words.joined(separator: " ").prefix(200))
+    }
+
+    /// Whether the same request may well succeed later.
+    static func isPassing(status: Int) -> Bool { status >= 500 || status == 408 || status == 429 }
+
+    static func refusal(status: Int, _ reply: [UInt8], from link: BoltLink) -> NTAGError? {
+        guard let complaint = complaint(status: status, reply) else { return nil }
+        let isPassing = isPassing(status: status)
         let hint =
             if isPassing {
                 "the card was not changed; try again once the service works"
@@ -56,7 +70,7 @@ enum LinkReply {
             }
         return NTAGError(
             isPassing ? .serviceUnreachable : .serviceRefused,
-            "\(link) gave no keys (HTTP \(status)): \(words.joined(separator: " ").prefix(200))",
+            "\(link) gave no keys (HTTP \(status)): \(complaint)",
             hint: hint)
     }
 }

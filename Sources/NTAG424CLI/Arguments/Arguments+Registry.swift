@@ -41,6 +41,22 @@ extension Arguments {
 
     /// - Parameter patience: How long to wait for another writer, or for a server that has fallen silent.
     func openRegistry(patience: Duration? = nil) throws -> Registry {
+        let reason = try text(self[.reason])
+        let registry = try openStore(patience: patience)
+        registry.reason = reason
+        return registry
+    }
+
+    /// For work that an empty registry would spoil. It creates none.
+    func requireRegistry(for work: String) throws {
+        guard try registryAddress().isPostgresAddress || Files.size(of: registryAddress()) ?? 0 > 0 else {
+            throw NTAGError(
+                .registryUnavailable, "there is no registry \(try registryName())",
+                hint: "nothing was \(work); name the one that your verifiers use with --db")
+        }
+    }
+
+    private func openStore(patience: Duration?) throws -> Registry {
         let path = try registryAddress()
         if path.isPostgresAddress {
             return try Registry.postgres(at: path, patience: patience ?? .seconds(60)) {
@@ -73,7 +89,7 @@ extension Arguments {
         return nil
     }
 
-    private func registryAddress() throws -> String {
+    func registryAddress() throws -> String {
         guard let address = explicitRegistry else { return try directory().registryPath }
         // Later messages would repeat a path, and a mistyped database address may hold a password.
         guard address.isPostgresAddress || Files.exists(address) || !address.resemblesDatabaseAddress else {

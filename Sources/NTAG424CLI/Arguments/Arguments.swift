@@ -57,6 +57,12 @@ struct Arguments: Sendable {
 
     subscript(option: Option) -> String? { values[option.name]?.first }
 
+    func without(_ option: Option) -> Arguments {
+        var copy = self
+        copy.values[option.name] = nil
+        return copy
+    }
+
     func checkOperandCount() throws(NTAGError) {
         guard !command.operandCount.contains(operands.count) else { return }
         let wanted = command.operands.isEmpty ? "no operand" : command.operands
@@ -121,6 +127,14 @@ struct Arguments: Sendable {
         return (host.isEmpty ? "127.0.0.1" : host, port)
     }
 
+    /// A label or a reason, without the space around it. Nil if nothing is left.
+    func text(_ text: String?) throws(NTAGError) -> String? {
+        guard text?.count ?? 0 <= Registry.textLimit else {
+            throw misuse("a label or a reason has at most \(Registry.textLimit) characters")
+        }
+        return text.map(\.trimmed).flatMap { $0.isEmpty ? nil : $0 }
+    }
+
     func uid(_ text: String) throws(NTAGError) -> UID {
         guard let uid = UID(text) else { throw misuse("a UID is 14 hex digits") }
         return uid
@@ -142,6 +156,12 @@ struct Arguments: Sendable {
         } catch {
             throw NTAGError(.badKey, "--\(option.name): \(error.message)", hint: error.hint)
         }
+    }
+
+    /// The others mean nothing without this one.
+    func check(_ option: Option, isNeededBy others: Option...) throws(NTAGError) {
+        guard !has(option), let other = others.first(where: has) else { return }
+        throw misuse("--\(other.name) needs --\(option.name)")
     }
 
     func misuse(_ cause: String) -> NTAGError {
@@ -177,6 +197,11 @@ struct Arguments: Sendable {
         }
         return error
     }
+}
+
+extension String {
+    /// For a host, as `endpoint` reads it.
+    func withPort(_ port: UInt16) -> String { "\(contains(":") ? "[\(self)]" : self):\(port)" }
 }
 
 /// The value of an environment variable that names a file.

@@ -29,6 +29,12 @@ extension Option {
         "window", "N", help: "Also accept an unseen counter up to N below the highest (0 to 64)")
     static let output: Option = Option("output", "FILE", help: "Write to FILE instead of stdout")
 
+    static let reason: Option = Option("reason", "TEXT", help: "Why, for the card's history")
+    static let column: Option = Option(
+        "column", "FIELD=NAME", repeatable: true, help: "The file's name for one of our fields, such as uid=cid")
+    static let numbered: Option = Option(
+        "numbered", "PATTERN", help: "Label each new card with the next unused number, such as 'No. {n:3}'")
+
     static let template: Option = Option(
         "template", "T", help: "The URL, with {picc} {uid} {ctr} {enc} {tt} {mac} {mac_start}")
     static let url: Option = Option("url", "BASE", help: "Short for BASE with the usual PICC data and MAC parameters")

@@ -3,115 +3,87 @@ import NTAG424IO
 import NTAG424Profile
 
 extension Option {
-    fileprivate static let qr: Option = Option("qr", help: "Show them as the wipe code for the Bolt phone app")
-    fileprivate static let onlyKeyset: Option = Option(
-        "keyset", "NAME", help: "Only the cards that hold this set's keys")
+    fileprivate static let since: Option = Option(
+        "since", "TIME", help: "Only from this time on: 2026-12-25T09:00:00Z, or a date in UTC")
 }
 
 extension Command {
     static let cards: Command = Command(
-        name: "cards", summary: "List, revoke, restore, import and export cards", example: "ntag424 cards list",
-        action: .choose([list, show, keys, revoke, restore, importCards, exportCards]))
+        name: "cards", summary: "Find, label, revoke, import and export cards", example: "ntag424 cards list",
+        action: .choose([list, show, history, label, revoke, restore, cardKeys, importCards, exportCards]))
 
     private static let list: Command = Command(
-        name: "list", summary: "List every card", options: [.onlyKeyset] + Option.store,
-        example: "ntag424 cards list --json",
+        name: "list", summary: "List the cards", options: Option.filter + Option.store,
+        example: "ntag424 cards list --state active --label staff",
         action: .run { arguments in
-            let console = arguments.console
+            _ = try arguments.cardState()
             let registry = try arguments.existingRegistry()
-            let keyset = try arguments[.onlyKeyset].map { try arguments.keyset($0, in: registry).name }
-            let names = try Set(registry.keysets().map(\.name) + [Keyring.defaultKeyset])
-            // With one set, its name would say nothing.
-            let width = names.count > 1 ? (names + ["KEYSET"]).map(\.count).max() : nil
-            let cell: (String) -> String = { text in width.map { text.padded(to: $0) + "  " } ?? "" }
-            var isFirst = true
-            try registry.forEachCard { card in
-                guard keyset == nil || (card.keyset == keyset && card.state != .wiped) else { return }
-                let header = isFirst ? ["UID             STATE    GENERATION  COUNTER   \(cell("KEYSET"))LABEL"] : []
-                let cells = [
-                    card.uid.description, card.state.rawValue.padded(to: 7), String(card.generation).padded(to: 10),
-                    (card.counter.map { String($0) } ?? "-").padded(to: 8), cell(card.keyset) + (card.label ?? "-"),
-                ]
-                try console.emit(card.json, header + [cells.joined(separator: "  ")])
-                isFirst = false
-            }
-            if isFirst { console.note("\(keyset == nil ? "The registry" : "That key set") holds no cards.") }
+            let filter = try arguments.filter(in: registry)
+            var table = try CardTable(console: arguments.console, registry: registry)
+            try registry.forEachPage(of: filter) { try table.add($0) }
+            try table.close()
+            if table.isEmpty { arguments.console.note("The registry holds no \(filter.isEmpty ? "" : "such ")cards.") }
             return 0
         })
 
-    private static let show: Command = oneCard("show", summary: "Show one card") { registry, uid, _ in
-        try registry.knownCard(uid)
-    }
-
-    private static let revoke: Command = oneCard("revoke", summary: "Refuse a card's taps from now on") {
-        registry, uid, console in
-        let card = try registry.revoke(uid)
-        if let warning = try registry.serviceWarning(for: uid, generation: card.generation) { console.warn(warning) }
-        return card
-    }
-
-    private static let restore: Command = oneCard("restore", summary: "Accept a revoked card's taps again") {
-        registry, uid, _ in try registry.restore(uid)
-    }
-
-    private static let keys: Command = Command(
-        name: "keys", operands: "UID", operandCount: 1...1, summary: "Print a card's five keys in the clear",
-        discussion:
-            """
-            Whoever sees them can forge the card's taps and wipe it. --generation picks another than the present one,
-            and --keyset the set that it had.
-            """,
-        options: [.qr, .generation, .keyset, .masterKey] + Option.store,
-        example: "ntag424 cards keys 04A39493CC8680 --json",
+    private static let show: Command = Command(
+        name: "show", operands: "[CARD]", operandCount: 0...1, summary: "Show one card, or the one on a reader",
+        discussion: "\(Arguments.cardNote) Without one, --reader names the card in your hand, and spends no tap.",
+        options: [.masterKey] + Option.card + Option.store, example: "ntag424 cards show --reader ACR122",
         action: .run { arguments in
-            let uid = try arguments.uid(arguments.operands[0])
-            let chosen = try arguments.integer(.generation, in: 0...UInt32.max)
-            guard chosen != nil || !arguments.has(.keyset) else {
-                throw arguments.misuse("--keyset needs --generation")
+            guard !arguments.operands.isEmpty || arguments.has(.reader) else {
+                throw arguments.misuse("give a CARD, or --reader for the card in your hand")
             }
-            let profile = try arguments.storedProfile()
-            let issuedKeys = try profile.issuedKeys(registry: arguments.openRegistry(for: profile))
-            let generation = try chosen ?? issuedKeys.registry.knownCard(uid).generation
-            let keys =
-                try chosen == nil
-                ? issuedKeys.keys(of: issuedKeys.registry.knownCard(uid))
-                : issuedKeys.keys(of: uid, generation: generation, in: issuedKeys.set(named: arguments[.keyset]))
-            if profile.sets.count > 1, !arguments.has(.keyset),
-                try issuedKeys.registry.card(uid)?.generation != generation
-            {
-                arguments.console.warn("that generation may be of another key set than these keys; --keyset names it")
-            }
-            if arguments.has(.qr) {
-                try arguments.checkExclusive(.qr, .json)
-                // White on black, whatever the terminal's own colours.
-                let (before, after) =
-                    Descriptor.standardOutput.isTerminal ? ("\u{1B}[97;40m", "\u{1B}[0m") : ("", "")
-                try arguments.console.write(WipeCode(keys, uid: uid).lines.map { before + $0 + after })
-            } else {
-                try arguments.console.emit(
-                    .object(JSON(["uid": uid, "generation": generation]).members + keys.exposedMembers),
-                    KeySlot.allCases.map { "k\($0.rawValue)  \(keys[$0].exposedHex())" })
-            }
+            let registry = try arguments.existingRegistry()
+            let uid =
+                try await arguments.operands.isEmpty ? cardInHand(arguments, registry) : arguments.card(in: registry)
+            try arguments.console.emit(registry.knownCard(uid))
             return 0
         })
 
-    private static func oneCard(
-        _ name: String, summary: String, _ act: @escaping @Sendable (Registry, UID, Console) throws -> CardRecord
-    ) -> Command {
-        Command(
-            name: name, operands: "UID", operandCount: 1...1, summary: summary, options: Option.store,
-            example: "ntag424 cards \(name) 04A39493CC8680",
-            action: .run { arguments in
-                let uid = try arguments.uid(arguments.operands[0])
-                let card = try act(arguments.existingRegistry(), uid, arguments.console)
-                try arguments.console.emit(
-                    card.json,
-                    Console.table([
-                        ("UID", card.uid.description), ("State", card.state.rawValue),
-                        ("Generation", String(card.generation)), ("Key set", card.keyset),
-                        ("Counter", card.counter.map { String($0) }), ("Label", card.label),
-                    ]))
-                return 0
-            })
+    private static let history: Command = Command(
+        name: "history", operands: "[CARD]", operandCount: 0...1,
+        summary: "Show what has been done to cards, oldest first",
+        discussion: "\(Arguments.cardNote) It may be one that the card had earlier.", options: [.since] + Option.store,
+        example: "ntag424 cards history 'No. 017'",
+        action: .run { arguments in
+            guard let since = arguments[.since].map(Timestamp.parse) ?? 0 else {
+                throw arguments.misuse("--since takes a time with its offset, such as 2026-12-25T09:00:00Z, or a date")
+            }
+            let (registry, console) = (try arguments.existingRegistry(), arguments.console)
+            var count = 0
+            func show(_ events: [CardEvent]) throws {
+                count += events.count
+                try console.emit(events)
+            }
+            if arguments.operands.isEmpty {
+                try registry.forEachPageOfEvents(since: since, show)
+            } else {
+                let card = try registry.knownCard(arguments.card(in: registry, includingFormerLabels: true))
+                try show(registry.events(of: card.uid).filter { $0.time >= since })
+            }
+            if count == 0 { console.note("No such event is on record.") }
+            return 0
+        })
+
+    private static let label: Command = Command(
+        name: "label", operands: "CARD TEXT", operandCount: 2...2, summary: "Rename a card",
+        discussion: "\(Arguments.cardNote) An empty TEXT removes its label.", options: [.reason] + Option.store,
+        example: "ntag424 cards label 04A39493CC8680 'Front desk'",
+        action: .run { arguments in
+            let label = try arguments.text(arguments.operands[1])
+            let registry = try arguments.existingRegistry()
+            let card = try registry.setLabel(label, of: arguments.card(in: registry))
+            if let warning = try registry.warning(aboutLabel: label, of: card.uid) { arguments.console.warn(warning) }
+            try arguments.console.emit(card)
+            return 0
+        })
+
+    private static func cardInHand(_ arguments: Arguments, _ registry: Registry) async throws -> UID {
+        try await arguments.withOneCard { tag, _ in
+            try await tag.selectApplication()
+            if let uid = try await tag.checkedVersion().uid { return uid }
+            return try await arguments.storedProfile().issuedKeys(registry: registry).uid(ofHidden: tag)
+        }
     }
 }

@@ -4,6 +4,9 @@ import NTAG424Profile
 
 extension Option {
     fileprivate static let uid: Option = Option("uid", "UID", help: "The card, for a file that does not name it")
+    fileprivate static let importedState: Option = Option(
+        "state", "S", choices: Option.state.choices,
+        help: "The state of the cards; pending keeps their taps refused (active)")
     fileprivate static let format: Option = Option(
         "format", "F", choices: Manifest.Format.allCases.map(\.rawValue),
         help: "csv, json, bolt-wipe or lnbits (json with --json or for a .json file, else csv)")
@@ -14,27 +17,37 @@ extension Option {
 extension Command {
     static let importCards: Command = Command(
         name: "import", operands: "FILE", operandCount: 1...1,
-        summary: "Add cards from LNbits' card list, Bolt JSON or an export",
-        discussion: "It takes the whole file or nothing, and never lowers a counter or a generation.",
-        options: [.uid, .keyset, .masterKey] + Option.store, example: "ntag424 cards import lnbits-cards.json",
+        summary: "Add cards from LNbits' card list, Bolt JSON, an export or a vendor's sheet",
+        discussion: """
+            It takes the whole file or nothing, and never lowers a counter or a generation. With --keyset, a row needs
+            only a UID.
+            """,
+        options: [.uid, .keyset, .column, .importedState, .reason, .masterKey] + Option.store,
+        example: "ntag424 cards import lnbits-cards.json",
         action: .run { arguments in
             let uid = try arguments[.uid].map(arguments.uid)
-            let done = try arguments.manifest(arguments.openRegistry(), needsMasterKey: true).importCards(
-                path: arguments.operands[0], uid: uid)
-            for warning in done.warnings { arguments.console.warn(warning) }
-            try arguments.console.emit(
-                JSON(["status": "ok", "imported": done.cards.count]), ["Cards imported: \(done.cards.count)"])
+            let (columns, state) = try (ColumnMap(arguments.all(.column)), arguments.cardState())
+            let profile = try arguments.profile(needsMasterKey: true)
+            var manifest = try arguments.manifest(of: profile, arguments.openRegistry())
+            (manifest.requestedKeyset, manifest.requestedState, manifest.columns) = (arguments[.keyset], state, columns)
+            var count = 0
+            let warnings = try manifest.importCards(path: arguments.operands[0], uid: uid) {
+                count += $0.count
+                arguments.console.live("\(count) read")
+            }
+            for warning in warnings { arguments.console.warn(warning) }
+            try arguments.console.emit(JSON(["status": "ok", "imported": count]), ["Cards imported: \(count)"])
             return 0
         })
 
     static let exportCards: Command = Command(
-        name: "export", operands: "[FILE]", operandCount: 0...1, summary: "Write a manifest of all cards",
+        name: "export", operands: "[FILE]", operandCount: 0...1, summary: "Write a manifest of the cards",
         discussion: """
             The file is for its owner alone; without one, the manifest goes to stdout. bolt-wipe and lnbits hold
             keys in the clear. json moves a whole registry, counters included. lnbits cannot make a card that is
-            already programmed work at LNbits; see docs/bolt.md.
+            already programmed work at LNbits; see docs/lnbits.md.
             """,
-        options: [.format, .output, .withKeys, .masterKey] + Option.store,
+        options: [.format, .output, .withKeys] + Option.filter + [.reason, .masterKey] + Option.store,
         example: "ntag424 cards export --format json --output cards.json",
         action: .run { arguments in
             let path = (arguments[.output] ?? arguments.operands.first)?.unlessStandardOutput
@@ -51,26 +64,19 @@ extension Command {
             }
 
             let hasKeys = format.needsKeys || arguments.has(.withKeys)
-            let (text, count, warnings) = try arguments.manifest(arguments.existingRegistry(), needsMasterKey: hasKeys)
-                .export(
-                    format, withKeys: arguments.has(.withKeys), asLines: path == nil && arguments.has(.json))
+            if let path { try arguments.checkMayOverwrite(path) }
+            // Here --keyset only filters, and may name a set that the profile lacks.
+            let profile = try arguments.without(.keyset).profile(needsMasterKey: hasKeys)
+            let registry = try arguments.existingRegistry()
+            var manifest = try arguments.manifest(of: profile, registry)
+            manifest.filter = try arguments.filter(in: registry)
+            let (count, warnings) = try arguments.writing(to: path) { write in
+                try manifest.export(
+                    format, withKeys: arguments.has(.withKeys), asLines: path == nil && arguments.has(.json),
+                    write: write)
+            }
             for warning in warnings { arguments.console.warn(warning) }
-            guard let path else {
-                // In a file a label stays as it is, but on a terminal it must not steer.
-                let shown =
-                    Descriptor.standardOutput.isTerminal
-                    ? Array(
-                        text.split(separator: 0x0A, omittingEmptySubsequences: false).map { String(utf8: $0).printable }
-                            .joined(separator: "\n").utf8) : text
-                try Descriptor.standardOutput.deliver(shown)
-                return 0
-            }
-            try arguments.checkMayOverwrite(path)
-            do throws(SystemError) {
-                try Files.deliver(text, to: path)
-            } catch {
-                throw NTAGError.cannotWrite(path, error)
-            }
+            guard let path else { return 0 }
             try arguments.console.emit(
                 JSON(["status": "ok", "exported": count, "file": path, "keys": hasKeys]),
                 ["Cards written to \(path)\(hasKeys ? ", with their keys in the clear" : ""): \(count)"])
@@ -80,14 +86,37 @@ extension Command {
 
 extension Arguments {
     /// A named registry can be moved without a profile, as long as no key has to be read or sealed.
-    fileprivate func manifest(_ open: @autoclosure () throws -> Registry, needsMasterKey: Bool) throws -> Manifest {
-        let profile =
-            try explicitRegistry == nil || has(.dir)
+    fileprivate func profile(needsMasterKey: Bool) throws -> Profile? {
+        try explicitRegistry == nil || has(.dir)
             ? storedProfile(needsMasterKey: needsMasterKey) : profileIfAny(needsMasterKey: needsMasterKey)
-        let registry = try open()
+    }
+
+    fileprivate func manifest(of profile: Profile?, _ registry: Registry) throws -> Manifest {
         if let profile { try checkKeysets(of: profile, in: registry) }
-        var manifest = try Manifest(registry: registry, keysets: profile?.keysets ?? [])
-        manifest.requestedKeyset = self[.keyset]
-        return manifest
+        return try Manifest(registry: registry, keysets: profile?.keysets ?? [])
+    }
+
+    /// Lets `body` write to stdout, or to a file that appears only once it is whole.
+    fileprivate func writing<Value>(to path: String?, _ body: (([UInt8]) throws -> Void) throws -> Value) throws
+        -> Value
+    {
+        guard let path else {
+            return try body { text in
+                guard Descriptor.standardOutput.isTerminal else { return try Descriptor.standardOutput.deliver(text) }
+                // In a file a label stays as it is, but on a terminal it must not steer.
+                let lines = text.split(separator: 0x0A, omittingEmptySubsequences: false).map {
+                    String(utf8: $0).printable
+                }
+                try Descriptor.standardOutput.deliver(Array(lines.joined(separator: "\n").utf8))
+            }
+        }
+        do {
+            let file = try OutputFile.delivering(to: path)
+            let value = try body(file.write)
+            try file.finish()
+            return value
+        } catch let error as SystemError {
+            throw NTAGError.cannotWrite(path, error)
+        }
     }
 }

@@ -82,11 +82,7 @@ extension Command {
         action: .run { arguments in
             let name = arguments.operands[0]
             guard try !arguments.directory().isVerifyOnly else { throw NTAGError.verifyOnly }
-            guard try arguments.hasRegistry() else {
-                throw NTAGError(
-                    .registryUnavailable, "there is no registry \(try arguments.registryName())",
-                    hint: "nothing was retired; name the one that your verifiers use with --db")
-            }
+            try arguments.requireRegistry(for: "retired")
             let registry = try arguments.existingRegistry()
             guard try arguments.keyset(name, in: registry).state != .current else {
                 throw NTAGError(

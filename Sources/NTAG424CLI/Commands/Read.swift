@@ -11,14 +11,19 @@ extension Command {
         name: "read", summary: "Tap a card as a phone would, and print its URL",
         discussion: """
             It needs no profile, and reads any Type 4 tag. Until it is verified, the URL is as good as a tap of the card.
-            With --watch, a card must leave the field before it is read again, and each gives one line.
+            With --watch, a card must leave the field before it is read again, and each gives one line: its URL, or
+            its UID if it has none.
             """,
         options: [.watch, .reads] + Option.card, example: "ntag424 read --watch | ntag424 verify --input -",
         action: .run { arguments in
             guard !arguments.has(.watch), !arguments.has(.reads) else { return try await watch(arguments) }
-            let message = try await arguments.withOneCard { tag, _ in try await tag.readNDEF() }
-            if message.records.isEmpty { arguments.console.note("The card holds no NDEF message.") }
-            try arguments.console.emit(message.json, message.records.map(\.summary))
+            let (uid, message) = try await arguments.withOneCard { tag, _ in (tag.radioUID, try await tag.readNDEF()) }
+            if message.records.isEmpty {
+                arguments.console.note("The card \(uid.map { "\($0) " } ?? "")holds no NDEF message.")
+            } else if let uid {
+                arguments.console.status("Card \(uid)")
+            }
+            try arguments.console.emit(message.json(uid: uid), message.records.map(\.summary))
             return 0
         })
 
@@ -30,11 +35,12 @@ extension Command {
         try await arguments.withSession { session in
             let watcher = Interruption.watch { await session.cancel() }
             defer { watcher.cancel() }
-            try await session.watch(patience: patience) { result in
+            try await session.watchTags(patience: patience) { result in
                 switch result {
-                case .success(let message):
-                    if message.tap == nil { console.note("That card holds no URL.") }
-                    try console.emit(message.json, message.tap.map { [$0] } ?? [])
+                case .success(let (uid, message)):
+                    let line = message.tap.flatMap { $0.isEmpty ? nil : $0 } ?? uid?.description
+                    if line == nil { console.note("That card holds no URL, and hides its UID.") }
+                    try console.emit(message.json(uid: uid), line.map { [$0] } ?? [])
                     count += 1
                 case .failure(let error):
                     console.report(error, reader: session.name)
@@ -48,9 +54,10 @@ extension Command {
 }
 
 extension NDEFMessage {
-    fileprivate var json: JSON {
+    fileprivate func json(uid: UID?) -> JSON {
         JSON([
-            "status": "ok", "url": url.orNull, "records": records.map(\.json), "tap": url == nil ? tap : nil,
+            "status": "ok", "uid": uid.orNull, "url": url.orNull, "records": records.map(\.json),
+            "tap": url == nil ? tap : nil,
             "ndef": records.isEmpty ? nil : bytes.hex,
         ])
     }

@@ -42,7 +42,7 @@ extension Command {
             let server = try TapServer(host: host, port: port, token: token, checker: checker) {
                 console.note("error: \($0); \($0.hint)")
             }
-            let address = "\(host.contains(":") ? "[\(host)]" : host):\(server.port)"
+            let address = host.withPort(server.port)
             try console.emit(JSON(["status": "ok", "listen": address]), ["Listening on http://\(address)"])
             await Interruption.watch(server.stop).value
             return 0

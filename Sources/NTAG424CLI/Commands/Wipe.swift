@@ -6,36 +6,48 @@ extension Command {
         name: "wipe", summary: "Return cards to the factory state",
         discussion: """
             A card's taps are refused from the first step on. If it is lifted too early, lay it again. With --keys
-            no profile is needed.
+            or --lnbits no profile is needed.
             """,
-        options: Option.bulk + [.keys, .link, .cardUID, .askAgain, .dryRun, .generation, .masterKey] + Option.card
+        options: Option.bulk + [
+            .keys, .link, .lnbits, .apiKey, .reason, .cardUID, .askAgain, .dryRun, .generation, .masterKey,
+        ] + Option.card
             + Option.store,
         example: "ntag424 wipe --reader ACR122 --keys wipe.json",
         action: .run { arguments in
-            try arguments.checkExclusive(.keys, .link)
+            try arguments.checkExclusive(.keys, .link, .lnbits)
             try arguments.checkExclusive(.link, .cardUID)
             let uid = try arguments[.cardUID].map(arguments.uid)
             let run = try CardRun(arguments)
             let keys = try arguments[.keys].map(BoltKeys.read(path:)) ?? []
             let link = try arguments[.link].map(BoltLink.init)
             try link?.check(isForWiping: true)
-            let needsProfile = keys.isEmpty || arguments.explicitRegistry != nil
+            let lnbits = try arguments.lnbits()
+            let needsProfile =
+                (keys.isEmpty && lnbits == nil) || arguments.has(.reason) || arguments.explicitRegistry != nil
             let profile = try (needsProfile ? arguments.storedProfile() : arguments.profileIfAny())
                 .map(arguments.overriding)
             if arguments.has(.dryRun) {
-                try DryRun(console: arguments.console).wipe(keys: keys.first?.keys, profile, asksService: link != nil)
+                let errand =
+                    link.map { _ in "ask the service for the keys" } ?? lnbits.map { _ in "disable the card at LNbits" }
+                try DryRun(console: arguments.console).wipe(keys: keys.first?.keys, profile, errand: errand)
                 return 0
             }
             return try await run.run {
-                if let link, let profile {
-                    var programmer = try profile.programmer(registry: arguments.openRegistry(for: profile))
-                    programmer.progress = arguments.console.show
-                    let workbench = try arguments.workbench(programmer)
-                    return BatchRun.Worker { try await workbench.wipe($0, link: link) }
+                let registry = try profile.map(arguments.openRegistry(for:))
+                if let link, let profile, let registry {
+                    var programmer = try profile.programmer(registry: registry)
+                    programmer.progress = run.progress
+                    let workbench = arguments.workbench(programmer)
+                    return Desk(
+                        worker: BatchRun.Worker { try await workbench.wipe($0, link: link) }, registry: registry)
                 }
-                var wiper = try profile.map { try $0.wiper(registry: arguments.openRegistry(for: $0)) } ?? Wiper()
-                wiper.progress = arguments.console.show
-                return BatchRun.Worker { [wiper] in try await wiper.wipe($0, keys: keys, expecting: uid) }
+                var wiper = try registry.flatMap { try profile?.wiper(registry: $0) } ?? Wiper()
+                wiper.progress = run.progress
+                let worker = BatchRun.Worker { [wiper] tag in
+                    guard let lnbits else { return try await wiper.wipe(tag, keys: keys, expecting: uid) }
+                    return try await wiper.wipe(tag, at: lnbits, expecting: uid)
+                }
+                return Desk(worker: worker, registry: registry)
             }
         })
 }

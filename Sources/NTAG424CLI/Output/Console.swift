@@ -1,8 +1,11 @@
-import NTAG424
+import NTAG424Bolt
 import NTAG424IO
 
 /// Results go to stdout, as JSON or for people. Progress, warnings and errors for people go to stderr.
 struct Console: Sendable {
+    /// Takes away what `live` has shown.
+    private static let erase: String = "\r\u{1B}[J"
+
     let isJSON: Bool
 
     /// One result, in whichever form was asked for.
@@ -12,12 +15,18 @@ struct Console: Sendable {
 
     /// Lines that hold nothing from a card or a file.
     func write(_ lines: [String]) throws(NTAGError) {
-        if Descriptor.standardOutput.isTerminal { live("") }
+        if Descriptor.standardOutput.isTerminal { live() }
         try Descriptor.standardOutput.deliver(Array(lines.lazy.map { $0 + "\n" }.joined().utf8))
     }
 
+    /// White on black, whatever the terminal's own colours.
+    func write(_ code: QRCode) throws(NTAGError) {
+        let (before, after) = Descriptor.standardOutput.isTerminal ? ("\u{1B}[97;40m", "\u{1B}[0m") : ("", "")
+        try write(code.lines.map { before + $0 + after })
+    }
+
     func note(_ line: String) {
-        let prefix = Descriptor.standardError.isTerminal ? "\r\u{1B}[K" : ""
+        let prefix = Descriptor.standardError.isTerminal ? Self.erase : ""
         try? Descriptor.standardError.writeAll(Array("\(prefix)\(line.printable)\n".utf8))
     }
 
@@ -28,13 +37,15 @@ struct Console: Sendable {
         if Descriptor.standardError.isTerminal { note(line) }
     }
 
-    /// Like `status`, but the next line takes its place.
-    func live(_ line: String) {
-        guard Descriptor.standardError.isTerminal else { return }
-        try? Descriptor.standardError.writeAll(Array("\r\u{1B}[K\(line)".utf8))
-    }
+    /// Like `status`, but whatever comes next takes their place. They do not wrap, so the cursor can go back to the first.
+    func live(_ lines: String...) { live(lines) }
 
-    func show(step: String, number: Int, of count: Int) { live("Step \(number) of \(count): \(step)") }
+    func live(_ lines: [String]) {
+        guard Descriptor.standardError.isTerminal else { return }
+        let back = lines.count > 1 ? "\u{1B}[\(lines.count - 1)A" : ""
+        let text = lines.isEmpty ? "" : "\u{1B}[?7l\(lines.map(\.printable).joined(separator: "\n"))\u{1B}[?7h\(back)\r"
+        try? Descriptor.standardError.writeAll(Array((Self.erase + text).utf8))
+    }
 
     func ring(times: Int) {
         guard Descriptor.standardError.isTerminal else { return }
@@ -46,11 +57,12 @@ struct Console: Sendable {
         let json = JSON([
             "status": "error", "code": error.code.name, "message": error.message, "hint": error.hint, "uid": error.uid,
             "instruction": error.instruction, "status_word": error.statusWord?.bigEndianBytes(2).hex,
-            "card": error.cardKind, "reader": reader,
+            "card": error.cardKind, "reader": reader, "label": error.label,
         ])
         if isJSON && (try? write([json.text])) != nil { return }
-        let card = error.uid.map { error.message.contains($0.description) ? "" : " (card \($0))" } ?? ""
-        note("error: \(error.message)\(card)")
+        let uid = error.uid.flatMap { error.message.contains($0.description) ? nil : "card \($0)" }
+        let card = [uid, error.label].compactMap { $0 }.joined(separator: ", ")
+        note("\(reader.map { "[\($0)] " } ?? "")error: \(error.message)\(card.isEmpty ? "" : " (\(card))")")
         note("hint: \(error.hint)")
     }
 

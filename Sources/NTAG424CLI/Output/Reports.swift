@@ -3,7 +3,8 @@ import NTAG424IO
 
 /// How the library's results are shown. The JSON fields are a contract.
 extension Console {
-    func emit(_ outcome: CardOutcome, reader: String) throws(NTAGError) {
+    /// - Parameter namesReader: Whether the line for people starts with the reader too.
+    func emit(_ outcome: CardOutcome, reader: String, namesReader: Bool = false) throws(NTAGError) {
         for warning in outcome.warnings { warn(warning) }
         if Originality.isAvailable && !outcome.isGenuine && outcome.status == .programmed {
             warn("card \(outcome.uid) lacks NXP's originality signature: it is a software tag or a clone")
@@ -19,7 +20,8 @@ extension Console {
             outcome.generation.map { "generation \($0)" },
             outcome.keyset.flatMap { $0 == Keyring.defaultKeyset ? nil : "key set \($0)" }, outcome.label,
         ]
-        try emit(json, [words.compactMap { $0 }.joined(separator: "  ")] + (outcome.url.map { ["  \($0)"] } ?? []))
+        let line = words.compactMap { $0 }.joined(separator: "  ")
+        try emit(json, namesReader ? ["[\(reader)] \(line)"] : [line] + (outcome.url.map { ["  \($0)"] } ?? []))
     }
 }
 

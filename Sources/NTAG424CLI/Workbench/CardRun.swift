@@ -29,38 +29,62 @@ struct CardRun: Sendable {
 
     private var isBulk: Bool { arguments.has(.batch) || arguments.has(.count) }
 
-    /// - Parameter makeWorker: Called once for each reader.
-    func run(_ makeWorker: @escaping @Sendable () throws -> BatchRun.Worker) async throws -> Int32 {
-        let worker = try makeWorker()
-        guard isBulk || arguments.has(.allReaders) || arguments.all(.reader).count > 1 else {
+    /// Shows each step, except where the tally has that line.
+    func progress(step: String, number: Int, count: Int) {
+        if !usesTally { arguments.console.live("Step \(number) of \(count): \(step)") }
+    }
+
+    private var usesTally: Bool { isBulk || arguments.has(.allReaders) || arguments.all(.reader).count > 1 }
+
+    /// - Parameter makeDesk: Called once for each reader, and once for the tally.
+    func run(_ makeDesk: @escaping @Sendable () throws -> Desk) async throws -> Int32 {
+        let desk = try makeDesk()
+        guard usesTally else {
             let (outcome, reader) = try await arguments.withOneCard {
                 Interruption.catchOnce()
-                return (try await worker.perform($0), $1)
+                return (try await desk.worker.perform($0), $1)
             }
             try arguments.console.emit(outcome, reader: reader)
             return 0
         }
-        let (fields, limits) = (
-            try await arguments.fields(), try arguments.sessionLimits()
-        )
-        let tally = Tally(console: arguments.console)
+        let (fields, limits) = (try await arguments.fields(), try arguments.sessionLimits())
+        let tally = Tally(console: arguments.console, goal: arguments.has(.count) ? goal : nil)
         let batch = BatchRun(goal: goal, patience: patience, observer: tally.record)
-        if isBulk, try worker.isComplete() {
+        if isBulk, try desk.worker.isComplete() {
             arguments.console.note("Every row of the list is used up. --ask-again retries links that were turned down.")
-            return await tally.close(batch.counts)
+            return await tally.close(batch.counts, unfinished: [:], at: desk)
         }
-        await tally.show(batch.counts)
         let watcher = Interruption.watch { await batch.stop() }
         defer { watcher.cancel() }
-        await batch.run(on: fields, limits: limits, onMiss: arguments.noteMiss) { [isBulk] in
-            let worker = try makeWorker()
-            guard !isBulk else { return worker }
-            // One card, on whichever reader it comes, and whatever becomes of it.
-            return BatchRun.Worker { tag in
-                await batch.stop()
-                return try await worker.perform(tag)
+        // Rows are reserved only where someone sees their labels, so that a script gets them in order.
+        let readers = isBulk && Descriptor.standardError.isTerminal ? fields.map(\.name) : nil
+        if let readers { await tally.show(batch.counts, at: desk, readers: readers) }
+        let work = Task { [arguments, isBulk] in
+            await batch.run(on: fields, limits: limits, onMiss: arguments.noteMiss) {
+                let worker = try makeDesk().worker
+                guard !isBulk else { return worker }
+                // One card, on whichever reader it comes, and whatever becomes of it.
+                return BatchRun.Worker { tag in
+                    await batch.stop()
+                    return try await worker.perform(tag)
+                }
             }
+            await batch.stop()
         }
-        return await tally.close(batch.counts)
+        if let readers { await keepShowing(tally, of: batch, at: desk, readers: readers) }
+        await work.value
+        return await tally.close(batch.counts, unfinished: batch.unfinished, at: desk)
+    }
+
+    /// Shows the tally after each card, and once a second, which renews the reservations.
+    private func keepShowing(_ tally: Tally, of batch: BatchRun, at desk: Desk, readers: [String]) async {
+        var shown = ContinuousClock.now
+        while (try? await Task.sleep(for: .milliseconds(50))) != nil, await batch.isBusy {
+            guard tally.takeNews() || ContinuousClock.now - shown > .seconds(1) else { continue }
+            await tally.show(batch.counts, at: desk, readers: readers)
+            shown = .now
+        }
+        // One that cannot be ended runs out by itself.
+        for reader in readers { try? desk.registry?.endReservations(of: reader) }
     }
 }

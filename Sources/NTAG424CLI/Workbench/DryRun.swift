@@ -1,4 +1,4 @@
-import NTAG424
+import NTAG424Bolt
 import NTAG424IO
 import NTAG424Profile
 
@@ -7,33 +7,38 @@ import NTAG424Profile
 struct DryRun {
     let console: Console
 
-    /// - Parameter order: Nil if a service will give the URL and the keys.
-    func program(
-        _ order: CardOrder?, _ profile: Profile, options: CardLayout.Options, switches: [TagConfiguration],
-        reissues: Bool, place: String?
-    ) throws(NTAGError) {
-        let template = order.flatMap { $0.template ?? profile.template }
+    /// - Parameters:
+    ///   - order: Nil if a link will give the URL and the keys.
+    ///   - row: Its row in a list. People get a line for it.
+    func program(_ order: CardOrder?, row: CardList.Row?, _ job: ProgramJob) throws(NTAGError) {
+        let (profile, isOwn) = (job.profile, order != nil && job.enrolment == nil)
+        let template = isOwn ? order?.template ?? profile.template : nil
         let standIn = try URLTemplate(base: "lnurlw://service.example")
         let plan = try Rehearsal(
             programming: template ?? standIn,
-            keys: order == nil ? CardKeys { _ in .random() } : order?.keys, keyring: profile.keys, options: options,
-            switches: switches, cipher: switches.contains(.lrp) ? .lrp : profile.cipher, reissues: reissues)
+            keys: isOwn ? order?.keys : CardKeys { _ in .random() }, keyring: profile.keys,
+            options: job.options.completed(by: order?.options), switches: job.switches, cipher: job.cipher,
+            reissues: job.reissues, hasService: job.enrolment != nil)
         let layout = template == nil ? nil : plan.layout
+        let first = job.enrolment != nil ? "create the card at LNbits" : "ask the service for URL and keys"
         try show(
-            (order == nil ? ["ask the service for URL and keys"] : []) + plan.steps, place: place, template: template,
-            file: layout?.file, settings: layout?.settings)
+            (isOwn ? [] : [first]) + plan.steps + (job.testsTap ? ["send a fresh tap to the card's service"] : []),
+            row: row,
+            template: template, file: layout?.file, settings: layout?.settings)
     }
 
-    /// - Parameter keys: Nil for a card with the profile's keys.
-    func wipe(keys: CardKeys?, _ profile: Profile?, asksService: Bool) throws(NTAGError) {
-        let plan = try Rehearsal(wiping: asksService ? CardKeys { _ in .random() } : keys, keyring: profile?.keys)
+    /// - Parameters:
+    ///   - keys: Nil for a card with the profile's keys or a service's.
+    ///   - errand: What is asked of a service first.
+    func wipe(keys: CardKeys?, _ profile: Profile?, errand: String?) throws(NTAGError) {
+        let plan = try Rehearsal(wiping: errand != nil ? CardKeys { _ in .random() } : keys, keyring: profile?.keys)
         try show(
-            (asksService ? ["ask the service for the keys"] : []) + plan.steps, place: nil, template: nil, file: nil,
+            (errand.map { [$0] } ?? []) + plan.steps, row: nil, template: nil, file: nil,
             settings: TagFile.ndef.factorySettings)
     }
 
     private func show(
-        _ planned: [String], place: String?, template: URLTemplate?, file: [UInt8]?, settings: FileSettings?
+        _ planned: [String], row: CardList.Row?, template: URLTemplate?, file: [UInt8]?, settings: FileSettings?
     ) throws(NTAGError) {
         let steps = ["inspect the card and find out which keys it holds"] + planned
         let offsets: JSON? = settings?.mirroring.map { mirroring in
@@ -43,15 +48,23 @@ struct DryRun {
             return .object(fields + JSON(["mac_input": mirroring.mac?.inputOffset]).members)
         }
         let json = JSON([
-            "status": "dry_run", "row": place, "template": template?.description, "ndef": file?.hex, "offsets": offsets,
+            "status": "dry_run", "row": row?.place, "uid": row?.order.uid, "label": row?.order.label,
+            "template": template?.description, "ndef": file?.hex, "offsets": offsets,
             "settings": settings?.encoded.hex, "steps": steps,
         ])
+        if let row {
+            let cells = [
+                row.place, row.order.uid?.description ?? "any card".padded(to: 14), row.order.label ?? "-",
+                template?.description ?? "URL from the service", row.order.keys == nil ? nil : "own keys",
+            ]
+            return try console.emit(json, [cells.compactMap { $0 }.joined(separator: "  ")])
+        }
         let rows = [
-            ("Row", place), ("Template", template?.description), ("NDEF file", file?.hex),
+            ("Template", template?.description), ("NDEF file", file?.hex),
             ("Offsets", settings?.mirroring?.summary),
             ("Settings", settings.map { "\($0.encoded.hex): \($0.summary)" }),
         ]
         try console.emit(
-            json, Console.table(rows + steps.enumerated().map { ("Step \($0 + 1)", $1) }) + (place == nil ? [] : [""]))
+            json, Console.table(rows + steps.enumerated().map { ("Step \($0 + 1)", $1) }))
     }
 }

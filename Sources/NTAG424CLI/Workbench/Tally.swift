@@ -2,42 +2,82 @@ import NTAG424
 import NTAG424IO
 import Synchronization
 
-/// Prints each result of a bulk run, and the running count.
+/// Prints each result of a bulk run, the running count, and the summary.
 final class Tally: Sendable {
-    private let console: Console
-    private let start: ContinuousClock.Instant = .now
-    private let worstStatus: Mutex<Int32> = Mutex(0)
+    private static let namedLimit: Int = 20
 
-    init(console: Console) {
-        self.console = console
+    private let console: Console
+    private let goal: Int?
+    private let start: ContinuousClock.Instant = .now
+    /// Of every error that was printed, since scripts rely on that.
+    private let worstStatus: Mutex<Int32> = Mutex(0)
+    private let hasNews: Atomic<Bool> = Atomic(true)
+
+    init(console: Console, goal: Int?) {
+        (self.console, self.goal) = (console, goal)
     }
 
     @Sendable func record(_ result: Result<CardOutcome, NTAGError>, reader: String?, counts: BatchRun.Counts)
         throws(NTAGError)
     {
+        defer { hasNews.store(true, ordering: .relaxed) }
         switch result {
         case .success(let outcome):
-            try console.emit(outcome, reader: reader ?? "")
+            try console.emit(outcome, reader: reader ?? "", namesReader: true)
             console.ring(times: 1)
         case .failure(let error):
             console.report(error, reader: reader)
             console.ring(times: 2)
             worstStatus.withLock { $0 = max($0, error.code.category.rawValue) }
         }
-        show(counts)
     }
 
-    func show(_ counts: BatchRun.Counts) { console.live("\(summary(counts)). Lay the next card; Ctrl-C ends.") }
+    /// Whether a result has been printed since the last call, and so has taken the place of the count.
+    func takeNews() -> Bool { hasNews.exchange(false, ordering: .relaxed) }
+
+    /// Shows the count, and reserves and shows the label of each reader's next card.
+    func show(_ counts: BatchRun.Counts, at desk: Desk, readers: [String]) {
+        let width = readers.map(\.count).max() ?? 0
+        // A registry that fails here will fail the next card too, which reports it.
+        let forecasts = readers.compactMap { reader in
+            (try? desk.forecast(for: reader)).map { "  \(reader.padded(to: width))  next: \($0)" }
+        }
+        let rowsLeft = try? desk.list?.orders.rowsLeft()
+        let summary = summary(counts, failed: counts.failed, desk, rowsLeft: rowsLeft?.count)
+        console.live(["\(summary). Lay the next card; Ctrl-C ends."] + forecasts)
+    }
 
     /// Prints the summary and gives the exit status.
-    func close(_ counts: BatchRun.Counts) -> Int32 {
-        console.note("Finished: \(summary(counts)).")
+    ///
+    /// - Parameter unfinished: The last failure of each card that this run has not finished.
+    func close(_ counts: BatchRun.Counts, unfinished: [UID: NTAGError], at desk: Desk) -> Int32 {
+        let records = (try? desk.registry?.records(of: Array(unfinished.keys))) ?? [:]
+        let isBegun: (UID) -> Bool? = { records[$0].map { [.pending, .wiping].contains($0.state) } }
+        // Another process may have finished a card that was lifted here.
+        let failures = unfinished.filter { !($1.code == .cardLost && $1.isHalfDone && isBegun($0) == false) }
+        let rowsLeft = try? desk.list?.orders.rowsLeft()
+        let failed = counts.failed - unfinished.count + failures.count
+        console.note("Finished: \(summary(counts, failed: failed, desk, rowsLeft: rowsLeft?.count)).")
+
+        for (uid, error) in failures.sorted(by: { $0.key < $1.key }) {
+            let state = isBegun(uid) ?? error.isHalfDone ? "Half done, lay it again" : "Failed"
+            console.note("\(state): \(uid)\((records[uid]?.label ?? error.label).map { "  \($0)" } ?? "")")
+        }
+        if let rowsLeft, !rowsLeft.isEmpty {
+            let names = rowsLeft.prefix(Self.namedLimit).map { row in
+                let card = (try? desk.registry?.card(with: row)).map { " (begun on card \($0))" }
+                return desk.name(of: row) + (card ?? "")
+            }
+            let more = rowsLeft.count > names.count ? ", and \(rowsLeft.count - names.count) more" : ""
+            console.note("\(rowsLeft.count.counted("row")) left over: \(names.joined(separator: ", "))\(more)")
+        }
         return worstStatus.withLock { $0 }
     }
 
-    private func summary(_ counts: BatchRun.Counts) -> String {
+    private func summary(_ counts: BatchRun.Counts, failed: Int, _ desk: Desk, rowsLeft: Int?) -> String {
         let tenths = Int(Double(counts.done) * 600 / max(1, (ContinuousClock.now - start) / .seconds(1)))
-        return "\(counts.done) done, \(counts.failed) failed, \(counts.repeated) shown again, "
-            + "\(tenths / 10).\(tenths % 10) cards a minute"
+        let rows = desk.list.flatMap { list in rowsLeft.map { "\(list.rows.count - $0) of \(list.rows.count) rows, " } }
+        return "\(rows ?? "")\(counts.done)\(goal.map { " of \($0)" } ?? "") done, \(failed) failed, "
+            + "\(counts.repeated) shown again, \(tenths / 10).\(tenths % 10) cards a minute"
     }
 }

@@ -5,8 +5,27 @@ extension CardRecord {
     package var json: JSON {
         JSON([
             "uid": uid, "state": state.rawValue, "generation": generation, "counter": counter.orNull,
-            "label": label.orNull, "keyset": keyset,
+            "label": label.orNull, "keyset": keyset, "issued_at": issuedAt.map(Timestamp.text).orNull,
+            "last_tap_at": usage.lastTapAt.map(Timestamp.text).orNull, "taps": usage.taps, "replays": usage.replays,
         ])
+    }
+}
+
+extension CardEvent {
+    /// The fields of `cards history`.
+    package var json: JSON {
+        JSON([
+            "time": Timestamp.text(time), "uid": uid, "event": kind.rawValue, "generation": generation,
+            "label": label.orNull, "by": operatorName, "reason": reason.orNull, "reader": reader.orNull,
+        ])
+    }
+
+    init(_ json: JSON, of uid: UID) throws(FormatFlaw) {
+        guard let time = Timestamp.parse(try json.string("time")) else { throw FormatFlaw("\"time\" is no time") }
+        let text = { (name: String) throws(FormatFlaw) in json[name] == nil ? nil : try json.string(name) }
+        try self.init(
+            json.choice("event"), uid: uid, generation: json.integer("generation"), label: text("label"), time: time,
+            operatorName: json.string("by"), reader: text("reader"), reason: text("reason"))
     }
 }
 

@@ -10,56 +10,74 @@ extension Manifest {
     public func export(_ format: Format, withKeys: Bool = false, asLines: Bool = false) throws -> (
         text: [UInt8], count: Int, warnings: [String]
     ) {
+        var text: [UInt8] = []
+        let (count, warnings) = try export(format, withKeys: withKeys, asLines: asLines) { text += $0 }
+        return (text, count, warnings)
+    }
+
+    /// The same a page at a time. A release of keys is recorded before its page is written.
+    package func export(_ format: Format, withKeys: Bool, asLines: Bool, write: ([UInt8]) throws -> Void) throws -> (
+        count: Int, warnings: [String]
+    ) {
         // New columns go last, for programs that count them.
         let columns =
             ["uid", "state", "generation", "counter", "label", "url", "key_id"]
-            + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : []) + ["keyset"]
+            + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : [])
+            + [
+                "keyset", "issued_at", "last_tap_at", "taps", "replays", "read_limit",
+                withKeys ? "file_data" : "sealed_options",
+            ]
         let retired = try registry.keysets().filter(\.isRetired).map(\.name)
-        let isArray = (format == .json || format == .lnbits) && !asLines
+        let (isArray, hasKeys) = ((format == .json || format == .lnbits) && !asLines, withKeys || format.needsKeys)
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
         var (count, unlikeLNbits, revoked, inRetiredSets) = (0, 0, 0, 0)
-        try registry.forEachCard { card in
-            if card.state == .revoked { revoked += 1 }
-            guard !(format == .boltWipe && card.state == .wiped), format != .lnbits || card.state == .active
-            else { return }
-            let issues = try registry.issues(of: card.uid)
-            if retired.contains(card.keyset) && card.isActive(onDerivedKeysAmong: issues) { inRetiredSets += 1 }
-            let keys = withKeys || format.needsKeys ? try requireKeys().keys(of: card, issues: issues) : nil
-            let summary = summary(of: card, issues: issues, keys: keys)
-            let line: String
-            switch format {
-            case .csv: line = CSV.row(columns.map { (try? summary.string($0)) ?? summary[$0]?.text ?? "" })
-            case .json:
-                line =
-                    JSON.object(summary.members + (try history(of: card, issues: issues, retired: retired).members))
-                    .text
-            case .boltWipe: line = (keys ?? .factory).wipeJSON(uid: card.uid)
-            case .lnbits:
-                guard keys?.roles == .standard else {
-                    throw NTAGError(
-                        .usage, "LNbits needs a tap's keys in slots 1 and 2, and card \(card.uid) has them elsewhere",
-                        hint: "program cards for LNbits under a profile without --meta-slot and --file-slot",
-                        uid: card.uid)
+        var unrecorded: String?
+        try registry.forEachFullPage(of: filter) { page in
+            revoked += page.count { $0.record.state == .revoked }
+            let cards = page.filter { format.holds($0.record.state) }
+            for card in cards {
+                let record = card.record
+                if retired.contains(record.keyset) && record.isActive(onDerivedKeysAmong: card.issues) {
+                    inRetiredSets += 1
                 }
-                line = Self.lnbits(card, url: try? summary.string("url"), keys: keys ?? .factory).text
-                if keys?[.key3] != keys?[.key1] || keys?[.key4] != keys?[.key2] { unlikeLNbits += 1 }
+                let keys = hasKeys ? try requireKeys().keys(of: record, issues: card.issues) : nil
+                let summary = summary(of: card, keys: keys)
+                let line: String
+                switch format {
+                case .csv: line = CSV.row(columns.map { Self.cell(summary[$0]) })
+                case .json: line = JSON.object(summary.members + Self.history(of: card, retired: retired).members).text
+                case .boltWipe: line = (keys ?? .factory).wipeJSON(uid: record.uid)
+                case .lnbits:
+                    line = try Self.lnbits(record, url: url(of: record, issues: card.issues), keys: keys ?? .factory)
+                        .text
+                    if keys?[.key3] != keys?[.key1] || keys?[.key4] != keys?[.key2] { unlikeLNbits += 1 }
+                }
+                text += (isArray ? (count == 0 ? "\n" : ",\n") + line : line + "\n").utf8
+                count += 1
             }
-            text += (isArray ? (count == 0 ? "\n" : ",\n") + line : line + "\n").utf8
-            count += 1
+            if hasKeys && unrecorded == nil {
+                unrecorded = registry.logRelease(ofKeys: cards.map(\.record), as: "export")
+            }
+            try write(text)
+            text = []
         }
-        if isArray { text += "\n]\n".utf8 }
+        try write(text + (isArray ? "\n]\n" : "").utf8)
         var warnings = format == .lnbits ? Self.lnbitsWarnings(revoked: revoked, withSpares: unlikeLNbits) : []
         if inRetiredSets > 0 && [.csv, .lnbits].contains(format) {
             warnings.append(
                 "only JSON says that a key set is retired, so these cards of one look active: \(inRetiredSets)")
         }
-        return (text, count, warnings)
+        return (count, warnings + (unrecorded.map { [$0] } ?? []))
+    }
+
+    private static func cell(_ value: JSON?) -> String {
+        if case .string(let text) = value { text } else { value?.text ?? "" }
     }
 
     private static func lnbitsWarnings(revoked: Int, withSpares: Int) -> [String] {
         var warnings = [
             "this file cannot make a programmed card work at LNbits, which gives each new card a URL of its own and "
-                + "limits of 0; create the card there first, then wipe it and run `ntag424 program --link` with its link"
+                + "limits of 0; wipe it, and run `ntag424 program --lnbits` on it"
         ]
         if revoked > 0 { warnings.append("revoked cards are left out, since LNbits would enable them: \(revoked)") }
         if withSpares > 0 {
@@ -70,32 +88,43 @@ extension Manifest {
         return warnings
     }
 
-    private func summary(of card: CardRecord, issues: [StoredIssue], keys: CardKeys?) -> JSON {
+    /// File data may be secret, so it is in the clear only where the keys are.
+    private func summary(of card: FullRecord, keys: CardKeys?) -> JSON {
+        let options = card.sealedOptions.flatMap { issuedKeys?.open(options: $0, of: card.record) }
         let fields = JSON([
-            "url": url(of: card, issues: issues).orNull, "key_id": card.keyID.map(Self.spell).orNull,
+            "url": url(of: card.record, issues: card.issues).orNull, "key_id": card.record.keyID.map(Self.spell).orNull,
+            "read_limit": options?.readLimit, "file_data": keys == nil ? nil : options?.fileData?.hex,
+            "sealed_options": keys == nil ? card.sealedOptions?.hex : nil,
         ])
-        return .object(card.json.members + fields.members + (keys?.exposedMembers ?? []))
+        return .object(card.record.json.members + fields.members + (keys?.exposedMembers ?? []))
     }
 
-    private func history(of card: CardRecord, issues: [StoredIssue], retired: [String]) throws(NTAGError) -> JSON {
+    private static func history(of card: FullRecord, retired: [String]) -> JSON {
         JSON([
-            "format": 1, "key_version": card.keyVersion.map(Int.init),
-            "counters": try registry.highestSpent(of: card.uid).map {
-                JSON(["key_id": Self.spell($0.id.keyID), "highest": $0.counter])
+            "format": 1, "key_version": card.record.keyVersion.map(Int.init),
+            "counters": card.counters.sorted { $0.key < $1.key }.map {
+                JSON(["key_id": spell($0.key), "highest": $0.value.highest])
             },
-            "issues": issues.map {
+            "issues": card.issues.map {
                 JSON([
                     "generation": $0.generation, "sealed_keys": $0.sealedKeys?.hex, "template": $0.template,
                     "source": $0.source?.hex,
                 ])
             },
-            "former_keys": card.isInUse ? nil : try registry.sealedFormerKeys(of: card.uid)?.hex,
+            "events": card.events.map { JSON.object($0.json.members.filter { $0.name != "uid" && $0.value != .null }) },
+            "former_keys": card.record.isInUse ? nil : card.sealedFormerKeys?.hex,
+            "activates_on_tap": card.record.activatesOnTap ? true : nil,
             // Each row has them, since the file has no other place and may be split.
             "retired_keysets": retired.isEmpty ? nil : retired,
         ])
     }
 
-    private static func lnbits(_ card: CardRecord, url: String?, keys: CardKeys) -> JSON {
+    private static func lnbits(_ card: CardRecord, url: String?, keys: CardKeys) throws(NTAGError) -> JSON {
+        guard keys.roles == .standard else {
+            throw NTAGError(
+                .usage, "LNbits needs a tap's keys in slots 1 and 2, and card \(card.uid) has them elsewhere",
+                hint: "program cards for LNbits with `ntag424 program --lnbits`", uid: card.uid)
+        }
         let path = (url ?? "").prefix { $0 != "?" }
         let id = path.split(separator: "/").last.flatMap { path.hasSuffix(lnbitsPath + $0) ? $0 : nil }
         let fields = JSON([
@@ -107,4 +136,10 @@ extension Manifest {
 
     /// The prefix keeps a spreadsheet from taking it for a number.
     static func spell(_ keyID: Int64) -> String { "id" + keyID.bigEndianBytes(8).hex }
+}
+
+extension Manifest.Format {
+    fileprivate func holds(_ state: CardState) -> Bool {
+        self == .boltWipe ? state != .wiped : self != .lnbits || state == .active
+    }
 }

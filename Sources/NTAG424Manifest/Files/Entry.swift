@@ -8,24 +8,30 @@ package struct Entry {
     static let orderNames: Set<String> = Set(
         [
             "link", "url", "template", "lnurlwbase", "lnurlw", "uid", "carduid", "label", "cardname", "name",
-            "uidprivacy", "action",
+            "uidprivacy", "action", "filedata", "readlimit", "sealedoptions", "keyset",
         ]
             + ["protocolname", "protocolversion", "id", "version"]
             + KeySlot.allCases.flatMap { ["k\($0.rawValue)", "key\($0.rawValue)"] })
-    /// Those, and the fields that only an import reads.
-    static let allNames: Set<String> = orderNames.union([
-        "format", "state", "enable", "generation", "counter", "keyid", "keyversion", "externalid", "issues", "counters",
-        "keyset", "retiredkeysets", "formerkeys",
-    ])
+    /// What our own exports tell of a card's past.
+    static let recordNames: Set<String> = [
+        "format", "state", "generation", "counter", "keyid", "keyversion", "issues", "counters", "retiredkeysets",
+        "formerkeys", "issuedat", "lasttapat", "taps", "replays", "events", "activatesontap",
+    ]
+    static let allNames: Set<String> = orderNames.union(recordNames).union(["enable", "externalid"])
 
     /// "line 3" or "entry 2".
     let place: String
     private let fields: [(name: String, value: JSON)]
 
     package init(place: String, fields: [JSON.Member]) {
+        self.init(place: place, named: fields.map { ($0.name.foldedName, $0.value) })
+    }
+
+    /// For names that are folded already. A field without one is left out.
+    init(place: String, named fields: [(name: String?, value: JSON)]) {
         self.place = place
-        self.fields = fields.filter { $0.value != .null && $0.value != .string("") }.map {
-            ($0.name.foldedName, $0.value)
+        self.fields = fields.compactMap { name, value in
+            value == .null || value == .string("") ? nil : name.map { ($0, value) }
         }
     }
 
@@ -55,6 +61,22 @@ package struct Entry {
         return number
     }
 
+    func time(_ name: String) throws(FormatFlaw) -> Int64? {
+        guard let text = try text(name) else { return nil }
+        guard let time = Timestamp.parse(text) else {
+            throw flaw("\(name) is no time like 2026-12-25T15:52:26Z; in a spreadsheet, format that column as text")
+        }
+        return time
+    }
+
+    func bytes(_ name: String) throws(FormatFlaw) -> [UInt8]? {
+        guard let value = try value(name) else { return nil }
+        guard case .string(let text) = value, let bytes = Hex.decode(text.trimmedOfSpace) else {
+            throw flaw("\(name) is not hex; in a spreadsheet, format that column as text")
+        }
+        return bytes
+    }
+
     package func flag(_ name: String) throws(FormatFlaw) -> Bool? {
         if case .bool(let flag) = try value(name) { return flag }
         guard let word = try text(name)?.lowercased() else { return nil }
@@ -66,8 +88,9 @@ package struct Entry {
 
     /// Digits that a spreadsheet has rounded or cut cannot be told from another card's, so they are never repaired.
     package func uid() throws(FormatFlaw) -> UID? {
-        let mangled = flaw(
-            "the uid has been turned into a number; format that column as text and enter it again")
+        var mangled: FormatFlaw {
+            flaw("the uid has been turned into a number; format that column as text and enter it again")
+        }
         guard let value = try value("uid", "carduid") else { return nil }
         guard case .string(let spelled) = value else { throw mangled }
         var text = spelled.trimmedOfSpace.lowercased()

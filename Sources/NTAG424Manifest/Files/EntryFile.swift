@@ -1,106 +1,134 @@
 package import NTAG424IO
 
-/// Reads the entries of a key, list or import file, however it was saved: a JSON object, array or lines, or CSV.
-package enum EntryFile {
+/// Streams the entries of a key, list or import file, however it was saved: a JSON object, array or lines, or CSV.
+package final class EntryFile {
     /// The compiler overlooks a type that only a closure throws, and would call the import above unused without this.
     package typealias Flaw = FormatFlaw
-    private typealias Visitor = (Entry) throws(FormatFlaw) -> Void
 
-    private static let rowLimit: Int = 64 << 10
-    /// A header has one of these cells; what stands above it is a title.
-    private static let headerNames: Set<String> = [
-        "uid", "carduid", "url", "link", "template", "lnurlwbase", "lnurlw", "k0", "key0",
-    ]
+    /// Bounds what is remembered of the names in a JSON file.
+    private static let nameLimit: Int = 1000
 
-    /// Converts each entry as it is read. The first flaw ends the work, and is reported with the file's path.
-    package static func read<Value>(
-        _ path: String, hint: String, needsCard: Bool = true, _ convert: (Entry) throws(Flaw) -> Value
-    )
-        throws(NTAGError) -> [Value]
-    {
-        let text = try Files.readText(path == "-" ? "/dev/stdin" : path)
+    private let path: String
+    private let hint: String
+    private let columns: ColumnMap
+    private var stream: TextStream
+    /// A file has one of these two.
+    private var table: Table?
+    private var outline: JSONOutline = JSONOutline([])
+    /// The objects of the last piece of JSON that are still to come, and the number of those before.
+    private var objects: ArraySlice<JSON> = []
+    private var objectCount: Int = 0
+    /// Our name for each of the JSON file's.
+    private var fields: [String: String?] = [:]
+
+    /// - Parameters:
+    ///   - path: `-` stands for stdin.
+    ///   - hint: Goes with every flaw of the file.
+    ///   - columns: Other names for our fields.
+    ///   - limit: The most bytes that it may hold.
+    ///   - lineField: What each line of a file without a header is. If nil, such a file must start with a UID.
+    package init(
+        _ path: String, hint: String, columns: ColumnMap = .none, limit: Int = Files.sizeLimit, lineField: String? = nil
+    ) throws(NTAGError) {
+        (self.path, self.hint, self.columns) = (path, hint, columns)
+        stream = try TextStream(path: path == "-" ? "/dev/stdin" : path, limit: limit)
+        let text = try stream.next() ?? []
+        try reporting { () throws(Flaw) in try begin(text, lineField: lineField) }
+    }
+
+    /// Converts every entry that is left. A file without any is refused.
+    package func all<Value>(_ convert: (Entry) throws(Flaw) -> Value) throws(NTAGError) -> [Value] {
+        let values = try next(.max, convert)
+        guard !values.isEmpty else { throw failure(FormatFlaw("it holds no card")) }
+        return values
+    }
+
+    /// Converts up to `count` entries, each as it is read. The first flaw ends the work.
+    package func next<Value>(_ count: Int, _ convert: (Entry) throws(Flaw) -> Value) throws(NTAGError) -> [Value] {
         var values: [Value] = []
-        do throws(FormatFlaw) {
-            try forEachEntry(in: text) { (entry) throws(FormatFlaw) in values.append(try convert(entry)) }
-            guard !values.isEmpty || !needsCard else { throw FormatFlaw("it holds no card") }
-        } catch {
-            throw NTAGError(.badFile, "\(path) cannot be used: \(error)", hint: hint)
+        while values.count < count, let entry = try table == nil ? nextObject() : nextRow() {
+            values.append(try reporting { () throws(Flaw) in try convert(entry) })
         }
         return values
     }
 
-    private static func forEachEntry(in text: [UInt8], _ visit: Visitor) throws(FormatFlaw) {
+    private func begin(_ text: [UInt8], lineField: String?) throws(Flaw) {
         guard !text.starts(with: "PK\u{3}\u{4}".utf8), !text.starts(with: [0xD0, 0xCF, 0x11, 0xE0]) else {
             throw FormatFlaw("it is a workbook; save it as CSV")
         }
-        guard String(validating: text, as: UTF8.self) != nil else {
-            throw FormatFlaw("it is not UTF-8; save it as \"CSV UTF-8\"")
+        let content = text.trimmed
+        guard !content.isEmpty else { throw FormatFlaw("it is empty") }
+        if content.first == UInt8(ascii: "[") {
+            // A title may start with a bracket too, but in JSON an object comes next.
+            let isJSON = content.dropFirst().trimmed.first == UInt8(ascii: "{")
+            table = isJSON ? nil : try? Table(text, columns: columns, lineField: lineField)
+        } else if content.first != UInt8(ascii: "{") {
+            table = try Table(text, columns: columns, lineField: lineField)
         }
-        let first = text.trimmed.first
-        guard first != nil else { throw FormatFlaw("it is empty") }
-        // A title may start with a bracket too, but in JSON an object comes next.
-        let isBracketed = first == UInt8(ascii: "[")
-        let isTitled =
-            isBracketed && text.trimmed.dropFirst().trimmed.first != UInt8(ascii: "{")
-            && (try? table(in: text)) != nil
-        if first == UInt8(ascii: "{") || (isBracketed && !isTitled) {
-            try objects(in: text, visit)
-        } else {
-            try rows(in: text, visit)
+        if table == nil { outline = JSONOutline(text) }
+    }
+
+    private func nextRow() throws(NTAGError) -> Entry? {
+        while true {
+            table?.rows.skipBlankRows()
+            if table?.rows.mayNeedMore == true, let more = try stream.next() {
+                table?.rows.append(more)
+                continue
+            }
+            guard let entry = try reporting({ () throws(Flaw) in try table?.nextRow() }) else { return nil }
+            if !entry.names.isEmpty { return entry }
         }
     }
 
-    private static func objects(in text: [UInt8], _ visit: Visitor) throws(FormatFlaw) {
-        var count = 0
-        try JSONOutline.forEachPiece(of: text) { (piece) throws(FormatFlaw) in
-            var values: [JSON]
-            do throws(FormatFlaw) {
-                values = [try JSON(parsing: piece)]
-            } catch {
-                throw piece.count == text.trimmed.count ? error : FormatFlaw("entry \(count + 1) is not valid JSON")
+    private func nextObject() throws(NTAGError) -> Entry? {
+        while objects.isEmpty {
+            if let piece = try reporting({ () throws(Flaw) in try outline.nextPiece() }) {
+                let value = try reporting { () throws(Flaw) in try parse(piece) }
+                objects = if case .array(let cards) = value["cards"] { cards[...] } else { [value] }
+            } else if let more = try stream.next() {
+                try reporting { () throws(Flaw) in try outline.append(more) }
+            } else {
+                try reporting { () throws(Flaw) in
+                    try outline.checkIsComplete()
+                    if objectCount > 0 { try columns.checkAllFound(among: fields.values) }
+                }
+                return nil
             }
-            if case .array(let cards) = values[0]["cards"] { values = cards }
-            for value in values {
-                count += 1
-                guard case .object(let members) = value else { throw FormatFlaw("entry \(count) is no JSON object") }
-                try visit(Entry(place: "entry \(count)", fields: members))
-            }
+        }
+        objectCount += 1
+        guard case .object(let members) = objects.removeFirst() else {
+            throw failure(FormatFlaw("entry \(objectCount) is no JSON object"))
+        }
+        return Entry(place: "entry \(objectCount)", named: members.map { (field(for: $0.name), $0.value) })
+    }
+
+    private func parse(_ piece: [UInt8]) throws(Flaw) -> JSON {
+        guard String(validating: piece, as: UTF8.self) != nil else { throw .notUTF8 }
+        do {
+            return try JSON(parsing: piece)
+        } catch {
+            // The decoder's line number counts from the start of the piece.
+            throw objectCount == 0 && !outline.isArray
+                ? error : FormatFlaw("entry \(objectCount + 1) is not valid JSON")
         }
     }
 
-    private static func rows(in text: [UInt8], _ visit: Visitor) throws(FormatFlaw) {
-        var (rows, header) = try table(in: text)
-        let names = header.map(\.foldedName).filter(Entry.allNames.contains)
-        guard Set(names).count == names.count else { throw FormatFlaw("line \(rows.line): a column occurs twice") }
+    private func field(for name: String) -> String? {
+        if let known = fields[name] { return known }
+        let field = columns.field(for: name)
+        if fields.count < Self.nameLimit { fields[name] = field }
+        return field
+    }
 
-        while let row = try rows.nextWithContent() {
-            let cells = row.map { CSV.unescaped(String(utf8: $0).trimmedOfSpace) }
-            guard cells.contains(where: { !$0.isEmpty }) else { continue }
-            guard cells.dropFirst(header.count).allSatisfy(\.isEmpty) else {
-                throw FormatFlaw(
-                    "line \(rows.line) has more cells than the header; quote a cell that holds the separator")
-            }
-            try visit(
-                Entry(place: "line \(rows.line)", fields: zip(header, cells).map { JSON.Member($0, .string($1)) }))
+    private func reporting<Value>(_ body: () throws(Flaw) -> Value) throws(NTAGError) -> Value {
+        do {
+            return try body()
+        } catch {
+            throw failure(error)
         }
     }
 
-    /// The column names and the rows below them. The header is the row with the most known names.
-    private static func table(in text: [UInt8]) throws(FormatFlaw) -> (rows: CSV.Rows, header: [String]) {
-        var mentionsLNbits = false
-        let header = CSV.findHeader(in: text[...], lengthLimit: rowLimit) { cells in
-            let names = Set(cells.map { String(utf8: $0).foldedName })
-            if names.contains("dailytxlimit") { mentionsLNbits = true }
-            return names.isDisjoint(with: headerNames) ? 0 : names.intersection(Entry.allNames).count
-        }
-        if let header { return (header.rows, header.cells.map(String.init(utf8:))) }
-        if mentionsLNbits {
-            throw FormatFlaw("LNbits' CSV export holds no UIDs and no keys; use the JSON of /boltcards/api/v1/cards")
-        }
-        if String(utf8: text.trimmed.prefix(16)).resemblesLink {
-            throw FormatFlaw(
-                "it starts with a link; give one link to --link, or put a line \"link\" above a list of them")
-        }
-        throw FormatFlaw("it is neither JSON nor CSV with a header that names a uid, url, link or k0 column")
+    private func failure(_ flaw: FormatFlaw) -> NTAGError {
+        NTAGError(.badFile, "\(path) cannot be used: \(flaw)", hint: hint)
     }
 }

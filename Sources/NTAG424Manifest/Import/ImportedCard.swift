@@ -15,12 +15,22 @@ struct ImportedCard {
     let keyID: Int64?
     let keyVersion: UInt8?
     let keyset: String?
-    /// These three are present only in our JSON export.
+    let issuedAt: Int64?
+    let usage: TapUsage
+    let options: EntryOptions
+    /// These are present only in our JSON export.
     let retiredKeysets: [String]
     let sealedFormerKeys: [UInt8]?
+    let activatesOnTap: Bool
+    let events: [CardEvent]
     var history: (issues: [StoredIssue], spent: [CounterReading])?
 
-    init(_ entry: Entry, fallback: UID?) throws(FormatFlaw) {
+    /// - Parameters:
+    ///   - entry: The card as the file has it.
+    ///   - fallback: Its UID, if the file has none.
+    ///   - wanted: Its state, if the file has none.
+    ///   - hasKeyset: Whether the operator has named a key set, so that a UID alone will do.
+    init(_ entry: Entry, fallback: UID?, state wanted: CardState?, hasKeyset: Bool) throws(FormatFlaw) {
         guard let uid = try entry.uid() ?? fallback else {
             throw entry.flaw("it has no uid; for a file of one card, give it with --uid")
         }
@@ -43,10 +53,13 @@ struct ImportedCard {
         guard ((keyset.map { [$0] } ?? []) + retiredKeysets).allSatisfy({ (try? KeySet.check(name: $0)) != nil }) else {
             throw entry.flaw("it names a key set by a name that none can have")
         }
-        sealedFormerKeys = try entry.text("formerkeys").map { (text) throws(FormatFlaw) in
-            guard let bytes = Hex.decode(text) else { throw entry.flaw("its former_keys are damaged") }
-            return bytes
-        }
+        sealedFormerKeys = try entry.bytes("formerkeys")
+        issuedAt = try entry.time("issuedat")
+        usage = try TapUsage(
+            taps: entry.number("taps", upTo: TapUsage.countLimit) ?? 0,
+            replays: entry.number("replays", upTo: TapUsage.countLimit) ?? 0, lastTapAt: entry.time("lasttapat"))
+        options = try EntryOptions(entry, uid: uid)
+        events = try Self.events(entry.value("events") ?? .array([]), of: uid, in: entry)
         let lnbitsURL = try entry.text("externalid").map {
             "\(Manifest.lnbitsPath)\($0)?\(URLTemplate.boltParameters)"
         }
@@ -55,12 +68,15 @@ struct ImportedCard {
             throw entry.flaw("its external_id is none that fits a URL")
         }
         let stated = try entry.text("state")?.lowercased()
-        guard let state = CardState(rawValue: stated ?? "active") else {
+        guard let state = CardState(rawValue: stated ?? (wanted ?? .active).rawValue) else {
             throw entry.flaw("its state is none that a card can have")
         }
+        guard state == wanted ?? state else { throw entry.flaw("its state is not that of --state") }
         self.state = try entry.flag("enable") == false ? .revoked : state
-        guard keys != nil || generation != nil else {
-            throw entry.flaw("it has neither keys nor a generation to derive them from")
+        activatesOnTap = try entry.flag("activatesontap") == true && self.state == .pending
+        guard keys != nil || generation != nil || hasKeyset else {
+            throw entry.flaw(
+                "it has neither keys nor a generation to derive them from; --keyset names the set that does")
         }
         guard case .array(let issues) = try entry.value("issues"),
             case .array(let counters) = try entry.value("counters")
@@ -97,6 +113,15 @@ struct ImportedCard {
         return try items.map { (item) throws(FormatFlaw) in
             guard case .string(let name) = item else { throw flaw }
             return name
+        }
+    }
+
+    private static func events(_ list: JSON, of uid: UID, in entry: Entry) throws(FormatFlaw) -> [CardEvent] {
+        do throws(FormatFlaw) {
+            guard case .array(let items) = list else { throw FormatFlaw("they are no list") }
+            return try items.map { (item) throws(FormatFlaw) in try CardEvent(item, of: uid) }
+        } catch {
+            throw entry.flaw("its events are damaged: \(error)")
         }
     }
 

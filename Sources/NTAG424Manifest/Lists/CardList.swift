@@ -26,6 +26,9 @@ public struct CardList: Sendable {
         package let place: String
         package var order: CardOrder
         package let link: Link?
+        /// The key set that is to derive its keys, if it names one.
+        package let keyset: String?
+        let options: EntryOptions
         /// What makes it this row and no other. It holds keys, so only its fingerprint is stored.
         let identity: [UInt8]
     }
@@ -34,12 +37,12 @@ public struct CardList: Sendable {
     /// Columns that mean nothing here, which may be misspelt ones that do.
     public let ignoredColumns: [String]
 
-    package init(path: String, parsingLinksWith parseLink: LinkParser) throws(NTAGError) {
+    package init(path: String, columns: ColumnMap, parsingLinksWith parseLink: LinkParser) throws(NTAGError) {
         let hint =
-            "no card was touched; each row needs a link, or a url with all of k0 to k4 or none, and may have a uid and a label"
+            "no card was touched; a row may have a uid and a label, and a link, or a url with all of k0 to k4 or none"
         var (ignored, placeOfUID, repeats): (Set<String>, [UID: String], [String: Int]) = ([], [:], [:])
-        rows = try EntryFile.read(path, hint: hint) { (entry) throws(FormatFlaw) in
-            for name in entry.names where !Entry.orderNames.contains(name) {
+        rows = try EntryFile(path, hint: hint, columns: columns).all { (entry) throws(FormatFlaw) in
+            for name in entry.names where !Entry.orderNames.contains(name) && !Entry.recordNames.contains(name) {
                 // Passing over one of these would send a row to the wrong card, or derive keys in place of the given ones.
                 guard !Self.resemblesUIDOrKey(name) else {
                     throw FormatFlaw(
@@ -47,7 +50,9 @@ public struct CardList: Sendable {
                 }
                 ignored.insert(String(name.prefix(12)))
             }
-            let (order, link) = try Self.read(entry, parseLink)
+            var (order, link) = try Self.read(entry, parseLink)
+            let options = try EntryOptions(entry, uid: order.uid)
+            order.options = options.clear
             if let uid = order.uid, let earlier = placeOfUID.updateValue(entry.place, forKey: uid) {
                 throw entry.flaw("card \(uid) already has \(earlier)")
             }
@@ -55,9 +60,16 @@ public struct CardList: Sendable {
             repeats[content, default: 0] += 1
             return Row(
                 place: entry.place, order: order, link: link,
+                keyset: link == nil && order.keys == nil ? try entry.text("keyset") : nil, options: options,
                 identity: Array("row \(repeats[content] ?? 0) \(content)".utf8))
         }
         ignoredColumns = ignored.sorted()
+        // Among rows that bring their own URL, an empty cell is more likely a slip than a wish for the profile's.
+        let bare = rows.filter { $0.link == nil && $0.order.template == nil }
+        guard let first = bare.first, bare.count < rows.count else { return }
+        throw NTAGError(
+            .badFile, "\(path) cannot be used: \(first.place): it has neither a link nor a url, as other rows do",
+            hint: hint)
     }
 
     private static func resemblesUIDOrKey(_ name: String) -> Bool {
@@ -68,8 +80,14 @@ public struct CardList: Sendable {
     /// How many rows there are.
     public var count: Int { rows.count }
 
-    /// Each row's place and URL, which is nil where it comes from a link.
+    /// Each row's place and URL, which is nil where it comes from a link or the profile.
     public var templates: [(place: String, template: URLTemplate?)] { rows.map { ($0.place, $0.order.template) } }
+
+    /// A label that several rows have.
+    package var repeatedLabel: String? {
+        var seen: Set<String> = []
+        return rows.compactMap(\.order.label).first { !seen.insert($0).inserted }
+    }
 
     /// Mending a label or a URL must not hand the same keys or one-time link to a second card, so those then do not count.
     private static func content(of order: CardOrder, link: Link?) -> String {
@@ -88,9 +106,14 @@ public struct CardList: Sendable {
         guard try entry.text("action")?.lowercased() != "wipe" else {
             throw entry.flaw("these are keys for `ntag424 wipe --keys`")
         }
-        guard address == nil ? order.template != nil : order.template == nil && order.keys == nil else {
+        guard address == nil || (order.template == nil && order.keys == nil) else {
+            throw entry.flaw("it has a link as well as a url or keys")
+        }
+        guard address != nil || order.template != nil || (order.keys == nil && (order.label != nil || order.uid != nil))
+        else { throw entry.flaw(order.keys == nil ? "it has no link, url, uid or label" : "it has keys but no url") }
+        guard order.template?.description.hasPrefix("/") != true else {
             throw entry.flaw(
-                address == nil ? "it has neither a link nor a url" : "it has a link as well as a url or keys")
+                "its url is only a path, as after an import from LNbits; put the scheme and the host before it")
         }
         do throws(NTAGError) {
             if let template = order.template { _ = try CardLayout(programming: template, cipher: .aes) }

@@ -3,16 +3,15 @@ package final class ListOrders: OrderSource {
     /// Gets the URL and the keys of a row that has a link. `source` names the row.
     package typealias Fetch = (CardList.Link, UID, _ source: [UInt8]) async throws(NTAGError) -> CardOrder
 
-    private static let rowsInQuery: Int = 200
-
     package let uid: UID? = nil
+    /// The rows without a UID, which go in order.
+    package let queue: RowQueue
+    /// The others.
+    private let namedRows: RowQueue
     private let rows: [(row: CardList.Row, source: [UInt8])]
     private let indexOfUID: [UID: Int]
-    private let registry: Registry
-    private let retriesRefused: Bool
+    private let issuedKeys: IssuedKeys
     private let fetch: Fetch
-    /// The rows that are known to be used up. The registry is not asked about them again.
-    private var isFinished: [Bool]
 
     /// - Parameter retriesRefused: Whether a row whose link was turned down counts as free.
     package init(_ list: CardList, issuedKeys: IssuedKeys, retriesRefused: Bool, fetch: @escaping Fetch) {
@@ -20,10 +19,13 @@ package final class ListOrders: OrderSource {
         indexOfUID = Dictionary(list.rows.enumerated().compactMap { index, row in row.order.uid.map { ($0, index) } }) {
             $1
         }
-        registry = issuedKeys.registry
-        self.retriesRefused = retriesRefused
+        self.issuedKeys = issuedKeys
         self.fetch = fetch
-        isFinished = Array(repeating: false, count: rows.count)
+        let queued = Dictionary(
+            grouping: rows.enumerated().map { QueuedRow(index: $0, label: $1.row.order.label, source: $1.source) }
+        ) { list.rows[$0.index].order.uid != nil }
+        queue = RowQueue(queued[false] ?? [], registry: issuedKeys.registry, retriesRefused: retriesRefused)
+        namedRows = RowQueue(queued[true] ?? [], registry: issuedKeys.registry, retriesRefused: retriesRefused)
     }
 
     package func knownKeys(for uid: UID?) -> [CardKeys] {
@@ -35,6 +37,10 @@ package final class ListOrders: OrderSource {
         (indexOfUID[uid] ?? rows.firstIndex { $0.source == issue?.source }).flatMap { rows[$0].row.order.template }
     }
 
+    package func source(naming uid: UID) -> [UInt8]? {
+        indexOfUID[uid].flatMap { rows[$0].row.link == nil ? rows[$0].source : nil }
+    }
+
     package func mayHaveMade(_ issue: StoredIssue?) -> Bool {
         guard let issue else { return false }
         guard let source = issue.source else { return indexOfUID[issue.uid] != nil }
@@ -42,52 +48,37 @@ package final class ListOrders: OrderSource {
     }
 
     /// Whether every row has gone onto a card that is finished.
-    package func isExhausted() throws(NTAGError) -> Bool {
-        try firstUnfinished(among: Array(rows.indices)) { _ in true } == nil
+    package func isExhausted() throws(NTAGError) -> Bool { try queue.isExhausted() ? namedRows.isExhausted() : false }
+
+    /// The rows that are on no finished card, in order.
+    package func rowsLeft() throws(NTAGError) -> [QueuedRow] {
+        try (queue.rowsLeft() + namedRows.rowsLeft()).sorted { $0.index < $1.index }
     }
 
-    package func order(for uid: UID) async throws(NTAGError) -> CardOrder {
-        let (row, source) = rows[try claimRow(for: uid)]
+    package func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder {
+        let taken = indexOfUID[uid] == nil ? try queue.take(for: Claimant(card: uid, reader: reader)) : nil
+        guard let index = indexOfUID[uid] ?? taken?.index else {
+            throw NTAGError(
+                .noRow, "the list has no row for this card, and no free row without a UID",
+                hint: "nothing was changed; add a row for it. Rows stay used once they have gone to a card, and a row "
+                    + "that another reader shows as its next goes only to a card on that reader")
+        }
+        let (row, source) = rows[index]
+        guard let options = row.options.opened(with: issuedKeys, for: row.order.template) else {
+            throw NTAGError(
+                .badFile, "\(row.place) has its file data sealed under another master key",
+                hint: "nothing was changed; export the list with --with-keys, or give it a column file_data")
+        }
         var order = row.order
         if let link = row.link {
             order = try await fetch(link, uid, source)
             order.label = row.order.label ?? order.label
         }
-        order.source = source
+        (order.source, order.options) = (source, options)
         return order
     }
 
     package func giveBack(_ order: CardOrder, from uid: UID) throws(NTAGError) {
-        if let source = order.source { try registry.release(source, from: uid) }
-    }
-
-    private func claimRow(for uid: UID) throws(NTAGError) -> Int {
-        if let index = indexOfUID[uid] { return index }
-        let claimed = try firstUnfinished(among: rows.indices.filter { rows[$0].row.order.uid == nil }) {
-            (source) throws(NTAGError) in try registry.claim(source, for: uid, retriesRefused: retriesRefused)
-        }
-        guard let claimed else {
-            throw NTAGError(
-                .noRow, "the list has no row for this card, and no free row without a UID",
-                hint: "nothing was changed; add a row for it. Rows stay used once they have gone to a card")
-        }
-        return claimed
-    }
-
-    /// The first of these rows that is not used up and whose source is accepted.
-    private func firstUnfinished(among indices: [Int], where accepts: ([UInt8]) throws(NTAGError) -> Bool)
-        throws(NTAGError) -> Int?
-    {
-        let open = indices.filter { !isFinished[$0] }
-        for start in stride(from: 0, to: open.count, by: Self.rowsInQuery) {
-            let page = open[start...].prefix(Self.rowsInQuery)
-            let finished = try registry.finishedSources(
-                among: Set(page.map { rows[$0].source }), retriesRefused: retriesRefused)
-            for index in page { isFinished[index] = finished.contains(rows[index].source) }
-            for index in page where !isFinished[index] {
-                if try accepts(rows[index].source) { return index }
-            }
-        }
-        return nil
+        if let source = order.source { try issuedKeys.registry.release(source, from: uid) }
     }
 }

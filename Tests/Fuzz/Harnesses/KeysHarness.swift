@@ -36,7 +36,8 @@ func readAsCards(_ path: String, _ bytes: [UInt8], in scratch: Scratch) async th
     // A registry is dear to make, and an import needs keys or a generation.
     guard cards != nil || String(utf8: bytes).contains("generation") else { return list != nil }
     let uid = cards?.count == 1 && cards?[0].uid == nil ? Props.uid : nil
-    return try await importAndExport(path, uid: uid, in: scratch) || cards != nil || list != nil
+    // A list passes over an export's history, so only the import can judge that.
+    return try await importAndExport(path, uid: uid, in: scratch) || cards != nil
 }
 
 private func importAndExport(_ path: String, uid: UID?, in scratch: Scratch) async throws -> Bool {
@@ -57,7 +58,18 @@ private func importAndExport(_ path: String, uid: UID?, in scratch: Scratch) asy
 
     let copy = try Manifest(registry: scratch.registry("copy"), keys: Props.derived)
     _ = try copy.importCards(path: scratch.write("export", exported.text))
-    let again = try copy.export(.json).text
-    try require(again == exported.text, "\(String(utf8: exported.text)) comes back as \(String(utf8: again))")
+    let (before, after) = try (JSON(parsing: exported.text), JSON(parsing: copy.export(.json).text))
+    try require(before.withoutImports == after.withoutImports, "\(before.text) comes back as \(after.text)")
     return true
+}
+
+extension JSON {
+    /// Each import adds an event to the history.
+    fileprivate var withoutImports: JSON {
+        switch self {
+        case .array(let items): .array(items.filter { $0["event"] != .string("imported") }.map(\.withoutImports))
+        case .object(let members): .object(members.map { Member($0.name, $0.value.withoutImports) })
+        default: self
+        }
+    }
 }

@@ -30,9 +30,9 @@ import Testing
                 + #""keyset":"default","generation":0,"label":null,"previous_counter":1}"# + "\n")
         #expect(try await user.run("verify", url).status == 1)
         #expect(
-            try await user.json("cards", "list").out
-                == #"{"uid":"\#(uid)","state":"active","generation":0,"counter":4,"label":null,"keyset":"default"}"#
-                + "\n")
+            try await user.json("cards", "list").out.replacing(/"[-0-9]{10}T[:0-9]{8}\.[0-9]{3}Z"/, with: "TIME")
+                == #"{"uid":"\#(uid)","state":"active","generation":0,"counter":4,"label":null,"keyset":"default","#
+                + #""issued_at":TIME,"last_tap_at":TIME,"taps":1,"replays":2}"# + "\n")
 
         #expect(try await user.json("cards", "revoke", uid.lowercased())["state"] == "revoked")
         #expect(try await user.json("verify", user.tap())["status"] == "inactive")
@@ -42,7 +42,9 @@ import Testing
 
         #expect(try await user.json("wipe", user.card())["status"] == "wiped")
         #expect(try await user.json("wipe", user.card())["status"] == "already_blank")
-        #expect(try await user.json("read", user.card()).out == #"{"status":"ok","url":null,"records":[]}"# + "\n")
+        #expect(
+            try await user.json("read", user.card()).out == #"{"status":"ok","uid":"\#(uid)","url":null,"records":[]}"#
+                + "\n")
         #expect(try await user.json("cards", "show", uid)["state"] == "wiped")
         #expect(try await user.json("program", user.card(), "--generation", "9")["generation"] == "9")
     }
@@ -166,7 +168,7 @@ import Testing
 
     @Test(
         arguments: [
-            [], ["frobnicate"], ["cards"], ["cards", "show"], ["cards", "show", "04"], ["info", "--timeout", "soon"],
+            [], ["frobnicate"], ["cards"], ["cards", "show"], ["cards", "revoke"], ["info", "--timeout", "soon"],
             ["info", "--reader"],
             ["verify", "--enroll=yes"], ["init", "--url", "a:b", "--template", "{mac}"],
             ["verify", "x", "--input", "-"], ["emulate", "f", "--vpcd", "x"],
@@ -185,7 +187,8 @@ import Testing
         for path in paths {
             let result = try await User().start(path + ["--help"]).wait()
             let example = try #require(result.out.components(separatedBy: "\nExample:\n").dropFirst().first, "\(path)")
-            let words = example.prefix { $0 != "\n" && $0 != "|" }.split(separator: " ").map(String.init)
+            let words = example.prefix { $0 != "\n" && $0 != "|" }.replacing(/'[^']*'/, with: "X").split(separator: " ")
+                .map(String.init)
             #expect(result.status == 0)
             #expect(words.starts(with: ["ntag424"] + path))
             try Arguments(Array(words.dropFirst()), root: root).checkOperandCount()

@@ -9,7 +9,7 @@ private let mebibyte = 1 << 20
     private static let master = Bench.master.exposedHex()
 
     @Test func theCapOnMemoryBites() async throws {
-        let result = try await User().capped("head -c 200M /dev/zero | ntag424 wipe --keys -", megabytes: 100)
+        let result = try await User().capped("head -c 200M /dev/zero | ntag424 vectors /dev/stdin", megabytes: 100)
         #expect(result.status > 128)
     }
 
@@ -25,13 +25,19 @@ private let mebibyte = 1 << 20
         #expect(result.column("status") == ["valid", "malformed", "malformed", "valid"], "\(result.err)")
     }
 
-    @Test(arguments: ["program --list", "program --keys", "wipe --keys", "cards import", "vectors"])
+    @Test(arguments: ["program --list", "program --keys", "wipe --keys", "cards revoke --input", "vectors"])
     func aFilePastItsLimitIsRefused(command: String) async throws {
         let user = try await User.initialized()
         let file = try await user.capped(
             "truncate -s \(256 * mebibyte + 1) big; ntag424 \(command) big", megabytes: 100)
         file.expectFailure("bad_file", exit: 2)
         #expect(file["hint"]?.contains("256 MiB") == true)
+    }
+
+    @Test func anImportPastItsLimitIsRefused() async throws {
+        let file = try await User.initialized().capped("truncate -s \((16 << 30) + 1) big; ntag424 cards import big")
+        file.expectFailure("bad_file", exit: 2)
+        #expect(file["hint"]?.contains("16384 MiB") == true)
     }
 
     @Test func anEndlessFileIsRefused() async throws {

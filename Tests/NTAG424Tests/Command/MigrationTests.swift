@@ -23,7 +23,7 @@ enum ReleasedStatements {
             let database = try SQLiteDatabase(path: path, patience: .zero)
             try database.execute(
                 script: """
-                    INSERT INTO issues (uid, generation) VALUES (1, 0);
+                    INSERT INTO issues (uid, generation, template) VALUES (1, 0, 'https://a.example?p={picc}&c={mac}');
                     CREATE VIEW endless AS WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n;
                     CREATE TRIGGER hold AFTER UPDATE ON issues BEGIN SELECT * FROM endless; END
                     """)

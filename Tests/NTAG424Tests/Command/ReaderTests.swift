@@ -107,8 +107,36 @@ struct ReaderTests {
         let result = await run.wait()
         #expect(result.column("status") == ["programmed", "error", "already_programmed", "programmed", "programmed"])
         #expect(result.status == 1)
+        #expect(result.err.contains("Finished: 3 of 3 done, 0 failed, 1 shown again"))
         #expect(result.column("reader") == stays.map(\.0.name))
         #expect(try await user.json("cards", "list").column("state") == ["active", "active", "active"])
+    }
+
+    @Test func onATerminalEachReaderShowsTheLabelThatItsNextCardGets() async throws {
+        let (user, torn) = (try await User.initialized(), SoftwareTag())
+        let list = try user.scratch.write("list", "label\nAnn\nBob\nCy\nDee\nEd\n")
+        let run = try Child(
+            [
+                "script", "-qefc", "'\(User.binary)' program --all-readers --count 2 --timeout 600 --list \(list)",
+                "/dev/null",
+            ],
+            environment: ["NTAG424_DIR": user.scratch["dir"]])
+        let stays: [(reader: VirtualReader, shown: String, wire: Wire, line: String)] = [
+            (.second, "Bob", Wire(SoftwareTag()), "generation 0  Bob"),
+            (.first, "Ann", Wire(torn, tear: Tear(index: 15, takesEffect: true)), "\(torn.uid), Ann)"),
+            (.first, "Dee", Wire(SoftwareTag()), "generation 0  Dee"),
+        ]
+        for (number, stay) in stays.enumerated() {
+            try await eventually { run.outputSoFar.contains("\(stay.reader.name)  next: \(stay.shown)") }
+            if number == 1 { try await eventually { run.outputSoFar.contains("00 01  next: Cy") } }
+            try await stay.reader.laying(stay.wire) { try await eventually { run.outputSoFar.contains(stay.line) } }
+        }
+        let screen = await run.wait().out
+        #expect(screen.contains("[Virtual PCD 00 01] programmed"))
+        #expect(screen.contains("Finished: 2 of 5 rows, 2 of 2 done, 1 failed"))
+        #expect(screen.contains("Half done, lay it again: \(torn.uid)  Ann"))
+        #expect(screen.contains("3 rows left over: Ann (begun on card \(torn.uid)), Cy, Ed"))
+        #expect(try await user.json("program", user.card(), "--list", list)["label"] == "Cy")
     }
 
     @Test func aBatchReissuesCardAfterCard() async throws {
@@ -176,7 +204,8 @@ struct ReaderTests {
                 guard words[0] == "program" else { continue }
                 let url = try await user.tap(reader.option)
                 try await run(["explain", url], ["explain", url] + host, ["verify", url] + host, ["verify", url])
-                try await run(["cards", "list"], ["cards", "export", "--json"], ["cards", "export"] + host)
+                try await run(
+                    ["cards", "list"], ["cards", "export", "--json"], ["cards", "export"] + host, ["cards", "history"])
             }
         }
         try await run(["keysets", "use", "b"], ["keysets", "retire", "default", "--json"])

@@ -64,7 +64,7 @@ import Testing
         let waiting = try user.start(["program", "--batch", "--list", list, user.card("first")])
         try await eventually { waiting.outputSoFar.contains("programmed") }
         #expect(try await user.run("program", "--list", list, user.card("second")).status == 0)
-        try await eventually { waiting.errorsSoFar.contains("Finished: 1 done, 0 failed") }
+        try await eventually { waiting.errorsSoFar.contains("Finished: 2 of 2 rows, 1 done, 0 failed") }
         #expect(await waiting.stop().err.contains("error") == false)
     }
 

@@ -83,7 +83,7 @@ import Testing
         ("url,URL\na:b,a:b", "twice"),
         ("url,k0\nhttps://a.co,\(key(1).exposedHex())", "k1 is missing"),
         ("url\nhttps://a.co/\(String(repeating: "x", count: 200))", "too long"),
-        ("url,label\nhttps://a.co,\"open", "never closed"), ("url\n", "no card"), ("name,amount\na,1", "header"),
+        ("url,label\nhttps://a.co,\"open", "never closed"), ("url\n", "no card"), ("guest,amount\na,1", "header"),
         ("url\na.co", "no scheme"),
         ("link\nhttp://a.co/new?a=1", "plain http"), ("url,k0 hex\nhttps://a.co,00", "is unknown"),
         ("url\nboltcard://program?url=x", "deep link"), ("link,url\nhttps://a.co/new,https://a.co", "as well as"),

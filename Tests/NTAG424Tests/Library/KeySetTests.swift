@@ -30,7 +30,7 @@ extension Conformance {
         var copy = try all.withRegistryLost()
         copy.registry = try store.open(store.newAddress(in: copy.scratch))
         try copy.importing(all.export(.json))
-        #expect(try copy.export(.json) == all.export(.json))
+        #expect(try copy.exportWithoutImports() == all.export(.json))
         for tag in tags { #expect(try await copy.status(tag.tap()) == .valid) }
         for tag in tags { #expect(try await all.wipe(Wire(tag)).status == .wiped) }
     }

@@ -8,6 +8,11 @@ extension Bench {
         String(utf8: try Manifest(registry: registry, keysets: profile.keysets).export(format, withKeys: withKeys).text)
     }
 
+    /// The JSON export without the events that importing it adds.
+    func exportWithoutImports() throws -> String {
+        try export(.json).replacing(/,\{"time":"[^"]*","event":"imported"("(\\.|[^"\\])*"|[^"}])*\}/, with: "")
+    }
+
     func importWarnings(_ text: String) throws -> [String] {
         try Manifest(registry: registry, keysets: profile.keysets).importCards(path: scratch.write("import", text))
             .warnings

@@ -75,7 +75,7 @@ import Testing
             let counter = UInt32.random(
                 in: highest - 70...highest + (Int.random(in: 0..<20, using: &random) == 0 ? 80 : 3), using: &random)
             if Int.random(in: 0..<30, using: &random) == 0 {
-                spent.spendAll(upTo: counter)
+                spent = spent.union(SpentCounters(upTo: counter))
                 model.formUnion(counter - min(counter, 200)...counter)
                 continue
             }

@@ -51,7 +51,7 @@ struct Conformance {
         var back = try bench.withRegistryLost()
         back.registry = try store.open(store.newAddress(in: back.scratch))
         try back.importing(sqlite.export(.json))
-        #expect(try back.export(.json) == text)
+        #expect(try back.exportWithoutImports() == text)
         #expect(try back.status(old) == .replayed)
     }
 
@@ -190,6 +190,7 @@ struct Conformance {
         case records, window, rollback, race, job, sealedJob
         case events, binding, earlierIssue, lookup, trials, loneCard, replacedKeys, keylessImport, rowGivenBack
         case otherID, oddIDs, keySets, retirement, resealing, verifier, keySetName
+        case tapCounts, labels, bulkRevoking, numbers, copy, merging, backup
     }
 
     func run(_ check: Check) async throws {
@@ -216,6 +217,13 @@ struct Conformance {
         case .resealing: try await storedKeysMoveToTheCurrentSeal()
         case .verifier: try await aVerifierJudgesAsTheHomeDoes()
         case .keySetName: try await aNameStandsForOneMasterKey()
+        case .tapCounts: try await tapsAreCountedAndLeaveNoEvent()
+        case .labels: try await labelsFindCardsAndStayInTheHistory()
+        case .bulkRevoking: try await manyCardsAreRevokedAllOrNone()
+        case .numbers: try await eachReaderAndEachLiftedCardKeepsItsNumber()
+        case .copy: try await aCopyHasEveryRow()
+        case .merging: try await mergingRevivesNothingAndUndoesNoLaterChange()
+        case .backup: try await aBackupIsOfOneMomentWhileAServerRuns()
         }
     }
 }

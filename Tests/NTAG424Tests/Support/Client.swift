@@ -21,6 +21,8 @@ struct Served {
             child.outputSoFar.dropLast().split(separator: ":").last.flatMap { UInt16($0) }, "\(child.errorsSoFar)")
     }
 
+    init(child: Child, port: UInt16) { (self.child, self.port) = (child, port) }
+
     func begin(_ text: String) throws -> Descriptor {
         let socket = try Sockets.connect(host: "127.0.0.1", port: port)
         _ = text.withCString { send(socket.number, $0, strlen($0), Int32(MSG_NOSIGNAL)) }

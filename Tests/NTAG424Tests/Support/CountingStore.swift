@@ -35,6 +35,11 @@ final class CountingStore: RegistryStore, SQLConnection {
         try store.transaction(cards: cards, locks: locks, body)
     }
 
+    func snapshot(_ body: ([CounterID: SpentCounters]) throws(NTAGError) -> Void) throws(NTAGError) {
+        try store.snapshot(body)
+    }
+
+    func now() throws(NTAGError) -> Int64 { try store.now() }
     func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus] { try store.statuses(uids) }
     func save(_ cards: [CardRow]) throws(NTAGError) { try store.save(cards) }
     func removeCard(_ uid: UID) throws(NTAGError) { try store.removeCard(uid) }

@@ -9,6 +9,7 @@ final class Service: Sendable {
         let method: String
         let target: String
         let body: JSON?
+        var head = ""
     }
 
     /// Nil hangs up without an answer.
@@ -69,7 +70,7 @@ final class Service: Sendable {
             let isJSON = parts[0].contains("Content-Type: application/json")
             return Request(
                 method: String(words[0]), target: String(words[1]),
-                body: isJSON ? try? JSON(parsing: Array(parts[1].utf8)) : nil)
+                body: isJSON ? try? JSON(parsing: Array(parts[1].utf8)) : nil, head: parts[0])
         }
         return nil
     }

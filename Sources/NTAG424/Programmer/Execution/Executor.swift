@@ -13,6 +13,7 @@ struct Executor {
     /// Nil where nothing is recorded. Such a plan has no steps for the registry.
     let issuedKeys: IssuedKeys?
     let catchUp: CatchUp
+    let service: (any CardService)?
     /// Hears of each step before it is taken.
     let progress: StepProgress
 
@@ -22,11 +23,12 @@ struct Executor {
 
     init(
         _ connection: CardConnection, issuedKeys: IssuedKeys?, catchUp: CatchUp = CatchUp(),
-        progress: @escaping StepProgress
+        service: (any CardService)? = nil, progress: @escaping StepProgress
     ) {
         self.connection = connection
         self.issuedKeys = issuedKeys
         self.catchUp = catchUp
+        self.service = service
         self.progress = progress
     }
 
@@ -59,6 +61,7 @@ struct Executor {
             savedContents = try await connection.tag.read(.ndef, count: count, settings: connection.settings)
         case .record(var change):
             change.spending = report.proof?.reading ?? change.spending
+            change.reader = connection.tag.readerName
             if let issuedKeys { receipt = try issuedKeys.registry.apply(change, keys: issuedKeys.tapSources) }
         case .restoreContainer:
             _ = try await connection.restore(.capabilityContainer)
@@ -82,6 +85,8 @@ struct Executor {
             let proof = ProvingTap(connection: connection, template: template, layout: layout, target: target)
             report.proof = try await proof.take(
                 above: issuedKeys?.registry.highestSpent(target.counterID), catchUp: catchUp)
+        case .confirmTap:
+            try await service?.confirm(tap: report.proof?.url ?? "")
         case .restoreFile(let file):
             guard try await !connection.restore(file) else { return }
             report.warnings.append("the settings of file \(file.rawValue) are locked for good and stay as they are")

@@ -43,7 +43,10 @@ struct CandidateSearch {
             return try guess(uid, hinted ?? record?.generation ?? firstGeneration(in: set), in: set, issuedKeys)
         }
         guard let record, record.state != .wiped else { return givenKeys + guesses }
-        return try [recorded(record, versions: versions, issuedKeys)] + givenKeys + guesses
+        // The issuer keeps the keys before the present ones, since a phone never tells that its reset was torn.
+        let former = record.keyVersion == nil && record.generation > 0 ? try issuedKeys.formerKeys(of: record) : nil
+        let earlier = former.map { [Candidate(keys: $0.keys, origin: .guessed, generation: record.generation - 1)] }
+        return try (earlier ?? []) + [recorded(record, versions: versions, issuedKeys)] + givenKeys + guesses
     }
 
     /// The first set that fits, among the likely ones, every stored one, and each key set's `searchedGenerations`.

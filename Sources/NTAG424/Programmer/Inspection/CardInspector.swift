@@ -56,7 +56,7 @@ final class CardInspector {
     @discardableResult
     func survey() async throws(NTAGError) -> Bool? {
         try await tag.selectApplication()
-        let radioUID = tag.radioID.flatMap { UID(bytes: $0) }
+        let radioUID = tag.radioUID
         var isGenuine: Bool?
         if let radioUID, try await tag.isGenuine(uid: radioUID) {
             (uid, isGenuine) = (radioUID, true)
@@ -76,10 +76,14 @@ final class CardInspector {
             hint: "nothing was changed; lay the right card on the reader, or use this card's keys", uid: uid)
     }
 
-    /// Adds the card, and the state that it is left in, to an error.
-    func explain(_ error: NTAGError, ifChanged state: String) -> NTAGError {
+    /// Adds the card, its label and the state that it is left in to an error.
+    func explain(_ error: NTAGError, in registry: Registry?, ifChanged state: String) -> NTAGError {
         var explained = error
         explained.uid = error.uid ?? uid
+        if error.label == nil, error.code != .registryUnavailable, let uid {
+            explained.label = try? registry?.card(uid)?.label
+        }
+        explained.isHalfDone = connection.hasChanged
         if connection.hasChanged { explained.hint += ". \(state)" }
         return explained
     }

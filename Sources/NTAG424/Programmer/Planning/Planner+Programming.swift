@@ -31,6 +31,7 @@ extension Planner {
         if card.isContainerBroken { list.add(.restoreContainer) }
         write(target, layout, version: version, into: &list)
         list.add(.proveTap(template, layout, target))
+        if target.needsConfirming { list.add(.confirmTap) }
         list.add(.record(CardChange(previous: pending, record: pending.with(.active))))
         return Plan(steps: list.steps, rollback: card.isAssumedNew ? Self.rollback(of: layout) : [])
     }

@@ -10,6 +10,8 @@ struct ProgramTarget {
     var details: IssueDetails = IssueDetails()
     /// The highest counter that is spent under its MAC key.
     var highestSpent: UInt32?
+    /// Whether its service must accept the proving tap before it is active.
+    var needsConfirming: Bool = false
     /// What the operator should know about this choice.
     var warnings: [String] = []
 

@@ -16,16 +16,18 @@ package struct Rehearsal {
     ///   - switches: The one-way switches to make.
     ///   - cipher: The mode that the card ends up in.
     ///   - reissues: Whether the card is locked, and has another URL and other keys.
+    ///   - hasService: Whether a `CardService` takes part.
     package init(
         programming template: URLTemplate, keys: CardKeys?, keyring: Keyring, options: CardLayout.Options,
-        switches: [TagConfiguration], cipher: CipherMode, reissues: Bool = false
+        switches: [TagConfiguration], cipher: CipherMode, reissues: Bool = false, hasService: Bool = false
     ) throws(NTAGError) {
-        let target = try ProgramTarget(
+        var target = try ProgramTarget(
             record: CardRecord(uid: Self.uid, state: .pending, generation: 0),
             keys: Self.keys(keys, or: keyring), template: template, options: options, switches: switches, cipher: cipher
         )
         var card = CardSnapshot(uid: Self.uid, cipher: switches.contains(.lrp) ? .aes : cipher)
-        card.isAssumedNew = !reissues && Programmer.mayAssumeNew(before: switches)
+        target.needsConfirming = hasService
+        card.isAssumedNew = !reissues && !hasService && Programmer.mayAssumeNew(before: switches)
         if reissues, let locked = target.url?.layout.settings {
             (card.keys, card.versions) = (CardKeys { _ in .random() }, KeySlot.allCases.map { _ in 1 })
             card.settings = locked

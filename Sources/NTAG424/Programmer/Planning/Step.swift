@@ -33,6 +33,8 @@ enum Step: CustomStringConvertible {
     case changeMasterKey(to: AESKey, version: UInt8)
     /// Verifies one fresh tap and key 0. A counter that has restarted is first caught up.
     case proveTap(URLTemplate, CardLayout, ProgramTarget)
+    /// Has the card's service accept that tap.
+    case confirmTap
     /// Gives a file the settings and contents of a new card.
     case restoreFile(TagFile)
     /// Writes back what `saveContents` has read, or zeros if the plan has no such step.
@@ -58,6 +60,7 @@ enum Step: CustomStringConvertible {
         case .changeKey(let slot, _, let version): "\(version == 0 ? "reset" : "change") \(slot.slot)"
         case .changeMasterKey(_, let version): "\(version == 0 ? "reset" : "change") key 0"
         case .proveTap: "verify one tap, and prove key 0"
+        case .confirmTap: "have the service accept that tap"
         case .restoreFile(let file): "restore the settings and contents of file \(file.rawValue)"
         case .restoreContents: "write the NDEF file's earlier bytes back"
         case .withdraw: "take the card's record back"

@@ -30,6 +30,12 @@ public struct CardRecord: Equatable, Sendable {
     package var keyID: Int64?
     /// The key set whose master key derives or seals its keys.
     public package(set) var keyset: String
+    /// When its present issue became active, like the time of a `CardEvent`. Nil if that is not on record.
+    package var issuedAt: Int64?
+    /// Over all its issues. It is read from the card's counters, and not saved with the record.
+    package var usage: TapUsage = TapUsage()
+    /// Whether it is pending, and its first genuine tap makes it active. A phone gives no other sign of success.
+    package var activatesOnTap: Bool = false
 
     package init(
         uid: UID, state: CardState, generation: UInt32, counter: UInt32? = nil, label: String? = nil,
@@ -50,7 +56,7 @@ public struct CardRecord: Equatable, Sendable {
 
     func with(_ state: CardState) -> CardRecord {
         var record = self
-        record.state = state
+        (record.state, record.activatesOnTap) = (state, false)
         return record
     }
 }
@@ -58,7 +64,9 @@ public struct CardRecord: Equatable, Sendable {
 /// The part of a card's record that a tap needs. As a class, it is cheap to look up for each tap.
 package final class CardStatus: Sendable {
     let uid: UID
-    let isActive: Bool
+    /// True also for a card that its first tap activates.
+    let acceptsTaps: Bool
+    let activatesOnTap: Bool
     let generation: UInt32
     /// Nil if the record does not name the card's MAC key.
     let keyID: Int64?
@@ -68,11 +76,12 @@ package final class CardStatus: Sendable {
     let sealedTapKeys: [UInt8]?
 
     init(
-        uid: UID, isActive: Bool, generation: UInt32, keyID: Int64?, keyset: String, label: String? = nil,
-        sealedTapKeys: [UInt8]? = nil
+        uid: UID, isActive: Bool, activatesOnTap: Bool = false, generation: UInt32, keyID: Int64?, keyset: String,
+        label: String? = nil, sealedTapKeys: [UInt8]? = nil
     ) {
         self.uid = uid
-        self.isActive = isActive
+        acceptsTaps = isActive || activatesOnTap
+        self.activatesOnTap = activatesOnTap
         self.generation = generation
         self.keyID = keyID
         self.keyset = keyset

@@ -37,11 +37,17 @@ package struct SpentCounters: Equatable, Sendable {
     package private(set) var highest: UInt32
     /// Bit n stands for the counter n + 1 below the highest.
     package private(set) var seen: UInt64
+    /// Kept in the same row, so that counting a tap costs no further write.
+    package var usage: TapUsage
 
-    package init(highest: UInt32, seen: UInt64) {
+    package init(highest: UInt32, seen: UInt64, usage: TapUsage = TapUsage()) {
         self.highest = highest
         self.seen = seen
+        self.usage = usage
     }
+
+    /// This counter and every lower one.
+    package init(upTo counter: UInt32) { self.init(highest: counter, seen: .max) }
 
     /// Spends `counter` if it is higher than all before, or was never seen and is at most `window` below the highest.
     package mutating func spend(_ counter: UInt32, window: Int) -> Bool {
@@ -57,10 +63,13 @@ package struct SpentCounters: Equatable, Sendable {
         return true
     }
 
-    /// Spends `counter` and every lower one.
-    package mutating func spendAll(upTo counter: UInt32) {
-        seen = counter >= highest ? .max : seen | .max << Int(highest - counter - 1)
-        highest = max(highest, counter)
+    /// What is spent in either. Two copies of a registry may have counted the same taps, so each count is the higher one.
+    package func union(_ other: SpentCounters) -> SpentCounters {
+        let (upper, lower) = highest >= other.highest ? (self, other) : (other, self)
+        let depth = Int(upper.highest - lower.highest)
+        return SpentCounters(
+            highest: upper.highest, seen: upper.seen | lower.seen << depth | 1 << (depth - 1),
+            usage: usage + other.usage.excess(over: usage))
     }
 }
 

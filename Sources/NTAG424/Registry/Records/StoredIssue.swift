@@ -1,4 +1,4 @@
-/// One generation of a card that does not follow from the profile alone, because it has keys or a URL of its own.
+/// One generation of a card that has keys or a URL of its own, or has come from a list.
 package struct StoredIssue: Equatable, Sendable {
     package let uid: UID
     package let generation: UInt32
@@ -18,6 +18,9 @@ package struct StoredIssue: Equatable, Sendable {
         self.template = template
         self.source = source
     }
+
+    /// Whether its key set gives both its keys and its URL, so that a verifier needs nothing of it.
+    var followsKeyset: Bool { sealedKeys == nil && template == nil }
 
     /// Nil if the keys are derived, or sealed under another master key.
     package func keys(under sealer: Sealer) -> CardKeys? {

@@ -1,12 +1,26 @@
-/// The tables `cards`, `counters`, `events`, `card_options`, `former_keys` and `key_holders`.
+/// The tables `cards`, `counters`, `card_options`, `former_keys` and `key_holders`.
 extension RegistryStore {
-    func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord] {
+    func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord] { try fullRecords(uids).map(\.record) }
+
+    /// With their counters and tap keys, and nothing from other tables.
+    func fullRecords(_ uids: [UID]) throws(NTAGError) -> [FullRecord] {
         try settleCounters()
-        return try sql.rows(
+        let cards = try sql.rows(
             """
-            SELECT uid, state, generation, key_version, mac_key_id, label, keyset, highest
-            FROM @cards LEFT JOIN @counters USING (uid, mac_key_id) WHERE uid = ANY($1)
-            """, anyOf: uids.map { .init($0) }, decode: CardRecord.init(row:))
+            SELECT uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap,
+                sealed_tap_keys
+            FROM @cards WHERE uid = ANY($1)
+            """, anyOf: uids.map { .init($0) }, decode: FullRecord.init(row:))
+        let counters = Dictionary(grouping: try readCounters(of: cards.map(\.record.uid)), by: \.id.uid)
+        return cards.map { card in
+            var card = card
+            for (id, spent) in counters[card.record.uid] ?? [] {
+                card.counters[id.keyID] = spent
+                card.record.usage = card.record.usage + spent.usage
+            }
+            card.record.counter = card.record.keyID.flatMap { card.counters[$0]?.highest }
+            return card
+        }
     }
 
     /// The first cards of a key set that are active or revoked.
@@ -18,27 +32,47 @@ extension RegistryStore {
         return try cards(uids).sorted { $0.uid < $1.uid }
     }
 
-    /// A page of cards in order of UID.
-    func cards(after uid: UID?, limit: Int) throws(NTAGError) -> [CardRecord] {
-        try settleCounters()
-        return try sql.rows(
-            """
-            SELECT uid, state, generation, key_version, mac_key_id, label, keyset, highest
-            FROM @cards LEFT JOIN @counters USING (uid, mac_key_id) WHERE uid > $1 ORDER BY uid LIMIT $2
-            """, [uid.map { .init($0) } ?? .integer(-1), .init(limit)], decode: CardRecord.init(row:))
+    func cardCount() throws(NTAGError) -> Int {
+        try sql.rows("SELECT count(*) FROM @cards", []) { $0.integer(0).map(Int.init) }.reduce(0, +)
+    }
+
+    /// A page in order of UID.
+    func uids(after uid: UID?, limit: Int) throws(NTAGError) -> [UID] {
+        try sql.rows(
+            "SELECT uid FROM @cards WHERE uid > $1 ORDER BY uid LIMIT $2",
+            [uid.map { .init($0) } ?? .integer(-1), .init(limit)]
+        ) { $0.uid(0) }
+    }
+
+    /// The cards that have these labels, wiped ones included.
+    func cards(labelled labels: Set<String>) throws(NTAGError) -> [String: [UID]] {
+        try holders(
+            of: labels, "SELECT label, uid FROM @cards WHERE substr(label, 1, 100) = ANY($1) AND label IS NOT NULL")
+    }
+
+    /// The indexes hold only the start of each label, since PostgreSQL refuses a long entry.
+    func holders(of labels: Set<String>, _ query: StaticString) throws(NTAGError) -> [String: [UID]] {
+        let starts = Set(labels.map { Array(String($0.unicodeScalars.prefix(100)).utf8) })
+        let rows = try sql.rows(query, anyOf: starts.map { .text(String(decoding: $0, as: UTF8.self)) }) { row in
+            row.text(0).flatMap { label in row.uid(1).map { (label: label, uid: $0) } }
+        }
+        return Dictionary(grouping: rows.filter { labels.contains($0.label) }, by: \.label)
+            .mapValues { Set($0.map(\.uid)).sorted() }
     }
 
     /// What `statuses` gives, straight from the table.
     package func readStatuses(_ uids: [UID]) throws(NTAGError) -> [(UID, CardStatus)] {
         try sql.rows(
             """
-            SELECT uid, CAST(state = 'active' AS integer), generation, mac_key_id, keyset, label, sealed_tap_keys
+            SELECT uid, CAST(state = 'active' AS integer), generation, mac_key_id, keyset, label, sealed_tap_keys,
+                activates_on_tap
             FROM @cards WHERE uid = ANY($1)
             """, anyOf: uids.map { .init($0) }
         ) { row in
             guard let uid = row.uid(0), let generation = row.count(2), let keyset = row.text(4) else { return nil }
             let status = CardStatus(
-                uid: uid, isActive: row.integer(1) == 1, generation: generation, keyID: row.integer(3), keyset: keyset,
+                uid: uid, isActive: row.integer(1) == 1, activatesOnTap: row.integer(7) == 1, generation: generation,
+                keyID: row.integer(3), keyset: keyset,
                 label: row.text(5), sealedTapKeys: row.blob(6))
             return (uid, status)
         }
@@ -47,38 +81,18 @@ extension RegistryStore {
     /// The counters of these cards under every MAC key that they have had, straight from the table.
     package func readCounters(of uids: [UID]) throws(NTAGError) -> [(id: CounterID, spent: SpentCounters)] {
         try sql.rows(
-            "SELECT highest, seen, uid, mac_key_id FROM @counters WHERE uid = ANY($1)", anyOf: uids.map { .init($0) }
+            "SELECT highest, seen, taps, replays, last_tap_at, uid, mac_key_id FROM @counters WHERE uid = ANY($1)",
+            anyOf: uids.map { .init($0) }
         ) { row in
-            guard let spent = SpentCounters(row: row), let uid = row.uid(2), let keyID = row.integer(3) else {
+            guard let spent = SpentCounters(row: row), let uid = row.uid(5), let keyID = row.integer(6) else {
                 return nil
             }
             return (CounterID(uid: uid, keyID: keyID), spent)
         }
     }
 
-    func append(_ kind: CardEvent.Kind, for cards: [CardRecord], by operatorName: String) throws(NTAGError) {
-        try sql.insert(
-            "INSERT INTO @events (event, uid, generation, label, operator) VALUES $rows",
-            rows: cards.map {
-                [.text(kind.rawValue), .init($0.uid), .init($0.generation), .init($0.label), .text(operatorName)]
-            })
-    }
-
-    func events(of uid: UID) throws(NTAGError) -> [CardEvent] {
-        try sql.rows(
-            "SELECT event, generation, label, operator, time FROM @events WHERE uid = $1 ORDER BY id", [.init(uid)]
-        ) { row in
-            guard let kind = row.text(0).flatMap(CardEvent.Kind.init(rawValue:)), let generation = row.count(1),
-                let operatorName = row.text(3), let time = row.integer(4)
-            else { return nil }
-            return CardEvent(
-                kind: kind, uid: uid, generation: generation, label: row.text(2), operatorName: operatorName, time: time
-            )
-        }
-    }
-
-    func sealedOptions(of uid: UID) throws(NTAGError) -> [UInt8]? {
-        try sql.rows("SELECT sealed_options FROM @card_options WHERE uid = $1", [.init(uid)]) { $0.blob(0) }.first
+    func sealedOptions(of uids: [UID]) throws(NTAGError) -> [UID: [UInt8]] {
+        try blobs(of: uids, "SELECT uid, sealed_options FROM @card_options WHERE uid = ANY($1)")
     }
 
     /// Nil removes them.
@@ -88,8 +102,8 @@ extension RegistryStore {
         try sql.execute("INSERT INTO @card_options VALUES ($1, $2)", .init(uid), .blob(sealedOptions))
     }
 
-    func sealedFormerKeys(of uid: UID) throws(NTAGError) -> [UInt8]? {
-        try sql.rows("SELECT sealed_keys FROM @former_keys WHERE uid = $1", [.init(uid)]) { $0.blob(0) }.first
+    func sealedFormerKeys(of uids: [UID]) throws(NTAGError) -> [UID: [UInt8]] {
+        try blobs(of: uids, "SELECT uid, sealed_keys FROM @former_keys WHERE uid = ANY($1)")
     }
 
     func cardsWithFormerKeys() throws(NTAGError) -> [UID] {
@@ -107,6 +121,14 @@ extension RegistryStore {
         try sql.rows("SELECT uid FROM @key_holders WHERE fingerprint = $1", [.blob(fingerprint)]) { $0.uid(0) }.first
     }
 
+    /// A page in order of fingerprint.
+    func keyHolders(after fingerprint: [UInt8]) throws(NTAGError) -> [(fingerprint: [UInt8], uid: UID)] {
+        try sql.rows(
+            "SELECT fingerprint, uid FROM @key_holders WHERE fingerprint > $1 ORDER BY fingerprint LIMIT 1000",
+            [.blob(fingerprint)]
+        ) { row in row.blob(0).flatMap { fingerprint in row.uid(1).map { (fingerprint, $0) } } }
+    }
+
     /// Keys that have a holder keep it.
     func add(keyHolders: [(fingerprint: [UInt8], uid: UID)]) throws(NTAGError) {
         try sql.insert(
@@ -117,23 +139,36 @@ extension RegistryStore {
     func remove(keyHolder uid: UID, of fingerprint: [UInt8]) throws(NTAGError) {
         try sql.execute("DELETE FROM @key_holders WHERE fingerprint = $1 AND uid = $2", .blob(fingerprint), .init(uid))
     }
+
+    private func blobs(of uids: [UID], _ query: StaticString) throws(NTAGError) -> [UID: [UInt8]] {
+        let rows = try sql.rows(query, anyOf: uids.map { .init($0) }) { row in
+            row.uid(0).flatMap { uid in row.blob(1).map { (uid, $0) } }
+        }
+        return Dictionary(rows) { $1 }
+    }
 }
 
-extension CardRecord {
+extension FullRecord {
     fileprivate init?(row: any SQLRow) {
         guard let uid = row.uid(0), let state = row.text(1).flatMap(CardState.init(rawValue:)),
             let generation = row.count(2), let keyset = row.text(6)
         else { return nil }
         self.init(
-            uid: uid, state: state, generation: generation, counter: row.count(7), label: row.text(5),
-            keyVersion: row.integer(3).flatMap(UInt8.init(exactly:)), keyID: row.integer(4), keyset: keyset)
+            CardRecord(
+                uid: uid, state: state, generation: generation, label: row.text(5),
+                keyVersion: row.integer(3).flatMap(UInt8.init(exactly:)), keyID: row.integer(4), keyset: keyset))
+        (record.issuedAt, record.activatesOnTap, sealedTapKeys) = (row.integer(7), row.integer(8) == 1, row.blob(9))
     }
 }
 
 extension SpentCounters {
-    /// Reads the first two columns, `highest` and `seen`.
-    package init?(row: any SQLRow) {
-        guard let highest = row.count(0), let seen = row.integer(1) else { return nil }
-        self.init(highest: highest, seen: UInt64(bitPattern: seen))
+    /// Reads the first five columns: `highest`, `seen`, `taps`, `replays` and `last_tap_at`.
+    package init?(row: some SQLRow) {
+        guard let highest = row.count(0), let seen = row.integer(1), let taps = row.integer(2),
+            let replays = row.integer(3), taps >= 0, replays >= 0
+        else { return nil }
+        self.init(
+            highest: highest, seen: UInt64(bitPattern: seen),
+            usage: TapUsage(taps: taps, replays: replays, lastTapAt: row.integer(4)))
     }
 }

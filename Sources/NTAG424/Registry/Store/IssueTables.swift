@@ -81,6 +81,13 @@ extension RegistryStore {
         }
     }
 
+    /// A page of the parts of URLs that several cards have, in order.
+    func sharedURLParts(after part: [UInt8]) throws(NTAGError) -> [[UInt8]] {
+        try sql.rows("SELECT id FROM @url_ids WHERE id > $1 AND uid IS NULL ORDER BY id LIMIT 1000", [.blob(part)]) {
+            $0.blob(0)
+        }
+    }
+
     func save(owners: [[UInt8]: URLIDOwner]) throws(NTAGError) {
         try sql.insert(
             "INSERT INTO @url_ids VALUES $rows ON CONFLICT (id) DO UPDATE SET uid = excluded.uid",

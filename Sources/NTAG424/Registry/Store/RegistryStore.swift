@@ -11,6 +11,14 @@ package protocol RegistryStore: AnyObject {
         cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result
     ) throws(NTAGError) -> Result
 
+    /// Runs `body`, which only reads, on the database as it is now, while others go on writing.
+    ///
+    /// - Parameter body: Gets the counters that are newer than their table, which is not settled meanwhile.
+    func snapshot(_ body: (_ unsettled: [CounterID: SpentCounters]) throws(NTAGError) -> Void) throws(NTAGError)
+
+    /// In milliseconds since 1970, by the database's clock.
+    func now() throws(NTAGError) -> Int64
+
     /// The known cards among `uids`, which are sorted and have no repeats.
     func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus]
     func save(_ cards: [CardRow]) throws(NTAGError)
@@ -23,8 +31,10 @@ package protocol RegistryStore: AnyObject {
     func settleCounters() throws(NTAGError)
 }
 
-/// Something other than a card that a transaction needs to itself.
+/// Something other than named cards that a transaction needs to itself.
 package enum RegistryLock {
+    /// For work that does not know its cards beforehand.
+    case allCards
     /// The URL ids and trial keys of all issues.
     case issues
     case profiles

@@ -2,14 +2,32 @@
 extension RegistryStore {
     /// Empty if nothing is on record.
     func claim(on source: [UInt8]) throws(NTAGError) -> Claim {
-        let claims = try sql.rows("SELECT request, uid FROM @claims WHERE source = $1", [.blob(source)]) { row in
-            row.text(0).flatMap(Claim.Request.init(rawValue:)).map { Claim(holder: row.uid(1), request: $0) }
+        let claims = try sql.rows(
+            "SELECT request, uid, station, reserved_until FROM @claims WHERE source = $1", [.blob(source)]
+        ) { row in
+            row.text(0).flatMap(Claim.Request.init(rawValue:)).map { request in
+                var claim = Claim(holder: row.uid(1), request: request)
+                claim.reservation = row.text(2).map { Claim.Reservation(station: $0, until: row.integer(3) ?? 0) }
+                return claim
+            }
         }
         guard var claim = claims.first else { return Claim() }
         claim.replies = try sql.rows(
             "SELECT sealed_body, uid FROM @service_replies WHERE source = $1 ORDER BY number", [.blob(source)]
         ) { row in row.blob(0).map { ServiceReply(uid: row.uid(1), sealedBody: $0) } }
         return claim
+    }
+
+    func claimedSources() throws(NTAGError) -> [[UInt8]] {
+        try sql.rows("SELECT source FROM @claims", []) { $0.blob(0) }
+    }
+
+    /// What is kept for the card comes before what is reserved for its reader.
+    func sources(keptFor claimant: Claimant) throws(NTAGError) -> [[UInt8]] {
+        try sql.rows(
+            "SELECT source FROM @claims WHERE uid = $1 OR station = $2 ORDER BY uid IS NULL",
+            [.init(claimant.card), .init(claimant.station)]
+        ) { $0.blob(0) }
     }
 
     func refusedSources(among sources: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]] {
@@ -29,8 +47,8 @@ extension RegistryStore {
         try sql.execute("DELETE FROM @claims WHERE source = $1", .blob(source))
         guard claim != Claim() else { return }
         try sql.execute(
-            "INSERT INTO @claims VALUES ($1, $2, $3)", .blob(source), .init(claim.holder), .text(claim.request.rawValue)
-        )
+            "INSERT INTO @claims VALUES ($1, $2, $3, $4, $5)", .blob(source), .init(claim.holder),
+            .text(claim.request.rawValue), .init(claim.reservation?.station), .init(claim.reservation?.until))
         try sql.insert(
             "INSERT INTO @service_replies VALUES $rows",
             rows: claim.replies.enumerated().map { [.blob(source), .init($0), .init($1.uid), .blob($1.sealedBody)] })
@@ -51,6 +69,8 @@ extension RegistryStore {
     func removeSealedClaim(on source: [UInt8]) throws(NTAGError) -> Bool {
         try !sql.rows("DELETE FROM @sealed_claims WHERE source = $1 RETURNING 1", [.blob(source)]) { _ in () }.isEmpty
     }
+
+    func jobNames() throws(NTAGError) -> [String] { try sql.rows("SELECT name FROM @jobs", []) { $0.text(0) } }
 
     func checkpoint(ofJob name: String) throws(NTAGError) -> JobCheckpoint? {
         try sql.rows(
@@ -86,6 +106,10 @@ extension RegistryStore {
             ]
         ) { _ in () }
         return !saved.isEmpty
+    }
+
+    func profileMACKeys() throws(NTAGError) -> [[UInt8]] {
+        try sql.rows("SELECT DISTINCT mac_keys FROM @profiles", []) { $0.blob(0) }
     }
 
     /// Oldest first.

@@ -12,6 +12,8 @@ public struct CardOrder: Sendable {
     public var requestsRandomID: Bool = false
     /// Names the list row or the link that the order came from.
     package var source: [UInt8]?
+    /// File data and read limit, for those that the programmer's options leave open.
+    package var options: CardLayout.Options = CardLayout.Options()
 
     /// Whatever is left out comes from the programmer.
     public init(template: URLTemplate? = nil, keys: CardKeys? = nil, uid: UID? = nil, label: String? = nil) {
@@ -36,15 +38,22 @@ package protocol OrderSource {
     /// - Parameter issue: The card's present generation, which may name its row.
     func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate?
 
+    /// The source of a row that names this card and needs no service.
+    func source(naming uid: UID) -> [UInt8]?
+
     /// Whether a generation that is on record may have come from here. Nil stands for the profile's own.
     func mayHaveMade(_ issue: StoredIssue?) -> Bool
 
     /// Called only for a card that is proved to be blank, or to hold some of its `knownKeys`.
-    func order(for uid: UID) async throws(NTAGError) -> CardOrder
+    func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder
 
     /// Frees an order that this card turned out not to be able to take, so that the next card gets it. It does nothing
     /// once the card is on record with that order.
     func giveBack(_ order: CardOrder, from uid: UID) throws(NTAGError)
+}
+
+extension OrderSource {
+    package func source(naming uid: UID) -> [UInt8]? { nil }
 }
 
 extension CardOrder: OrderSource {
@@ -54,7 +63,7 @@ extension CardOrder: OrderSource {
 
     package func mayHaveMade(_ issue: StoredIssue?) -> Bool { true }
 
-    package func order(for uid: UID) -> CardOrder { self }
+    package func order(for uid: UID, on reader: String?) -> CardOrder { self }
 
     package func giveBack(_ order: CardOrder, from uid: UID) {}
 }

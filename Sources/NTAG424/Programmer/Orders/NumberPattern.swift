@@ -1,0 +1,27 @@
+/// Makes labels from numbers. `No. {n:3}` gives `No. 001`, `No. 002` and so on.
+package struct NumberPattern: Sendable {
+    private let prefix: Substring
+    private let width: Int
+    private let suffix: Substring
+
+    package init(_ text: String) throws(NTAGError) {
+        prefix = text.prefix { $0 != "{" }
+        let placeholder = text[prefix.endIndex...].prefix { $0 != "}" }
+        suffix = text[placeholder.endIndex...].dropFirst()
+        let width = placeholder == "{n" ? 1 : (1...12).first { placeholder == "{n:\($0)" }
+        guard let width, placeholder.endIndex < text.endIndex, !(prefix + suffix).contains(where: "{}".contains),
+            text.count <= Registry.textLimit
+        else {
+            throw NTAGError(
+                .usage,
+                "a pattern has one {n} or {n:WIDTH}, no other brace, and at most \(Registry.textLimit) characters",
+                hint: "write it like 'No. {n:3}', with a width from 1 to 12")
+        }
+        self.width = width
+    }
+
+    package func label(_ number: Int) -> String {
+        let digits = String(number)
+        return prefix + String(repeating: "0", count: max(0, width - digits.count)) + digits + suffix
+    }
+}

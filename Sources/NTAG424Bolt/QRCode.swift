@@ -1,0 +1,39 @@
+#if QR
+internal import CQREncode
+#endif
+
+/// A QR code for a terminal. It needs the trait QR.
+package struct QRCode: Sendable {
+    /// Rows of modules, true for dark, with the quiet zone around them.
+    let modules: [[Bool]]
+
+    package init(_ text: String) throws(NTAGError) {
+        #if QR
+        guard let code = QRcode_encodeString8bit(text, 0, QR_ECLEVEL_L) else {
+            throw NTAGError(.outputFailed, "libqrencode made no code", hint: "use the text in its place")
+        }
+        defer { QRcode_free(code) }
+        let width = Int(code.pointee.width)
+        let span = -4..<width + 4
+        modules = span.map { row in
+            span.map { column in
+                (0..<width).contains(row) && (0..<width).contains(column)
+                    && code.pointee.data[row * width + column] & 1 != 0
+            }
+        }
+        #else
+        throw .missingTrait("QR", for: "QR codes")
+        #endif
+    }
+
+    /// Two rows to a line, with the light modules drawn, as a dark terminal needs them.
+    package var lines: [String] {
+        stride(from: 0, to: modules.count, by: 2).map { row in
+            let below = row + 1 < modules.count ? modules[row + 1] : modules[row].map { _ in true }
+            return String(
+                zip(modules[row], below).map { top, bottom -> Character in
+                    top ? (bottom ? " " : "▄") : (bottom ? "▀" : "█")
+                })
+        }
+    }
+}

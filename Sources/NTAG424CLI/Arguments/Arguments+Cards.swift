@@ -1,0 +1,53 @@
+import NTAG424Bolt
+import NTAG424IO
+import NTAG424Profile
+
+extension Option {
+    static let state: Option = Option(
+        "state", "S", choices: CardState.allCases.map(\.rawValue), help: "Only the cards in this state")
+    fileprivate static let onlyKeyset: Option = Option(
+        "keyset", "NAME", help: "Only the cards that hold this set's keys")
+    fileprivate static let onlyLabel: Option = Option(
+        "label", "TEXT", help: "Only the cards whose label holds TEXT, in either case")
+    static let filter: [Option] = [.state, .onlyKeyset, .onlyLabel]
+
+    static let lnbits: Option = Option("lnbits", "URL", help: "Keep the card's record at this LNbits in step")
+    static let apiKey: Option = Option("api-key", "KEY", help: "The admin key of its wallet")
+}
+
+/// From options to cards, and to the service that has them too.
+extension Arguments {
+    static let cardNote: String = "A CARD is a UID or a label."
+
+    func cardState() throws(NTAGError) -> CardState? {
+        try choice(
+            .state,
+            among: ["pending": .pending, "active": .active, "revoked": .revoked, "wiping": .wiping, "wiped": .wiped])
+    }
+
+    func filter(in registry: Registry) throws -> CardFilter {
+        try CardFilter(
+            state: cardState(), keyset: self[.onlyKeyset].map { try keyset($0, in: registry).name },
+            label: self[.onlyLabel])
+    }
+
+    /// The card that the first operand names.
+    func card(in registry: Registry, includingFormerLabels: Bool = false) throws(NTAGError) -> UID {
+        try registry.resolve([operands[0]], includingFormer: includingFormerLabels)[0]
+    }
+
+    func lnbits() throws(NTAGError) -> LNbits? {
+        try check(.lnbits, isNeededBy: .apiKey)
+        try check(.apiKey, isNeededBy: .lnbits)
+        guard let url = self[.lnbits], let apiKey = try key(.apiKey, { $0 }) else { return nil }
+        return try LNbits(url: url, apiKey: apiKey, client: serviceClient)
+    }
+
+    var serviceClient: ServiceClient {
+        ServiceClient { [console] host, pause in
+            console.note(
+                "\(host) has had too many requests; asking again in \(pause.components.seconds) s. Leave any card where it is."
+            )
+        }
+    }
+}

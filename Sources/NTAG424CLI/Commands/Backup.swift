@@ -1,0 +1,67 @@
+import NTAG424Backup
+import NTAG424IO
+import NTAG424Profile
+
+extension Command {
+    static let backup: Command = Command(
+        name: "backup", summary: "Save the profile, its keys and its registry to one file, or bring them back",
+        example: "ntag424 backup create monday.backup", action: .choose([create, restoreBackup]))
+
+    private static let create: Command = Command(
+        name: "create", operands: "FILE", operandCount: 1...1, summary: "Write a backup",
+        discussion: """
+            Servers may go on running. The file is for its owner alone, and holds the master keys in the clear. It
+            replaces only an earlier backup of the same keys.
+            """,
+        options: Option.store, example: "ntag424 backup create monday.backup",
+        action: .run { arguments in
+            let (path, directory) = (arguments.operands[0], try arguments.directory())
+            guard path.unlessStandardOutput != nil else {
+                throw arguments.misuse("a backup goes to a file, not to stdout")
+            }
+            try directory.checkHasProfile()
+            try arguments.requireRegistry(for: "saved")
+            try arguments.checkMayOverwrite(path)
+            let report = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
+                .create(at: path, from: arguments.existingRegistry())
+            try arguments.console.emit(
+                report, ["file": path],
+                "Saved the profile, its keys and \(report.cardCount.counted("card")) to \(path).")
+            return 0
+        })
+
+    private static let restoreBackup: Command = Command(
+        name: "restore", operands: "FILE", operandCount: 1...1, summary: "Bring a backup back",
+        discussion: """
+            A registry that can still be read is merged with it, so that no spent tap and no revoked card comes back.
+            A damaged one is set aside.
+            """,
+        options: Option.store, example: "ntag424 backup restore monday.backup --dir recovered",
+        action: .run { arguments in
+            let (directory, address) = (try arguments.directory(), try arguments.registryAddress())
+            let (outcome, report) = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
+                .restore(
+                    from: arguments.operands[0],
+                    to: address.isPostgresAddress ? .registry { try arguments.openRegistry() } : .sqlite(path: address))
+            try arguments.console.emit(
+                report, ["dir": directory.path, "registry": try arguments.registryName(), "outcome": outcome.rawValue],
+                "\(outcome == .merged ? "Merged" : "Restored") the backup of \(report.time), with "
+                    + "\(report.cardCount.counted("card")), into \(directory.path).")
+            return 0
+        })
+}
+
+extension Console {
+    fileprivate func emit(
+        _ report: Backup.Report, _ fields: KeyValuePairs<String, (any JSONConvertible)?>, _ line: String
+    )
+        throws(NTAGError)
+    {
+        for warning in report.warnings { warn(warning) }
+        let shared = JSON([
+            "status": "ok", "time": report.time, "cards": report.cardCount,
+            "warnings": report.warnings.isEmpty ? nil : report.warnings,
+        ])
+        try emit(.object(shared.members + JSON(fields).members), [line])
+    }
+}

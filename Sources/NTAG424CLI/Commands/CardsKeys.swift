@@ -1,0 +1,58 @@
+import NTAG424Bolt
+import NTAG424IO
+import NTAG424Profile
+
+extension Option {
+    fileprivate static let qr: Option = Option("qr", help: "Show them as the wipe code for the Bolt phone app")
+}
+
+extension Command {
+    static let cardKeys: Command = Command(
+        name: "keys", operands: "CARD", operandCount: 1...1, summary: "Print a card's five keys in the clear",
+        discussion: """
+            \(Arguments.cardNote) Whoever sees the keys can forge the card's taps and wipe it, so their release goes
+            into its history. --generation picks another than the present one, and --keyset the set that it had. For a
+            card that is not on record, --keyset gives the keys that it would get.
+            """,
+        options: [.qr, .generation, .keyset, .reason, .masterKey] + Option.store,
+        example: "ntag424 cards keys 04A39493CC8680 --json",
+        action: .run { arguments in
+            try arguments.checkExclusive(.qr, .json)
+            var chosen = try arguments.integer(.generation, in: 0...UInt32.max)
+            let profile = try arguments.storedProfile()
+            let issuedKeys = try profile.issuedKeys(registry: arguments.openRegistry(for: profile))
+            let (registry, console, set) = (
+                issuedKeys.registry, arguments.console, issuedKeys.set(named: arguments[.keyset])
+            )
+            let uid = try arguments.card(in: registry)
+            let record = try registry.card(uid)
+            if let set, chosen == nil, record?.keyset != set.name {
+                guard record == nil else {
+                    throw arguments.misuse("the card is in another key set, so --keyset needs --generation")
+                }
+                chosen = set.firstGeneration
+            }
+            var card =
+                try chosen == nil
+                ? registry.knownCard(uid) : record ?? CardRecord(uid: uid, state: .pending, generation: 0)
+            card.generation = chosen ?? card.generation
+            let keys =
+                try chosen == nil
+                ? issuedKeys.keys(of: card) : issuedKeys.keys(of: uid, generation: card.generation, in: set)
+            if profile.sets.count > 1, set == nil, record?.generation != card.generation {
+                console.warn("that generation may be of another key set than these keys; --keyset names it")
+            }
+            let code = arguments.has(.qr) ? try WipeCode(keys, uid: uid).code : nil
+            if record != nil, let warning = registry.logRelease(ofKeys: [card], as: "cards keys") {
+                console.warn(warning)
+            }
+            if let code {
+                try console.write(code)
+            } else {
+                try console.emit(
+                    .object(JSON(["uid": uid, "generation": card.generation]).members + keys.exposedMembers),
+                    KeySlot.allCases.map { "k\($0.rawValue)  \(keys[$0].exposedHex())" })
+            }
+            return 0
+        })
+}

@@ -1,0 +1,73 @@
+import NTAG424Bolt
+import NTAG424Profile
+
+extension Option {
+    fileprivate static let names: Option = Option(
+        "input", "FILE", help: "Take further cards from lines, CSV or JSON in FILE, or from stdin for -")
+    fileprivate static let unmet: Option = Option(
+        "enroll", help: "Also revoke a card that has never tapped; a profile that enrolls does so anyway")
+}
+
+extension Command {
+    static let revoke: Command = changing(
+        "revoke", summary: "Refuse cards' taps from now on", isRevoked: true, options: [.unmet, .keyset, .generation])
+    static let restore: Command = changing("restore", summary: "Accept revoked cards' taps again", isRevoked: false)
+
+    private static func changing(_ name: String, summary: String, isRevoked: Bool, options: [Option] = []) -> Command {
+        Command(
+            name: name, operands: "[CARD…]", operandCount: 0...Int.max, summary: summary,
+            discussion: "\(Arguments.cardNote) It changes all of them or none.",
+            options: [.names, .column, .reason, .lnbits, .apiKey] + options + Option.store,
+            example: "ntag424 cards \(name) 04A39493CC8680 'No. 017' --reason 'ticket 4711'",
+            action: .run { arguments in
+                try arguments.check(.names, isNeededBy: .column)
+                let (console, lnbits, columns) = (
+                    arguments.console, try arguments.lnbits(), try ColumnMap(arguments.all(.column))
+                )
+                let names =
+                    try arguments.operands
+                    + (arguments[.names].map { try CardNames.read(path: $0, columns: columns) } ?? [])
+                guard !names.isEmpty else { throw arguments.misuse("give a CARD or --input") }
+                let registry = try arguments.existingRegistry()
+                let uids = try registry.resolve(names)
+                let cards: [CardRecord]
+                if let lnbits {
+                    cards = try await registry.setRevoked(isRevoked, cards: uids, at: lnbits)
+                } else {
+                    let enrolling = isRevoked ? try arguments.enrolling(uids, in: registry) : nil
+                    cards = try registry.setRevoked(isRevoked, cards: uids, enrolling: enrolling)
+                    if isRevoked, let warning = try registry.serviceWarning(for: cards) { console.warn(warning) }
+                }
+                guard cards.count > 1 else {
+                    try cards.forEach(console.emit)
+                    return 0
+                }
+                var table = try CardTable(console: console, registry: registry)
+                try table.add(cards)
+                try table.close()
+                return 0
+            })
+    }
+}
+
+extension Arguments {
+    /// Where those of the cards that the registry has not met would enroll. Nil if there are none, or none would.
+    fileprivate func enrolling(_ uids: [UID], in registry: Registry) throws -> (keyset: String, generation: UInt32)? {
+        let generation = try integer(.generation, in: 0...UInt32.max)
+        let named = try self[.keyset].map { try keyset($0, in: registry) }
+        let known = try registry.records(of: uids)
+        let unmet = Set(uids.filter { known[$0] == nil })
+        guard let example = unmet.min() else { return nil }
+        let sets =
+            try named.map { [$0] } ?? keysets(in: registry).sorted { $0.state == .current && $1.state != .current }
+        let enrolling = sets.filter { has(.unmet) || $0.options?.enrolls == true }
+        guard let set = enrolling.first else { return nil }
+        console.note("Cards that have never tapped, such as \(example): \(unmet.count).")
+        if enrolling.count > 1 {
+            console.warn(
+                "they are taken to be of the key set \(set.name), which matters if one is restored; --keyset names another"
+            )
+        }
+        return (set.name, generation ?? set.options?.generation ?? 0)
+    }
+}

@@ -1,0 +1,77 @@
+import NTAG424Bolt
+import NTAG424IO
+import NTAG424Profile
+import NTAG424Server
+
+extension Option {
+    fileprivate static let listen: Option = Option("listen", "HOST:PORT", help: "Where to listen (127.0.0.1:8425)")
+    fileprivate static let publicURL: Option = Option(
+        "public-url", "URL", help: "The https address under which phones reach it; needed except on loopback")
+    fileprivate static let cardLimit: Option = Option("count", "N", help: "Begin at most N cards")
+    fileprivate static let expires: Option = Option("expires", "MINUTES", help: "How long the links last (480)")
+}
+
+extension Command {
+    static let issuer: Command = Command(
+        name: "issuer", summary: "Let the Bolt phone apps issue cards into this registry",
+        discussion: """
+            It prints a link for programming and one for resetting. Whoever has one gets cards' keys, key 0 included.
+            They end with this process. It speaks plain HTTP, so put it behind a proxy for TLS.
+            """,
+        options: [.listen, .publicURL, .cardLimit, .expires, .keyset, .numbered, .reason, .masterKey] + Option.store,
+        example: "ntag424 issuer --public-url https://issue.example.com --count 300 --numbered 'No. {n:3}'",
+        action: .run { arguments in
+            let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8425")
+            try IssuerLinks.check(base: arguments[.publicURL] ?? "http://\(host.withPort(port))")
+            guard let minutes = Double(arguments[.expires] ?? "480"), (0...525_600).contains(minutes) else {
+                throw arguments.misuse("--expires takes a number of minutes, up to a year's")
+            }
+            let links = IssuerLinks(lifetime: .seconds(60 * minutes))
+            let issuer = try makeIssuer(arguments)
+            Interruption.catchOnce()
+            let server = try HTTPServer(host: host, port: port, find: links.action, answer: issuer.answer)
+
+            let (console, address) = (arguments.console, host.withPort(server.port))
+            let texts = IssuerLinks.Action.allCases.map {
+                links.link($0, base: arguments[.publicURL] ?? "http://\(address)")
+            }
+            let end = Timestamp.now + Int64(minutes * 60_000)
+            try console.emit(
+                JSON([
+                    "status": "ok", "listen": address, "program_link": texts[0], "reset_link": texts[1],
+                    "expires_at": Timestamp.text(end),
+                ]), ["Listening on http://\(address). The links are secret, and last until \(end.asTime)."])
+            for (title, text) in zip(["To program:", "To reset:"], texts) where !console.isJSON {
+                try console.write(["", "\(title) \(text)"])
+                if Descriptor.standardOutput.isTerminal, let code = try? QRCode(text) { try console.write(code) }
+            }
+            await Interruption.watch(server.stop).value
+            return 0
+        })
+
+    private static func makeIssuer(_ arguments: Arguments) throws -> sending Issuer {
+        let pattern = try arguments[.numbered].map(NumberPattern.init)
+        let cardLimit = try arguments.integer(.cardLimit, in: 0...1_000_000_000)
+        let profile = try arguments.storedProfile()
+        // An empty registry would take every card in use for a new one, and give its keys to whoever knows its UID.
+        try arguments.requireRegistry(for: "served")
+        if arguments.explicitRegistry == nil { try arguments.directory().checkHasRegistry() }
+        let registry = try arguments.openRegistry(patience: .seconds(5))
+        try arguments.checkKeysets(of: profile, in: registry)
+        let checker = profile.checker(registry: registry)
+        checker.trialLimit = TapChecker.serverTrialLimit
+        let issuer = try Issuer(
+            keys: profile.issuedKeys(registry: registry), checker: checker, pattern: pattern, cardLimit: cardLimit)
+        issuer.report = { [console = arguments.console] action, result in
+            switch result {
+            case .success(let card):
+                console.note(
+                    "keys released to \(action.rawValue)  \(card.uid)  generation \(card.generation)"
+                        + (card.label.map { "  \($0)" } ?? ""))
+            case .failure(let error):
+                console.note("refused to \(action.rawValue)\(error.uid.map { " \($0)" } ?? ""): \(error.message)")
+            }
+        }
+        return issuer
+    }
+}

@@ -1,0 +1,159 @@
+import NTAG424Bolt
+import NTAG424Profile
+
+/// All that the options of `program` ask for. It is checked before any card, so that a slip costs no link.
+struct ProgramJob: Sendable {
+    let profile: Profile
+    let supply: Supply
+    let options: CardLayout.Options
+    let lnbits: LNbits?
+    let enrolment: LNbitsEnrolment?
+    private let arguments: Arguments
+    private let pattern: NumberPattern?
+
+    init(_ arguments: Arguments) throws {
+        try arguments.checkExclusive(.reissue, .keys, .link, .list)
+        try arguments.checkExclusive(.reissue, .keys, .link, .lnbits)
+        try arguments.checkExclusive(.list, .label, .numbered)
+        try arguments.checkExclusive(.list, .link, .cardUID)
+        try arguments.checkExclusive(.reissue, .numbered)
+        // LNbits reads only AES taps without file data.
+        for option in [Option.enableLRP, .fileData] { try arguments.checkExclusive(.lnbits, option) }
+        try arguments.check(.list, isNeededBy: .column)
+        try arguments.check(.lnbits, isNeededBy: .paymentLimit, .dailyLimit)
+        self.arguments = arguments
+        pattern = try arguments[.numbered].map(NumberPattern.init)
+        lnbits = try arguments.lnbits()
+        enrolment = try lnbits.map { lnbits in
+            let limits = try [Option.paymentLimit, .dailyLimit].map { option in
+                guard let limit = try arguments.integer(option, in: 1...Int(Int32.max)) else {
+                    throw arguments.misuse(
+                        "--lnbits needs --\(option.name), since LNbits' default of 0 fails every tap")
+                }
+                return limit
+            }
+            return try LNbitsEnrolment(lnbits, paymentLimit: limits[0], dailyLimit: limits[1])
+        }
+        profile = try arguments.overriding(arguments.storedProfile())
+        supply = try Supply(arguments, profile)
+        options = CardLayout.Options(
+            fileData: try arguments.hex(.fileData), readLimit: try arguments.readLimit(),
+            tamperOffset: profile.tamperOffset)
+        for (row, order) in supply.orders where lnbits == nil { try check(order, at: row?.place) }
+        if lnbits?.isLoopback == true {
+            arguments.console.warn("the cards get the address of --lnbits, and no wallet can reach one on loopback")
+        }
+    }
+
+    var switches: [TagConfiguration] {
+        TagConfiguration.switches(
+            lrp: arguments.has(.enableLRP), tamperDetection: arguments.has(.enableTamper),
+            randomID: arguments.has(.randomID))
+    }
+
+    var cipher: CipherMode { arguments.has(.enableLRP) ? .lrp : profile.cipher }
+    var reissues: Bool { arguments.has(.reissue) }
+    /// LNbits gets the proving tap, so it needs no other.
+    var testsTap: Bool { arguments.has(.testTap) && lnbits == nil }
+
+    func desk(progress: @escaping StepProgress) throws -> Desk {
+        let programmer = try programmer(progress: progress)
+        let workbench = arguments.workbench(programmer)
+        var list: (rows: CardList, progress: BoltWorkbench.Progress)?
+        let program: (DNATag) async throws -> CardOutcome
+        switch supply {
+        case .order(let order):
+            program = { tag in
+                let outcome = try await programmer.program(tag, order: order)
+                if arguments.has(.label) && outcome.label != order.label {
+                    arguments.console.warn(
+                        "card \(outcome.uid) was on record, and keeps its label; `ntag424 cards label` renames it")
+                }
+                return outcome
+            }
+        case .link(let link):
+            let label = try arguments.text(arguments[.label])
+            program = { try await workbench.program($0, link: link, label: label) }
+        case .list(let rows):
+            let progress = workbench.progress(of: rows)
+            (list, program) = ((rows, progress), { try await workbench.program($0, from: progress) })
+        }
+        let worker = BatchRun.Worker(isComplete: list?.progress.isComplete ?? { false }) { tag in
+            let outcome = try await program(tag)
+            try await test(tag, after: outcome, with: programmer.issuedKeys)
+            return outcome
+        }
+        return Desk(
+            worker: worker, registry: programmer.issuedKeys.registry,
+            queue: list?.progress.orders.queue ?? programmer.numbers,
+            list: list.map { ($0.rows, $0.progress.orders) })
+    }
+
+    /// - Parameter order: Nil if a link will give it.
+    private func check(_ order: CardOrder?, at place: String?) throws {
+        guard let order else {
+            guard options.fileData == nil else {
+                throw arguments.misuse("a service's URL has no {enc} for --file-data")
+            }
+            return
+        }
+        guard let template = order.template ?? profile.template else {
+            throw NTAGError(
+                .usage, "there is no URL to write\(place.map { " for \($0)" } ?? "")",
+                hint: "give --keys, --link or --list with a URL; or add a key set that has one, with "
+                    + "`ntag424 keysets add NAME --url URL`")
+        }
+        do throws(NTAGError) {
+            _ = try CardLayout(programming: template, cipher: cipher, options: options.completed(by: order.options))
+            if testsTap { try ServiceClient.checkCanTest(template) }
+        } catch var error {
+            if let place { error.message = "\(place): \(error.message)" }
+            throw error
+        }
+    }
+
+    private func programmer(progress: @escaping StepProgress) throws -> Programmer {
+        let registry = try arguments.openRegistry(for: profile)
+        var programmer = try profile.programmer(registry: registry)
+        programmer.reissues = reissues
+        programmer.requiresKeyset = arguments.has(.keyset)
+        programmer.requiresGenuine = arguments.has(.requireGenuine)
+        programmer.enablesRandomID = arguments.has(.randomID)
+        programmer.enablesLRP = arguments.has(.enableLRP)
+        programmer.enablesTamperDetection = arguments.has(.enableTamper)
+        programmer.options = options
+        programmer.progress = progress
+        programmer.numbers = pattern.map { RowQueue($0, registry: registry) }
+        programmer.service = enrolment
+        programmer.allowsSameKeys = arguments.has(.yes)
+        programmer.catchUp.limit =
+            try arguments.integer(.catchUpLimit, in: 0...DNATag.lastCounter) ?? programmer.catchUp.limit
+        programmer.catchUp.progress = { [console = arguments.console] uid, done, total in
+            let line = "Catching up the counter of card \(uid): \(done) of \(total) reads. Leave it on the reader."
+            if done.isMultiple(of: 1000) { console.note(line) } else { console.live(line) }
+        }
+        return programmer
+    }
+
+    /// A test tap comes once the card is active, since its service may be a verifier on this registry.
+    private func test(_ tag: DNATag, after outcome: CardOutcome, with keys: IssuedKeys) async throws(NTAGError) {
+        do throws(NTAGError) {
+            if testsTap {
+                try await keys.sendTap(of: tag, uid: outcome.uid, to: arguments.serviceClient.confirm)
+            } else if let enrolment, outcome.status == .alreadyProgrammed {
+                try await keys.sendTap(of: tag, uid: outcome.uid, to: enrolment.confirm)
+            }
+        } catch var error {
+            for warning in outcome.warnings { arguments.console.warn(warning) }
+            (error.uid, error.label, error.isHalfDone) = (outcome.uid, outcome.label, outcome.status == .programmed)
+            throw error
+        }
+    }
+}
+
+extension Arguments {
+    func workbench(_ programmer: Programmer) -> BoltWorkbench {
+        // A short --timeout is about waiting for cards, and must not cut off a reply that cannot be had again.
+        BoltWorkbench(programmer: programmer, repeatsUnanswered: has(.askAgain))
+    }
+}

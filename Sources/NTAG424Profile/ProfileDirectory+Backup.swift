@@ -1,0 +1,87 @@
+internal import NTAG424IO
+
+/// Takes the profile and its keys into a backup, and puts them back. No key that may be in use is ever overwritten.
+extension ProfileDirectory {
+    /// The text of each file, by its name in the directory.
+    package typealias Contents = [String: String]
+
+    /// What restoring has to write. Working it out changes nothing.
+    package struct Restoration {
+        fileprivate var writes: [(path: String, text: [UInt8], isDamaged: Bool)] = []
+        fileprivate var keepsMarker: Bool = false
+    }
+
+    private static let profileName: String = "profile.json"
+
+    /// Each key is checked first, since a backup of a damaged one would be trusted in vain.
+    ///
+    /// - Returns: Also a warning for each master key that is kept elsewhere.
+    package func contents() throws(NTAGError) -> (files: Contents, warnings: [String]) {
+        let file = try readFile()
+        var (files, warnings): (Contents, [String]) = ([Self.profileName: String(utf8: file.text)], [])
+        for entry in file.keysets {
+            let name = entry.options.name
+            for (kind, checkValue) in entry.checkValues {
+                guard kind != .master || (entry.masterKeyCommand == nil && Files.exists(masterKeyPath(of: name))) else {
+                    warnings.append("the master key of the key set \(name) is kept elsewhere, and is not in the backup")
+                    continue
+                }
+                files[fileName(of: kind, in: name)] = try checkedKey(kind, of: entry, against: checkValue).exposedHex()
+            }
+        }
+        if Files.exists(lostRegistryMarkerPath) { files[Self.lostRegistryMarkerName] = "" }
+        return (files, warnings)
+    }
+
+    /// Refuses a directory that holds another profile, or a key that the backup's profile does not account for.
+    package func restoration(of files: Contents) throws(NTAGError) -> Restoration {
+        guard let theirs = files[Self.profileName].flatMap({ try? ProfileFile(text: Array($0.utf8)) }) else {
+            throw NTAGError(
+                .badFile, "the profile in the backup is none that this release reads", hint: "upgrade ntag424")
+        }
+        let own = try? readFile()
+        func twin(of entry: KeySetEntry) -> KeySetEntry? {
+            own?.keysets.first { $0.options.name.lowercased() == entry.options.name.lowercased() }
+        }
+        let lacking = theirs.keysets.filter { twin(of: $0) == nil }
+        guard theirs.keysets.allSatisfy({ twin(of: $0)?.checkValues ?? $0.checkValues == $0.checkValues }),
+            own == nil || lacking.count < theirs.keysets.count
+        else {
+            throw NTAGError(
+                .profileExists, "\(path) holds a profile with other keys than the backup's",
+                hint: "nothing was changed; restore into an empty directory with --dir")
+        }
+        var restoration = Restoration(keepsMarker: files[Self.lostRegistryMarkerName] != nil)
+        for entry in theirs.keysets {
+            for kind in KeySetEntry.Key.allCases {
+                let (name, path) = (entry.options.name, path(of: kind, in: entry.options.name))
+                guard let hex = files[fileName(of: kind, in: name)] else { continue }
+                let (key, present) = (try MasterKey(hex: hex), try? readKey(kind, in: name))
+                guard present != key else { continue }
+                // Where the profile here agrees with the backup, another key in this file is a damaged one.
+                guard present == nil || twin(of: entry) != nil else { throw exists(path) }
+                restoration.writes.append((path, key.fileText, Files.exists(path)))
+            }
+        }
+        if var own {
+            own.keysets += lacking
+            if !lacking.isEmpty { restoration.writes.append((Files.resolved(profilePath), own.text, false)) }
+        } else {
+            restoration.writes.append((profilePath, theirs.text, hasProfile))
+        }
+        return restoration
+    }
+
+    /// Call it once the registry is back, so that a run that is cut short leaves no profile with an empty one.
+    ///
+    /// - Parameter suffix: Goes on the name of each damaged file, which is kept.
+    /// - Returns: Those files.
+    package func restore(_ restoration: Restoration, keepingAs suffix: String) throws(NTAGError) -> [String] {
+        for (path, text, isDamaged) in restoration.writes {
+            guard !isDamaged || rename(path, path + suffix) == 0 else { throw .cannotWrite(path, SystemError()) }
+            try write(text, to: path, replacing: true)
+        }
+        if restoration.keepsMarker { try markRegistryAsLost() } else { unlink(lostRegistryMarkerPath) }
+        return restoration.writes.filter(\.isDamaged).map { $0.path + suffix }
+    }
+}

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# A profile with a card.
+issue_card --scheme bolt
