@@ -7,7 +7,7 @@ package struct Backup {
     /// Where a restored registry goes.
     package enum Target {
         case sqlite(path: String)
-        /// One that is open, and so can be read.
+        /// Opens one of another store, which is merged with the backup.
         case registry(() throws -> Registry)
     }
 
@@ -35,9 +35,14 @@ package struct Backup {
         (self.directory, self.isRegistryElsewhere) = (directory, isRegistryElsewhere)
     }
 
+    /// Whether a file starts as a backup does. A pipe has no size, and is left unread.
+    package static func isBackup(_ path: String) -> Bool {
+        Files.size(of: path) ?? 0 > 0 && (try? BackupFile.read(path, extractingTo: nil)) != nil
+    }
+
     /// The registry is saved as it is at one moment, while others go on using it.
     package func create(at path: String, from registry: Registry) throws -> Report {
-        try checkMayReplace(path, with: directory.contents().files)
+        try checkMayReplace(path, with: directory.contents().files, cardCount: registry.cardCount())
         return try withScratchDatabase { database in
             let time = Timestamp.now
             let count = try Registry.sqlite(at: database).merge(from: registry).cardCount
@@ -46,7 +51,7 @@ package struct Backup {
             // Read last, so that it has every key set that the registry knew.
             let (files, warnings) = try directory.contents()
             do throws(SystemError) {
-                try BackupFile(time: time, wasRegistryElsewhere: isRegistryElsewhere, files: files)
+                try BackupFile(time: time, wasRegistryElsewhere: isRegistryElsewhere, cardCount: count, files: files)
                     .write(to: path, database: database)
             } catch {
                 throw NTAGError.cannotWrite(path, error)
@@ -60,13 +65,18 @@ package struct Backup {
         try withScratchDatabase { database in
             let backup = try BackupFile.read(path, extractingTo: database)
             let restoration = try directory.restoration(of: backup.files)
-            let count = try Registry.sqlite(at: database).cardCount()
-            var report = Report(time: Timestamp.text(backup.time), cardCount: count, warnings: [])
+            // Opening it brings it to this release's schema, and refuses a later one's.
+            _ = try Registry.sqlite(at: database)
+            var report = Report(time: Timestamp.text(backup.time), cardCount: backup.cardCount, warnings: [])
             let suffix = ".damaged-\(Timestamp.now)"
             try directory.makeDirectory()
             let outcome = try restoreRegistry(from: database, to: target, keepingAs: suffix, &report)
             report.warnings += try directory.restore(restoration, keepingAs: suffix).map {
                 "a damaged file is now \($0), and the backup's has taken its place"
+            }
+            let revival = Self.revival(since: report.time)
+            if !isRegistryElsewhere, try directory.restoreMarker(from: backup.files) {
+                report.warnings += ["cards enroll again"] + (report.warnings.contains(revival) ? [] : [revival])
             }
             if backup.wasRegistryElsewhere && !isRegistryElsewhere {
                 report.warnings.append(
@@ -122,14 +132,22 @@ package struct Backup {
             + "repeat those. Cards issued since then are unknown until `ntag424 program` sees them again"
     }
 
-    /// The file may be the only copy of a master key, so only a backup whose keys the new one has too is replaced.
-    private func checkMayReplace(_ path: String, with files: ProfileDirectory.Contents) throws(NTAGError) {
+    /// The file may be the only copy of a key, so it is replaced only by a backup that has all its keys and as many cards.
+    private func checkMayReplace(_ path: String, with files: ProfileDirectory.Contents, cardCount: Int)
+        throws(NTAGError)
+    {
         guard Files.size(of: path) ?? 0 > 0 else { return }
-        let keys = (try? BackupFile.read(path, extractingTo: nil))?.files.filter { $0.key.hasSuffix(".key") }
-        guard keys?.allSatisfy({ files[$0.key] == $0.value }) == true else {
+        guard let earlier = try? BackupFile.read(path, extractingTo: nil),
+            ProfileDirectory.contents(files, cover: earlier.files)
+        else {
             throw NTAGError(
                 .usage, "the output would overwrite \(path), which is no earlier backup of these keys",
                 hint: "name another file")
+        }
+        guard earlier.cardCount <= cardCount else {
+            throw NTAGError(
+                .usage, "the backup in \(path) has \(earlier.cardCount) cards, and the registry only \(cardCount)",
+                hint: "check --db, or restore that backup if the registry was lost; else name another file")
         }
     }
 

@@ -14,6 +14,7 @@ struct BackupFile {
     let time: Int64
     /// Whether the registry was another than the directory's own.
     let wasRegistryElsewhere: Bool
+    let cardCount: Int
     let files: ProfileDirectory.Contents
 
     /// - Parameter database: The registry, closed.
@@ -21,7 +22,7 @@ struct BackupFile {
         let (source, output) = (try Descriptor(path: database, flags: O_RDONLY), try OutputFile.delivering(to: path))
         let header = JSON([
             Self.mark: Self.format, "time": Timestamp.text(time), "registry_elsewhere": wasRegistryElsewhere,
-            "registry_size": Files.size(of: database),
+            "cards": cardCount, "registry_size": Files.size(of: database),
             "files": JSON.object(files.sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) }),
         ])
         var (chunk, checksum): ([UInt8], [UInt8]) = (Array("\(header.text)\n".utf8), [])
@@ -49,7 +50,7 @@ struct BackupFile {
             guard let time = Timestamp.parse(try header.string("time")) else { throw FormatFlaw("it has no time") }
             let files = try header.member("files")
             return try BackupFile(
-                time: time, wasRegistryElsewhere: header.bool("registry_elsewhere"),
+                time: time, wasRegistryElsewhere: header.bool("registry_elsewhere"), cardCount: header.integer("cards"),
                 files: Dictionary(files.members.map { ($0.name, try files.string($0.name)) }) { $1 })
         } catch let error as SystemError {
             throw .cannotRead(path, error)

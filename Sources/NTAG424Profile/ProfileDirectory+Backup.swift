@@ -8,7 +8,6 @@ extension ProfileDirectory {
     /// What restoring has to write. Working it out changes nothing.
     package struct Restoration {
         fileprivate var writes: [(path: String, text: [UInt8], isDamaged: Bool)] = []
-        fileprivate var keepsMarker: Bool = false
     }
 
     private static let profileName: String = "profile.json"
@@ -35,7 +34,7 @@ extension ProfileDirectory {
 
     /// Refuses a directory that holds another profile, or a key that the backup's profile does not account for.
     package func restoration(of files: Contents) throws(NTAGError) -> Restoration {
-        guard let theirs = files[Self.profileName].flatMap({ try? ProfileFile(text: Array($0.utf8)) }) else {
+        guard let theirs = Self.profile(in: files) else {
             throw NTAGError(
                 .badFile, "the profile in the backup is none that this release reads", hint: "upgrade ntag424")
         }
@@ -51,7 +50,7 @@ extension ProfileDirectory {
                 .profileExists, "\(path) holds a profile with other keys than the backup's",
                 hint: "nothing was changed; restore into an empty directory with --dir")
         }
-        var restoration = Restoration(keepsMarker: files[Self.lostRegistryMarkerName] != nil)
+        var restoration = Restoration()
         for entry in theirs.keysets {
             for kind in KeySetEntry.Key.allCases {
                 let (name, path) = (entry.options.name, path(of: kind, in: entry.options.name))
@@ -81,7 +80,26 @@ extension ProfileDirectory {
             guard !isDamaged || rename(path, path + suffix) == 0 else { throw .cannotWrite(path, SystemError()) }
             try write(text, to: path, replacing: true)
         }
-        if restoration.keepsMarker { try markRegistryAsLost() } else { unlink(lostRegistryMarkerPath) }
         return restoration.writes.filter(\.isDamaged).map { $0.path + suffix }
+    }
+
+    /// Call it once the directory's own registry is restored. A backup of one that replaced a lost one is marked too.
+    ///
+    /// - Returns: Whether the mark of a loss was removed, so that cards enroll again.
+    package func restoreMarker(from files: Contents) throws(NTAGError) -> Bool {
+        guard files[Self.lostRegistryMarkerName] != nil else { return unlink(lostRegistryMarkerPath) == 0 }
+        try markRegistryAsLost()
+        return false
+    }
+
+    /// Whether these files have all that the others have: each key set, and each key file.
+    package static func contents(_ files: Contents, cover others: Contents) -> Bool {
+        guard let new = profile(in: files), let old = profile(in: others) else { return false }
+        return old.keysets.allSatisfy { entry in new.keysets.contains { $0.checkValues == entry.checkValues } }
+            && others.allSatisfy { !$0.key.hasSuffix(".key") || files[$0.key] == $0.value }
+    }
+
+    private static func profile(in files: Contents) -> ProfileFile? {
+        files[profileName].flatMap { try? ProfileFile(text: Array($0.utf8)) }
     }
 }

@@ -30,17 +30,26 @@ extension IssuedKeys {
         return warnings
     }
 
+    /// Whether `adopt` has recorded the current set in this registry. One that replaces a lost registry has not met it.
+    package func isAdopted() throws(NTAGError) -> Bool { try registry.hasProfile(withMACKeys: macKeysFingerprint()) }
+
+    /// The set's own fingerprints are the same on every machine, whichever other sets it has.
+    private var ownSealer: Sealer { current.keys.sealer ?? sealer }
+
+    private func macKeysFingerprint() throws(NTAGError) -> [UInt8] {
+        let keys = try current.keys.keys(for: UID(number: 0), generation: 0)
+        return ownSealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
+    }
+
     /// Adds this profile to those that cards in use may follow, and says how each earlier one differs from it.
     private func record(_ template: URLTemplate?, _ cipher: CipherMode, hasCardsInUse: Bool) throws(NTAGError)
         -> [String]
     {
         let keys = try current.keys.keys(for: UID(number: 0), generation: 0)
-        // The set's own fingerprints are the same on every machine, whichever other sets it has.
-        let sealer = current.keys.sealer ?? sealer
-        let macKeys = sealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
+        let macKeys = try macKeysFingerprint()
         // Encrypted PICC data shows its mode by its length.
         let mode = template?.has(.picc) == true ? "" : cipher.rawValue
-        let settings = sealer.fingerprint(KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes } + mode.utf8)
+        let settings = ownSealer.fingerprint(KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes } + mode.utf8)
         let profile = ProfileRecord(settings: settings, template: template?.description)
         return try registry.add(profile, macKeys: macKeys, hasCardsInUse: hasCardsInUse).map { other in
             if other == .unknown { return "whose template, fixed keys and slots are not on record" }

@@ -9,7 +9,10 @@ package struct PhoneIssuing {
 
     private var registry: Registry { keys.registry }
 
-    /// - Parameter checker: Must be on the same registry.
+    /// - Parameters:
+    ///   - keys: Its current set must give each generation another MAC key, since a reset gives the keys away.
+    ///   - checker: Must be on the same registry.
+    ///   - pattern: Labels the cards.
     package init(keys: IssuedKeys, checker: TapChecker, pattern: NumberPattern?) {
         (self.keys, self.checker) = (keys, checker)
         numbers = pattern.map { RowQueue($0, registry: keys.registry) }
@@ -72,10 +75,10 @@ package struct PhoneIssuing {
         guard [.active, .wiping].contains(card.state) || card.activatesOnTap, card.keyID == tap.keyID,
             try !isHalfMoved(card)
         else { throw Self.refusal("the card is \(card.state.rawValue)", uid, hint: "take it to the workbench") }
-        // Stored keys are a service's, whose spent taps are not known here. The others must never be in use again.
+        // Stored keys are a service's, whose spent taps are not known here. Another set's meta key is not this link's to give.
         guard try registry.issue(of: uid, generation: card.generation)?.sealedKeys == nil,
-            try keys.set(of: card).keys.renewsMACKey
-        else { throw Self.refusal("the card's keys are not for a phone", uid, hint: "wipe it at the workbench") }
+            card.keyset == keys.current.name
+        else { throw Self.refusal("the card's keys are not this link's", uid, hint: "wipe it at the workbench") }
         let cardKeys = try keys.keys(of: card)
         let reading = CounterReading(CounterID(uid: uid, keyID: tap.keyID), counter: counter)
         guard try registry.release(forWiping: card, replacing: previous, on: reading) else {
@@ -91,12 +94,5 @@ package struct PhoneIssuing {
 
     private static func refusal(_ cause: String, _ uid: UID?, hint: String) -> NTAGError {
         NTAGError(.wrongState, cause, hint: hint, uid: uid)
-    }
-}
-
-extension CardKeySource {
-    /// Whether each generation has another MAC key, so that a counter may start again.
-    package var renewsMACKey: Bool {
-        get throws(NTAGError) { try sharedKeys().file == nil && hasGenerations }
     }
 }

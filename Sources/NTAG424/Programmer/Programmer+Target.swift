@@ -141,10 +141,7 @@ extension Programmer {
         _ target: ProgramTarget, on card: CardSnapshot, issuedAs issue: StoredIssue?, against source: any OrderSource
     ) throws(NTAGError) -> [String] {
         try checkIsNotRevoked(target.record)
-        if let service {
-            try service.checkServes(target.url?.template ?? card.template)
-            return []
-        }
+        if let service { return try service.check(card.uid, issuedWith: target.url?.template ?? card.template) }
         let wantedKeys = source.knownKeys(for: card.uid)
         guard wantedKeys.isEmpty || wantedKeys.contains(target.keys) else {
             throw NTAGError(

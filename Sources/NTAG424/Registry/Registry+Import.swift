@@ -18,7 +18,8 @@ package struct ImportResult {
         case merged
         /// The registry has a later generation, which stays.
         case outdated
-        /// It has the MAC key under which it was revoked or wiped, so it came in as revoked.
+        /// It was revoked after the file was made, or has the MAC key under which it was revoked or wiped. So it came
+        /// in as revoked.
         case keptRevoked
     }
 
@@ -95,7 +96,7 @@ extension Registry {
                 ([], [], [:], [])
         for imported in imports {
             let (card, uid) = (imported.card, imported.card.record.uid)
-            let (previous, result) = (known[uid], Self.merge(imported, over: known[uid]?.record))
+            let (previous, result) = (known[uid], Self.merge(imported, over: known[uid]))
             results.append(result)
             for (keyID, spent) in card.counters(addedTo: previous) {
                 counters[CounterID(uid: uid, keyID: keyID)] = spent
@@ -145,8 +146,8 @@ extension Registry {
         try IssueIndex(store: store, keys: keys).update(earlier, adding: added, removing: replaced)
     }
 
-    private static func merge(_ imported: CardImport, over previous: CardRecord?) -> ImportResult {
-        let incoming = imported.card.record
+    private static func merge(_ imported: CardImport, over full: FullRecord?) -> ImportResult {
+        let (incoming, previous) = (imported.card.record, full?.record)
         guard var known = previous else { return ImportResult(previous: nil, record: incoming, outcome: .merged) }
         guard incoming.generation >= known.generation else {
             return ImportResult(previous: previous, record: known, outcome: .outdated)
@@ -155,12 +156,14 @@ extension Registry {
             // Under the same MAC key the old card's taps would pass again. A stated generation is enough to end a
             // wipe, but not a revocation.
             let barred: [CardState] = imported.statesGeneration ? [.revoked] : [.revoked, .wiping, .wiped]
-            let revivesOldTaps =
-                (incoming.state == .active || incoming.activatesOnTap) && barred.contains(known.state)
-                && (known.keyID == incoming.keyID)
+            let hasSameKey = barred.contains(known.state) && known.keyID == incoming.keyID
+            // A revocation is about the card as it was then, even if the record was behind.
+            let revocation = known.state == .revoked ? full?.events.last { $0.kind == .revoked }?.time : nil
+            let isRevokedSince = revocation ?? .min > imported.card.events.last?.time ?? .max
+            let staysRevoked = (incoming.state == .active || incoming.activatesOnTap) && (hasSameKey || isRevokedSince)
             return ImportResult(
-                previous: previous, record: revivesOldTaps ? incoming.with(.revoked) : incoming,
-                outcome: revivesOldTaps ? .keptRevoked : .merged)
+                previous: previous, record: staysRevoked ? incoming.with(.revoked) : incoming,
+                outcome: staysRevoked ? .keptRevoked : .merged)
         }
         (known.label, known.issuedAt) = (incoming.label ?? known.label, known.issuedAt ?? incoming.issuedAt)
         if known.keyID == incoming.keyID || known.keyID == nil { known.keyset = incoming.keyset }

@@ -9,6 +9,10 @@ struct ProfileRecord: Equatable {
 }
 
 extension Registry {
+    func hasProfile(withMACKeys macKeys: [UInt8]) throws(NTAGError) -> Bool {
+        try !store.profiles(sharing: macKeys).isEmpty
+    }
+
     /// Records a new profile, and gives the other profiles that cards in use may follow.
     ///
     /// - Parameters:

@@ -17,11 +17,12 @@ extension Registry {
                     guard isRevoked, let (keyset, generation) = enrolling else { throw .unknownCard(uid) }
                     return CardRecord(uid: uid, state: target, generation: generation, keyset: keyset)
                 }
-                guard [origin, target].contains(card.state) || (isRevoked && card.activatesOnTap) else {
+                guard [origin, target].contains(card.state) || (isRevoked && card.canBeRevoked) else {
                     throw NTAGError(
                         .wrongState, "card \(uid) is \(card.state.rawValue), not \(origin.rawValue)",
                         hint:
-                            "nothing was changed; its taps are refused as it is, and only `ntag424 program` makes it active",
+                            "nothing was changed; its taps are refused here as it is, and only `ntag424 program` makes it active. "
+                            + "If it is at LNbits too, revoke it with --lnbits",
                         uid: uid)
                 }
                 return card.with(target)
@@ -32,4 +33,9 @@ extension Registry {
             return records
         }
     }
+}
+
+extension CardRecord {
+    /// A pending card can be too if a phone or a vendor programs it, since it may become active without being laid here.
+    package var canBeRevoked: Bool { isInUse || (state == .pending && keyVersion == nil) }
 }

@@ -94,7 +94,7 @@ package final class Issuer {
         }
         guard set.keys.roles == .standard else { throw refusal("they put the keys of a tap in slots 1 and 2") }
         guard set.plainMirrorCipher != .lrp else { throw refusal("they do not speak LRP") }
-        guard try set.keys.renewsMACKey else {
+        guard try set.keys.sharedKeys().file == nil, set.keys.hasGenerations else {
             throw refusal(
                 "a reset restarts the card's counter, so each issue needs a new MAC key, which only the scheme bolt "
                     + "without a fixed file key gives")

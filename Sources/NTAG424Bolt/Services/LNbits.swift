@@ -3,10 +3,11 @@ internal import NTAG424IO
 /// One wallet at LNbits, through the API of its boltcards extension.
 package struct LNbits: Sendable, CustomReflectable {
     /// A card as LNbits lists it.
-    package struct Card {
+    package struct Card: Sendable {
         let id: String
         let externalID: String
         let isEnabled: Bool
+        let limits: [JSON?]
         package let keys: BoltKeys
     }
 
@@ -118,6 +119,7 @@ package struct LNbits: Sendable, CustomReflectable {
 extension LNbits.Card {
     fileprivate init(_ json: JSON) throws(FormatFlaw) {
         (id, externalID, isEnabled) = try (json.string("id"), json.string("external_id"), json.bool("enable"))
+        limits = [json["tx_limit"], json["daily_limit"]]
         // Both go into URLs.
         guard [id, externalID].allSatisfy({ $0.wholeMatch(of: /[A-Za-z0-9_-]{1,64}/) != nil }) else {
             throw FormatFlaw("a card's id is none that fits a URL")

@@ -8,12 +8,20 @@ package struct LNbitsEnrolment: CardService, Sendable {
     private let lnbits: LNbits
     /// In satoshis. With the limits of 0 that LNbits defaults to, every tap fails.
     private let limits: (perPayment: Int, perDay: Int)
+    /// The cards that had other limits when `connect` looked.
+    private var otherwiseLimited: Set<UID> = []
 
     package init(_ lnbits: LNbits, paymentLimit: Int, dailyLimit: Int) throws(NTAGError) {
         self.lnbits = lnbits
         limits = (paymentLimit, dailyLimit)
         // LNbits' ids have 22 characters.
         _ = try CardLayout(programming: template(id: String(repeating: "x", count: 22)), cipher: .aes)
+    }
+
+    /// Call it before the first card, since a wrong address or API key would fail each of them.
+    package mutating func connect() async throws(NTAGError) {
+        let wanted = [limits.perPayment.json, limits.perDay.json]
+        otherwiseLimited = Set(try await lnbits.cards().filter { $0.value.limits != wanted }.keys)
     }
 
     /// The keys are random, so that LNbits learns none that other cards share. It keeps three, and its wipe code repeats
@@ -31,11 +39,14 @@ package struct LNbitsEnrolment: CardService, Sendable {
         return order
     }
 
-    package func checkServes(_ template: URLTemplate?) throws(NTAGError) {
-        guard template?.description.lowercased().hasPrefix(lnbits.scanBase.lowercased()) != true else { return }
-        throw NTAGError(
-            .wrongState, "the card is already issued, and not for this LNbits",
-            hint: "nothing was changed; run `ntag424 wipe` on it first")
+    package func check(_ uid: UID, issuedWith template: URLTemplate?) throws(NTAGError) -> [String] {
+        guard template?.description.lowercased().hasPrefix(lnbits.scanBase.lowercased()) == true else {
+            throw NTAGError(
+                .wrongState, "the card is already issued, and not for this LNbits",
+                hint: "nothing was changed; run `ntag424 wipe` on it first")
+        }
+        guard otherwiseLimited.contains(uid) else { return [] }
+        return ["card \(uid) keeps the limits that it was begun with; change them in LNbits, or wipe it first"]
     }
 
     package func confirm(tap url: String) async throws(NTAGError) {

@@ -60,7 +60,7 @@ package struct ServiceClient: Sendable {
         guard (200..<300).contains(status), let json = try? JSON(parsing: TextDecoder.utf8(from: reply)),
             case .object = json, json["detail"] == nil, json["error"] ?? .bool(false) == .bool(false)
         else { return false }
-        return (try? json.string("status")).map { ["ok", "valid", "success"].contains($0.lowercased()) } ?? true
+        return json["status"] == nil || ["ok", "valid", "success"].contains((try? json.string("status"))?.lowercased())
     }
 
     /// `lnurlw://` stands for https, and for http at an onion host (LUD-17). A service on loopback has no certificate.

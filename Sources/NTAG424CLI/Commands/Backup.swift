@@ -21,7 +21,7 @@ extension Command {
             }
             try directory.checkHasProfile()
             try arguments.requireRegistry(for: "saved")
-            try arguments.checkMayOverwrite(path)
+            if !Backup.isBackup(path) { try arguments.checkMayOverwrite(path) }
             let report = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
                 .create(at: path, from: arguments.existingRegistry())
             try arguments.console.emit(

@@ -21,6 +21,7 @@ extension Command {
             example: "ntag424 cards \(name) 04A39493CC8680 'No. 017' --reason 'ticket 4711'",
             action: .run { arguments in
                 try arguments.check(.names, isNeededBy: .column)
+                for option in options { try arguments.checkExclusive(.lnbits, option) }
                 let (console, lnbits, columns) = (
                     arguments.console, try arguments.lnbits(), try ColumnMap(arguments.all(.column))
                 )
@@ -36,7 +37,7 @@ extension Command {
                 } else {
                     let enrolling = isRevoked ? try arguments.enrolling(uids, in: registry) : nil
                     cards = try registry.setRevoked(isRevoked, cards: uids, enrolling: enrolling)
-                    if isRevoked, let warning = try registry.serviceWarning(for: cards) { console.warn(warning) }
+                    if let warning = try registry.serviceWarning(for: cards) { console.warn(warning) }
                 }
                 guard cards.count > 1 else {
                     try cards.forEach(console.emit)

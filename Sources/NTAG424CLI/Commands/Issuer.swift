@@ -52,16 +52,25 @@ extension Command {
     private static func makeIssuer(_ arguments: Arguments) throws -> sending Issuer {
         let pattern = try arguments[.numbered].map(NumberPattern.init)
         let cardLimit = try arguments.integer(.cardLimit, in: 0...1_000_000_000)
-        let profile = try arguments.storedProfile()
+        let stored = try arguments.storedProfile()
         // An empty registry would take every card in use for a new one, and give its keys to whoever knows its UID.
         try arguments.requireRegistry(for: "served")
-        if arguments.explicitRegistry == nil { try arguments.directory().checkHasRegistry() }
+        let profile = try arguments.allowedToVerify(stored)
         let registry = try arguments.openRegistry(patience: .seconds(5))
         try arguments.checkKeysets(of: profile, in: registry)
+        let keys = try profile.issuedKeys(registry: registry)
+        guard try keys.isAdopted() || arguments.explicitRegistry != nil else {
+            throw NTAGError(
+                .registryUnavailable,
+                "the registry was made after the key set \(profile.keyset), so it may lack cards that are in use",
+                hint:
+                    "give --db if yours is elsewhere, restore a backup, or issue from a new set, made with `ntag424 keysets add`"
+            )
+        }
         let checker = profile.checker(registry: registry)
         checker.trialLimit = TapChecker.serverTrialLimit
         let issuer = try Issuer(
-            keys: profile.issuedKeys(registry: registry), checker: checker, pattern: pattern, cardLimit: cardLimit)
+            keys: keys, checker: checker, pattern: pattern, cardLimit: cardLimit)
         issuer.report = { [console = arguments.console] action, result in
             switch result {
             case .success(let card):

@@ -29,7 +29,8 @@ extension Command {
         ] + Option.card + Option.store,
         example: "ntag424 program --reader ACR122 --count 50 --numbered 'No. {n:3}'",
         action: .run { arguments in
-            let (run, job) = try (CardRun(arguments), ProgramJob(arguments))
+            let run = try CardRun(arguments)
+            var job = try ProgramJob(arguments)
             guard !arguments.has(.dryRun) else {
                 for (row, order) in job.supply.orders {
                     try DryRun(console: arguments.console).program(order, row: row, job)
@@ -37,8 +38,7 @@ extension Command {
                 return 0
             }
             try arguments.confirm(job.switches)
-            // A wrong address or API key would fail every card.
-            _ = try await job.lnbits?.cards()
-            return try await run.run { try job.desk(progress: run.progress) }
+            try await job.enrolment?.connect()
+            return try await run.run { [job] in try job.desk(progress: run.progress) }
         })
 }

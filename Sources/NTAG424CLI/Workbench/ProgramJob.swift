@@ -6,8 +6,7 @@ struct ProgramJob: Sendable {
     let profile: Profile
     let supply: Supply
     let options: CardLayout.Options
-    let lnbits: LNbits?
-    let enrolment: LNbitsEnrolment?
+    var enrolment: LNbitsEnrolment?
     private let arguments: Arguments
     private let pattern: NumberPattern?
 
@@ -23,7 +22,7 @@ struct ProgramJob: Sendable {
         try arguments.check(.lnbits, isNeededBy: .paymentLimit, .dailyLimit)
         self.arguments = arguments
         pattern = try arguments[.numbered].map(NumberPattern.init)
-        lnbits = try arguments.lnbits()
+        let lnbits = try arguments.lnbits()
         enrolment = try lnbits.map { lnbits in
             let limits = try [Option.paymentLimit, .dailyLimit].map { option in
                 guard let limit = try arguments.integer(option, in: 1...Int(Int32.max)) else {
@@ -54,7 +53,7 @@ struct ProgramJob: Sendable {
     var cipher: CipherMode { arguments.has(.enableLRP) ? .lrp : profile.cipher }
     var reissues: Bool { arguments.has(.reissue) }
     /// LNbits gets the proving tap, so it needs no other.
-    var testsTap: Bool { arguments.has(.testTap) && lnbits == nil }
+    var testsTap: Bool { arguments.has(.testTap) && enrolment == nil }
 
     func desk(progress: @escaping StepProgress) throws -> Desk {
         let programmer = try programmer(progress: progress)

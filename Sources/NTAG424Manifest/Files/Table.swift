@@ -30,6 +30,8 @@ struct Table {
         try columns.checkAllFound(among: header == nil ? [] : fields)
         if let header {
             rows = header.rows
+            let isCertain = lineField == nil && fields.contains { $0.map(Self.headerNames.contains) == true }
+            try Self.checkOnlyTitle(in: text, above: header, isCertain: isCertain)
             let known = fields.compactMap { $0 }.filter(Entry.allNames.contains)
             guard Set(known).count == known.count else { throw FormatFlaw("line \(rows.line): a column occurs twice") }
         } else if lineField != nil {
@@ -48,6 +50,21 @@ struct Table {
             throw FormatFlaw(
                 "it is neither JSON nor CSV with a header that names a uid, label, url, link or k0 column; "
                     + "--column says what other names stand for")
+        }
+    }
+
+    /// Passing over a card would lose it in silence, as where two files have been joined.
+    ///
+    /// - Parameter isCertain: False if the header could be a row of labels. A title must then have fewer cells than it,
+    ///   or an empty row below.
+    private static func checkOnlyTitle(in text: [UInt8], above header: CSV.Header, isCertain: Bool) throws(FormatFlaw) {
+        var rows = CSV.Rows(text[...], separator: header.separator, lengthLimit: rowLimit)
+        let (width, line) = (header.cells.count { !$0.isEmpty }, header.rows.line)
+        while let cells = try rows.next()?.filter({ !$0.isEmpty }), rows.line < line {
+            let hasUID = cells.contains { UID(String(utf8: $0))?.bytes.first == 0x04 }
+            guard hasUID || (!isCertain && cells.count >= width && rows.line == line - 1) else { continue }
+            throw FormatFlaw(
+                "line \(rows.line) may be a card, but stands above the header in line \(line); put the header first")
         }
     }
 

@@ -13,6 +13,8 @@ struct ImportWarnings {
         case keptRevoked
         /// A sheet of UIDs has named a card that cannot become active.
         case keptState
+        /// It has named a card that has another label.
+        case keptLabel
         /// The file has another URL than the one that stays on record.
         case urlIgnored
         /// The record has taken the file's URL, which the card itself does not have yet.
@@ -44,11 +46,12 @@ struct ImportWarnings {
 
     mutating func note(_ row: Row) {
         let (card, record, outcome) = (row.card, row.result.record, row.result.outcome)
-        let isOnlyUID = card.keys == nil && card.generation == nil
+        let isOnlyUID = card.isOnlyUID
         let isSealed = row.issues.after.contains { $0.sealedKeys != nil }
         let topics: [Topic?] = [
             outcome == .outdated ? .outdated : outcome == .keptRevoked ? .keptRevoked : nil,
-            isOnlyUID && record.state != card.state ? .keptState : nil, urlMismatch(in: row),
+            isOnlyUID && record.state != card.state ? .keptState : nil,
+            isOnlyUID && record.label != card.label ?? record.label ? .keptLabel : nil, urlMismatch(in: row),
             record.keyset == manifest.requestedKeyset ?? record.keyset ? nil : .otherKeyset,
             record.isActive(onDerivedKeysAmong: row.issues.after) ? .derived(keyset: record.keyset) : nil,
             isSealed && record.keyset == manifest.issuedKeys?.current.name ? .sealedUnderCurrentSet : nil,
@@ -72,11 +75,14 @@ struct ImportWarnings {
                     + "\"generation\" in the entry brings them back"
             },
             cards(.keptRevoked).map {
-                "\($0), have the MAC key under which they were revoked or wiped, so they are revoked; "
-                    + "`ntag424 cards restore` accepts one that has been issued anew"
+                "\($0), were revoked after the file was made, or have the MAC key under which they were revoked or "
+                    + "wiped, so they are revoked; `ntag424 cards restore` accepts one that has been issued anew"
             },
             cards(.keptState).map {
                 "\($0), were on record in another state, and keep it; `ntag424 cards show` tells which"
+            },
+            cards(.keptLabel).map {
+                "\($0), have another label already, and keep it; `ntag424 cards label` renames one"
             },
             cards(.urlIgnored).map {
                 "for \($0), the file's URL is not the one on record and was not imported; an import changes no card, "

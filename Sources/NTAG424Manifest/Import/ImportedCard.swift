@@ -102,6 +102,9 @@ struct ImportedCard {
         try Self.check(history?.issues ?? [], in: entry)
     }
 
+    /// Whether it is a row of a vendor's sheet.
+    var isOnlyUID: Bool { keys == nil && generation == nil }
+
     /// Whether these keys are the file's, as far as it tells them.
     func has(_ others: CardKeys) -> Bool {
         KeySlot.allCases.prefix(lacksSpares ? 3 : 5).allSatisfy { keys?[$0] == others[$0] }

@@ -132,8 +132,7 @@ extension Manifest {
     private func candidates(for card: ImportedCard, in history: Registry.History, _ issuedKeys: IssuedKeys)
         throws(NTAGError) -> [UInt32]
     {
-        // A vendor's sheet has only UIDs.
-        if history.record == nil && card.keys == nil && card.generation == nil { return [firstGeneration] }
+        if history.record == nil && card.isOnlyUID { return [firstGeneration] }
         let present = history.record?.generation ?? 0
         let earlier = (0...min(present, 255)).map { present - $0 } + history.issues.map(\.generation).reversed()
         let stated = card.generation.map { [$0] } ?? []

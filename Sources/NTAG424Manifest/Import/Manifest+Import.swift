@@ -80,7 +80,7 @@ extension Manifest {
         let results = try importer.add(cards.map(\.uid)) { (index, history) throws(NTAGError) in
             let placement = try place(cards[index], in: history)
             issues.append((history.issues, history.issues.overlaid(with: placement.added)))
-            return try change(for: cards[index], placement)
+            return try change(for: cards[index], placement, over: history.record)
         }
         return zip(cards, zip(results, issues)).map { ImportWarnings.Row(card: $0, result: $1.0, issues: $1.1) }
     }
@@ -96,10 +96,14 @@ extension Manifest {
         return false
     }
 
-    private func change(for card: ImportedCard, _ placement: Placement) throws(NTAGError) -> CardImport {
+    private func change(for card: ImportedCard, _ placement: Placement, over known: CardRecord?) throws(NTAGError)
+        -> CardImport
+    {
+        // A vendor's sheet is imported again to activate its cards, which must not undo a renaming.
+        let label = (card.isOnlyUID ? known?.label : nil) ?? card.label
         var full = FullRecord(
             CardRecord(
-                uid: card.uid, state: card.state, generation: placement.generation, label: card.label,
+                uid: card.uid, state: card.state, generation: placement.generation, label: label,
                 keyVersion: card.keyVersion, keyID: placement.keyID, keyset: placement.keyset))
         (full.record.issuedAt, full.record.usage) = (card.issuedAt, card.usage)
         full.record.activatesOnTap = card.activatesOnTap

@@ -93,6 +93,37 @@ import Testing
         try await empty.json("backup", "restore", file).expectFailure("profile_exists", exit: 2)
     }
 
+    @Test func aRevocationOutlastsALaterGenerationInAnEarlierBackup() async throws {
+        let (other, newer) = (User(), user.scratch["newer"])
+        try await user.json("wipe", user.card())
+        try await user.json("program", user.card())
+        try await user.json("backup", "create", newer)
+        try await other.json("backup", "restore", file)
+        try await other.json("cards", "revoke", "Ann")
+        try await other.json("backup", "restore", newer)
+        #expect(try await other.json("verify", user.tap())["status"] == "inactive")
+    }
+
+    @Test func aLossStaysMarkedUntilTheDirectorysOwnRegistryIsRestored() async throws {
+        let marker = try user.scratch.write("dir/registry-was-lost", "")
+        try await user.json("backup", "restore", file, "--db", user.scratch["look.sqlite"])
+        #expect(Files.exists(marker))
+        #expect(try await user.json("backup", "restore", file).err.contains("may be revived"))
+        #expect(!Files.exists(marker))
+    }
+
+    @Test func nothingThatHasLessTakesABackupsPlace() async throws {
+        try await user.json("cards", "export", file).expectFailure("usage", exit: 2)
+        try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
+        try await user.json("cards", "list")
+        try await user.json("backup", "create", file).expectFailure("usage", exit: 2)
+
+        let (keyless, stranger) = (User(), try await User.initialized())
+        try await keyless.json("init", "--master-key-command", "echo \(key(1).exposedHex())")
+        #expect(try await keyless.json("backup", "create", keyless.scratch["backup"]).err.contains("not in the backup"))
+        try await stranger.json("backup", "create", keyless.scratch["backup"]).expectFailure("usage", exit: 2)
+    }
+
     @Test func noBackupIsMadeOfAMissingRegistryOrADamagedKey() async throws {
         try await user.json("backup", "create", file, "--db", user.scratch["typo"]).expectFailure(
             "registry_unavailable", exit: 3)

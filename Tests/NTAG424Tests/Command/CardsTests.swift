@@ -62,6 +62,31 @@ import Testing
         #expect(try await user.json("cards", "list").column("state") == ["active", "revoked", "revoked"])
     }
 
+    @Test(arguments: ["04AA0000000001\nuid\n04AA0000000002\n", "Ann\nName\nBob\n", "04AA0000000001,a\nuid,label\n"])
+    func aCardAboveTheHeaderIsNotTakenForATitle(text: String) async throws {
+        let user = try await User.initialized()
+        let file = try user.scratch.write("in", text)
+        for words in [
+            ["cards", "revoke", "--input"], ["cards", "import", "--keyset=default"],
+            ["program", "--dry-run", "--list"],
+        ] {
+            let result = try await user.start(words + [file, "--json"]).wait()
+            result.expectFailure("bad_file", exit: 2)
+            #expect(result["message"]?.contains("line 1 may be a card") == true)
+        }
+    }
+
+    @Test func activatingABatchUndoesNoRevocationAndNoRenaming() async throws {
+        let user = try await User.initialized()
+        let sheet = try user.scratch.write("sheet", "uid,label\n04AA0000000001,A\n04AA0000000002,B\n")
+        try await user.json("cards", "import", sheet, "--keyset=default", "--state=pending")
+        try await user.json("cards", "revoke", "A")
+        try await user.json("cards", "label", "B", "Bob")
+        #expect(try await user.json("cards", "import", sheet, "--keyset=default").err.contains("another label"))
+        let rows = try await user.json("cards", "list")
+        #expect(rows.column("state") + rows.column("label") == ["revoked", "active", "A", "Bob"])
+    }
+
     @Test func aCardThatHasNeverTappedIsRevokedWhereCardsEnroll() async throws {
         let (user, elsewhere) = (
             try await User.initialized("--url", Bench.base, "--enroll"), try await User.initialized()

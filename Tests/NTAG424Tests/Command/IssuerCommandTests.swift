@@ -89,7 +89,11 @@ private struct RunningIssuer {
         try await user.json("keysets", "verifier", user.scratch["host"])
         try await user.json("issuer", "--dir", user.scratch["host"]).expectFailure("verify_only", exit: 2)
         try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
-        try await user.json("issuer").expectFailure("registry_unavailable", exit: 3)
+        // The second time, `cards list` has put an empty registry in its place.
+        for _ in 0..<2 {
+            try await user.json("issuer").expectFailure("registry_unavailable", exit: 3)
+            try await user.json("cards", "list")
+        }
     }
 }
 #endif

@@ -114,7 +114,17 @@ import Testing
         #expect(refused["message"]?.contains("Card is disabled.") == true)
         #expect(try await user.json("cards", "list")["state"] == "pending")
         lnbits.intercept { $1() }
-        #expect(try await program()["status"] == "programmed")
+        lnbits.set("tx_limit", to: .integer(1))
+        let finished = try await program()
+        #expect(finished["status"] == "programmed")
+        #expect(finished.err.contains("keeps the limits"))
+    }
+
+    @Test func aCardThatIsPendingHereIsStillDisabledThere() async throws {
+        lnbits.intercept { $0.target.contains("/scan/") ? (502, "") : $1() }
+        try await program("--label", "Ann").expectFailure("service_unreachable", exit: 3)
+        #expect(try await run("cards", "revoke", "Ann")["state"] == "pending")
+        #expect(lnbits.scan(try await user.tap())?.field("reason") == "Card is disabled.")
     }
 
     @Test func nothingIsReportedDoneThatLNbitsDoesNotHave() async throws {
@@ -163,7 +173,8 @@ import Testing
     @Test(arguments: [
         (200, #"{"tag":"withdrawRequest"}"#, 0), (200, #"{"status":"valid"}"#, 0),
         (200, #"{"status":"ERROR","reason":"Card UID mis-match."}"#, 1), (200, #"{"detail":"1 validation error"}"#, 1),
-        (200, #"{"error":"Invalid message"}"#, 1), (200, "<html>", 1), (409, #"{"status":"replayed"}"#, 1),
+        (200, #"{"error":"Invalid message"}"#, 1), (200, "<html>", 1), (200, #"{"status":false}"#, 1),
+        (409, #"{"status":"replayed"}"#, 1),
         (302, "", 1),
         (503, "", 3),
     ])

@@ -69,17 +69,17 @@ extension Issuer {
         #expect(issuer.program(unmet.uid).body.field("K0") != unmet.keys[.master].exposedHex())
     }
 
-    @Test func onlyAFreshTapOfACardThatGetsNewKeysResetsIt() async throws {
+    @Test func onlyAFreshTapOfACardOfItsOwnSetResetsIt() async throws {
         let bench = try Bench()
-        let (own, revoked, stored, fixed) = (SoftwareTag(), SoftwareTag(), SoftwareTag(), SoftwareTag())
+        let (own, revoked, stored, staff) = (SoftwareTag(), SoftwareTag(), SoftwareTag(), SoftwareTag())
         for tag in [own, revoked] { try await bench.program(Wire(tag)) }
         try bench.registry.revoke(revoked.uid)
         try await bench.program(Wire(stored), order: CardOrder(keys: cardKeys(1)))
-        var other = try bench.adding("nxp", scheme: .an10922)
-        try await other.program(Wire(fixed))
+        var other = try bench.adding("staff")
+        try await other.program(Wire(staff))
         other.profile = try other.profile.using(keyset: "default")
         let issuer = try other.issuer()
-        for tag in [revoked, stored, fixed] { #expect(issuer.reset(try await tag.tap()).status == 403) }
+        for tag in [revoked, stored, staff] { #expect(issuer.reset(try await tag.tap()).status == 403) }
 
         let spent = try await own.tap()
         #expect(try bench.status(spent) == .valid)

@@ -80,8 +80,10 @@ final class CardInspector {
     func explain(_ error: NTAGError, in registry: Registry?, ifChanged state: String) -> NTAGError {
         var explained = error
         explained.uid = error.uid ?? uid
-        if error.label == nil, error.code != .registryUnavailable, let uid {
-            explained.label = try? registry?.card(uid)?.label
+        if error.label == nil, error.code != .registryUnavailable, let uid, let card = try? registry?.card(uid),
+            card.state != .wiped
+        {
+            explained.label = card.label
         }
         explained.isHalfDone = connection.hasChanged
         if connection.hasChanged { explained.hint += ". \(state)" }
