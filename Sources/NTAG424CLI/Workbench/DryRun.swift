@@ -54,8 +54,9 @@ struct DryRun {
         ])
         if let row {
             let cells = [
-                row.place, row.order.uid?.description ?? "any card".padded(to: 14), row.order.label ?? "-",
+                row.place, row.order.uid?.description ?? "any card".padded(to: 14),
                 template?.description ?? "URL from the service", row.order.keys == nil ? nil : "own keys",
+                row.order.label,
             ]
             return try console.emit(json, [cells.compactMap { $0 }.joined(separator: "  ")])
         }

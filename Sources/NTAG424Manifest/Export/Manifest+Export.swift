@@ -44,7 +44,7 @@ extension Manifest {
                 let summary = summary(of: card, keys: keys)
                 let line: String
                 switch format {
-                case .csv: line = CSV.row(columns.map { Self.cell(summary[$0]) })
+                case .csv: line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
                 case .json: line = JSON.object(summary.members + Self.history(of: card, retired: retired).members).text
                 case .boltWipe: line = (keys ?? .factory).wipeJSON(uid: record.uid)
                 case .lnbits:
@@ -70,8 +70,10 @@ extension Manifest {
         return (count, warnings + (unrecorded.map { [$0] } ?? []))
     }
 
-    private static func cell(_ value: JSON?) -> String {
-        if case .string(let text) = value { text } else { value?.text ?? "" }
+    private static func cell(_ value: JSON?, in column: String) -> String {
+        guard case .string(let text) = value else { return value?.text ?? "" }
+        // A spreadsheet would take such hex for a number, and drop its leading zeros unnoticed.
+        return column == "file_data" && text.allSatisfy { $0.isNumber || $0 == "E" } ? "0x" + text : text
     }
 
     private static func lnbitsWarnings(revoked: Int, withSpares: Int) -> [String] {

@@ -71,7 +71,7 @@ package struct Entry {
 
     func bytes(_ name: String) throws(FormatFlaw) -> [UInt8]? {
         guard let value = try value(name) else { return nil }
-        guard case .string(let text) = value, let bytes = Hex.decode(text.trimmedOfSpace) else {
+        guard case .string(let text) = value, let bytes = Hex.decode(text.trimmedOfSpace.trimmingPrefix("0x")) else {
             throw flaw("\(name) is not hex; in a spreadsheet, format that column as text")
         }
         return bytes

@@ -62,7 +62,8 @@ struct Table {
         let (width, line) = (header.cells.count { !$0.isEmpty }, header.rows.line)
         while let cells = try rows.next()?.filter({ !$0.isEmpty }), rows.line < line {
             let hasUID = cells.contains { UID(String(utf8: $0))?.bytes.first == 0x04 }
-            guard hasUID || (!isCertain && cells.count >= width && rows.line == line - 1) else { continue }
+            let isLikeRow = !isCertain && cells.count >= width && cells.first?.starts(with: "sep=".utf8) == false
+            guard hasUID || (isLikeRow && rows.line == line - 1) else { continue }
             throw FormatFlaw(
                 "line \(rows.line) may be a card, but stands above the header in line \(line); put the header first")
         }

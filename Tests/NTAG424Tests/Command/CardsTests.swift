@@ -108,7 +108,7 @@ import Testing
             .initialized("--template", template),
         ]
         let (user, copy, bench) = (users[0], users[1], users[2])
-        try await user.json("program", user.card(), "--label", "=Ann", "--file-data", "C0FFEE", "--read-limit", "500")
+        try await user.json("program", user.card(), "--label", "=Ann", "--file-data", "001234", "--read-limit", "500")
         try await user.json("program", user.card("other"), "--label", "Bob")
         let url = try await user.tap()
         try await user.json("verify", url, url, url)
@@ -116,7 +116,7 @@ import Testing
         #expect(
             try await user.start(["cards", "export", file, "--label", "ann"] + (withKeys ? ["--with-keys"] : [])).wait()
                 .status == 0)
-        #expect(try user.scratch.text("out.\(format)").contains("C0FFEE") == withKeys)
+        #expect(try user.scratch.text("out.\(format)").contains(format == "csv" ? ",0x001234" : "\"001234") == withKeys)
 
         for _ in 0..<2 { #expect(try await copy.json("cards", "import", file).err.contains("warning") == false) }
         #expect(try await copy.json("cards", "list").out == user.json("cards", "show", "=Ann").out)
@@ -124,13 +124,13 @@ import Testing
             try await copy.json("cards", "history").column("event")
                 == (format == "json" ? ["programmed", "imported"] : ["imported"]))
         let again = try await copy.json("cards", "export", "--with-keys")
-        #expect([again["file_data"], again["read_limit"]] == ["C0FFEE", "500"])
+        #expect([again["file_data"], again["read_limit"]] == ["001234", "500"])
 
         try await user.json("wipe", user.card())
         let programmed = try await bench.json("program", user.card(), "--list", file)
         #expect(programmed["label"] == "=Ann", "\(programmed.out)")
         #expect(!programmed.err.contains("ignored"))
-        #expect(try await bench.json("verify", user.tap())["file_data"]?.hasPrefix("C0FFEE") == true)
+        #expect(try await bench.json("verify", user.tap())["file_data"]?.hasPrefix("001234") == true)
         #expect(try await bench.json("file", "settings", "2", user.card())["read_limit"] == "500")
     }
 
@@ -175,7 +175,7 @@ import Testing
 
     @Test func aListOfLabelsIsRehearsedAndItsSummaryNamesWhatIsLeft() async throws {
         let user = try await User.initialized()
-        let list = try user.scratch.write("list", "Name\nAnn\nBob\nAnn\n")
+        let list = try user.scratch.write("list", "sep=;\nName\nAnn\nBob\nAnn\n")
         let rehearsal = try await user.run("program", "--dry-run", "--list", list)
         #expect(rehearsal.out.split(separator: "\n").map { $0.contains("Ann") } == [true, false, true])
         #expect(rehearsal.err.contains("several rows have the label \"Ann\""))
