@@ -82,7 +82,8 @@ let package: Package = Package(
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
-                "CAllocator", "NTAG424Backup", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC", "NTAG424Postgres",
+                "CAllocator", "NTAG424Backup", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC",
+                "NTAG424Postgres",
                 "NTAG424Profile", "NTAG424SQLite", "NTAG424SelfTest", "NTAG424Server", "NTAG424Vectors",
             ],
             swiftSettings: settings),

@@ -54,13 +54,6 @@ package enum Files {
         }
     }
 
-    /// Like `OutputFile.delivering(to:)`, in one piece.
-    package static func deliver(_ bytes: [UInt8], to path: String) throws(SystemError) {
-        let output = try OutputFile.delivering(to: path)
-        try output.write(bytes)
-        try output.finish()
-    }
-
     /// Fails with EEXIST rather than overwrite.
     package static func create(_ path: String, _ bytes: [UInt8]) throws(SystemError) {
         try replace(path, bytes, overwrites: false)

@@ -24,10 +24,10 @@ package struct ImportResult {
     }
 
     package let previous: CardRecord?
-    package fileprivate(set) var record: CardRecord
+    package var record: CardRecord
     package let outcome: Outcome
     /// Whether it has come by a label that another card has too.
-    package fileprivate(set) var sharesLabel: Bool = false
+    package var sharesLabel: Bool = false
 }
 
 extension Registry {
@@ -75,116 +75,5 @@ extension Registry {
         try store.transaction(cards: [], locks: [.allCards, .issues]) { () throws(NTAGError) in
             try body(Importer(registry: self, keys: keys?.tapSources ?? []))
         }
-    }
-
-    func fullRecords(of uids: [UID]) throws(NTAGError) -> [UID: FullRecord] {
-        Dictionary(try completed(store.fullRecords(uids.sorted())).map { ($0.record.uid, $0) }) { $1 }
-    }
-
-    func retire(_ keysets: Set<String>) throws(NTAGError) {
-        try store.add(keysets.map { KeySetRecord(name: $0) })
-        for name in keysets.sorted() { try store.save(isRetired: true, ofKeyset: name) }
-    }
-
-    /// Call it in a transaction that locks the cards and the issues.
-    func merge(_ imports: [CardImport], over known: [UID: FullRecord], keys: [any TapKeySource]) throws(NTAGError)
-        -> [ImportResult]
-    {
-        try add(imports.flatMap(\.card.issues), to: known, keys: keys)
-        var (results, changed, counters, events):
-            ([ImportResult], [FullRecord], [CounterID: SpentCounters], [CardEvent]) =
-                ([], [], [:], [])
-        for imported in imports {
-            let (card, uid) = (imported.card, imported.card.record.uid)
-            let (previous, result) = (known[uid], Self.merge(imported, over: known[uid]))
-            results.append(result)
-            for (keyID, spent) in card.counters(addedTo: previous) {
-                counters[CounterID(uid: uid, keyID: keyID)] = spent
-            }
-            events += card.events.filter { previous?.events.contains($0) != true }
-
-            // What is sealed belongs to one issue.
-            let isThisIssue =
-                result.record.generation == card.record.generation && result.record.keyID == card.record.keyID
-            let isNewIssue = previous?.record.generation != result.record.generation
-            if isThisIssue, let sealed = card.sealedOptions, isNewIssue || previous?.sealedOptions == nil {
-                try store.save(sealedOptions: sealed, of: uid)
-            }
-            if isThisIssue, [.pending, .wiping].contains(result.record.state), let sealed = card.sealedFormerKeys {
-                try store.save(sealedFormerKeys: sealed, of: uid)
-            } else if previous?.sealedFormerKeys != nil, [.active, .wiped].contains(result.record.state) {
-                try store.save(sealedFormerKeys: nil, of: uid)
-            }
-            guard result.record != previous?.record || !card.issues.isEmpty else { continue }
-            changed.append(FullRecord(result.record))
-            changed[changed.count - 1].sealedTapKeys = isThisIssue ? card.sealedTapKeys : nil
-        }
-        changed.sort { $0.record.uid < $1.record.uid }
-        try store.save(
-            zip(rows(for: changed.map(\.record), keys: keys), changed).map {
-                CardRow(record: $0.record, sealedTapKeys: $0.sealedTapKeys ?? $1.sealedTapKeys)
-            })
-        try store.save(counters)
-        try store.append(events)
-        try store.add(Set(results.map(\.record.keyset)).map { KeySetRecord(name: $0) })
-        return results
-    }
-
-    private func add(_ issues: [StoredIssue], to known: [UID: FullRecord], keys: [any TapKeySource]) throws(NTAGError) {
-        let replaced = issues.compactMap { issue in
-            known[issue.uid]?.issues.first { $0.generation == issue.generation && $0.sealedKeys == nil }
-        }
-        // A row or link that has gone to one card here cannot also be the source of another.
-        var used = Set(try store.issues(from: Set(issues.compactMap(\.source))).compactMap(\.source))
-        used.subtract(replaced.compactMap(\.source))
-        let added = issues.map { issue in
-            var issue = issue
-            if let source = issue.source, !used.insert(source).inserted { issue.source = nil }
-            return issue
-        }
-        let earlier = Set(issues.map(\.uid)).sorted().flatMap { known[$0]?.issues ?? [] }
-        try IssueIndex(store: store, keys: keys).update(earlier, adding: added, removing: replaced)
-    }
-
-    private static func merge(_ imported: CardImport, over full: FullRecord?) -> ImportResult {
-        let (incoming, previous) = (imported.card.record, full?.record)
-        guard var known = previous else { return ImportResult(previous: nil, record: incoming, outcome: .merged) }
-        guard incoming.generation >= known.generation else {
-            return ImportResult(previous: previous, record: known, outcome: .outdated)
-        }
-        if incoming.generation > known.generation {
-            // Under the same MAC key the old card's taps would pass again. A stated generation is enough to end a
-            // wipe, but not a revocation.
-            let barred: [CardState] = imported.statesGeneration ? [.revoked] : [.revoked, .wiping, .wiped]
-            let hasSameKey = barred.contains(known.state) && known.keyID == incoming.keyID
-            // A revocation is about the card as it was then, even if the record was behind.
-            let revocation = known.state == .revoked ? full?.events.last { $0.kind == .revoked }?.time : nil
-            let isRevokedSince = revocation ?? .min > imported.card.events.last?.time ?? .max
-            let staysRevoked = (incoming.state == .active || incoming.activatesOnTap) && (hasSameKey || isRevokedSince)
-            return ImportResult(
-                previous: previous, record: staysRevoked ? incoming.with(.revoked) : incoming,
-                outcome: staysRevoked ? .keptRevoked : .merged)
-        }
-        (known.label, known.issuedAt) = (incoming.label ?? known.label, known.issuedAt ?? incoming.issuedAt)
-        if known.keyID == incoming.keyID || known.keyID == nil { known.keyset = incoming.keyset }
-        // States only move on. Another tool's list does not know whether programming that we began was finished.
-        let movesOn = CardState.allCases.prefix { $0 != incoming.state }.contains(known.state)
-        let isBegunHere = known.state == .pending && (known.keyVersion != nil || known.activatesOnTap)
-        if movesOn && (imported.statesGeneration || !isBegunHere) { known = known.with(incoming.state) }
-        return ImportResult(previous: previous, record: known, outcome: .merged)
-    }
-}
-
-extension FullRecord {
-    /// The counters that change when this card's are added to those on record.
-    fileprivate func counters(addedTo known: FullRecord?) -> [Int64: SpentCounters] {
-        var merged = (known?.counters ?? [:]).merging(counters) { $0.union($1) }
-        // A file has only the card's totals, so what it has counted beyond the record goes to one of its MAC keys.
-        if let keyID = merged.keys.first(where: { $0 == record.keyID }) ?? merged.keys.min(), var spent = merged[keyID]
-        {
-            spent.usage = spent.usage + record.usage.excess(over: merged.values.map(\.usage).reduce(TapUsage(), +))
-            merged[keyID] = spent
-        }
-        return merged.filter { known?.counters[$0.key] != $0.value }
     }
 }
