@@ -4,6 +4,7 @@
 # Prints wall time, CPU time and peak KiB of each job on a registry of this many labelled cards.
 measure_record() {
     local size=$1 store=(--dir "$work/issuer" --db "$2")
+    rm -f "$work/backup"
     empty_registries
     awk -v count="$size" 'BEGIN { print "uid,label"; for (n = 0; n < count; n++) printf "04%012X,No. %d\n", n, n }' >"$work/sheet"
     measure "$ntag424" cards import "$work/sheet" --keyset default "${store[@]}"
