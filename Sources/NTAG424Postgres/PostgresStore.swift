@@ -19,7 +19,13 @@ final class PostgresStore: RegistryStore {
     {
         let numbers = Set(cards.lazy.map { Int($0.number % UInt64(Self.cardLocks.count)) }).union(
             locks.flatMap(\.numbers))
-        return try connection.transaction(locks: Array(numbers), body)
+        return try connection.transaction(locks: Array(numbers)) { () throws(NTAGError) in
+            // An import fills tables that have no statistics yet, and each page of it would then scan them whole.
+            if locks.contains(where: { if case .allCards = $0 { true } else { false } }) {
+                try connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
+            }
+            return try body()
+        }
     }
 
     func snapshot(_ body: ([CounterID: SpentCounters]) throws(NTAGError) -> Void) throws(NTAGError) {
