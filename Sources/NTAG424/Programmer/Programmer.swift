@@ -76,8 +76,10 @@ public struct Programmer {
 
     /// A card that only looks new is noticed when its first secret key fails to change. The switches to LRP and tamper
     /// detection come before that and cannot be undone, so with them every key is tested first.
-    static func mayAssumeNew(before switches: [TagConfiguration]) -> Bool {
-        !switches.contains { $0 == .lrp || $0.isTamperDetection }
+    ///
+    /// - Parameter hasService: A service forgets a card's earlier keys when it gets new ones, so the card must hold none.
+    static func mayAssumeNew(before switches: [TagConfiguration], hasService: Bool) -> Bool {
+        !hasService && !switches.contains { $0 == .lrp || $0.isTamperDetection }
     }
 
     /// How one pass of inspecting, planning and acting has ended.
@@ -90,8 +92,7 @@ public struct Programmer {
     }
 
     private func makePasses(over tag: DNATag, from source: any OrderSource) async throws(NTAGError) -> CardOutcome {
-        // A service forgets a card's earlier keys when it gets new ones, so the card must not hold any.
-        var mayAssumeNew = service == nil && Self.mayAssumeNew(before: switches)
+        var mayAssumeNew = Self.mayAssumeNew(before: switches, hasService: service != nil)
         for _ in 0..<3 {
             let inspector = CardInspector(tag)
             let pass: Pass

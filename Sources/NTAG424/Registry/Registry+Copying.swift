@@ -31,17 +31,12 @@ extension Registry {
 
     private func copyKeysets(from source: Registry) throws(NTAGError) -> Set<String> {
         let (theirs, ours) = (try source.keysets(), try keysets())
-        for set in theirs {
-            guard let own = ours.first(where: { $0.name == set.name })?.checkValue, own != set.checkValue ?? own else {
-                continue
-            }
-            throw NTAGError(
-                .wrongMasterKey, "the registry knows the key set \(set.name) under another master key",
-                hint: "nothing was changed; check --db")
+        for set in theirs where set.checkValue != nil {
+            try Self.check(keyset: set.name, has: set.checkValue, in: ours, hint: "nothing was changed; check --db")
         }
         try store.add(theirs)
         let retired = Set(theirs.filter(\.isRetired).map(\.name)).subtracting(ours.filter(\.isRetired).map(\.name))
-        try retire(retired)
+        try save(isRetired: true, ofKeysets: retired)
         return retired
     }
 

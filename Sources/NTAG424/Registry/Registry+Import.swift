@@ -65,7 +65,9 @@ extension Registry {
         }
 
         /// An import never ends a retirement.
-        package func retire(keysets names: Set<String>) throws(NTAGError) { try registry.retire(names) }
+        package func retire(keysets names: Set<String>) throws(NTAGError) {
+            try registry.save(isRetired: true, ofKeysets: names)
+        }
     }
 
     /// Imports all cards that `body` adds, or none. No card changes otherwise meanwhile.

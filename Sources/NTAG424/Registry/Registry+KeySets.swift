@@ -77,22 +77,32 @@ extension Registry {
     /// While a set is retired, the taps of the cards that it derives are `inactive`, and none enrolls in it.
     package func setRetired(_ isRetired: Bool, keyset name: String) throws(NTAGError) {
         try store.transaction(cards: [], locks: []) { () throws(NTAGError) in
-            try store.add([KeySetRecord(name: name)])
-            try store.save(isRetired: isRetired, ofKeyset: name)
+            try save(isRetired: isRetired, ofKeysets: [name])
         }
+    }
+
+    /// Call it in a transaction.
+    func save(isRetired: Bool, ofKeysets names: Set<String>) throws(NTAGError) {
+        try store.add(names.map { KeySetRecord(name: $0) })
+        for name in names.sorted() { try store.save(isRetired: isRetired, ofKeyset: name) }
     }
 
     package func isRetired(keyset name: String) throws(NTAGError) -> Bool {
         try keysets().contains { $0.name == name && $0.isRetired }
     }
 
+    /// Passes if the registry has no check value for that name.
+    static func check(keyset name: String, has checkValue: [UInt8]?, in known: [KeySetRecord], hint: String)
+        throws(NTAGError)
+    {
+        guard let recorded = known.first(where: { $0.name == name })?.checkValue, recorded != checkValue else { return }
+        throw NTAGError(.wrongMasterKey, "the registry knows the key set \(name) under another master key", hint: hint)
+    }
+
     private static func check(_ sources: [any TapKeySource], against known: [KeySetRecord]) throws(NTAGError) {
         for source in sources {
-            guard let recorded = known.first(where: { $0.name == source.keyset })?.checkValue,
-                recorded != source.checkValue
-            else { continue }
-            throw NTAGError(
-                .wrongMasterKey, "the registry knows the key set \(source.keyset) under another master key",
+            try check(
+                keyset: source.keyset, has: source.checkValue, in: known,
                 hint: "check --db; else give that set's own master key, or choose another name for a new set")
         }
     }

@@ -4,11 +4,6 @@ extension Registry {
         Dictionary(try completed(store.fullRecords(uids.sorted())).map { ($0.record.uid, $0) }) { $1 }
     }
 
-    func retire(_ keysets: Set<String>) throws(NTAGError) {
-        try store.add(keysets.map { KeySetRecord(name: $0) })
-        for name in keysets.sorted() { try store.save(isRetired: true, ofKeyset: name) }
-    }
-
     /// Call it in a transaction that locks the cards and the issues.
     func merge(_ imports: [CardImport], over known: [UID: FullRecord], keys: [any TapKeySource]) throws(NTAGError)
         -> [ImportResult]

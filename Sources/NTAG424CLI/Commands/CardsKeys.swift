@@ -32,25 +32,24 @@ extension Command {
                 }
                 chosen = set.firstGeneration
             }
-            var card =
-                try chosen == nil
-                ? registry.knownCard(uid) : record ?? CardRecord(uid: uid, state: .pending, generation: 0)
-            card.generation = chosen ?? card.generation
+            let generation = try chosen ?? registry.knownCard(uid).generation
             let keys =
-                try chosen == nil
-                ? issuedKeys.keys(of: card) : issuedKeys.keys(of: uid, generation: card.generation, in: set)
-            if profile.sets.count > 1, set == nil, record?.generation != card.generation {
+                if let record, chosen == nil { try issuedKeys.keys(of: record) } else {
+                    try issuedKeys.keys(of: uid, generation: generation, in: set)
+                }
+            if profile.sets.count > 1, set == nil, record?.generation != generation {
                 console.warn("that generation may be of another key set than these keys; --keyset names it")
             }
             let code = arguments.has(.qr) ? try WipeCode(keys, uid: uid).code : nil
-            if record != nil, let warning = registry.logRelease(ofKeys: [card], as: "cards keys") {
-                console.warn(warning)
+            if var released = record {
+                released.generation = generation
+                if let warning = registry.logRelease(ofKeys: [released], as: "cards keys") { console.warn(warning) }
             }
             if let code {
                 try console.write(code)
             } else {
                 try console.emit(
-                    .object(JSON(["uid": uid, "generation": card.generation]).members + keys.exposedMembers),
+                    .object(JSON(["uid": uid, "generation": generation]).members + keys.exposedMembers),
                     KeySlot.allCases.map { "k\($0.rawValue)  \(keys[$0].exposedHex())" })
             }
             return 0

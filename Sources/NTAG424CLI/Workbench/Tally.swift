@@ -17,7 +17,7 @@ final class Tally: Sendable {
         (self.console, self.goal) = (console, goal)
     }
 
-    @Sendable func record(_ result: Result<CardOutcome, NTAGError>, reader: String?, counts: BatchRun.Counts)
+    @Sendable func record(_ result: Result<CardOutcome, NTAGError>, reader: String?, counts _: BatchRun.Counts)
         throws(NTAGError)
     {
         defer { hasNews.store(true, ordering: .relaxed) }

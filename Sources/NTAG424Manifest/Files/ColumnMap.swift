@@ -2,11 +2,6 @@ internal import NTAG424IO
 
 /// Says which of a file's columns or JSON fields hold which of ours, where the file has other names for them.
 package struct ColumnMap: Sendable {
-    /// The spellings of one field. Once a column is named for it, a column with one of these means nothing.
-    private static let synonyms: [[String]] =
-        [["uid", "carduid"], ["label", "cardname", "name"], ["url", "template", "lnurlwbase", "lnurlw"]]
-        + KeySlot.allCases.map { ["k\($0.rawValue)", "key\($0.rawValue)"] }
-
     private var pairs: [(field: String, column: String)] = []
 
     /// - Parameter assignments: Each is FIELD=NAME.
@@ -14,7 +9,7 @@ package struct ColumnMap: Sendable {
         for assignment in assignments {
             let field = String(assignment.prefix { $0 != "=" }).foldedName
             let column = String(assignment.drop { $0 != "=" }.dropFirst()).trimmedOfSpace
-            guard Entry.allNames.contains(field), !column.isEmpty else {
+            guard FieldNames.all.contains(field), !column.isEmpty else {
                 throw NTAGError(
                     .usage, "--column takes FIELD=NAME, with one of our fields first and the file's name for it second",
                     hint:
@@ -52,7 +47,7 @@ package struct ColumnMap: Sendable {
     }
 
     private static func isSame(field left: String, _ right: String) -> Bool {
-        left == right || synonyms.contains { $0.contains(left) && $0.contains(right) }
+        left == right || FieldNames.synonyms.contains { $0.contains(left) && $0.contains(right) }
     }
 
     /// A name such as `#` has nothing left once it is folded.

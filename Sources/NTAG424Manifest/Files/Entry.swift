@@ -4,21 +4,6 @@ package import NTAG424IO
 ///
 /// A flaw names the place and the field, and never the value, which may be a key.
 package struct Entry {
-    /// The fields of a card that is to be programmed.
-    static let orderNames: Set<String> = Set(
-        [
-            "link", "url", "template", "lnurlwbase", "lnurlw", "uid", "carduid", "label", "cardname", "name",
-            "uidprivacy", "action", "filedata", "readlimit", "sealedoptions", "keyset",
-        ]
-            + ["protocolname", "protocolversion", "id", "version"]
-            + KeySlot.allCases.flatMap { ["k\($0.rawValue)", "key\($0.rawValue)"] })
-    /// What our own exports tell of a card's past.
-    static let recordNames: Set<String> = [
-        "format", "state", "generation", "counter", "keyid", "keyversion", "issues", "counters", "retiredkeysets",
-        "formerkeys", "issuedat", "lasttapat", "taps", "replays", "events", "activatesontap",
-    ]
-    static let allNames: Set<String> = orderNames.union(recordNames).union(["enable", "externalid"])
-
     /// "line 3" or "entry 2".
     let place: String
     private let fields: [(name: String, value: JSON)]
@@ -42,7 +27,9 @@ package struct Entry {
     /// The value under any of the names. Two that differ are a flaw.
     func value(_ spellings: String...) throws(FormatFlaw) -> JSON? { try value(spellings) }
 
-    package func text(_ spellings: String...) throws(FormatFlaw) -> String? {
+    package func text(_ spellings: String...) throws(FormatFlaw) -> String? { try text(spellings) }
+
+    private func text(_ spellings: [String]) throws(FormatFlaw) -> String? {
         switch try value(spellings) {
         case nil: return nil
         case .string(let text): return text.trimmedOfSpace.isEmpty ? nil : text.trimmedOfSpace
@@ -91,7 +78,7 @@ package struct Entry {
         var mangled: FormatFlaw {
             flaw("the uid has been turned into a number; format that column as text and enter it again")
         }
-        guard let value = try value("uid", "carduid") else { return nil }
+        guard let value = try value(FieldNames.uid) else { return nil }
         guard case .string(let spelled) = value else { throw mangled }
         var text = spelled.trimmedOfSpace.lowercased()
         if text.hasPrefix("'") { text.removeFirst() }
@@ -106,7 +93,7 @@ package struct Entry {
     }
 
     /// LNbits keeps three keys, and puts keys 1 and 2 into slots 3 and 4 as well.
-    var lacksSpares: Bool { isFromLNbits && !names.contains(where: ["k3", "k4", "key3", "key4"].contains) }
+    var lacksSpares: Bool { isFromLNbits && !names.contains(where: [.key3, .key4].flatMap(FieldNames.key).contains) }
 
     var isFromLNbits: Bool { names.contains("externalid") }
 
@@ -114,7 +101,7 @@ package struct Entry {
     package func keys() throws(FormatFlaw) -> CardKeys? {
         var found: [AESKey?] = []
         for slot in KeySlot.allCases {
-            guard let value = try value("k\(slot.rawValue)", "key\(slot.rawValue)") else {
+            guard let value = try value(FieldNames.key(slot)) else {
                 found.append(nil)
                 continue
             }
@@ -131,11 +118,11 @@ package struct Entry {
         }
     }
 
-    package func label() throws(FormatFlaw) -> String? { try firstText("label", "cardname", "name") }
+    package func label() throws(FormatFlaw) -> String? { try firstText(FieldNames.label) }
 
     /// A Bolt service's base URL always gets `p` and `c`, whatever its scheme. A `url` is read as `--url` or `--template`.
     package func template() throws(FormatFlaw) -> URLTemplate? {
-        let (boltBase, url) = (try firstText("lnurlwbase", "lnurlw"), try text("url", "template"))
+        let (boltBase, url) = (try firstText(FieldNames.boltBase), try text(FieldNames.url))
         do throws(NTAGError) {
             if let boltBase { return try URLTemplate(base: boltBase, parameters: URLTemplate.boltParameters) }
             guard let url else { return nil }
@@ -148,7 +135,7 @@ package struct Entry {
         }
     }
 
-    private func firstText(_ names: String...) throws(FormatFlaw) -> String? {
+    private func firstText(_ names: [String]) throws(FormatFlaw) -> String? {
         for name in names {
             if let text = try text(name) { return text }
         }

@@ -4,11 +4,10 @@ internal import NTAG424IO
 struct Table {
     private static let rowLimit: Int = 64 << 10
     /// A header has one of these cells; what stands above it is a title.
-    private static let headerNames: Set<String> = [
-        "uid", "carduid", "url", "link", "template", "lnurlwbase", "lnurlw", "k0", "key0",
-    ]
+    private static let headerNames: Set<String> = Set(
+        FieldNames.uid + FieldNames.url + FieldNames.boltBase + FieldNames.key(.master) + ["link"])
     /// A title may hold these too, so they make a header only where no row has one of the others.
-    private static let labelNames: Set<String> = ["label", "cardname", "name"]
+    private static let labelNames: Set<String> = Set(FieldNames.label)
 
     var rows: CSV.Rows
     /// Our name for each column.
@@ -24,7 +23,7 @@ struct Table {
             guard !names.isDisjoint(with: Self.headerNames) || cells.contains(where: columns.isNamed) else {
                 return mentionsLNbits || names.isDisjoint(with: Self.labelNames) ? 0 : 1
             }
-            return 1 + names.intersection(Entry.allNames).count
+            return 1 + names.intersection(FieldNames.all).count
         }
         fields = header?.cells.map { columns.field(for: String(utf8: $0)) } ?? [lineField ?? "uid"]
         try columns.checkAllFound(among: header == nil ? [] : fields)
@@ -32,7 +31,7 @@ struct Table {
             rows = header.rows
             let isCertain = lineField == nil && fields.contains { $0.map(Self.headerNames.contains) == true }
             try Self.checkOnlyTitle(in: text, above: header, isCertain: isCertain)
-            let known = fields.compactMap { $0 }.filter(Entry.allNames.contains)
+            let known = fields.compactMap { $0 }.filter(FieldNames.all.contains)
             guard Set(known).count == known.count else { throw FormatFlaw("line \(rows.line): a column occurs twice") }
         } else if lineField != nil {
             // No text holds this separator, so a comma stays in its label.

@@ -39,7 +39,7 @@ struct ImportWarnings {
 
     mutating func note(columnsOf entry: Entry) {
         guard !entry.isFromLNbits else { return }
-        for name in entry.names where !Entry.allNames.contains(name) && ignoredColumns.count < Self.columnLimit {
+        for name in entry.names where !FieldNames.all.contains(name) && ignoredColumns.count < Self.columnLimit {
             ignoredColumns.insert(String(name.prefix(12)))
         }
     }

@@ -42,7 +42,7 @@ public struct CardList: Sendable {
             "no card was touched; a row may have a uid and a label, and a link, or a url with all of k0 to k4 or none"
         var (ignored, placeOfUID, repeats): (Set<String>, [UID: String], [String: Int]) = ([], [:], [:])
         rows = try EntryFile(path, hint: hint, columns: columns).all { (entry) throws(FormatFlaw) in
-            for name in entry.names where !Entry.orderNames.contains(name) && !Entry.recordNames.contains(name) {
+            for name in entry.names where !FieldNames.order.contains(name) && !FieldNames.record.contains(name) {
                 // Passing over one of these would send a row to the wrong card, or derive keys in place of the given ones.
                 guard !Self.resemblesUIDOrKey(name) else {
                     throw FormatFlaw(

@@ -27,7 +27,7 @@ package struct Rehearsal {
         )
         var card = CardSnapshot(uid: Self.uid, cipher: switches.contains(.lrp) ? .aes : cipher)
         target.needsConfirming = hasService
-        card.isAssumedNew = !reissues && !hasService && Programmer.mayAssumeNew(before: switches)
+        card.isAssumedNew = !reissues && Programmer.mayAssumeNew(before: switches, hasService: hasService)
         if reissues, let locked = target.url?.layout.settings {
             (card.keys, card.versions) = (CardKeys { _ in .random() }, KeySlot.allCases.map { _ in 1 })
             card.settings = locked

@@ -1,5 +1,5 @@
 /// A change to a card. It is written in the transaction that makes the change.
-package struct CardEvent: Hashable, Sendable {
+package struct CardEvent: Equatable, Sendable {
     package enum Kind: String, CaseIterable, Sendable {
         case programmed
         case wiped
