@@ -32,7 +32,7 @@ extension Command {
             let run = try CardRun(arguments)
             var job = try ProgramJob(arguments)
             guard !arguments.has(.dryRun) else {
-                for (row, order) in job.supply.orders {
+                for (row, order) in job.orders {
                     try DryRun(console: arguments.console).program(order, row: row, job)
                 }
                 return 0

@@ -8,16 +8,17 @@ struct DryRun {
     let console: Console
 
     /// - Parameters:
-    ///   - order: Nil if a link will give the URL and the keys.
+    ///   - order: Nil if a service will give the URL and the keys.
     ///   - row: Its row in a list. People get a line for it.
     func program(_ order: CardOrder?, row: CardList.Row?, _ job: ProgramJob) throws(NTAGError) {
-        let (profile, isOwn) = (job.profile, order != nil && job.enrolment == nil)
-        let template = isOwn ? order?.template ?? profile.template : nil
+        let (profile, isOwn) = (job.profile, order != nil)
+        let template = order.flatMap { $0.template ?? profile.template }
         let standIn = try URLTemplate(base: "lnurlw://service.example")
         let plan = try Rehearsal(
             programming: template ?? standIn,
             keys: isOwn ? order?.keys : CardKeys { _ in .random() }, keyring: profile.keys,
-            options: job.options.completed(by: order?.options), switches: job.switches, cipher: job.cipher,
+            options: job.options.completed(by: (order ?? row?.order)?.options), switches: job.switches,
+            cipher: job.cipher,
             reissues: job.reissues, hasService: job.enrolment != nil)
         let layout = template == nil ? nil : plan.layout
         let first = job.enrolment != nil ? "create the card at LNbits" : "ask the service for URL and keys"

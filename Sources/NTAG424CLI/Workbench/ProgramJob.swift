@@ -4,7 +4,7 @@ import NTAG424Profile
 /// All that the options of `program` ask for. It is checked before any card, so that a slip costs no link.
 struct ProgramJob: Sendable {
     let profile: Profile
-    let supply: Supply
+    private let supply: Supply
     let options: CardLayout.Options
     var enrolment: LNbitsEnrolment?
     private let arguments: Arguments
@@ -16,8 +16,8 @@ struct ProgramJob: Sendable {
         try arguments.checkExclusive(.list, .label, .numbered)
         try arguments.checkExclusive(.list, .link, .cardUID)
         try arguments.checkExclusive(.reissue, .numbered)
-        // LNbits reads only AES taps without file data.
-        for option in [Option.enableLRP, .fileData] { try arguments.checkExclusive(.lnbits, option) }
+        // LNbits reads only AES taps.
+        try arguments.checkExclusive(.lnbits, .enableLRP)
         try arguments.check(.list, isNeededBy: .column)
         try arguments.check(.lnbits, isNeededBy: .paymentLimit, .dailyLimit)
         self.arguments = arguments
@@ -38,9 +38,18 @@ struct ProgramJob: Sendable {
         options = CardLayout.Options(
             fileData: try arguments.hex(.fileData), readLimit: try arguments.readLimit(),
             tamperOffset: profile.tamperOffset)
-        for (row, order) in supply.orders where lnbits == nil { try check(order, at: row?.place) }
+        for (row, order) in orders { try check(order, row: row) }
         if lnbits?.isLoopback == true {
             arguments.console.warn("the cards get the address of --lnbits, and no wallet can reach one on loopback")
+        }
+    }
+
+    /// Each order with its row, if it has one. The order is nil where a service will give the URL and the keys.
+    var orders: [(row: CardList.Row?, order: CardOrder?)] {
+        switch supply {
+        case .order(let order): [(nil, enrolment == nil ? order : nil)]
+        case .link: [(nil, nil)]
+        case .list(let list): list.rows.map { ($0, enrolment == nil && $0.link == nil ? $0.order : nil) }
         }
     }
 
@@ -88,11 +97,16 @@ struct ProgramJob: Sendable {
             list: list.map { ($0.rows, $0.progress.orders) })
     }
 
-    /// - Parameter order: Nil if a link will give it.
-    private func check(_ order: CardOrder?, at place: String?) throws {
+    private func check(_ order: CardOrder?, row: CardList.Row?) throws {
+        let place = row?.place
         guard let order else {
             guard options.fileData == nil else {
                 throw arguments.misuse("a service's URL has no {enc} for --file-data")
+            }
+            if let row, row.order.options.fileData != nil {
+                throw NTAGError(
+                    .badFile, "\(row.place) of the list has file data, and a service's URL has no {enc} for it",
+                    hint: "no card was touched; empty that cell")
             }
             return
         }

@@ -30,15 +30,6 @@ enum Supply: Sendable {
         }
     }
 
-    /// Each order with its row, if it has one. The order is nil where a link will give it.
-    var orders: [(row: CardList.Row?, order: CardOrder?)] {
-        switch self {
-        case .order(let order): [(nil, order)]
-        case .link: [(nil, nil)]
-        case .list(let list): list.rows.map { ($0, $0.link == nil ? $0.order : nil) }
-        }
-    }
-
     private static func list(at path: String, _ arguments: Arguments, _ profile: Profile) throws -> CardList {
         let list = try CardList(path: path, columns: ColumnMap(arguments.all(.column)))
         if !list.ignoredColumns.isEmpty {

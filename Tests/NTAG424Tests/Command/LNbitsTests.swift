@@ -144,6 +144,21 @@ import Testing
         #expect(lnbits.cards[0].field("enable") == "false")
     }
 
+    @Test func fileDataForAServicesURLIsRefusedBeforeAnyRequest() async throws {
+        try await program("--file-data", "0A").expectFailure("usage", exit: 2)
+        let labels = try user.scratch.write("labels", "label,file_data\nAnn,\nBob,0A\n")
+        let links = try user.scratch.write("links", "link,file_data\n\(lnbits.service.address)/new?a=1,0A\n")
+        let results = [
+            try await program("--list", labels), try await user.json("program", user.card(), "--list", links),
+        ]
+        for (result, line) in zip(results, [3, 2]) {
+            result.expectFailure("bad_file", exit: 2)
+            #expect(result["message"]?.contains("line \(line) of the list has file data") == true)
+        }
+        #expect(lnbits.service.requests.isEmpty)
+        #expect(!Files.exists(user.scratch["card"]))
+    }
+
     @Test func theAPIKeyIsASecret() async throws {
         lnbits.intercept { _, _ in (401, #"{"detail":"Invalid key letters-only"}"#) }
         let words = [
