@@ -60,7 +60,14 @@ final class Tally: Sendable {
         console.note("Finished: \(summary(counts, failed: failed, desk, rowsLeft: rowsLeft?.count)).")
 
         for (uid, error) in failures.sorted(by: { $0.key < $1.key }) {
-            let state = isBegun(uid) ?? error.isHalfDone ? "Half done, lay it again" : "Failed"
+            let state =
+                if isBegun(uid) ?? error.isHalfDone {
+                    "Half done, lay it again"
+                } else if error.code == .cardLost {
+                    "Lifted too early, lay it again"
+                } else {
+                    "Failed"
+                }
             console.note("\(state): \(uid)\((records[uid]?.label ?? error.label).map { "  \($0)" } ?? "")")
         }
         if let rowsLeft, !rowsLeft.isEmpty {

@@ -113,7 +113,7 @@ struct ReaderTests {
     }
 
     @Test func onATerminalEachReaderShowsTheLabelThatItsNextCardGets() async throws {
-        let (user, torn) = (try await User.initialized(), SoftwareTag())
+        let (user, torn, untouched) = (try await User.initialized(), SoftwareTag(), SoftwareTag())
         let list = try user.scratch.write("list", "label\nAnn\nBob\nCy\nDee\nEd\n")
         let run = try Child(
             [
@@ -124,6 +124,7 @@ struct ReaderTests {
         let stays: [(reader: VirtualReader, shown: String, wire: Wire, line: String)] = [
             (.second, "Bob", Wire(SoftwareTag()), "generation 0  Bob"),
             (.first, "Ann", Wire(torn, tear: Tear(index: 15, takesEffect: true)), "\(torn.uid), Ann)"),
+            (.second, "Cy", Wire(untouched, tear: Tear(index: 5, takesEffect: true)), "(card \(untouched.uid))"),
             (.first, "Dee", Wire(SoftwareTag()), "generation 0  Dee"),
         ]
         for (number, stay) in stays.enumerated() {
@@ -133,7 +134,8 @@ struct ReaderTests {
         }
         let screen = await run.wait().out
         #expect(screen.contains("[Virtual PCD 00 01] programmed"))
-        #expect(screen.contains("Finished: 2 of 5 rows, 2 of 2 done, 1 failed"))
+        #expect(screen.contains("Finished: 2 of 5 rows, 2 of 2 done, 2 failed"))
+        #expect(screen.contains("Lifted too early, lay it again: \(untouched.uid)"))
         #expect(screen.contains("Half done, lay it again: \(torn.uid)  Ann"))
         #expect(screen.contains("3 rows left over: Ann (begun on card \(torn.uid)), Cy, Ed"))
         #expect(try await user.json("program", user.card(), "--list", list)["label"] == "Cy")
