@@ -93,7 +93,7 @@ public final class Registry {
 }
 
 extension NTAGError {
-    static func unknownCard(_ uid: UID) -> NTAGError {
+    package static func unknownCard(_ uid: UID) -> NTAGError {
         NTAGError(
             .unknownCard, "card \(uid) is not in the registry",
             hint: "`ntag424 cards list` shows the cards it knows; check --dir and --db", uid: uid)

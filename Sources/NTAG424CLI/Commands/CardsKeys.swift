@@ -32,7 +32,7 @@ extension Command {
                 }
                 chosen = set.firstGeneration
             }
-            let generation = try chosen ?? registry.knownCard(uid).generation
+            guard let generation = chosen ?? record?.generation else { throw NTAGError.unknownCard(uid) }
             let keys =
                 if let record, chosen == nil { try issuedKeys.keys(of: record) } else {
                     try issuedKeys.keys(of: uid, generation: generation, in: set)
