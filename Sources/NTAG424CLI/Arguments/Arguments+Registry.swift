@@ -18,10 +18,10 @@ extension Arguments {
         return address.isPostgresAddress ? "PostgreSQL" : address
     }
 
-    /// Whether opening the registry would not create it. SQLite takes an empty file for a new database.
+    /// Whether opening the registry would not create its file. An empty file counts, since opening it may show damage.
     func hasRegistry() throws -> Bool {
         let address = try registryAddress()
-        return address.isPostgresAddress || Files.size(of: address) ?? 0 > 0
+        return address.isPostgresAddress || Files.exists(address)
     }
 
     /// Opens the registry for work with a profile's keys.
@@ -49,7 +49,7 @@ extension Arguments {
 
     /// For work that an empty registry would spoil. It creates none.
     func requireRegistry(for work: String) throws {
-        guard try hasRegistry() else {
+        guard try registryAddress().isPostgresAddress || Files.size(of: registryAddress()) ?? 0 > 0 else {
             throw NTAGError(
                 .registryUnavailable, "there is no registry \(try registryName())",
                 hint: "nothing was \(work); name the one that your verifiers use with --db")

@@ -25,6 +25,16 @@ import Testing
         #expect(try user.scratch.read("db") == damaged)
     }
 
+    @Test(arguments: [["keysets", "list"], ["keysets", "add", "next"], ["explain", "https://a.example/t"]])
+    func anEmptiedFileWithALogIsNotTakenForNoRegistry(words: [String]) async throws {
+        let user = try await User.initialized()
+        try user.scratch.write("dir/registry.sqlite", "")
+        try user.scratch.write("dir/registry.sqlite-wal", "spent taps")
+        let result = try await user.start(words + ["--json"]).wait()
+        result.expectFailure("registry_unavailable", exit: 3)
+        #expect(result["message"]?.contains("is damaged") == true)
+    }
+
     #if Server
     /// Leaves these taps spent in the write-ahead log alone.
     private func crash(after urls: some Sequence<String>) async throws {
