@@ -17,7 +17,7 @@ struct DryRun {
         let plan = try Rehearsal(
             programming: template ?? standIn,
             keys: isOwn ? order?.keys : CardKeys { _ in .random() }, keyring: profile.keys,
-            options: job.options.completed(by: (order ?? row?.order)?.options), switches: job.switches,
+            options: job.options.completed(by: row?.order.options), switches: job.switches,
             cipher: job.cipher, reissues: job.reissues, hasService: job.enrolment != nil)
         let layout = template == nil ? nil : plan.layout
         let first = job.enrolment != nil ? "create the card at LNbits" : "ask the service for URL and keys"

@@ -24,10 +24,9 @@ package struct Entry {
 
     package func flaw(_ cause: String) -> FormatFlaw { FormatFlaw("\(place): \(cause)") }
 
-    /// The value under any of the names. Two that differ are a flaw.
-    func value(_ spellings: String...) throws(FormatFlaw) -> JSON? { try value(spellings) }
+    func value(_ name: String) throws(FormatFlaw) -> JSON? { try value([name]) }
 
-    package func text(_ spellings: String...) throws(FormatFlaw) -> String? { try text(spellings) }
+    package func text(_ name: String) throws(FormatFlaw) -> String? { try text([name]) }
 
     private func text(_ spellings: [String]) throws(FormatFlaw) -> String? {
         switch try value(spellings) {
@@ -142,6 +141,7 @@ package struct Entry {
         return nil
     }
 
+    /// The value under any of the names. Two that differ are a flaw.
     private func value(_ spellings: [String]) throws(FormatFlaw) -> JSON? {
         let values = fields.filter { spellings.contains($0.name) }.map(\.value)
         guard values.dropFirst().allSatisfy({ $0.text.lowercased() == values[0].text.lowercased() }) else {
