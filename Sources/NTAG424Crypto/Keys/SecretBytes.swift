@@ -1,7 +1,7 @@
 /// Immutable memory that is wiped on release and compared in constant time.
 ///
 /// Unchecked because nothing writes to it between `init` and `deinit`.
-final class SecretBytes: Equatable, @unchecked Sendable {
+final class SecretBytes: Equatable, CustomReflectable, @unchecked Sendable {
     private let memory: UnsafeMutableBufferPointer<UInt8>
 
     init(count: Int, fill: (UnsafeMutablePointer<UInt8>?) -> Void) {
@@ -32,6 +32,9 @@ final class SecretBytes: Equatable, @unchecked Sendable {
         defer { bytes.wipe() }
         self.init(bytes)
     }
+
+    /// Keeps `dump` from showing where the secret lies in memory.
+    var customMirror: Mirror { Mirror(self, children: []) }
 
     deinit {
         SystemCrypto.wipe(UnsafeMutableRawBufferPointer(memory))

@@ -15,6 +15,7 @@ import Testing
             dump(holder, to: &text)
             #expect(!text.uppercased().contains("A1B2"), "\(type(of: holder))")
             #expect(!text.contains("161"), "\(type(of: holder))")
+            #expect(!text.contains("Pointer"), "\(type(of: holder))")
         }
         #expect(key.exposedHex() == secret)
     }
