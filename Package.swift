@@ -28,8 +28,8 @@ let sqlitePackage: String? = "sqlite3"
 
 let package: Package = Package(
     name: "swift-ntag424",
-    // The first releases with Synchronization's Mutex.
-    platforms: [.iOS(.v18), .macOS(.v15)],
+    // The libraries need Swift's clocks. The command and the server, which are for macOS, also need Synchronization.
+    platforms: [.iOS(.v16), .macOS(.v15)],
     products: [.executable(name: "ntag424", targets: ["NTAG424CLI"])]
         + [
             "NTAG424", "NTAG424Bolt", "NTAG424CoreNFC", "NTAG424Emulator", "NTAG424Manifest", "NTAG424PCSC",

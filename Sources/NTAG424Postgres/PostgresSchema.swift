@@ -78,6 +78,10 @@ enum PostgresSchema {
         CREATE TABLE ntag424_profiles (
             mac_keys bytea, number integer, settings bytea, template text, PRIMARY KEY (mac_keys, number)
         );
+        CREATE TABLE ntag424_kept_answers (
+            name bytea PRIMARY KEY, request bytea NOT NULL, sealed_answer bytea NOT NULL, expires_at bigint NOT NULL
+        );
+        CREATE INDEX ON ntag424_kept_answers (expires_at);
         CREATE TABLE ntag424_write_checks (total bigint NOT NULL);
         INSERT INTO ntag424_write_checks VALUES (0);
         """,

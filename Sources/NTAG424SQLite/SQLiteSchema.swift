@@ -120,6 +120,10 @@ enum SQLiteSchema {
         CREATE TABLE profiles (
             mac_keys BLOB, number INTEGER, settings BLOB, template TEXT, PRIMARY KEY (mac_keys, number)
         ) STRICT;
+        CREATE TABLE kept_answers (
+            name BLOB PRIMARY KEY, request BLOB NOT NULL, sealed_answer BLOB NOT NULL, expires_at INTEGER NOT NULL
+        ) STRICT;
+        CREATE INDEX kept_answers_by_expiry ON kept_answers (expires_at);
         CREATE TABLE write_checks (total INTEGER NOT NULL) STRICT;
         INSERT INTO write_checks VALUES (0);
         """,
