@@ -1,6 +1,6 @@
 import CAllocator
-import NTAG424
 import NTAG424IO
+import NTAG424SQLite
 
 @main
 enum NTAG424Command {
@@ -28,6 +28,7 @@ enum NTAG424Command {
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
         ntag_keep_freed_memory()
+        Registry.tuneSQLite()
         exit(await run())
     }
 

@@ -33,12 +33,14 @@ extension FixedWidthInteger {
         self = bytes.reduce(0) { $0 << 8 | Self(truncatingIfNeeded: $1) }
     }
 
+    @inlinable
     package func littleEndianBytes(_ count: Int) -> [UInt8] {
         (0..<count).map { UInt8(truncatingIfNeeded: self >> (8 * $0)) }
     }
 
+    @inlinable
     package func bigEndianBytes(_ count: Int) -> [UInt8] {
-        littleEndianBytes(count).reversed()
+        (0..<count).map { UInt8(truncatingIfNeeded: self >> (8 * (count - 1 - $0))) }
     }
 }
 

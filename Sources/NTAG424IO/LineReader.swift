@@ -12,9 +12,11 @@ package struct LineReader: Sendable {
         package init() {}
     }
 
+    /// The most that the next batch holds.
+    package var batchSize: (bytes: Int, lines: Int)
+
     private let input: Descriptor
     private let lengthLimit: Int
-    private let batchSize: (bytes: Int, lines: Int)
     private var decoder: TextDecoder = TextDecoder()
     private var text: [UInt8] = []
     /// Where the part of `text` begins that has not been returned in a batch yet.
@@ -33,11 +35,12 @@ package struct LineReader: Sendable {
 
     /// Nil at the end. A line may end in LF, CRLF or CR.
     package mutating func next() throws(SystemError) -> Batch? {
-        if !hasWholeLines {
+        // A file fills up what the last batch has left, so that batches are of one size. A pipe could keep it waiting.
+        if !hasWholeLines || (!isAtEnd && text.count - start < batchSize.bytes / 2 && input.isRegularFile) {
             guard !isAtEnd else { return nil }
-            let chunk = try input.readAvailable(upTo: batchSize.bytes)
+            var rest = Array(text[start...].prefix(hasWholeLines ? .max : lengthLimit + 1))
+            let chunk = try input.readAvailable(upTo: batchSize.bytes - (hasWholeLines ? rest.count : 0))
             isAtEnd = chunk.isEmpty
-            var rest = Array(text[start...].prefix(lengthLimit + 1))
             rest += decoder.decode(chunk, isLast: isAtEnd)
             if isAtEnd { rest.append(0x0A) }
             text = rest

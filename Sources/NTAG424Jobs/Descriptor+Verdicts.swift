@@ -1,20 +1,35 @@
 package import NTAG424IO
 
+/// Output has failed, perhaps for taps whose counters are spent already.
+package struct DeliveryFailure: Error {
+    var cause: NTAGError
+    /// How many valid taps were spent with no verdict.
+    var lostCount: Int = 0
+
+    package var error: NTAGError {
+        guard lostCount > 0 else { return cause }
+        var error = cause
+        error.message += "; \(lostCount) valid \(lostCount == 1 ? "tap was" : "taps were") spent with no verdict"
+        error.hint =
+            "from now on those count as replayed; check the disk or the program that reads the output, and next "
+            + "time give --job with --input and --output, which loses no verdict"
+        return error
+    }
+
+    mutating func count(asLost verdicts: some Sequence<Verdict>) {
+        lostCount += verdicts.count { $0.status == .valid && $0.isReplayChecked }
+    }
+}
+
 extension Descriptor {
-    /// Writes a line for each verdict. Their counters are spent already, so a failure says how many taps it has cost.
-    package func deliver(_ lines: [UInt8], of verdicts: [Verdict]) throws(NTAGError) {
+    /// Writes a line for each verdict.
+    package func deliver(_ lines: [UInt8], of verdicts: [Verdict]) throws(DeliveryFailure) {
         var done = 0
         do {
             try writeAll(lines, done: &done)
         } catch {
-            var failure = NTAGError.outputFailed(error)
-            let lost = verdicts.dropFirst(lines[..<done].count { $0 == 0x0A })
-                .count { $0.status == .valid && $0.isReplayChecked }
-            guard lost > 0 else { throw failure }
-            failure.message += "; \(lost) valid \(lost == 1 ? "tap was" : "taps were") spent with no verdict"
-            failure.hint =
-                "from now on those count as replayed; check the disk or the program that reads the output, and next "
-                + "time give --job with --input and --output, which loses no verdict"
+            var failure = DeliveryFailure(cause: .outputFailed(error))
+            failure.count(asLost: verdicts.dropFirst(lines[..<done].count { $0 == 0x0A }))
             throw failure
         }
     }

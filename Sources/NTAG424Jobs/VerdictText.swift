@@ -13,12 +13,12 @@ package struct VerdictText {
     }
 
     /// - Parameter numbers: The input line of each verdict. Text leaves out a number of 0.
-    package mutating func lines(_ verdicts: [Verdict], numbers: [Int]) -> [UInt8] {
+    package mutating func lines(_ verdicts: [Verdict], numbers: ArraySlice<Int>) -> [UInt8] {
         verdicts.withUnsafeBufferPointer { lines($0, numbers: numbers) }
     }
 
     /// Writes into a buffer of an estimated size. If that proves too small, it writes again with the measured size.
-    private mutating func lines(_ verdicts: UnsafeBufferPointer<Verdict>, numbers: [Int]) -> [UInt8] {
+    private mutating func lines(_ verdicts: UnsafeBufferPointer<Verdict>, numbers: ArraySlice<Int>) -> [UInt8] {
         var capacity = Self.estimatedSize(of: verdicts)
         while true {
             var needed = 0
@@ -26,9 +26,9 @@ package struct VerdictText {
                 var out = Cursor(buffer: UnsafeMutableRawBufferPointer(buffer))
                 for index in verdicts.indices {
                     if isJSON {
-                        writeJSON(verdicts[index], numbers[index], &out)
+                        writeJSON(verdicts[index], numbers[numbers.startIndex + index], &out)
                     } else {
-                        writeText(verdicts[index], numbers[index], &out)
+                        writeText(verdicts[index], numbers[numbers.startIndex + index], &out)
                     }
                     out.put("\n")
                 }

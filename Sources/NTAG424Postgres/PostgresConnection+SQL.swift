@@ -1,69 +1,82 @@
 #if Postgres
 internal import NTAG424
 
-/// A statement for many rows takes them all in one round trip.
+/// A statement for many rows takes thousands at once, and in binary.
 extension PostgresConnection: SQLConnection {
-    /// Keeps a statement well below the protocol's 65,535 values.
-    private static let rowsInStatement: Int = 1000
+    /// It bounds the memory for parameters and results.
+    private static let rowsInStatement: Int = 10_000
+    /// The server works on one piece of a COPY while the next is made.
+    private static let copyPiece: Int = 64 << 10
 
     func rows<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
-        try query(Self.prefixed(sql), values.map(\.parameter)) { decode($0) }
+        try query(Self.prefixed(sql.description), values.map(PostgresValue.init)) { decode($0) }
     }
 
     func rows<Element>(_ sql: StaticString, anyOf keys: [SQLValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
-        guard !keys.isEmpty else { return [] }
-        return try query(Self.prefixed(sql), [Self.array(keys)]) { decode($0) }
+        var elements: [Element] = []
+        for part in Self.parts(of: keys.count) {
+            var array = PostgresArray()
+            for key in keys[part] { array.append(key) }
+            elements += try query(Self.prefixed(sql.description), [array.value].compactMap { $0 }) { decode($0) }
+        }
+        return elements
     }
 
-    func insert(_ sql: StaticString, rows: [[SQLValue]]) throws(NTAGError) {
-        for start in stride(from: 0, to: rows.count, by: Self.rowsInStatement) {
-            let chunk = rows[start...].prefix(Self.rowsInStatement)
-            let tuples = chunk.enumerated().map { index, row in
-                "(" + row.indices.map { "$\(index * row.count + $0 + 1)" }.joined(separator: ",") + ")"
+    func write(_ sql: StaticString, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError) {
+        let (text, lead, end) = (Self.prefixed(sql.description), "INSERT INTO ", " VALUES $rows")
+        if text.hasPrefix(lead) && text.hasSuffix(end) {
+            return try copy(into: text.dropFirst(lead.count).dropLast(end.count), count: count, row: row)
+        }
+        for part in Self.parts(of: count) {
+            var columns: [PostgresArray] = []
+            for index in part {
+                let values = row(index)
+                if columns.isEmpty { columns = values.map { _ in PostgresArray() } }
+                for column in values.indices { columns[column].append(values[column]) }
             }
-            let text = Self.prefixed(sql).replacing("$rows", with: tuples.joined(separator: ","))
-            _ = try query(text, chunk.joined().map(\.parameter)) { _ in () }
-        }
-    }
-
-    /// The text of an array value.
-    static func array(_ values: [SQLValue]) -> String {
-        var text: [UInt8] = [UInt8(ascii: "{")]
-        for (index, value) in values.enumerated() {
-            if index > 0 { text.append(UInt8(ascii: ",")) }
-            if case .integer(let number) = value {
-                text += String(number).utf8
-            } else if let parameter = value.parameter {
-                text.append(UInt8(ascii: "\""))
-                for byte in parameter.utf8 {
-                    if byte == UInt8(ascii: "\"") || byte == UInt8(ascii: "\\") { text.append(UInt8(ascii: "\\")) }
-                    text.append(byte)
-                }
-                text.append(UInt8(ascii: "\""))
-            } else {
-                text += "NULL".utf8
+            var arrays: [PostgresValue] = []
+            let selection = columns.map { column in
+                guard let value = column.value else { return "NULL" }
+                arrays.append(value)
+                return "unnest($\(arrays.count))"
             }
-        }
-        return String(decoding: text + [UInt8(ascii: "}")], as: UTF8.self)
-    }
-
-    private static func prefixed(_ sql: StaticString) -> String { sql.description.replacing("@", with: "ntag424_") }
-}
-
-extension SQLValue {
-    fileprivate var parameter: String? {
-        switch self {
-        case .null: nil
-        case .integer(let number): String(number)
-        // PostgreSQL's text cannot hold a NUL.
-        case .text(let text):
-            text.utf8.contains(0) ? String(decoding: text.utf8.filter { $0 != 0 }, as: UTF8.self) : text
-        case .blob(let bytes): "\\x" + bytes.hex
+            let statement = text.replacing("VALUES $rows", with: "SELECT \(selection.joined(separator: ", "))")
+            _ = try query(statement, arrays) { _ in () }
         }
     }
+
+    func run(script: String) throws(NTAGError) -> [Int64] {
+        var numbers: [Int64] = []
+        for statement in Self.prefixed(script).split(separator: ";") {
+            numbers = try query(String(statement)) { $0.integer(0) }
+        }
+        return numbers
+    }
+
+    private func copy(into table: Substring, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError) {
+        var (piece, done) = (PostgresFields(), 0)
+        // The signature, no flags and no extension. The data needs no trailer.
+        ("PGCOPY\n".utf8 + [0xFF, 0x0D, 0x0A] + [UInt8].zeros(9)).withUnsafeBytes { piece.append(raw: $0) }
+        try copy("COPY \(table) FROM STDIN BINARY") {
+            defer { piece.removeAll() }
+            while done < count && piece.count < Self.copyPiece {
+                let values = row(done)
+                piece.append(bigEndian: Int16(values.count))
+                for index in values.indices { piece.append(values[index]) }
+                done += 1
+            }
+            return Array(piece.bytes)
+        }
+    }
+
+    private static func parts(of count: Int) -> [Range<Int>] {
+        stride(from: 0, to: count, by: rowsInStatement).map { $0..<min(count, $0 + rowsInStatement) }
+    }
+
+    private static func prefixed(_ sql: String) -> String { sql.split(separator: "@").joined(separator: "ntag424_") }
 }
 #endif

@@ -2,6 +2,8 @@
 internal import NTAG424
 
 /// Brings a database to the schema of this release. The tables mirror SQLite's.
+///
+/// Every number that is written in bulk is a `bigint`, since COPY takes it in binary.
 enum PostgresSchema {
     /// The first version without the table of notes.
     private static let typedVersion: Int = 2
@@ -33,10 +35,12 @@ enum PostgresSchema {
         ALTER TABLE ntag424_counters RENAME COLUMN key_id TO mac_key_id;
         ALTER TABLE ntag424_cards
             ADD keyset text NOT NULL DEFAULT 'default', ADD sealed_tap_keys bytea,
-            ADD activates_on_tap integer NOT NULL DEFAULT 0, ADD issued_at bigint;
+            ADD activates_on_tap bigint NOT NULL DEFAULT 0, ADD issued_at bigint, ALTER key_version TYPE bigint,
+            ADD first_counter bigint, ADD first_tap_at bigint, ADD first_key_id bigint;
         CREATE INDEX ON ntag424_cards (substr(label, 1, 100)) WHERE label IS NOT NULL;
         ALTER TABLE ntag424_counters
-            ADD taps bigint NOT NULL DEFAULT 0, ADD replays bigint NOT NULL DEFAULT 0, ADD last_tap_at bigint;
+            ADD taps bigint NOT NULL DEFAULT 0, ADD replays bigint NOT NULL DEFAULT 0, ADD last_tap_at bigint,
+            ALTER highest TYPE bigint;
         CREATE TABLE ntag424_keysets (
             name text PRIMARY KEY, is_retired integer NOT NULL DEFAULT 0, check_value bytea, sealed_fingerprint_key bytea
         );
@@ -68,7 +72,7 @@ enum PostgresSchema {
             reserved_until bigint
         );
         CREATE TABLE ntag424_service_replies (
-            source bytea, number integer, uid bigint, sealed_body bytea NOT NULL, PRIMARY KEY (source, number)
+            source bytea, number bigint, uid bigint, sealed_body bytea NOT NULL, PRIMARY KEY (source, number)
         );
         CREATE TABLE ntag424_sealed_claims (source bytea PRIMARY KEY, sealed_claim bytea NOT NULL);
         CREATE TABLE ntag424_jobs (
@@ -76,12 +80,14 @@ enum PostgresSchema {
             output_size bigint NOT NULL, output_digest bytea, totals text NOT NULL, verdicts bytea NOT NULL
         );
         CREATE TABLE ntag424_profiles (
-            mac_keys bytea, number integer, settings bytea, template text, PRIMARY KEY (mac_keys, number)
+            mac_keys bytea, number bigint, settings bytea, template text, PRIMARY KEY (mac_keys, number)
         );
         CREATE TABLE ntag424_kept_answers (
-            name bytea PRIMARY KEY, request bytea NOT NULL, sealed_answer bytea NOT NULL, expires_at bigint NOT NULL
+            name bytea PRIMARY KEY, sealed_answer bytea NOT NULL, expires_at bigint NOT NULL
         );
         CREATE INDEX ON ntag424_kept_answers (expires_at);
+        CREATE TABLE ntag424_card_revision (number bigint NOT NULL);
+        INSERT INTO ntag424_card_revision VALUES (0);
         CREATE TABLE ntag424_write_checks (total bigint NOT NULL);
         INSERT INTO ntag424_write_checks VALUES (0);
         """,

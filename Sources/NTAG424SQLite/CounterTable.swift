@@ -14,8 +14,8 @@ final class CounterTable {
     private static let width: Int = 7
 
     private let database: SQLiteDatabase
-    /// All that is in the log, while `knowsLog`; and some rows that were in it before.
-    private var known: [CounterID: SpentCounters] = [:]
+    /// All rows of each card that is in the log, and of some others.
+    private var known: [UID: [CounterRow]] = [:]
     private var knowsLog: Bool = false
     private var loggedCount: Int = 0
     /// Whether the last writer was this connection.
@@ -27,13 +27,13 @@ final class CounterTable {
 
     /// Call it when another connection has committed, or this one has rolled back.
     func forget() {
-        (known, knowsLog) = ([:], false)
+        (known, knowsLog, isSoleWriter, loggedCount) = ([:], false, false, 0)
     }
 
     /// Call it at the start of each write transaction.
     func begin() throws(NTAGError) {
         isSoleWriter = knowsLog
-        if !knowsLog || loggedCount >= Self.logLimit { try fold() }
+        if !knowsLog || loggedCount >= Self.logLimit || known.count > 2 * Self.logLimit { try fold() }
     }
 
     var isLogEmpty: Bool {
@@ -41,70 +41,73 @@ final class CounterTable {
     }
 
     /// The newest row that the log has for each card and MAC key.
-    func logged() throws(NTAGError) -> [CounterID: SpentCounters] {
+    func logged() throws(NTAGError) -> [CounterRow] {
         let groups = try database.query("SELECT entries, width FROM counter_log ORDER BY id") { row in
             row.blob(0).flatMap { entries in row.count(1).flatMap { Self.decode(entries, width: Int($0)) } }
         }
-        return Dictionary(groups.joined()) { $1 }
+        return Dictionary(groups.joined()) { $1 }.map(CounterRow.init)
     }
 
     /// Call it inside a write transaction.
     func fold() throws(NTAGError) {
         let rows = try logged()
         if !rows.isEmpty {
-            try update(rows)
+            try update(rows.sorted { $0.id < $1.id })
             try database.execute("DELETE FROM counter_log")
         }
         if known.count > Self.logLimit { known = [:] }
         (knowsLog, loggedCount) = (true, 0)
     }
 
-    /// Call it inside a write transaction, or while the log is empty.
-    func rows(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters] {
-        let fromMemory = database.isInTransaction
-        var rows: [CounterID: SpentCounters] = Dictionary(minimumCapacity: ids.count)
-        for id in ids {
-            if fromMemory, let spent = known[id] {
-                rows[id] = spent
-                continue
-            }
-            rows[id] = try database.query(
-                "SELECT highest, seen, taps, replays, last_tap_at FROM counters WHERE uid = ? AND mac_key_id = ?",
-                .init(id.uid), .integer(id.keyID)
-            ) { SpentCounters(row: $0) }.first
-        }
-        return rows
+    /// Call it inside a write transaction.
+    func rows(of uids: [UID]) throws(NTAGError) -> [CounterRow] {
+        guard try logs(groupOf: uids.count) else { return try database.counters(of: uids) }
+        try remember(uids)
+        return uids.flatMap { known[$0] ?? [] }
     }
 
     /// Call it inside a write transaction.
-    func save(_ rows: [CounterID: SpentCounters]) throws(NTAGError) {
+    func save(_ rows: [CounterRow]) throws(NTAGError) {
         guard !rows.isEmpty else { return }
-        guard isSoleWriter, rows.count <= Self.largestLoggedGroup else {
-            if loggedCount > 0 { try fold() }
-            known = [:]
-            return try update(rows)
-        }
+        guard try logs(groupOf: rows.count) else { return try update(rows) }
+        try remember(rows.map { $0.id.uid })
         try database.execute(
             "INSERT INTO counter_log (entries, width) VALUES (?, ?)", .blob(Self.encode(rows)), .init(Self.width))
-        known.merge(rows) { $1 }
+        for row in rows {
+            known[row.id.uid, default: []].removeAll { $0.id == row.id }
+            known[row.id.uid, default: []].append(row)
+        }
         loggedCount += rows.count
     }
 
-    private func update(_ rows: [CounterID: SpentCounters]) throws(NTAGError) {
-        for (id, spent) in rows.sorted(by: { $0.key < $1.key }) {
-            try database.execute(
-                """
-                INSERT INTO counters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-                ON CONFLICT DO UPDATE SET (highest, seen, taps, replays, last_tap_at) = (?3, ?4, ?5, ?6, ?7)
-                """, .init(id.uid), .integer(id.keyID), .init(spent.highest), .integer(Int64(bitPattern: spent.seen)),
-                .integer(spent.usage.taps), .integer(spent.usage.replays), .init(spent.usage.lastTapAt))
-        }
+    /// Whether such a group goes through memory and the log. If not, the table is brought up to date for it.
+    private func logs(groupOf count: Int) throws(NTAGError) -> Bool {
+        if isSoleWriter && count <= Self.largestLoggedGroup { return true }
+        if loggedCount > 0 { try fold() }
+        known = [:]
+        return false
     }
 
-    private static func encode(_ rows: [CounterID: SpentCounters]) -> [UInt8] {
+    private func remember(_ uids: [UID]) throws(NTAGError) {
+        let missing = Set(uids.filter { known[$0] == nil })
+        let rows = Dictionary(grouping: try database.counters(of: missing.sorted())) { $0.id.uid }
+        for uid in missing { known[uid] = rows[uid] ?? [] }
+    }
+
+    private func update(_ rows: [CounterRow]) throws(NTAGError) {
+        try database.write(
+            """
+            INSERT INTO counters VALUES $rows ON CONFLICT DO UPDATE SET (highest, seen, taps, replays, last_tap_at) =
+                (excluded.highest, excluded.seen, excluded.taps, excluded.replays, excluded.last_tap_at)
+            """, rows: rows
+        ) { $0.values }
+    }
+
+    private static func encode(_ rows: [CounterRow]) -> [UInt8] {
         var bytes: [UInt8] = []
         bytes.reserveCapacity(8 * width * rows.count)
-        for (id, spent) in rows {
+        for row in rows {
+            let (id, spent) = (row.id, row.spent)
             let words = [
                 Int64(id.uid.number), id.keyID, Int64(spent.highest), Int64(bitPattern: spent.seen), spent.usage.taps,
                 spent.usage.replays, spent.usage.lastTapAt ?? 0,

@@ -1,3 +1,4 @@
+internal import CSQLite
 @_exported public import NTAG424
 internal import NTAG424IO
 
@@ -29,6 +30,9 @@ extension Registry {
         database.pinSideFiles()
         return Registry(store: store, operatorName: Operator.name)
     }
+
+    /// For a program that has SQLite to itself, before it starts a thread. Counting memory makes threads wait for each other.
+    package static func tuneSQLite() { ntag_skip_memory_statistics() }
 
     /// Like `sqlite(at:)` for a registry that exists, after a check of every page.
     package static func checkedSQLite(at path: String) throws(NTAGError) -> Registry {

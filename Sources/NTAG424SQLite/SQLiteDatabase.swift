@@ -18,14 +18,29 @@ final class SQLiteDatabase {
             return Array(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))))
         }
 
-        func text(_ column: Int32) -> String? { blob(column).map(String.init(utf8:)) }
+        func text(_ column: Int32) -> String? {
+            sqlite3_column_text(statement, column).map { start in
+                String(
+                    decoding: UnsafeBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))),
+                    as: UTF8.self)
+            }
+        }
     }
+
+    private struct StatementName: Hashable {
+        let text: UnsafeRawPointer
+        let rowCount: Int
+    }
+
+    /// Starting a statement costs about as much as a row does.
+    private static let rowsInStatement: Int = 50
 
     let path: String
     private var connection: OpaquePointer?
-    private var statements: [UnsafeRawPointer: OpaquePointer] = [:]
-    private let patience: Duration
+    private var statements: [StatementName: OpaquePointer] = [:]
+    let patience: Duration
     let files: SQLiteFiles
+    private var logLimit: Int?
     /// The files that this connection works on.
     private var identities: [Files.Identity?]
 
@@ -103,6 +118,25 @@ final class SQLiteDatabase {
         try body()
     }
 
+    /// For work on temporary tables alone, which takes no lock that another writer needs.
+    func privately(_ body: () throws(NTAGError) -> Void) throws(NTAGError) {
+        try reading { () throws(NTAGError) in
+            try body()
+            guard sqlite3_txn_state(connection, "main") != SQLITE_TXN_WRITE else {
+                throw failure(SQLITE_MISUSE, cause: "a draft has written to the registry itself")
+            }
+            try execute("COMMIT")
+        }
+    }
+
+    /// A commit moves the log into the database once the log has this size.
+    func limitLog(toBytes size: Int) throws(NTAGError) {
+        guard size != logLimit else { return }
+        let pageSize = try query("PRAGMA page_size") { $0.count(0) }.first ?? 1
+        sqlite3_wal_autocheckpoint(connection, Int32(clamping: size / Int(pageSize)))
+        logLimit = size
+    }
+
     /// Takes the write lock first, so that what `body` reads still holds when it writes.
     func transaction<Result>(_ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
         try execute("BEGIN IMMEDIATE")
@@ -132,16 +166,12 @@ final class SQLiteDatabase {
         if files.hasLostLog(since: identities) { sqlite3_wal_checkpoint(connection, nil) }
     }
 
-    private func run<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (Row) -> Element?) throws(NTAGError)
-        -> [Element]
+    /// Runs a statement once, and adds its rows to `elements`.
+    private func step<Element>(_ statement: OpaquePointer, into elements: inout [Element], decode: (Row) -> Element?)
+        throws(NTAGError)
     {
-        let statement = try prepared(sql, valueCount: values.count)
         defer { sqlite3_reset(statement) }
-        for (index, value) in zip(Int32(1)..., values) { try check(bind(value, to: statement, at: index)) }
-        var elements: [Element] = []
-        while true {
-            let status = sqlite3_step(statement)
-            if status == SQLITE_DONE { return elements }
+        while case let status = sqlite3_step(statement), status != SQLITE_DONE {
             guard status == SQLITE_ROW else { throw failure(status) }
             guard let element = decode(Row(statement: statement)) else {
                 throw failure(SQLITE_CORRUPT, cause: "a row holds a value that is out of range")
@@ -150,17 +180,37 @@ final class SQLiteDatabase {
         }
     }
 
-    private func prepared(_ sql: StaticString, valueCount: Int) throws(NTAGError) -> OpaquePointer {
-        if let statement = statements[sql.utf8Start] { return statement }
+    private func run<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (Row) -> Element?) throws(NTAGError)
+        -> [Element]
+    {
+        let statement = try prepared(sql)
+        var elements: [Element] = []
+        try bind(values, to: statement)
+        try step(statement, into: &elements, decode: decode)
+        return elements
+    }
+
+    /// - Parameter shape: What stands in for `$rows`.
+    private func prepared(_ sql: StaticString, shape: (rows: Int, columns: Int) = (0, 0)) throws(NTAGError)
+        -> OpaquePointer
+    {
+        let name = StatementName(text: sql.utf8Start, rowCount: shape.rows)
+        if let statement = statements[name] { return statement }
+        let row = "(" + repeatElement("?", count: shape.columns).joined(separator: ",") + ")"
+        let text = sql.description.replacing(
+            "$rows", with: repeatElement(row, count: shape.rows).joined(separator: ",")
+        )
+        .replacing("ANY($1)", with: "$1")
+        .replacing("$", with: "?").replacing("@", with: "")
         var statement: OpaquePointer?
-        // SQLite is in the same process, so a statement for many rows simply runs once for each.
-        let row = "(" + Array(repeating: "?", count: valueCount).joined(separator: ", ") + ")"
-        let text = sql.description.replacing("$rows", with: row).replacing("ANY($1)", with: "$1")
-            .replacing("$", with: "?").replacing("@", with: "")
         let status = sqlite3_prepare_v2(connection, text, -1, &statement, nil)
         guard let statement else { throw failure(status) }
-        statements[sql.utf8Start] = statement
+        statements[name] = statement
         return statement
+    }
+
+    private func bind(_ values: [SQLValue], to statement: OpaquePointer, after offset: Int = 0) throws(NTAGError) {
+        for index in values.indices { try check(bind(values[index], to: statement, at: Int32(offset + index + 1))) }
     }
 
     private func bind(_ value: SQLValue, to statement: OpaquePointer, at index: Int32) -> Int32 {
@@ -204,14 +254,41 @@ extension SQLiteDatabase: SQLConnection {
         throws(NTAGError) -> [Element]
     {
         guard !keys.isEmpty else { return [] }
+        // SQLite is in the same process, so the statement simply runs once for each key.
+        let statement = try prepared(sql)
         var elements: [Element] = []
         try reading { () throws(NTAGError) in
-            for key in keys { elements += try run(sql, [key]) { decode($0) } }
+            for key in keys {
+                try check(bind(key, to: statement, at: 1))
+                try step(statement, into: &elements) { decode($0) }
+            }
         }
         return elements
     }
 
-    func insert(_ sql: StaticString, rows: [[SQLValue]]) throws(NTAGError) {
-        for values in rows { _ = try run(sql, values) { _ in () } }
+    func write(_ sql: StaticString, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError) {
+        var (done, none): (Int, [Void]) = (0, [])
+        while done < count {
+            let (first, rows) = (row(done), count - done < Self.rowsInStatement ? 1 : Self.rowsInStatement)
+            let statement = try prepared(sql, shape: (rows, first.count))
+            for index in 0..<rows {
+                try bind(index == 0 ? first : row(done + index), to: statement, after: index * first.count)
+            }
+            try step(statement, into: &none) { _ in () }
+            done += rows
+        }
+    }
+
+    func run(script: String) throws(NTAGError) -> [Int64] {
+        var numbers: [Int64] = []
+        for text in script.replacing("@", with: "").split(separator: ";") {
+            var statement: OpaquePointer?
+            let status = sqlite3_prepare_v2(connection, String(text), -1, &statement, nil)
+            guard let statement else { throw failure(status) }
+            defer { sqlite3_finalize(statement) }
+            numbers = []
+            try step(statement, into: &numbers) { $0.integer(0) }
+        }
+        return numbers
     }
 }

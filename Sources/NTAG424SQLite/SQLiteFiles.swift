@@ -33,6 +33,27 @@ struct SQLiteFiles {
         return present[0] == earlier[0] && !earlier.starts(with: present.prefix(2)) && Files.size(of: log) ?? 0 == 0
     }
 
+    /// A lock among processes that is not SQLite's write lock, held until the descriptor is released. It lies on the log,
+    /// since closing either of the other files would drop SQLite's own locks.
+    func lock(patience: Duration) throws(NTAGError) -> Descriptor {
+        let deadline = ContinuousClock.now + patience
+        do throws(SystemError) {
+            let file = try Descriptor(path: log, flags: O_RDONLY)
+            while flock(file.number, LOCK_EX | LOCK_NB) != 0 {
+                guard errno == EWOULDBLOCK || errno == EINTR, ContinuousClock.now < deadline else {
+                    throw SystemError()
+                }
+                usleep(2000)
+            }
+            return file
+        } catch {
+            throw NTAGError(
+                .registryUnavailable,
+                "cannot use the registry \(name): \(error.number == EWOULDBLOCK ? "an import has locked it" : "\(error)")",
+                hint: "let any import finish, then try again")
+        }
+    }
+
     /// Call it before the first connection reads. It changes nothing in files that it refuses.
     func checkBeforeOpening(patience: Duration) throws(NTAGError) {
         let start = ContinuousClock.now

@@ -54,6 +54,9 @@ enum SQLiteSchema {
         ALTER TABLE cards ADD COLUMN sealed_tap_keys BLOB;
         ALTER TABLE cards ADD COLUMN activates_on_tap INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE cards ADD COLUMN issued_at INTEGER;  -- all times are milliseconds since 1970
+        ALTER TABLE cards ADD COLUMN first_counter INTEGER;
+        ALTER TABLE cards ADD COLUMN first_tap_at INTEGER;
+        ALTER TABLE cards ADD COLUMN first_key_id INTEGER;  -- null until mac_key_id may have changed
         CREATE INDEX cards_by_label ON cards (substr(label, 1, 100)) WHERE label IS NOT NULL;
         ALTER TABLE counters ADD COLUMN taps INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE counters ADD COLUMN replays INTEGER NOT NULL DEFAULT 0;
@@ -121,9 +124,11 @@ enum SQLiteSchema {
             mac_keys BLOB, number INTEGER, settings BLOB, template TEXT, PRIMARY KEY (mac_keys, number)
         ) STRICT;
         CREATE TABLE kept_answers (
-            name BLOB PRIMARY KEY, request BLOB NOT NULL, sealed_answer BLOB NOT NULL, expires_at INTEGER NOT NULL
+            name BLOB PRIMARY KEY, sealed_answer BLOB NOT NULL, expires_at INTEGER NOT NULL
         ) STRICT;
         CREATE INDEX kept_answers_by_expiry ON kept_answers (expires_at);
+        CREATE TABLE card_revision (number INTEGER NOT NULL) STRICT;
+        INSERT INTO card_revision VALUES (0);
         CREATE TABLE write_checks (total INTEGER NOT NULL) STRICT;
         INSERT INTO write_checks VALUES (0);
         """,
@@ -132,11 +137,12 @@ enum SQLiteSchema {
     /// Returns whether the database was empty. Nothing is written to one that is not ours or is newer.
     static func prepare(_ database: SQLiteDatabase, for store: SQLiteStore) throws(NTAGError) -> Bool {
         let isCurrent = try version(of: database) == migrations.count
-        // A commit writes a whole page for each counter, so small pages keep it short.
+        // A large group changes most pages of a table, and writing each costs calls to the system, so they are large.
+        // The checks only guard against other clients, and would cost more than the rest of writing a card.
         try database.execute(
             script: """
-                PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-                PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8000
+                PRAGMA page_size = 32768; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+                PRAGMA cache_size = -8192; PRAGMA ignore_check_constraints = ON; PRAGMA temp_store = MEMORY
                 """)
         guard !isCurrent else { return false }
         return try database.transaction { () throws(NTAGError) in

@@ -1,15 +1,23 @@
 internal import NTAG424
 internal import NTAG424IO
 
-/// SQLite has one writer at a time, so a transaction needs no locks of its own.
+/// SQLite has one writer at a time, so a transaction needs no locks of its own, but for the one that a draft holds.
 final class SQLiteStore: RegistryStore {
+    /// A large group rewrites most pages of its tables. In a longer log, several groups share one checkpoint.
+    private static let logLimits: (usual: Int, afterLargeGroup: Int) = (8 << 20, 256 << 20)
+
+    /// However many of a table's cards a group has beyond a few thousand, it costs the writing of that table.
+    let groupSize: Int = 130_000
+    let temporarySchema: String = "temp"
     private let database: SQLiteDatabase
     private let counterTable: CounterTable
     /// Saves a server two lookups a tap.
     private var knownStatuses: [UID: CardStatus] = [:]
     /// What is remembered holds until SQLite's `data_version` shows another connection's commit.
     private var dataVersion: Int64?
-    private var isInSnapshot: Bool = false
+    /// Whether the table of counters is to be read as it is, without its log.
+    private var ignoresLog: Bool = false
+    private var hasChangedCards: Bool = false
 
     init(database: SQLiteDatabase) {
         self.database = database
@@ -21,11 +29,18 @@ final class SQLiteStore: RegistryStore {
     func transaction<Result>(cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result)
         throws(NTAGError) -> Result
     {
+        let lock = locks.contains(.issues) ? try database.files.lock(patience: database.patience) : nil
+        defer { withExtendedLifetime(lock) {} }
+        let isLarge = cards.count > CounterTable.logLimit
+        try database.limitLog(toBytes: isLarge ? Self.logLimits.afterLargeGroup : Self.logLimits.usual)
         do {
             return try database.transaction { () throws(NTAGError) in
                 try checkMemory()
                 try counterTable.begin()
-                return try body()
+                hasChangedCards = false
+                let result = try body()
+                if hasChangedCards { try raiseCardRevision() }
+                return result
             }
         } catch {
             // What is remembered may include writes that were rolled back.
@@ -34,65 +49,77 @@ final class SQLiteStore: RegistryStore {
         }
     }
 
-    func snapshot(_ body: ([CounterID: SpentCounters]) throws(NTAGError) -> Void) throws(NTAGError) {
-        isInSnapshot = true
-        defer { isInSnapshot = false }
-        try database.reading { () throws(NTAGError) in try body(counterTable.logged()) }
+    func transaction(draft: () throws(NTAGError) -> Void, apply: () throws(NTAGError) -> Void) throws(NTAGError) {
+        let lock = try database.files.lock(patience: database.patience)
+        defer { withExtendedLifetime(lock) {} }
+        try settleCounters()
+        counterTable.forget()
+        // Otherwise only the journals of single statements are temporary, and those are quicker in memory.
+        try database.execute(script: "PRAGMA temp_store = FILE")
+        defer { try? database.execute(script: "PRAGMA temp_store = MEMORY") }
+        try ignoringLog { () throws(NTAGError) in try database.privately(draft) }
+        dataVersion = nil
+        try transaction(cards: [], locks: [], apply)
+    }
+
+    func shadow(of table: String) throws(NTAGError) -> String? {
+        try database.query(
+            "SELECT sql FROM main.sqlite_schema WHERE tbl_name = ? AND sql IS NOT NULL ORDER BY type DESC", .text(table)
+        ) { $0.text(0) }
+        .map { $0.replacing("CREATE TABLE ", with: "CREATE TABLE temp.").replacing(" INDEX ", with: " INDEX temp.") }
+        .joined(separator: ";")
+    }
+
+    func snapshot(_ body: ([CounterRow]) throws(NTAGError) -> Void) throws(NTAGError) {
+        try ignoringLog { () throws(NTAGError) in
+            try database.reading { () throws(NTAGError) in try body(counterTable.logged()) }
+        }
     }
 
     /// The database is on this machine.
     func now() -> Int64 { Timestamp.now }
 
-    func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus] {
-        guard !uids.isEmpty else { return [:] }
-        var statuses: [UID: CardStatus] = Dictionary(minimumCapacity: uids.count)
+    func statuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus] {
+        guard (1...CounterTable.largestLoggedGroup).contains(uids.count) else {
+            return try readStatuses(uids, withTapKeys: withTapKeys)
+        }
+        var statuses: [CardStatus] = []
         if knownStatuses.count > CounterTable.logLimit { knownStatuses = [:] }
         try database.reading(atStart: checkMemory) { () throws(NTAGError) in
             var missing: [UID] = []
             for uid in uids {
-                if let known = knownStatuses[uid] { statuses[uid] = known } else { missing.append(uid) }
+                if let known = knownStatuses[uid] { statuses.append(known) } else { missing.append(uid) }
             }
-            for (uid, status) in try readStatuses(missing) {
-                statuses[uid] = status
-                if uids.count <= CounterTable.largestLoggedGroup { knownStatuses[uid] = status }
+            for status in try readStatuses(missing, withTapKeys: true) {
+                statuses.append(status)
+                knownStatuses[status.uid] = status
             }
         }
         return statuses
     }
 
-    func save(_ cards: [CardRow]) throws(NTAGError) {
-        for row in cards {
-            let card = row.record
-            knownStatuses[card.uid] = nil
-            try database.execute(
-                """
-                INSERT INTO cards (
-                    uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap, sealed_tap_keys)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
-                SET (state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap) =
-                    (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9), sealed_tap_keys = coalesce(?10, sealed_tap_keys)
-                """, .init(card.uid), .text(card.state.rawValue), .init(card.generation), .init(card.keyVersion),
-                .init(card.keyID), .init(card.label), .text(card.keyset), .init(card.issuedAt),
-                .integer(card.activatesOnTap ? 1 : 0), .init(row.sealedTapKeys))
-        }
+    func willChangeCards() { (knownStatuses, hasChangedCards) = ([:], true) }
+
+    func counters(of uids: [UID]) throws(NTAGError) -> [CounterRow] {
+        guard !database.isInTransaction else { return try counterTable.rows(of: uids) }
+        try settleCounters()
+        return try database.counters(of: uids)
     }
 
-    func removeCard(_ uid: UID) throws(NTAGError) {
-        knownStatuses[uid] = nil
-        try database.execute("DELETE FROM cards WHERE uid = ?", .init(uid))
+    func saveCounters(added: [CounterRow], changed: [CounterRow]) throws(NTAGError) {
+        try counterTable.save(added.isEmpty ? changed : changed.isEmpty ? added : added + changed)
     }
-
-    func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters] {
-        if !database.isInTransaction { try settleCounters() }
-        return try counterTable.rows(ids)
-    }
-
-    func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError) { try counterTable.save(counters) }
 
     func settleCounters() throws(NTAGError) {
-        guard !isInSnapshot, try !counterTable.isLogEmpty else { return }
+        guard !ignoresLog, try !counterTable.isLogEmpty else { return }
         if database.isInTransaction { return try counterTable.fold() }
         try transaction(cards: [], locks: [], counterTable.fold)
+    }
+
+    private func ignoringLog(_ body: () throws(NTAGError) -> Void) throws(NTAGError) {
+        ignoresLog = true
+        defer { ignoresLog = false }
+        try body()
     }
 
     private func checkMemory() throws(NTAGError) {

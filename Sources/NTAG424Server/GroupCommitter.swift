@@ -56,7 +56,7 @@ final class Commit: @unchecked Sendable {
             // Readiness means that a commit would go through, which reading alone does not show.
             if checksWriting { try checker.registry?.checkWritable() }
             let group = try checker.authenticate(urls)
-            let hasTaps = group.contains { (try? $0.get()) != nil }
+            let hasTaps = group.outcomes.contains { (try? $0.get()) != nil }
             outcome = .verdicts(try checker.commit(group, beforeCommit: hasTaps ? lastLook : nil))
             taskReplies = tasks.map { $0?() }
         } catch {

@@ -69,7 +69,7 @@ struct Router: Routes {
             Question(urls: urls) { verdicts, _ in
                 guard let verdicts else { return .unavailable }
                 var text = VerdictText(isJSON: true)
-                let lines = text.lines(Array(verdicts), numbers: urls.indices.map { $0 + 1 })
+                let lines = text.lines(Array(verdicts), numbers: urls.indices.map { $0 + 1 }[...])
                     .dropLast()
                 return Reply(
                     status: 200,

@@ -4,11 +4,12 @@ extension TapChecker {
     ///
     /// - Parameter explainers: One for each of this checker's key sets, in their order.
     package func explain(_ url: String, with explainers: [TapExplainer]) throws(NTAGError) -> TapExplainer.Explanation {
-        let outcome = try authenticate([url]).first
+        let group = try authenticate([url])
+        let outcome = group.outcomes.first
         let genuine = try? outcome?.get()
         let (nearest, keys) = explainUnderNearestSet(url, explainers, genuine: genuine)
         var explanation = nearest
-        guard let registry, let outcome else { return explanation }
+        guard registry != nil, let outcome else { return explanation }
         guard let tap = genuine else {
             guard case .failure(let rejection) = outcome else { return explanation }
             if explanation.tap != nil {
@@ -27,7 +28,7 @@ extension TapChecker {
             explanation = TapExplainer.Explanation(
                 stages: [TapExplainer.Stage(name: "mac", passed: true, detail: detail)], tap: tap)
         }
-        let verdict = Verdict(tap, ruling: try registry.preview([tap], policy).first)
+        guard let verdict = try preview(group).first else { return explanation }
         (explanation.status, explanation.keyset) = (verdict.status, verdict.keyset)
         explanation.stages.append(
             TapExplainer.Stage(

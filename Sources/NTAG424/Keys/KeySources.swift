@@ -11,11 +11,22 @@ package protocol TapKeySource {
     /// Nil if the source cannot derive it. A `Block` needs no allocation; the caller wipes it.
     func fileKey(of uid: UID, generation: UInt32) throws(NTAGError) -> Block?
 
+    var fileKeyCost: KeyCost { get }
+
     /// Nil if the issue has no stored keys, or they are sealed under another master key.
     func storedKeys(of issue: StoredIssue) throws(NTAGError) -> TapKeys?
 
     /// Seals and opens the tap keys and the trial keys in the registry. Nil if the source has no access to them.
     var tapSealer: Sealer? { get }
+}
+
+/// What it takes for a source to come by a card's file key. Unless it is quick, the registry's sealed copy is used.
+package enum KeyCost {
+    case quick
+    /// Far slower than a query.
+    case slow
+    /// A verifier's directory cannot derive it.
+    case outOfReach
 }
 
 /// Gives all five keys of one key set's cards. Programming, wiping and moving cards need it; verifying never sees it.
@@ -45,6 +56,10 @@ extension Keyring: CardKeySource {
 
     package func fileKey(of uid: UID, generation: UInt32) -> Block? {
         fixedFileKey?.exposedBlock ?? diversifiers?.borrow { $0.key(.key2, uid: uid, generation: generation) }
+    }
+
+    package var fileKeyCost: KeyCost {
+        fixedFileKey != nil ? .quick : derivation.map { $0.scheme == .sdmBackendLegacy ? .slow : .quick } ?? .outOfReach
     }
 
     package func storedKeys(of issue: StoredIssue) -> TapKeys? {

@@ -15,12 +15,6 @@ extension Sealer {
         return seal(plaintext, context: Self.context("tap keys ", card.uid, card.generation))
     }
 
-    func seal(fileKey: Block, of card: CardRecord) -> [UInt8] {
-        var plaintext = fileKey.bytes
-        defer { plaintext.wipe() }
-        return seal(plaintext, context: Self.context("file key ", card.uid, card.generation))
-    }
-
     /// Nil unless the card has stored keys that this sealer opens.
     func tapKeys(of card: CardStatus) -> TapKeys? {
         guard var plaintext = open(card, purpose: "tap keys ", blocks: 2) else { return nil }
@@ -38,6 +32,38 @@ extension Sealer {
     private func open(_ card: CardStatus, purpose: String, blocks: Int) -> [UInt8]? {
         card.sealedTapKeys.flatMap { open($0, context: Self.context(purpose, card.uid, card.generation)) }
             .flatMap { $0.count == blocks * Block.size ? $0 : nil }
+    }
+}
+
+extension Sealer.Series {
+    func seal(fileKey: Block, of uid: UID, generation: UInt32) -> [UInt8] {
+        var plaintext = fileKey.bytes
+        defer { plaintext.wipe() }
+        return seal(plaintext, context: Sealer.context("file key ", uid, generation))
+    }
+}
+
+/// Seals the file keys of cards whose key sets derive them.
+struct FileKeySealer {
+    private let sets: [(name: String, source: any TapKeySource, sealer: Sealer)]
+    private var series: [Sealer.Series?]
+
+    init(_ keys: [any TapKeySource]) {
+        sets = keys.compactMap { source in source.tapSealer.map { (source.keyset, source, $0) } }
+        series = sets.map { _ in nil }
+    }
+
+    /// Nil if these sets do not give the card's key.
+    ///
+    /// - Parameter keyID: What the key must be known by; nil if there is nothing to check.
+    mutating func seal(of uid: UID, generation: UInt32, keyset: String, keyID: Int64?) throws(NTAGError) -> [UInt8]? {
+        guard let index = sets.indices.first(where: { sets[$0].name == keyset }),
+            var key = try sets[index].source.fileKey(of: uid, generation: generation)
+        else { return nil }
+        defer { key.wipe() }
+        guard keyID == nil || keyID == SDMCipher(key: key).keyID else { return nil }
+        if series[index] == nil { series[index] = Sealer.Series(sets[index].sealer) }
+        return series[index]?.seal(fileKey: key, of: uid, generation: generation)
     }
 }
 

@@ -62,7 +62,7 @@ package struct PhoneIssuing {
 
     /// The keys of the card that has given this tap. The tap is spent, and the card's taps are refused from now on.
     package func keys(toReset url: String) throws(NTAGError) -> (card: CardRecord, keys: CardKeys) {
-        guard case .success(let tap) = try checker.authenticate([url]).first, let uid = tap.uid,
+        guard case .success(let tap) = try checker.authenticate([url]).outcomes.first, let uid = tap.uid,
             let counter = tap.counter
         else {
             throw Self.refusal("that is no genuine tap of a card of ours", nil, hint: "take the card to the workbench")

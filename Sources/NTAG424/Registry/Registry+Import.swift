@@ -70,12 +70,24 @@ extension Registry {
         }
     }
 
-    /// Imports all cards that `body` adds, or none. No card changes otherwise meanwhile.
+    /// Imports all cards that `body` adds, or none.
     ///
-    /// - Parameter keys: Nil without a master key.
-    package func importCards(keys: IssuedKeys?, _ body: (Importer) throws(NTAGError) -> Void) throws(NTAGError) {
-        try store.transaction(cards: [], locks: [.allCards, .issues]) { () throws(NTAGError) in
-            try body(Importer(registry: self, keys: keys?.tapSources ?? []))
+    /// - Parameters:
+    ///   - keys: Nil without a master key.
+    ///   - isLarge: Whether to work on a draft. That keeps taps from waiting, and costs a copy of the registry.
+    package func importCards(keys: IssuedKeys?, isLarge: Bool, _ body: (Importer) throws(NTAGError) -> Void)
+        throws(NTAGError)
+    {
+        let importer = Importer(registry: self, keys: keys?.tapSources ?? [])
+        guard isLarge else {
+            return try store.transaction(cards: [], locks: [.allCards, .issues]) { () throws(NTAGError) in
+                try body(importer)
+            }
+        }
+        guard try store.drafting({ () throws(NTAGError) in try body(importer) }, addSpent: addSpent) else {
+            throw NTAGError(
+                .wrongState, "another process enrolled or changed one of the file's cards during the import",
+                hint: "nothing was imported; import the file again")
         }
     }
 }

@@ -7,7 +7,7 @@ extension Registry {
     ///
     /// - Parameter includingFormer: Whether a label that no card has any more finds the card that had it.
     package func resolve(_ names: [String], includingFormer: Bool = false) throws(NTAGError) -> [UID] {
-        let known = try store.statuses(Set(names.compactMap { UID($0) }).sorted())
+        let known = try statuses(of: Set(names.compactMap { UID($0) }))
         let labels = Set(names.filter { UID($0).flatMap { known[$0] } == nil })
         var holders = try store.cards(labelled: labels)
         if includingFormer { holders.merge(try store.cards(onceLabelled: labels)) { present, _ in present } }

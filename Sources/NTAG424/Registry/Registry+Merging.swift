@@ -9,16 +9,13 @@ extension Registry {
         -> [ImportResult]
     {
         try add(imports.flatMap(\.card.issues), to: known, keys: keys)
-        var (results, changed, counters, events):
-            ([ImportResult], [FullRecord], [CounterID: SpentCounters], [CardEvent]) =
-                ([], [], [:], [])
+        var (results, changed, counters, events): ([ImportResult], [FullRecord], [CounterRow], [CardEvent]) =
+            ([], [], [], [])
         for imported in imports {
             let (card, uid) = (imported.card, imported.card.record.uid)
             let (previous, result) = (known[uid], Self.merge(imported, over: known[uid]))
             results.append(result)
-            for (keyID, spent) in card.counters(addedTo: previous) {
-                counters[CounterID(uid: uid, keyID: keyID)] = spent
-            }
+            counters += card.counters(addedTo: previous).map { CounterRow(CounterID(uid: uid, keyID: $0), $1) }
             events += card.events.filter { previous?.events.contains($0) != true }
 
             // What is sealed belongs to one issue.
@@ -42,7 +39,7 @@ extension Registry {
             zip(rows(for: changed.map(\.record), keys: keys), changed).map {
                 CardRow(record: $0.record, sealedTapKeys: $0.sealedTapKeys ?? $1.sealedTapKeys)
             })
-        try store.save(counters)
+        try addSpent(counters)
         try store.append(events)
         try store.add(Set(results.map(\.record.keyset)).map { KeySetRecord(name: $0) })
         return results

@@ -45,27 +45,18 @@ extension Registry {
         try store.save(rows(for: cards, keys: keys))
     }
 
-    /// The row of a card whose keys its set derives. It has no tap keys if these sets do not give the card's.
-    ///
-    /// - Parameter isProved: Whether a tap has just shown that the set gives the card's MAC key.
-    func row(forDerived card: CardRecord, keys: [any TapKeySource], isProved: Bool = false) throws(NTAGError) -> CardRow
-    {
-        guard let source = keys.first(where: { $0.keyset == card.keyset }), let sealer = source.tapSealer,
-            var key = try source.fileKey(of: card.uid, generation: card.generation)
-        else { return CardRow(record: card) }
-        defer { key.wipe() }
-        guard isProved || card.keyID == nil || card.keyID == SDMCipher(key: key).keyID else {
-            return CardRow(record: card)
-        }
-        return CardRow(record: card, sealedTapKeys: sealer.seal(fileKey: key, of: card))
-    }
-
     func rows(for cards: [CardRecord], keys: [any TapKeySource]) throws(NTAGError) -> [CardRow] {
         let issues = Dictionary(grouping: try store.issues(of: keys.isEmpty ? [] : cards.map(\.uid)), by: \.uid)
+        var derived = FileKeySealer(keys)
         return try cards.map { (card) throws(NTAGError) in
             guard let issue = issues[card.uid]?.first(where: { $0.generation == card.generation }),
                 let (stored, sealer) = try keys.storedKeys(of: issue)
-            else { return try row(forDerived: card, keys: keys) }
+            else {
+                return CardRow(
+                    record: card,
+                    sealedTapKeys: try derived.seal(
+                        of: card.uid, generation: card.generation, keyset: card.keyset, keyID: card.keyID))
+            }
             return CardRow(record: card, sealedTapKeys: sealer.seal(stored, of: card))
         }
     }

@@ -43,6 +43,9 @@ public final class Registry {
         return card
     }
 
+    /// How many taps a job had best commit at once.
+    package var groupSize: Int { store.groupSize }
+
     /// Wiped cards count too.
     package func cardCount() throws(NTAGError) -> Int { try store.cardCount() }
 

@@ -7,6 +7,8 @@ struct KeySetVerifier {
         let verifier: TapVerifier
         /// The key generation of a card that the registry has not met.
         let generation: UInt32
+        /// Whether such a card joins the registry at its first genuine tap.
+        let enrolls: Bool
     }
 
     /// What has become of the URLs of one call.
@@ -14,6 +16,7 @@ struct KeySetVerifier {
         var outcomes: [TapVerifier.Outcome]
         /// How near the set of each refusal has come. The nearest one's reason says most.
         var reach: [Reach]
+        var lookup: CardLookup
 
         fileprivate mutating func refuse(_ index: Int, _ rejection: TapRejection, at stage: Reach) {
             guard stage > reach[index] else { return }
@@ -48,9 +51,10 @@ struct KeySetVerifier {
     func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError) -> Findings {
         var findings = Findings(
             outcomes: Array(repeating: .failure(.otherMACKey), count: lines.count),
-            reach: Array(repeating: .nothing, count: lines.count))
+            reach: Array(repeating: .nothing, count: lines.count),
+            lookup: try registry?.beginLookup(forURLs: lines.count) ?? CardLookup())
         var searches: [Search] = lines.indices.map { ($0, 0) }
-        var cards: [UID: CardStatus] = [:]
+        let opensTapKeys = members.contains { $0.verifier.keys.fileKeyCost != .quick }
         // Each round looks its cards up at once. Without a registry, nothing waits for that.
         while !searches.isEmpty {
             var (attempts, unsettled): ([Attempt], [Search]) = ([], [])
@@ -64,14 +68,10 @@ struct KeySetVerifier {
                     unsettled.append(attempt.search)
                 }
             }
-            if let registry {
-                var uids: Set<UID> = Set(minimumCapacity: min(attempts.count, 1024))
-                for attempt in attempts { if let uid = attempt.unverified.uid { uids.insert(uid) } }
-                let fetched = try registry.statuses(of: cards.isEmpty ? uids : uids.filter { cards[$0] == nil })
-                cards = cards.isEmpty ? fetched : cards.merging(fetched) { $1 }
-            }
-            for attempt in attempts {
-                let card = cards.isEmpty ? nil : attempt.unverified.uid.flatMap { cards[$0] }
+            let cards =
+                try registry?.cards(
+                    of: attempts.map { $0.unverified.uid }, in: &findings.lookup, withTapKeys: opensTapKeys) ?? []
+            for (attempt, card) in zip(attempts, cards) {
                 if try !settle(attempt, in: text.part(lines[attempt.search.index]), as: card, &findings) {
                     unsettled.append(attempt.search)
                 }
@@ -126,7 +126,12 @@ struct KeySetVerifier {
         _ unverified: TapVerifier.UnverifiedTap, in url: UnsafeRawBufferPointer, as card: CardStatus?, in member: Member
     ) throws(NTAGError) -> TapVerifier.Outcome {
         let verifier = member.verifier
-        guard let card else { return try verifier.authenticate(unverified, in: url, generation: member.generation) }
+        guard let card else {
+            // Anyone can make up a UID in the clear, so no slow derivation is spent on one that would be refused anyway.
+            let isMadeUp = registry != nil && !member.enrolls && unverified.fields.ranges[.picc] == nil
+            if isMadeUp && unverified.uid != nil && verifier.keys.fileKeyCost == .slow { return .failure(.notOnRecord) }
+            return try verifier.authenticate(unverified, in: url, generation: member.generation)
+        }
         // Keys that are given without a profile have no name, so the MAC key on record has to vouch for them.
         if card.keyset != verifier.keyset,
             card.keyID == nil || members.contains(where: { $0.verifier.keyset == card.keyset })
@@ -148,6 +153,10 @@ struct KeySetVerifier {
 }
 
 extension TapRejection {
+    fileprivate static let notOnRecord: TapRejection = .invalid(
+        "the card is not in the registry, so its key, which is slow to derive, was not tried; import the card, or enroll"
+    )
+
     static let otherMACKey: TapRejection = .invalid(
         "the card is on record with another MAC key; if it has been given new keys elsewhere, import them")
 

@@ -3,7 +3,11 @@
 /// It asks the registry which keys to check, and returns no verdict before its counter is committed.
 public final class TapChecker {
     /// URLs whose MACs have been checked, and whose counters are not spent yet.
-    package typealias Group = [TapVerifier.Outcome]
+    package struct Group {
+        package let outcomes: [TapVerifier.Outcome]
+        /// The genuine ones; nil without a registry.
+        let taps: TapGroup?
+    }
 
     /// The `trialLimit` of `serve`, unless it is told another.
     package static let serverTrialLimit: Int = 4096
@@ -15,12 +19,13 @@ public final class TapChecker {
 
     package let registry: Registry?
     let keysets: KeySetVerifier
-    private let enrolling: Set<String>
     /// Nil without a registry, or without access to stored keys.
     private let storedCards: StoredCardVerifier?
 
     var policy: TapPolicy {
-        TapPolicy(enrolling: enrolling, window: window, keys: keysets.members.map(\.verifier.keys))
+        TapPolicy(
+            enrolling: keysets.members.filter { $0.enrolls }.map { $0.verifier.keyset }, window: window,
+            keys: keysets.members.map { $0.verifier.keys })
     }
 
     /// - Parameters:
@@ -30,8 +35,8 @@ public final class TapChecker {
     ///   - enroll: Whether such a card joins the registry at its first genuine tap.
     public init(verifier: TapVerifier, registry: Registry?, generation: UInt32 = 0, enroll: Bool = false) {
         self.registry = registry
-        keysets = KeySetVerifier(members: [.init(verifier: verifier, generation: generation)], registry: registry)
-        enrolling = enroll ? [verifier.keyset] : []
+        keysets = KeySetVerifier(
+            members: [.init(verifier: verifier, generation: generation, enrolls: enroll)], registry: registry)
         storedCards = registry.flatMap { StoredCardVerifier(registry: $0, verifiers: [verifier]) }
     }
 
@@ -39,9 +44,8 @@ public final class TapChecker {
     package init(keysets: [(verifier: TapVerifier, generation: UInt32, enroll: Bool)], registry: Registry?) {
         self.registry = registry
         self.keysets = KeySetVerifier(
-            members: keysets.map { KeySetVerifier.Member(verifier: $0.verifier, generation: $0.generation) },
+            members: keysets.map { .init(verifier: $0.verifier, generation: $0.generation, enrolls: $0.enroll) },
             registry: registry)
-        enrolling = Set(keysets.filter(\.enroll).map(\.verifier.keyset))
         storedCards = registry.flatMap { StoredCardVerifier(registry: $0, verifiers: keysets.map(\.verifier)) }
     }
 
@@ -53,25 +57,35 @@ public final class TapChecker {
     /// The same for raw NDEF messages, with or without the length that precedes one in a file.
     public func check(messages: [[UInt8]]) throws(NTAGError) -> [Verdict] {
         let taps = messages.map { (try? NDEFMessage(dump: $0))?.tap }
-        var group = try authenticate(taps.map { $0 ?? "" })
-        for index in taps.indices where taps[index] == nil {
-            group[index] = .failure(.malformed("it is no NDEF message with a URL, text or payment record"))
+        let flaws = taps.indices.filter { taps[$0] == nil }.map {
+            ($0, "it is no NDEF message with a URL, text or payment record")
         }
-        return try commit(group)
+        return try commit(authenticate(taps.map { $0 ?? "" }, flaws: Dictionary(flaws) { $1 }))
     }
 
-    package func authenticate(_ urls: [String]) throws(NTAGError) -> Group {
+    package func authenticate(_ urls: [String], flaws: [Int: String] = [:]) throws(NTAGError) -> Group {
         var text: [UInt8] = []
         let lines = urls.map { url in
             text += url.utf8
             return text.count - url.utf8.count..<text.count
         }
-        return try authenticate(lines, of: text)
+        return try authenticate(lines, of: text, flaws: flaws)
     }
 
     /// The half that spends nothing, for URLs that lie in one buffer.
-    package func authenticate(_ lines: [Range<Int>], of text: [UInt8]) throws(NTAGError) -> Group {
-        try text.withUnsafeBytes { text in Result { () throws(NTAGError) in try authenticate(lines, in: text) } }.get()
+    ///
+    /// - Parameter flaws: Why the lines at these indices are malformed, whatever they hold.
+    package func authenticate(_ lines: [Range<Int>], of text: [UInt8], flaws: [Int: String] = [:]) throws(NTAGError)
+        -> Group
+    {
+        var findings = try text.withUnsafeBytes { text in
+            Result { () throws(NTAGError) in try authenticate(lines, in: text) }
+        }.get()
+        for (index, flaw) in flaws { findings.outcomes[index] = .failure(.malformed(flaw)) }
+        let outcomes = findings.outcomes
+        guard let registry else { return Group(outcomes: outcomes, taps: nil) }
+        let taps = outcomes.compactMap { if case .success(let tap) = $0 { tap } else { nil } }
+        return Group(outcomes: outcomes, taps: try registry.prepare(taps, policy, after: findings.lookup))
     }
 
     /// The half that spends counters.
@@ -82,14 +96,29 @@ public final class TapChecker {
     package func commit(_ group: Group, beforeCommit: (([Verdict]) throws(NTAGError) -> Void)? = nil)
         throws(NTAGError) -> [Verdict]
     {
-        guard let registry else { return verdicts(for: group, rulings: nil) }
-        let taps = group.compactMap { try? $0.get() }
-        if taps.isEmpty && beforeCommit == nil { return verdicts(for: group, rulings: []) }
-        return try registry.spend(taps, policy) { (rulings) throws(NTAGError) in
-            let verdicts = verdicts(for: group, rulings: rulings)
-            try beforeCommit?(verdicts)
+        guard let registry, let taps = group.taps, let beforeCommit else {
+            var verdicts = try spend(group)
+            return verdicts.take()
+        }
+        return try registry.spend(taps) { (rulings) throws(NTAGError) in
+            var judged = Verdicts(group.outcomes, rulings: rulings)
+            let verdicts = judged.take()
+            try beforeCommit(verdicts)
             return verdicts
         }
+    }
+
+    /// The same, for a caller that takes the verdicts a few at a time.
+    package func spend(_ group: Group) throws(NTAGError) -> Verdicts {
+        guard let registry, let taps = group.taps else { return Verdicts(group.outcomes, rulings: nil) }
+        return Verdicts(group.outcomes, rulings: taps.taps.isEmpty ? [] : try registry.spend(taps) { $0 })
+    }
+
+    /// The verdicts that `commit` would give. Nothing is spent or counted.
+    package func preview(_ group: Group) throws(NTAGError) -> [Verdict] {
+        guard let registry, let taps = group.taps else { return try commit(group) }
+        var verdicts = Verdicts(group.outcomes, rulings: try registry.preview(taps))
+        return verdicts.take()
     }
 
     /// What to tell the operator if `trialLimit` leaves cards out. It loads the keys that are tried.
@@ -98,29 +127,19 @@ public final class TapChecker {
         return try registry?.trialLimitWarning(trialLimit)
     }
 
-    /// - Parameter rulings: One for each genuine tap; nil without a registry.
-    private func verdicts(for group: Group, rulings: [TapRuling]?) -> [Verdict] {
-        var remaining = rulings?.makeIterator()
-        return group.map { result in
-            switch result {
-            case .failure(let rejection): Verdict(rejection, isReplayChecked: rulings != nil)
-            case .success(let tap):
-                Verdict(tap, ruling: rulings == nil ? nil : remaining?.next() ?? TapRuling(status: .invalid))
-            }
-        }
-    }
-
-    private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError) -> Group {
+    private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError)
+        -> KeySetVerifier.Findings
+    {
         var findings = try keysets.authenticate(lines, in: text)
-        guard let storedCards else { return findings.outcomes }
+        guard let storedCards else { return findings }
         let refused = lines.indices.filter { if case .failure = findings.outcomes[$0] { true } else { false } }
-        guard !refused.isEmpty else { return findings.outcomes }
+        guard !refused.isEmpty else { return findings }
         let retried = try storedCards.authenticate(refused.map { text.part(lines[$0]) }, trialLimit: trialLimit)
         for case (let index, let outcome?) in zip(refused, retried) {
             // Where a key set's meta key has opened the URL, its reason for refusing says more.
             if case .failure = outcome, findings.reach[index] >= .uid { continue }
             findings.outcomes[index] = outcome
         }
-        return findings.outcomes
+        return findings
     }
 }

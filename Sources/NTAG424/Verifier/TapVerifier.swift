@@ -186,7 +186,8 @@ public final class TapVerifier {
     }
 
     private func fileKey(of uid: UID, generation: UInt32, card: CardStatus?) throws(NTAGError) -> Block? {
-        try keys.fileKey(of: uid, generation: generation) ?? card.flatMap { keys.tapSealer?.fileKey(of: $0) }
+        if keys.fileKeyCost != .quick, let sealed = card.flatMap({ keys.tapSealer?.fileKey(of: $0) }) { return sealed }
+        return try keys.fileKey(of: uid, generation: generation)
     }
 
     private func checkMAC(
@@ -249,6 +250,7 @@ private struct SuppliedKeys: TapKeySource {
     let lookUp: (UID) -> AESKey?
     let keyset: String = Keyring.defaultKeyset
     let tapSealer: Sealer? = nil
+    let fileKeyCost: KeyCost = .quick
 
     func sharedKeys() -> (meta: AESKey?, file: AESKey?) { (metaKey, nil) }
 

@@ -67,6 +67,30 @@ public struct Verdict: Sendable {
     }
 }
 
+/// The verdicts of a group, which are made as they are taken.
+package struct Verdicts {
+    private var outcomes: ArraySlice<TapVerifier.Outcome>
+    private var rulings: IndexingIterator<[TapRuling]>?
+
+    /// - Parameter rulings: One for each genuine tap; nil without a registry.
+    init(_ outcomes: [TapVerifier.Outcome], rulings: [TapRuling]?) {
+        (self.outcomes, self.rulings) = (outcomes[...], rulings?.makeIterator())
+    }
+
+    /// The next ones, in order. Empty after the last.
+    package mutating func take(_ limit: Int = .max) -> [Verdict] {
+        let (taken, isReplayChecked) = (outcomes.prefix(limit), rulings != nil)
+        outcomes = outcomes.dropFirst(limit)
+        return taken.map { outcome in
+            switch outcome {
+            case .failure(let rejection): Verdict(rejection, isReplayChecked: isReplayChecked)
+            case .success(let tap):
+                Verdict(tap, ruling: isReplayChecked ? rulings?.next() ?? TapRuling(status: .invalid) : nil)
+            }
+        }
+    }
+}
+
 /// The texts of a verdict. Behind one reference, which many verdicts share, they leave verdicts cheap to copy.
 final class Remarks: Sendable {
     static let retirement: String =

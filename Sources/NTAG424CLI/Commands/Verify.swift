@@ -67,7 +67,8 @@ extension Command {
             let console = arguments.console
             let showsProgress = !output.isTerminal
             let job = VerificationJob(
-                input: input, output: output, isJSON: console.isJSON, commits: checker.registry != nil, journal: journal
+                input: input, output: output, isJSON: console.isJSON, groupSize: checker.registry?.groupSize,
+                journal: journal
             )
             let totals = try job.run(makeChecker: setup.checker) {
                 if showsProgress { console.live("\($0.all) checked: \($0)") }
@@ -83,8 +84,8 @@ extension Command {
 private func show(_ verdicts: [Verdict], _ arguments: Arguments, on output: Descriptor) throws -> Int32 {
     var text = VerdictText(isJSON: arguments.has(.json))
     let isNumbered = arguments.has(.json) || verdicts.count > 1
-    let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 })
-    try output.deliver(lines, of: verdicts)
+    let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }[...])
+    do { try output.deliver(lines, of: verdicts) } catch { throw error.error }
     return Totals(verdicts).areAllValid ? 0 : 1
 }
 

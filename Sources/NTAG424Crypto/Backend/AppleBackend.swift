@@ -38,7 +38,35 @@ struct AESContext: ~Copyable {
     }
 }
 
-/// CryptoKit supplies GCM and HKDF, which CommonCrypto does not publish.
+/// AES-256-GCM under one key. CryptoKit supplies it and HKDF, which CommonCrypto does not publish.
+struct GCMContext: ~Copyable {
+    private let key: SymmetricKey
+
+    init(key: SecretBytes) {
+        self.key = SystemCrypto.symmetricKey(key)
+    }
+
+    /// The nonce, the ciphertext, then the tag.
+    func seal(_ plaintext: [UInt8], nonce: ArraySlice<UInt8>, associated: [UInt8]) -> [UInt8] {
+        let box = try? CryptoKit.AES.GCM.seal(
+            plaintext, using: key, nonce: CryptoKit.AES.GCM.Nonce(data: Array(nonce)), authenticating: associated)
+        SystemCrypto.require(box != nil, "AES-GCM")
+        return box.map { Array(nonce) + [UInt8]($0.ciphertext) + [UInt8]($0.tag) } ?? []
+    }
+
+    func open(_ ciphertext: [UInt8], tag: [UInt8], nonce: [UInt8], associated: [UInt8]) -> [UInt8]? {
+        guard
+            let box = try? CryptoKit.AES.GCM.SealedBox(
+                nonce: CryptoKit.AES.GCM.Nonce(data: nonce), ciphertext: ciphertext, tag: tag),
+            var plaintext = try? CryptoKit.AES.GCM.open(box, using: key, authenticating: associated)
+        else { return nil }
+        defer {
+            plaintext.withUnsafeMutableBytes { (bytes: UnsafeMutableRawBufferPointer) in SystemCrypto.wipe(bytes) }
+        }
+        return [UInt8](plaintext)
+    }
+}
+
 extension SystemCrypto {
     static let hasSecp224r1: Bool = false
 
@@ -92,29 +120,10 @@ extension SystemCrypto {
             .withUnsafeBytes { SecretBytes($0) }
     }
 
-    /// The ciphertext, then the tag.
-    static func sealGCM(_ plaintext: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8]) -> [UInt8]? {
-        let box = try? CryptoKit.AES.GCM.seal(
-            plaintext, using: symmetricKey(key), nonce: CryptoKit.AES.GCM.Nonce(data: nonce), authenticating: context)
-        return box.map { [UInt8]($0.ciphertext) + [UInt8]($0.tag) }
-    }
-
-    static func openGCM(_ ciphertext: [UInt8], tag: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8])
-        -> [UInt8]?
-    {
-        guard
-            let box = try? CryptoKit.AES.GCM.SealedBox(
-                nonce: CryptoKit.AES.GCM.Nonce(data: nonce), ciphertext: ciphertext, tag: tag),
-            var plaintext = try? CryptoKit.AES.GCM.open(box, using: symmetricKey(key), authenticating: context)
-        else { return nil }
-        defer { plaintext.withUnsafeMutableBytes { (bytes: UnsafeMutableRawBufferPointer) in wipe(bytes) } }
-        return [UInt8](plaintext)
-    }
-
     /// Nothing passes, since neither Security nor CryptoKit offers the curve.
     static func verifySecp224r1(signature: [UInt8], digest: [UInt8], publicKey: [UInt8]) -> Bool { false }
 
-    private static func symmetricKey(_ secret: SecretBytes) -> SymmetricKey {
+    fileprivate static func symmetricKey(_ secret: SecretBytes) -> SymmetricKey {
         secret.withBytes { SymmetricKey(data: $0) }
     }
 }

@@ -40,6 +40,63 @@ struct AESContext: ~Copyable {
     }
 }
 
+/// AES-256-GCM under one key, for any number of values.
+struct GCMContext: ~Copyable {
+    /// Fetched once, since libcrypto would look it up by name for each context. It is never changed.
+    nonisolated(unsafe) private static let cipher: OpaquePointer? = EVP_CIPHER_fetch(nil, "AES-256-GCM", nil)
+
+    private let context: OpaquePointer?
+
+    init(key: SecretBytes) {
+        let context = EVP_CIPHER_CTX_new()
+        let status = key.withBytes {
+            EVP_CipherInit_ex2(context, Self.cipher, $0.baseAddress?.assumingMemoryBound(to: UInt8.self), nil, 1, nil)
+        }
+        SystemCrypto.require(status == 1, "AES-GCM setup")
+        self.context = context
+    }
+
+    deinit { EVP_CIPHER_CTX_free(context) }
+
+    /// The nonce, the ciphertext, then the tag.
+    func seal(_ plaintext: [UInt8], nonce: ArraySlice<UInt8>, associated: [UInt8]) -> [UInt8] {
+        let (tagStart, tagSize) = (nonce.count + plaintext.count, SystemCrypto.gcmTagSize)
+        return [UInt8](unsafeUninitializedCapacity: tagStart + tagSize) { sealed, count in
+            _ = sealed.initialize(fromContentsOf: nonce)
+            let (start, tag) = (sealed.baseAddress, sealed.baseAddress?.advanced(by: tagStart))
+            SystemCrypto.require(
+                run(.encrypt, nonce: start, associated, plaintext, into: start?.advanced(by: nonce.count))
+                    && finish() && EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, Int32(tagSize), tag) == 1,
+                "AES-GCM")
+            count = tagStart + tagSize
+        }
+    }
+
+    func open(_ ciphertext: [UInt8], tag: [UInt8], nonce: [UInt8], associated: [UInt8]) -> [UInt8]? {
+        var (plaintext, tag): ([UInt8], [UInt8]) = (.zeros(ciphertext.count), tag)
+        guard run(.decrypt, nonce: nonce, associated, ciphertext, into: &plaintext),
+            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, Int32(tag.count), &tag) == 1, finish()
+        else { return nil }
+        return plaintext
+    }
+
+    private func run(
+        _ direction: AES.Direction, nonce: UnsafePointer<UInt8>?, _ associated: [UInt8], _ input: [UInt8],
+        into output: UnsafeMutablePointer<UInt8>?
+    ) -> Bool {
+        var written: Int32 = 0
+        return EVP_CipherInit_ex2(context, nil, nil, nonce, direction.rawValue, nil) == 1
+            && EVP_CipherUpdate(context, nil, &written, associated, Int32(associated.count)) == 1
+            && EVP_CipherUpdate(context, output, &written, input, Int32(input.count)) == 1
+    }
+
+    /// GCM holds no bytes back, so nothing is written.
+    private func finish() -> Bool {
+        var (unused, written): (UInt8, Int32) = (0, 0)
+        return EVP_CipherFinal_ex(context, &unused, &written) == 1
+    }
+}
+
 extension SystemCrypto {
     static let hasSecp224r1: Bool = true
 
@@ -103,19 +160,6 @@ extension SystemCrypto {
         }
     }
 
-    /// The ciphertext, then the tag.
-    static func sealGCM(_ plaintext: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8]) -> [UInt8]? {
-        var tag: [UInt8] = .zeros(gcmTagSize)
-        return gcm(.encrypt, plaintext, key: key, nonce: nonce, context: context, tag: &tag).map { $0 + tag }
-    }
-
-    static func openGCM(_ ciphertext: [UInt8], tag: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8])
-        -> [UInt8]?
-    {
-        var tag = tag
-        return gcm(.decrypt, ciphertext, key: key, nonce: nonce, context: context, tag: &tag)
-    }
-
     /// ECDSA. The signature is r and s side by side, and the key an uncompressed point.
     static func verifySecp224r1(signature: [UInt8], digest: [UInt8], publicKey: [UInt8]) -> Bool {
         defer { ERR_clear_error() }
@@ -126,33 +170,6 @@ extension SystemCrypto {
         let encoded = der(signature)
         return EVP_PKEY_verify_init(context) == 1
             && EVP_PKEY_verify(context, encoded, encoded.count, digest, digest.count) == 1
-    }
-
-    /// Fetched once, since libcrypto would look it up by name for each value. It is never changed.
-    nonisolated(unsafe) private static let gcmCipher: OpaquePointer? = EVP_CIPHER_fetch(nil, "AES-256-GCM", nil)
-
-    private static func gcm(
-        _ direction: AES.Direction, _ input: [UInt8], key: SecretBytes, nonce: [UInt8], context: [UInt8],
-        tag: inout [UInt8]
-    ) -> [UInt8]? {
-        let cipher = EVP_CIPHER_CTX_new()
-        defer { EVP_CIPHER_CTX_free(cipher) }
-        var output: [UInt8] = .zeros(input.count)
-        var tail: [UInt8] = .zeros(Block.size)
-        var written: Int32 = 0
-        let started = key.withBytes { key in
-            EVP_CipherInit_ex2(
-                cipher, gcmCipher, key.baseAddress?.assumingMemoryBound(to: UInt8.self), nonce,
-                direction.rawValue, nil)
-        }
-        let tagSize = Int32(tag.count)
-        guard started == 1, EVP_CipherUpdate(cipher, nil, &written, context, Int32(context.count)) == 1,
-            EVP_CipherUpdate(cipher, &output, &written, input, Int32(input.count)) == 1,
-            direction == .encrypt || EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_SET_TAG, tagSize, &tag) == 1,
-            EVP_CipherFinal_ex(cipher, &tail, &written) == 1,
-            direction == .decrypt || EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_GET_TAG, tagSize, &tag) == 1
-        else { return nil }
-        return output
     }
 
     private static func der(_ signature: [UInt8]) -> [UInt8] {

@@ -2,6 +2,25 @@
 ///
 /// A sealed value is a 12-byte nonce, the ciphertext and a 16-byte tag.
 package struct Sealer: Sendable {
+    /// Seals many values on one thread. Setting the key up and asking for a nonce each cost more than sealing does.
+    package final class Series {
+        private let cipher: GCMContext
+        private var nonces: [UInt8] = []
+        private var used: Int = 0
+
+        package init(_ sealer: Sealer) {
+            cipher = GCMContext(key: sealer.key)
+        }
+
+        package func seal(_ plaintext: [UInt8], context: [UInt8]) -> [UInt8] {
+            if used == nonces.count {
+                (nonces, used) = (SystemCrypto.randomBytes(Sealer.nonceSize * (nonces.isEmpty ? 1 : 256)), 0)
+            }
+            used += Sealer.nonceSize
+            return cipher.seal(plaintext, nonce: nonces[used - Sealer.nonceSize..<used], associated: context)
+        }
+    }
+
     private static let nonceSize: Int = 12
     private static let tagSize: Int = SystemCrypto.gcmTagSize
     private static let fingerprintKeyContext: [UInt8] = Array("fingerprint key".utf8)
@@ -66,14 +85,16 @@ package struct Sealer: Sendable {
 
     /// Ties a value to its purpose and to one issue of one card.
     package static func context(_ purpose: String, _ uid: UID, _ generation: UInt32) -> [UInt8] {
-        purpose.utf8 + uid.bytes + generation.bigEndianBytes(4)
+        var context: [UInt8] = []
+        context.reserveCapacity(purpose.utf8.count + 11)
+        context += purpose.utf8
+        withUnsafeBytes(of: uid.number.bigEndian) { context += $0.dropFirst() }
+        withUnsafeBytes(of: generation.bigEndian) { context += $0 }
+        return context
     }
 
     package func seal(_ plaintext: [UInt8], context: [UInt8]) -> [UInt8] {
-        let nonce = SystemCrypto.randomBytes(Self.nonceSize)
-        let sealed = SystemCrypto.sealGCM(plaintext, key: key, nonce: nonce, context: context)
-        SystemCrypto.require(sealed != nil, "AES-GCM")
-        return nonce + (sealed ?? [])
+        Series(self).seal(plaintext, context: context)
     }
 
     /// Nil under another master key or context, or if a byte has changed.
@@ -82,7 +103,7 @@ package struct Sealer: Sendable {
         let (nonce, tag) = (Array(sealed.prefix(Self.nonceSize)), Array(sealed.suffix(Self.tagSize)))
         let ciphertext = Array(sealed.dropFirst(Self.nonceSize).dropLast(Self.tagSize))
         for key in [key] + otherKeys {
-            let plaintext = SystemCrypto.openGCM(ciphertext, tag: tag, key: key, nonce: nonce, context: context)
+            let plaintext = GCMContext(key: key).open(ciphertext, tag: tag, nonce: nonce, associated: context)
             if plaintext != nil { return plaintext }
         }
         return nil

@@ -1,8 +1,8 @@
 @_exported public import NTAG424Core
 
-/// What the platform's crypto library provides: randomness, hashes, wiping, constant-time comparison and AES-GCM.
+/// What the platform's crypto library provides: randomness, hashes, wiping and constant-time comparison.
 ///
-/// Each file in `Backend` adds the same members, and an `AESContext`. Nothing else calls the library.
+/// Each file in `Backend` adds the same members, an `AESContext` and a `GCMContext`. Nothing else calls the library.
 package enum SystemCrypto {
     static let gcmTagSize: Int = 16
 

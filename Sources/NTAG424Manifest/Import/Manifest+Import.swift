@@ -15,6 +15,8 @@ extension Manifest {
     /// The file's UIDs are remembered, to refuse one that comes twice.
     private static let cardLimit: Int = 10_000_000
     private static let pageSize: Int = 1000
+    /// Taps wait for an import of up to this many pages.
+    private static let smallImport: Int = 3
 
     /// Imports LNbits' card list, Bolt JSON or an export of ours, whole or not at all.
     ///
@@ -50,18 +52,18 @@ extension Manifest {
                 return card
             }
         }
-        var page = try nextPage()
+        var pages = try (0...Self.smallImport).map { (_) throws(NTAGError) in try nextPage() }[...]
         let wasRetired = Set(try registry.keysets().filter(\.isRetired).map(\.name))
         var (retiring, hasCurrentSet): (Set<String>, Bool) = ([], false)
         var spared: String?
-        try registry.importCards(keys: issuedKeys) { (importer) throws(NTAGError) in
-            while !page.isEmpty {
+        try registry.importCards(keys: issuedKeys, isLarge: pages.last?.isEmpty == false) {
+            (importer) throws(NTAGError) in
+            while case let page = pages.isEmpty ? try nextPage() : pages.removeFirst(), !page.isEmpty {
                 let rows = try add(page, with: importer)
                 for row in rows { warnings.note(row) }
                 retiring.formUnion(Set(page.flatMap(\.retiredKeysets)).subtracting(wasRetired))
                 if !hasCurrentSet { hasCurrentSet = try showsCurrentSet(page) }
                 eachPage(rows.map(\.result))
-                page = try nextPage()
             }
             // Every profile has a `default` of its own, so the current set's name may stand for another master key.
             if let current = issuedKeys?.current.name, !hasCurrentSet { spared = retiring.remove(current) }

@@ -55,7 +55,7 @@ extension TapChecker {
         ])
         try require(object.members.filter { $0.value != .null } == expected.members, "\(object.text) is misspelt")
     }
-    let controls = text.lines(verdicts, numbers: numbers).filter { $0 < 0x20 }
+    let controls = text.lines(verdicts, numbers: numbers[...]).filter { $0 < 0x20 }
     try require(controls == verdicts.map { _ in 0x0A }, "a verdict is not one printable line")
     return verdicts.contains { $0.status == .valid }
 }

@@ -55,8 +55,10 @@ import Testing
     }
 
     /// A few taps leave a log that passes the integrity check, since it does not touch the file's first page.
-    @Test(arguments: [200, 295])
+    @Test(arguments: [1500, 1995])
     func aBackupUnderTheLogOfACrash(firstLogged: Int) async throws {
+        // They fill several pages, so that the log does not have them all.
+        let taps = try Bench.taps(cards: 2000, each: 1)
         try await verify(taps[..<1])
         let backup = try user.scratch.read("db")
         try await verify(taps[1..<firstLogged])

@@ -187,6 +187,7 @@ extension Conformance {
         let keys: Keyring
         var keyset: String { keys.keyset }
         var tapSealer: Sealer? { keys.tapSealer }
+        var fileKeyCost: KeyCost { .quick }
 
         func sharedKeys() -> (meta: AESKey?, file: AESKey?) { keys.sharedKeys() }
         func fileKey(of uid: UID, generation: UInt32) throws(NTAGError) -> Block? { throw failure }

@@ -150,7 +150,7 @@ struct Conformance {
         guard !journal.isFinished else { return }
         var enrolling = bench.profile
         (enrolling.template, enrolling.enrolls) = (nil, true)
-        _ = try VerificationJob(input: input, output: output, isJSON: true, commits: true, journal: journal).run(
+        _ = try VerificationJob(input: input, output: output, isJSON: true, groupSize: 80_000, journal: journal).run(
             makeChecker: { [enrolling, store, address] in enrolling.checker(registry: try store.open(address)) },
             progress: { _ in })
         #expect(ftruncate(output.number, lseek(output.number, 0, SEEK_END) - 50) == 0)
@@ -169,7 +169,7 @@ struct Conformance {
                 sealer: Sealer(keys))
         }
         _ = try VerificationJob(
-            input: input, output: output, isJSON: true, commits: true, journal: journal(bench.profile.keys)
+            input: input, output: output, isJSON: true, groupSize: 80_000, journal: journal(bench.profile.keys)
         )
         .run(
             makeChecker: { [profile = bench.profile, store, address] in
@@ -191,6 +191,7 @@ struct Conformance {
         case events, binding, earlierIssue, lookup, trials, loneCard, replacedKeys, keylessImport, rowGivenBack
         case otherID, oddIDs, keySets, retirement, resealing, verifier, keySetName
         case tapCounts, labels, bulkRevoking, numbers, copy, merging, backup
+        case largeGroup, firstTap, strayCounters, tapsBesideImport, overtakenImport, largeImport
     }
 
     func run(_ check: Check) async throws {
@@ -223,6 +224,12 @@ struct Conformance {
         case .numbers: try await eachReaderAndEachLiftedCardKeepsItsNumber()
         case .copy: try await aCopyHasEveryRow()
         case .merging: try await mergingRevivesNothingAndUndoesNoLaterChange()
+        case .largeGroup: try aLargeGroupSeesWhatChangedAfterItsLookup()
+        case .firstTap: try theTapThatEnrolledACardStaysSpentUnderItsOwnKey()
+        case .strayCounters: try anImportKeepsTheCountersOfACardThatIsNotOnRecord()
+        case .tapsBesideImport: try tapsGoOnDuringALargeImport()
+        case .overtakenImport: try aLargeImportThatIsOvertakenLeavesNothing()
+        case .largeImport: try aLargeImportGivesWhatItsPartsGive()
         case .backup: try await aBackupIsOfOneMomentWhileAServerRuns()
         }
     }
@@ -336,7 +343,7 @@ struct PostgresTests {
         try Cluster.execute(
             """
             CREATE FUNCTION die() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()); RETURN NULL; END';
-            CREATE CONSTRAINT TRIGGER die AFTER INSERT ON ntag424_counters INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION die()
+            CREATE CONSTRAINT TRIGGER die AFTER INSERT ON ntag424_cards INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION die()
             """, at: scene.address)
         let error = await expectError(.registryUnavailable) {
             try scene.bench.status(Bench.taps(cards: 1, each: 1)[0]) as Any

@@ -27,7 +27,11 @@ final class CountingStore: RegistryStore, SQLConnection {
         return rows
     }
 
-    func insert(_ sql: StaticString, rows: [[SQLValue]]) throws(NTAGError) { try store.sql.insert(sql, rows: rows) }
+    func write(_ sql: StaticString, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError) {
+        try store.sql.write(sql, count: count, row: row)
+    }
+
+    func run(script: String) throws(NTAGError) -> [Int64] { try store.sql.run(script: script) }
 
     func transaction<Result>(cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result)
         throws(NTAGError) -> Result
@@ -35,15 +39,25 @@ final class CountingStore: RegistryStore, SQLConnection {
         try store.transaction(cards: cards, locks: locks, body)
     }
 
-    func snapshot(_ body: ([CounterID: SpentCounters]) throws(NTAGError) -> Void) throws(NTAGError) {
-        try store.snapshot(body)
+    func transaction(draft: () throws(NTAGError) -> Void, apply: () throws(NTAGError) -> Void) throws(NTAGError) {
+        try store.transaction(draft: draft, apply: apply)
     }
 
+    func snapshot(_ body: ([CounterRow]) throws(NTAGError) -> Void) throws(NTAGError) { try store.snapshot(body) }
+
+    func statuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus] {
+        try store.statuses(uids, withTapKeys: withTapKeys)
+    }
+
+    func saveCounters(added: [CounterRow], changed: [CounterRow]) throws(NTAGError) {
+        try store.saveCounters(added: added, changed: changed)
+    }
+
+    var groupSize: Int { store.groupSize }
+    var temporarySchema: String { store.temporarySchema }
+    func shadow(of table: String) throws(NTAGError) -> String? { try store.shadow(of: table) }
     func now() throws(NTAGError) -> Int64 { try store.now() }
-    func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus] { try store.statuses(uids) }
-    func save(_ cards: [CardRow]) throws(NTAGError) { try store.save(cards) }
-    func removeCard(_ uid: UID) throws(NTAGError) { try store.removeCard(uid) }
-    func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters] { try store.counters(ids) }
-    func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError) { try store.save(counters) }
+    func willChangeCards() { store.willChangeCards() }
+    func counters(of uids: [UID]) throws(NTAGError) -> [CounterRow] { try store.counters(of: uids) }
     func settleCounters() throws(NTAGError) { try store.settleCounters() }
 }

@@ -63,7 +63,7 @@ public struct CardRecord: Equatable, Sendable {
 
 /// The part of a card's record that a tap needs. As a class, it is cheap to look up for each tap.
 package final class CardStatus: Sendable {
-    let uid: UID
+    package let uid: UID
     /// True also for a card that its first tap activates.
     let acceptsTaps: Bool
     let activatesOnTap: Bool
@@ -72,12 +72,13 @@ package final class CardStatus: Sendable {
     let keyID: Int64?
     let keyset: String
     let label: String?
-    /// For a verifier without the master key. Nil if no one with that key has written the record.
+    /// For a verifier without the master key. Nil if no one with that key has written the record, or they were not read.
     let sealedTapKeys: [UInt8]?
+    private let firstTap: FirstTap?
 
     init(
-        uid: UID, isActive: Bool, activatesOnTap: Bool = false, generation: UInt32, keyID: Int64?, keyset: String,
-        label: String? = nil, sealedTapKeys: [UInt8]? = nil
+        uid: UID, isActive: Bool, activatesOnTap: Bool, generation: UInt32, keyID: Int64?, keyset: String,
+        label: String?, sealedTapKeys: [UInt8]?, firstTap: FirstTap?
     ) {
         self.uid = uid
         acceptsTaps = isActive || activatesOnTap
@@ -87,10 +88,26 @@ package final class CardStatus: Sendable {
         self.keyset = keyset
         self.label = label
         self.sealedTapKeys = sealedTapKeys
+        self.firstTap = firstTap
+    }
+
+    /// All that is spent under a MAC key, given what the table of counters has.
+    func spent(under keyID: Int64, stored: SpentCounters?) -> SpentCounters? {
+        guard let firstTap, firstTap.keyID == keyID else { return stored }
+        return stored?.union(firstTap.spent) ?? firstTap.spent
     }
 
     /// Whether a tap under this MAC key can be the card's.
     func isBound(to keyID: Int64) -> Bool { self.keyID == nil || self.keyID == keyID }
+}
+
+/// A card that enrolls with one tap keeps that tap in its own row, for good, and needs no row of counters until its next.
+struct FirstTap {
+    let keyID: Int64
+    let time: Int64
+    let counter: UInt32
+
+    var spent: SpentCounters { SpentCounters(highest: counter, seen: 0, usage: TapUsage(taps: 1, lastTapAt: time)) }
 }
 
 /// A record as a store writes it.

@@ -17,7 +17,7 @@ package struct TapUsage: Equatable, Sendable {
     static func + (left: TapUsage, right: TapUsage) -> TapUsage {
         TapUsage(
             taps: left.taps &+ right.taps, replays: left.replays &+ right.replays,
-            lastTapAt: [left.lastTapAt, right.lastTapAt].compactMap { $0 }.max())
+            lastTapAt: left.lastTapAt ?? .min < right.lastTapAt ?? .min ? right.lastTapAt : left.lastTapAt)
     }
 
     /// What has to be added to `other` to reach these figures, where they are the higher ones.

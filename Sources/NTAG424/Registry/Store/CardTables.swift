@@ -1,4 +1,4 @@
-/// The tables `cards`, `counters`, `card_options`, `former_keys` and `key_holders`.
+/// The tables `cards`, `card_revision`, `card_options`, `former_keys` and `key_holders`.
 extension RegistryStore {
     func cards(_ uids: [UID]) throws(NTAGError) -> [CardRecord] { try fullRecords(uids).map(\.record) }
 
@@ -8,16 +8,16 @@ extension RegistryStore {
         let cards = try sql.rows(
             """
             SELECT uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap,
-                sealed_tap_keys
+                sealed_tap_keys, first_counter, first_tap_at, coalesce(first_key_id, mac_key_id)
             FROM @cards WHERE uid = ANY($1)
             """, anyOf: uids.map { .init($0) }, decode: FullRecord.init(row:))
-        let counters = Dictionary(grouping: try readCounters(of: cards.map(\.record.uid)), by: \.id.uid)
+        let counters = Dictionary(grouping: try sql.counters(of: cards.map(\.record.uid)), by: \.id.uid)
         return cards.map { card in
             var card = card
-            for (id, spent) in counters[card.record.uid] ?? [] {
-                card.counters[id.keyID] = spent
-                card.record.usage = card.record.usage + spent.usage
+            for row in counters[card.record.uid] ?? [] {
+                card.counters[row.id.keyID] = card.counters[row.id.keyID]?.union(row.spent) ?? row.spent
             }
+            card.record.usage = card.counters.values.map(\.usage).reduce(TapUsage(), +)
             card.record.counter = card.record.keyID.flatMap { card.counters[$0]?.highest }
             return card
         }
@@ -61,34 +61,81 @@ extension RegistryStore {
     }
 
     /// What `statuses` gives, straight from the table.
-    package func readStatuses(_ uids: [UID]) throws(NTAGError) -> [(UID, CardStatus)] {
+    package func readStatuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus] {
         try sql.rows(
             """
             SELECT uid, CAST(state = 'active' AS integer), generation, mac_key_id, keyset, label, sealed_tap_keys,
-                activates_on_tap
+                activates_on_tap, first_counter, first_tap_at, coalesce(first_key_id, mac_key_id)
             FROM @cards WHERE uid = ANY($1)
             """, anyOf: uids.map { .init($0) }
         ) { row in
             guard let uid = row.uid(0), let generation = row.count(2), let keyset = row.text(4) else { return nil }
-            let status = CardStatus(
+            return CardStatus(
                 uid: uid, isActive: row.integer(1) == 1, activatesOnTap: row.integer(7) == 1, generation: generation,
                 keyID: row.integer(3), keyset: keyset,
-                label: row.text(5), sealedTapKeys: row.blob(6))
-            return (uid, status)
+                label: row.text(5), sealedTapKeys: withTapKeys ? row.blob(6) : nil, firstTap: FirstTap(row: row, at: 8))
         }
     }
 
-    /// The counters of these cards under every MAC key that they have had, straight from the table.
-    package func readCounters(of uids: [UID]) throws(NTAGError) -> [(id: CounterID, spent: SpentCounters)] {
-        try sql.rows(
-            "SELECT highest, seen, taps, replays, last_tap_at, uid, mac_key_id FROM @counters WHERE uid = ANY($1)",
-            anyOf: uids.map { .init($0) }
-        ) { row in
-            guard let spent = SpentCounters(row: row), let uid = row.uid(5), let keyID = row.integer(6) else {
-                return nil
-            }
-            return (CounterID(uid: uid, keyID: keyID), spent)
+    /// For active cards that are not on record. It fails if one is.
+    ///
+    /// - Parameter firstCounters: For each card, the one counter that it has spent, if that is to be kept in its row.
+    func enroll(_ cards: [TapGroup.Enrolment], firstCounters: [UInt32?], at time: Int64) throws(NTAGError) {
+        guard !cards.isEmpty else { return }
+        try sql.write(
+            """
+            INSERT INTO @cards (uid, state, generation, mac_key_id, keyset, sealed_tap_keys, first_counter, first_tap_at) \
+            VALUES $rows
+            """, count: cards.count
+        ) { index in
+            let (card, counter) = (cards[index], firstCounters[index])
+            return [
+                .init(card.id.uid), .text("active"), .init(card.generation), .integer(card.id.keyID),
+                .text(card.keyset),
+                .init(card.sealedTapKeys), .init(counter), counter == nil ? .null : .integer(time),
+            ]
         }
+    }
+
+    func save(_ cards: [CardRow]) throws(NTAGError) {
+        guard !cards.isEmpty else { return }
+        willChangeCards()
+        try sql.write(
+            """
+            INSERT INTO @cards (
+                uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap, sealed_tap_keys
+            ) VALUES $rows ON CONFLICT (uid) DO UPDATE
+            SET (state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap) = (
+                excluded.state, excluded.generation, excluded.key_version, excluded.mac_key_id, excluded.label,
+                excluded.keyset, excluded.issued_at, excluded.activates_on_tap),
+                sealed_tap_keys = coalesce(excluded.sealed_tap_keys, @cards.sealed_tap_keys),
+                first_key_id = CASE WHEN @cards.first_counter IS NOT NULL
+                    THEN coalesce(@cards.first_key_id, @cards.mac_key_id) END
+            """, rows: cards
+        ) { row in
+            let card = row.record
+            return [
+                .init(card.uid), .text(card.state.rawValue), .init(card.generation), .init(card.keyVersion),
+                .init(card.keyID), .init(card.label), .text(card.keyset), .init(card.issuedAt),
+                .integer(card.activatesOnTap ? 1 : 0), .init(row.sealedTapKeys),
+            ]
+        }
+    }
+
+    /// For a card that did not enroll. Its counters stay.
+    func removeCard(_ uid: UID) throws(NTAGError) {
+        willChangeCards()
+        try sql.execute("DELETE FROM @cards WHERE uid = $1", .init(uid))
+    }
+
+    /// It goes up with each commit that changes a card, unless that only enrolls cards.
+    func cardRevision() throws(NTAGError) -> Int64? {
+        try sql.rows("SELECT number FROM @card_revision", []) { $0.integer(0) }.first
+    }
+
+    /// Call it just before the commit. It locks a row that all changes share, so a later wait could be a deadlock.
+    package func raiseCardRevision() throws(NTAGError) {
+        try sql.execute("UPDATE @card_revision SET number = number + 1")
     }
 
     func sealedOptions(of uids: [UID]) throws(NTAGError) -> [UID: [UInt8]] {
@@ -131,9 +178,9 @@ extension RegistryStore {
 
     /// Keys that have a holder keep it.
     func add(keyHolders: [(fingerprint: [UInt8], uid: UID)]) throws(NTAGError) {
-        try sql.insert(
-            "INSERT INTO @key_holders VALUES $rows ON CONFLICT DO NOTHING",
-            rows: keyHolders.map { [.blob($0.fingerprint), .init($0.uid)] })
+        try sql.write("INSERT INTO @key_holders VALUES $rows ON CONFLICT DO NOTHING", rows: keyHolders) {
+            [.blob($0.fingerprint), .init($0.uid)]
+        }
     }
 
     func remove(keyHolder uid: UID, of fingerprint: [UInt8]) throws(NTAGError) {
@@ -158,17 +205,15 @@ extension FullRecord {
                 uid: uid, state: state, generation: generation, label: row.text(5),
                 keyVersion: row.integer(3).flatMap(UInt8.init(exactly:)), keyID: row.integer(4), keyset: keyset))
         (record.issuedAt, record.activatesOnTap, sealedTapKeys) = (row.integer(7), row.integer(8) == 1, row.blob(9))
+        if let first = FirstTap(row: row, at: 10) { counters[first.keyID] = first.spent }
     }
 }
 
-extension SpentCounters {
-    /// Reads the first five columns: `highest`, `seen`, `taps`, `replays` and `last_tap_at`.
-    package init?(row: some SQLRow) {
-        guard let highest = row.count(0), let seen = row.integer(1), let taps = row.integer(2),
-            let replays = row.integer(3), taps >= 0, replays >= 0
+extension FirstTap {
+    /// Reads `first_counter`, `first_tap_at` and the id of their key, from that column on. Nil if the card has none.
+    fileprivate init?(row: any SQLRow, at column: Int32) {
+        guard let counter = row.count(column), let time = row.integer(column + 1), let keyID = row.integer(column + 2)
         else { return nil }
-        self.init(
-            highest: highest, seen: UInt64(bitPattern: seen),
-            usage: TapUsage(taps: taps, replays: replays, lastTapAt: row.integer(4)))
+        self.init(keyID: keyID, time: time, counter: counter)
     }
 }

@@ -1,14 +1,15 @@
 /// The table `events`.
 extension RegistryStore {
     func append(_ events: [CardEvent]) throws(NTAGError) {
-        try sql.insert(
+        try sql.write(
             "INSERT INTO @events (event, uid, generation, label, time, operator, reader, reason) VALUES $rows",
-            rows: events.map {
-                [
-                    .text($0.kind.rawValue), .init($0.uid), .init($0.generation), .init($0.label), .integer($0.time),
-                    .text($0.operatorName), .init($0.reader), .init($0.reason),
-                ]
-            })
+            rows: events
+        ) {
+            [
+                .text($0.kind.rawValue), .init($0.uid), .init($0.generation), .init($0.label), .integer($0.time),
+                .text($0.operatorName), .init($0.reader), .init($0.reason),
+            ]
+        }
     }
 
     /// Each card's are oldest first.

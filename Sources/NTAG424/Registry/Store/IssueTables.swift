@@ -34,32 +34,35 @@ extension RegistryStore {
 
     /// Fails if a generation or a source is taken, so stored keys are never overwritten.
     func insert(_ issues: [StoredIssue]) throws(NTAGError) {
-        try sql.insert(
+        try sql.write(
             "INSERT INTO @issues (uid, generation, sealed_keys, template, source, trial_key) VALUES $rows",
-            rows: issues.map {
-                [
-                    .init($0.uid), .init($0.generation), .init($0.sealedKeys), .init($0.template), .init($0.source),
-                    .init($0.trialKey),
-                ]
-            })
+            rows: issues
+        ) {
+            [
+                .init($0.uid), .init($0.generation), .init($0.sealedKeys), .init($0.template), .init($0.source),
+                .init($0.trialKey),
+            ]
+        }
     }
 
     /// Changes nothing else of these stored issues.
     func saveTrialKeys(of issues: [StoredIssue]) throws(NTAGError) {
-        try sql.insert(
+        try sql.write(
             """
             INSERT INTO @issues (uid, generation, trial_key) VALUES $rows
             ON CONFLICT (uid, generation) DO UPDATE SET trial_key = excluded.trial_key
-            """, rows: issues.map { [.init($0.uid), .init($0.generation), .init($0.trialKey)] })
+            """, rows: issues
+        ) { [.init($0.uid), .init($0.generation), .init($0.trialKey)] }
     }
 
     /// For the same keys under another seal. It changes nothing else of these stored issues.
     func saveSealedKeys(of issues: [StoredIssue]) throws(NTAGError) {
-        try sql.insert(
+        try sql.write(
             """
             INSERT INTO @issues (uid, generation, sealed_keys) VALUES $rows
             ON CONFLICT (uid, generation) DO UPDATE SET sealed_keys = excluded.sealed_keys
-            """, rows: issues.map { [.init($0.uid), .init($0.generation), .init($0.sealedKeys)] })
+            """, rows: issues
+        ) { [.init($0.uid), .init($0.generation), .init($0.sealedKeys)] }
     }
 
     func remove(_ issue: StoredIssue) throws(NTAGError) {
@@ -89,9 +92,10 @@ extension RegistryStore {
     }
 
     func save(owners: [[UInt8]: URLIDOwner]) throws(NTAGError) {
-        try sql.insert(
+        try sql.write(
             "INSERT INTO @url_ids VALUES $rows ON CONFLICT (id) DO UPDATE SET uid = excluded.uid",
-            rows: owners.map { [.blob($0.key), .init($0.value.card)] })
+            rows: Array(owners)
+        ) { [.blob($0.key), .init($0.value.card)] }
     }
 
     func remove(urlIDs: [[UInt8]]) throws(NTAGError) {
@@ -119,9 +123,10 @@ extension RegistryStore {
 
     /// A key that is there already keeps its position.
     func add(_ keys: [TrialKey]) throws(NTAGError) {
-        try sql.insert(
+        try sql.write(
             "INSERT INTO @trial_keys (name, kind, shape, sealed_key) VALUES $rows ON CONFLICT DO NOTHING",
-            rows: keys.map { [.blob($0.name), .text($0.kind.rawValue), .init($0.shape), .init($0.sealedKey)] })
+            rows: keys
+        ) { [.blob($0.name), .text($0.kind.rawValue), .init($0.shape), .init($0.sealedKey)] }
     }
 
     /// Removes those of these keys that no issue names any more.

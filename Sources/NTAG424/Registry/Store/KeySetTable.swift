@@ -14,16 +14,15 @@ extension RegistryStore {
     /// A set that is there keeps its state, and only gains what it lacks. Its fingerprint key must be from the master key
     /// that it is known by.
     func add(_ keysets: [KeySetRecord]) throws(NTAGError) {
-        try sql.insert(
+        try sql.write(
             """
             INSERT INTO @keysets (name, check_value, sealed_fingerprint_key) VALUES $rows ON CONFLICT (name) DO UPDATE
             SET check_value = excluded.check_value,
                 sealed_fingerprint_key = coalesce(@keysets.sealed_fingerprint_key, excluded.sealed_fingerprint_key)
             WHERE coalesce(@keysets.check_value, excluded.check_value) = excluded.check_value
             """,
-            rows: keysets.sorted { $0.name < $1.name }.map {
-                [.text($0.name), .init($0.checkValue), .init($0.sealedFingerprintKey)]
-            })
+            rows: keysets.sorted { $0.name < $1.name }
+        ) { [.text($0.name), .init($0.checkValue), .init($0.sealedFingerprintKey)] }
     }
 
     func save(isRetired: Bool, ofKeyset name: String) throws(NTAGError) {

@@ -4,6 +4,8 @@
 /// that is quickest for it.
 package protocol RegistryStore: AnyObject {
     var sql: any SQLConnection { get }
+    /// How many taps a job had best commit at once.
+    var groupSize: Int { get }
 
     /// Runs `body` while no one else can change these cards, or take these locks. Its writes are durable on return, or
     /// none are made.
@@ -11,28 +13,40 @@ package protocol RegistryStore: AnyObject {
         cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result
     ) throws(NTAGError) -> Result
 
+    /// Runs `draft` while no one else can take the lock `issues`, and then `apply` while no one else can change a card.
+    /// All writes of both are durable on return, or none are made. `draft` writes to a table only behind its `shadow`.
+    func transaction(draft: () throws(NTAGError) -> Void, apply: () throws(NTAGError) -> Void) throws(NTAGError)
+
+    /// How to hide a table behind an empty temporary one like it. Nil if writing to the table keeps no tap waiting.
+    func shadow(of table: String) throws(NTAGError) -> String?
+    /// The schema that holds temporary tables.
+    var temporarySchema: String { get }
+
     /// Runs `body`, which only reads, on the database as it is now, while others go on writing.
     ///
     /// - Parameter body: Gets the counters that are newer than their table, which is not settled meanwhile.
-    func snapshot(_ body: (_ unsettled: [CounterID: SpentCounters]) throws(NTAGError) -> Void) throws(NTAGError)
+    func snapshot(_ body: (_ unsettled: [CounterRow]) throws(NTAGError) -> Void) throws(NTAGError)
 
     /// In milliseconds since 1970, by the database's clock.
     func now() throws(NTAGError) -> Int64
 
     /// The known cards among `uids`, which are sorted and have no repeats.
-    func statuses(_ uids: [UID]) throws(NTAGError) -> [UID: CardStatus]
-    func save(_ cards: [CardRow]) throws(NTAGError)
-    /// The card's counters stay.
-    func removeCard(_ uid: UID) throws(NTAGError)
+    ///
+    /// - Parameter withTapKeys: If false, the store may leave them out.
+    func statuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus]
+    /// Tells the store to forget what it remembers of cards, and to end this transaction with `raiseCardRevision`.
+    func willChangeCards()
 
-    func counters(_ ids: [CounterID]) throws(NTAGError) -> [CounterID: SpentCounters]
-    func save(_ counters: [CounterID: SpentCounters]) throws(NTAGError)
+    /// Under every MAC key that these cards have had. The UIDs are sorted and have no repeats.
+    func counters(of uids: [UID]) throws(NTAGError) -> [CounterRow]
+    /// Each list is in order of id.
+    func saveCounters(added: [CounterRow], changed: [CounterRow]) throws(NTAGError)
     /// Brings the table of counters up to date, for a query that reads it through `sql`.
     func settleCounters() throws(NTAGError)
 }
 
 /// Something other than named cards that a transaction needs to itself.
-package enum RegistryLock {
+package enum RegistryLock: Equatable {
     /// For work that does not know its cards beforehand.
     case allCards
     /// The URL ids and trial keys of all issues.

@@ -10,13 +10,25 @@ package protocol SQLConnection: AnyObject {
     func rows<Element>(_ sql: StaticString, anyOf keys: [SQLValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
 
-    /// For a statement with `VALUES $rows`.
-    func insert(_ sql: StaticString, rows: [[SQLValue]]) throws(NTAGError)
+    /// For a statement with `VALUES $rows`. No two rows may change the same one.
+    func write(_ sql: StaticString, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError)
+
+    /// For statements without values that are put together as the program runs. Gives the first column of the last.
+    @discardableResult
+    func run(script: String) throws(NTAGError) -> [Int64]
 }
 
 extension SQLConnection {
     func execute(_ sql: StaticString, _ values: SQLValue...) throws(NTAGError) {
         _ = try rows(sql, values) { _ in () }
+    }
+
+    /// Each row's values are made as they are needed, so a large write takes little memory.
+    @inlinable
+    package func write<Element>(_ sql: StaticString, rows: [Element], values: (Element) -> [SQLValue])
+        throws(NTAGError)
+    {
+        if !rows.isEmpty { try write(sql, count: rows.count) { values(rows[$0]) } }
     }
 }
 

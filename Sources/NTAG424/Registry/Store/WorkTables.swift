@@ -49,9 +49,9 @@ extension RegistryStore {
         try sql.execute(
             "INSERT INTO @claims VALUES ($1, $2, $3, $4, $5)", .blob(source), .init(claim.holder),
             .text(claim.request.rawValue), .init(claim.reservation?.station), .init(claim.reservation?.until))
-        try sql.insert(
-            "INSERT INTO @service_replies VALUES $rows",
-            rows: claim.replies.enumerated().map { [.blob(source), .init($0), .init($1.uid), .blob($1.sealedBody)] })
+        try sql.write("INSERT INTO @service_replies VALUES $rows", rows: Array(claim.replies.enumerated())) {
+            [.blob(source), .init($0), .init($1.uid), .blob($1.sealedBody)]
+        }
     }
 
     func sealedClaims() throws(NTAGError) -> [(source: [UInt8], sealed: [UInt8])] {
@@ -61,8 +61,9 @@ extension RegistryStore {
     }
 
     func add(sealedClaims: [(source: [UInt8], sealed: [UInt8])]) throws(NTAGError) {
-        try sql.insert(
-            "INSERT INTO @sealed_claims VALUES $rows", rows: sealedClaims.map { [.blob($0.source), .blob($0.sealed)] })
+        try sql.write("INSERT INTO @sealed_claims VALUES $rows", rows: sealedClaims) {
+            [.blob($0.source), .blob($0.sealed)]
+        }
     }
 
     /// False if it was gone already.
@@ -121,9 +122,9 @@ extension RegistryStore {
 
     func save(_ profiles: [ProfileRecord], sharing macKeys: [UInt8]) throws(NTAGError) {
         try sql.execute("DELETE FROM @profiles WHERE mac_keys = $1", .blob(macKeys))
-        try sql.insert(
-            "INSERT INTO @profiles VALUES $rows",
-            rows: profiles.enumerated().map { [.blob(macKeys), .init($0), .init($1.settings), .init($1.template)] })
+        try sql.write("INSERT INTO @profiles VALUES $rows", rows: Array(profiles.enumerated())) {
+            [.blob(macKeys), .init($0), .init($1.settings), .init($1.template)]
+        }
     }
 
     func countWriteCheck() throws(NTAGError) { try sql.execute("UPDATE @write_checks SET total = total + 1") }

@@ -1,0 +1,103 @@
+/// A table that a draft may change.
+private struct DraftedTable {
+    static let counters: DraftedTable = DraftedTable(name: "counters", key: "uid, mac_key_id")
+    static let all: [DraftedTable] = [
+        DraftedTable(name: "cards", key: "uid"), counters, DraftedTable(name: "issues", key: "uid, generation"),
+        DraftedTable(name: "url_ids", key: "id"), DraftedTable(name: "card_options", key: "uid"),
+        DraftedTable(name: "former_keys", key: "uid"), DraftedTable(name: "keysets", key: "name"),
+        DraftedTable(name: "trial_keys", key: "id", unnumbered: "name, kind, shape, sealed_key"),
+        DraftedTable(
+            name: "events", key: "id", unnumbered: "time, uid, event, generation, label, operator, reader, reason"),
+    ]
+
+    let name: String
+    let key: String
+    /// The other columns, if the database numbers the rows. The numbers of a draft mean nothing outside it.
+    var unnumbered: String?
+}
+
+/// A long change is worked out on private copies of the tables, while taps go on in the real ones. They then wait only
+/// while the database copies the rows that differ.
+extension RegistryStore {
+    /// All that `body` writes is committed at once, or nothing is.
+    ///
+    /// - Parameter addSpent: Gets the counters of the draft that the real table has too, since taps may have raised those.
+    /// - Returns: False if another process has meanwhile changed any other row that the draft changes. Nothing is
+    ///   written then.
+    func drafting(_ body: () throws(NTAGError) -> Void, addSpent: ([CounterRow]) throws(NTAGError) -> Void)
+        throws(NTAGError) -> Bool
+    {
+        var (tables, isOvertaken): ([DraftedTable], Bool) = ([], false)
+        defer {
+            for name in tables.flatMap({ ["added_\($0.name)", "removed_\($0.name)"] }) {
+                _ = try? sql.run(script: "DROP TABLE IF EXISTS \(temporarySchema).@\(name)")
+            }
+        }
+        do {
+            try transaction { () throws(NTAGError) in
+                for table in DraftedTable.all where try hide(table.name) { tables.append(table) }
+                try body()
+                for table in tables { try keepDifference(in: table.name) }
+            } apply: { () throws(NTAGError) in
+                willChangeCards()
+                for table in tables where table.name != DraftedTable.counters.name {
+                    isOvertaken = try !applyDifference(to: table)
+                    if isOvertaken { throw NTAGError(.wrongState, "the draft is out of date", hint: "") }
+                }
+                try addSpent(applyNewCounters())
+            }
+        } catch {
+            guard isOvertaken else { throw error }
+        }
+        return !isOvertaken
+    }
+
+    /// From now on the table's name stands for a copy. False if it needs none.
+    private func hide(_ name: String) throws(NTAGError) -> Bool {
+        guard let shadow = try shadow(of: name) else { return false }
+        try sql.run(
+            script: """
+                CREATE TEMP TABLE @before_\(name) AS SELECT * FROM @\(name);
+                \(shadow);
+                INSERT INTO \(temporarySchema).@\(name) SELECT * FROM @before_\(name)
+                """)
+        return true
+    }
+
+    /// A row that has changed is both removed and added. Rows are quickest to insert in the order of their keys.
+    private func keepDifference(in name: String) throws(NTAGError) {
+        try sql.run(
+            script: """
+                CREATE TEMP TABLE @added_\(name) AS SELECT * FROM @\(name) EXCEPT SELECT * FROM @before_\(name) ORDER BY 1;
+                CREATE TEMP TABLE @removed_\(name) AS SELECT * FROM @before_\(name) EXCEPT SELECT * FROM @\(name);
+                DROP TABLE \(temporarySchema).@\(name);
+                DROP TABLE \(temporarySchema).@before_\(name)
+                """)
+    }
+
+    /// False if a row that the draft removes is not as it was, or one that it adds is there.
+    private func applyDifference(to table: DraftedTable) throws(NTAGError) -> Bool {
+        let (name, key) = (table.name, table.key)
+        let rows = { (kind: String) in "FROM @\(name) WHERE (\(key)) IN (SELECT \(key) FROM @\(kind)_\(name))" }
+        let changed = "SELECT 1 FROM (SELECT * FROM @removed_\(name) EXCEPT SELECT * \(rows("removed"))) AS changed"
+        guard try sql.run(script: "\(changed) LIMIT 1").isEmpty else { return false }
+        try sql.run(script: "DELETE \(rows("removed"))")
+        if let columns = table.unnumbered {
+            try sql.run(script: "INSERT INTO @\(name) (\(columns)) SELECT \(columns) FROM @added_\(name)")
+        } else {
+            guard try sql.run(script: "SELECT count(*) \(rows("added"))") == [0] else { return false }
+            try sql.run(script: "INSERT INTO @\(name) SELECT * FROM @added_\(name)")
+        }
+        return true
+    }
+
+    /// - Returns: Those that are not new.
+    private func applyNewCounters() throws(NTAGError) -> [CounterRow] {
+        let known = try sql.rows(
+            """
+            DELETE FROM @added_counters WHERE (uid, mac_key_id) IN (SELECT uid, mac_key_id FROM @counters) RETURNING *
+            """, [], decode: CounterRow.init)
+        try sql.run(script: "INSERT INTO @counters SELECT * FROM @added_counters")
+        return known
+    }
+}
