@@ -34,7 +34,7 @@ let package: Package = Package(
         + [
             "NTAG424", "NTAG424Bolt", "NTAG424CoreNFC", "NTAG424Emulator", "NTAG424Manifest", "NTAG424PCSC",
             "NTAG424Postgres", "NTAG424Profile", "NTAG424Registry", "NTAG424SQLite", "NTAG424SelfTest",
-            "NTAG424Server", "NTAG424Vectors",
+            "NTAG424Server", "NTAG424Service", "NTAG424Vectors",
         ].map {
             .library(name: $0, targets: [$0])
         },
@@ -76,21 +76,22 @@ let package: Package = Package(
         module("NTAG424Backup", ["NTAG424Profile", "NTAG424SQLite"]),
         module("NTAG424Jobs", ["NTAG424", "NTAG424IO"]),
         module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
-        module("NTAG424Server", ["NTAG424Jobs", library("CMicroHTTPD", trait: "Server")]),
+        module("NTAG424Service", ["NTAG424Postgres", "NTAG424Profile", "NTAG424SQLite"]),
+        module("NTAG424Server", ["NTAG424Jobs", "NTAG424Manifest", library("CMicroHTTPD", trait: "Server")]),
         module("NTAG424Vectors", ["NTAG424", "NTAG424Emulator", "NTAG424IO"]),
         module("NTAG424SelfTest", ["NTAG424Emulator", "NTAG424SQLite"]),
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
                 "CAllocator", "NTAG424Backup", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC",
-                "NTAG424Postgres",
-                "NTAG424Profile", "NTAG424SQLite", "NTAG424SelfTest", "NTAG424Server", "NTAG424Vectors",
+                "NTAG424SelfTest", "NTAG424Server", "NTAG424Service", "NTAG424Vectors",
             ],
             swiftSettings: settings),
+        .executableTarget(name: "NTAG424Benchmark", dependencies: ["NTAG424Service"], swiftSettings: settings),
         .testTarget(name: "NTAG424Tests", dependencies: ["NTAG424CLI"], swiftSettings: settings),
         .testTarget(
             name: "NTAG424PublicAPITests",
-            dependencies: ["NTAG424Bolt", "NTAG424Emulator", "NTAG424Profile", "NTAG424Registry", "NTAG424Vectors"],
+            dependencies: ["NTAG424Bolt", "NTAG424Emulator", "NTAG424Registry", "NTAG424Service", "NTAG424Vectors"],
             packageAccess: false, swiftSettings: settings),
         .testTarget(
             name: "NTAG424FuzzTests",

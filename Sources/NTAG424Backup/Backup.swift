@@ -28,12 +28,14 @@ package struct Backup {
     }
 
     private let directory: ProfileDirectory
-    /// Whether the registry is another than the directory's own.
+    /// Whether the registry is another than the one that the profile knows.
     private let isRegistryElsewhere: Bool
 
     package init(of directory: ProfileDirectory, isRegistryElsewhere: Bool) {
         (self.directory, self.isRegistryElsewhere) = (directory, isRegistryElsewhere)
     }
+
+    private var usesOwnRegistry: Bool { (try? directory.savedRegistry()) == nil }
 
     /// Whether a file starts as a backup does. A pipe has no size, and is left unread.
     package static func isBackup(_ path: String) -> Bool {
@@ -51,8 +53,11 @@ package struct Backup {
             // Read last, so that it has every key set that the registry knew.
             let (files, warnings) = try directory.contents()
             do throws(SystemError) {
-                try BackupFile(time: time, wasRegistryElsewhere: isRegistryElsewhere, cardCount: count, files: files)
-                    .write(to: path, database: database)
+                try BackupFile(
+                    time: time, wasRegistryElsewhere: isRegistryElsewhere || !usesOwnRegistry, cardCount: count,
+                    files: files
+                )
+                .write(to: path, database: database)
             } catch {
                 throw NTAGError.cannotWrite(path, error)
             }
@@ -61,10 +66,13 @@ package struct Backup {
     }
 
     /// Nothing is changed unless the whole backup is sound and fits the directory. A run that was cut short is run again.
-    package func restore(from path: String, to target: Target) throws -> (Outcome, Report) {
+    ///
+    /// - Parameter saved: The target's address, for a profile that is new here.
+    package func restore(from path: String, saving saved: SavedRegistry?, to target: Target) throws -> (Outcome, Report)
+    {
         try withScratchDatabase { database in
             let backup = try BackupFile.read(path, extractingTo: database)
-            let restoration = try directory.restoration(of: backup.files)
+            let restoration = try directory.restoration(of: backup.files, registry: saved)
             // Opening it brings it to this release's schema, and refuses a later one's.
             _ = try Registry.sqlite(at: database)
             var report = Report(time: Timestamp.text(backup.time), cardCount: backup.cardCount, warnings: [])
@@ -78,7 +86,7 @@ package struct Backup {
             if !isRegistryElsewhere, try directory.restoreMarker(from: backup.files) {
                 report.warnings += ["cards enroll again"] + (report.warnings.contains(revival) ? [] : [revival])
             }
-            if backup.wasRegistryElsewhere && !isRegistryElsewhere {
+            if backup.wasRegistryElsewhere && !isRegistryElsewhere && usesOwnRegistry {
                 report.warnings.append(
                     "the backup is of a registry that --db named, and has gone to the directory's own; if servers use "
                         + "the other, restore it there too")

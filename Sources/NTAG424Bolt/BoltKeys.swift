@@ -31,11 +31,27 @@ public struct BoltKeys: Sendable {
         }
     }
 
+    /// Reads one card's JSON, such as the content of a scanned QR code. It may have up to 1 MiB.
+    public init(json: some Collection<UInt8>) throws(NTAGError) {
+        do throws(FormatFlaw) {
+            guard json.count <= 1 << 20 else { throw FormatFlaw("it is over 1 MiB") }
+            guard !String(utf8: json.prefix(100)).trimmed.resemblesLink else { throw FormatFlaw("it is a link") }
+            self = try LinkReply.keys(in: Array(json))
+        } catch {
+            throw NTAGError(
+                .badFile, "these are no Bolt keys: \(error)",
+                hint: "give the JSON with k0 to k4 as a Bolt service makes it, or give a link to `BoltLink`")
+        }
+    }
+
     /// Every card of a file, or of stdin for `-`.
     public static func read(path: String) throws(NTAGError) -> [BoltKeys] {
         guard !path.resemblesLink, !path.hasPrefix("{") else {
             throw NTAGError(
-                .usage, "--keys takes the name of a file", hint: "give a link to --link, and save JSON to a file first")
+                .usage, "\(command: "--keys takes the name of a file", library: "that is no path")",
+                hint:
+                    "\(command: "give a link to --link, and save JSON to a file first", library: "give a link to `BoltLink`, and JSON to `BoltKeys(json:)`")"
+            )
         }
         return try EntryFile(path, hint: "it must hold k0 to k4 as a Bolt service gives them; see docs/bolt.md")
             .all(BoltKeys.init)

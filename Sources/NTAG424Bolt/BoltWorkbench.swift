@@ -24,9 +24,15 @@ public struct BoltWorkbench {
     ///   - programmer: Its registry keeps the keys, encrypted under its master key.
     ///   - timeout: How long a service may take.
     ///   - repeatsUnanswered: Consent to asking again after a request that got no usable answer.
-    public init(programmer: Programmer, timeout: Duration = .seconds(30), repeatsUnanswered: Bool = false) {
+    ///   - transport: Sends the requests. Without one, links need the trait Network.
+    public init(
+        programmer: Programmer, timeout: Duration = .seconds(30), repeatsUnanswered: Bool = false,
+        transport: (any LinkTransport)? = nil
+    ) {
         self.programmer = programmer
-        client = LinkClient(issuedKeys: programmer.issuedKeys, timeout: timeout, repeatsUnanswered: repeatsUnanswered)
+        client = LinkClient(
+            issuedKeys: programmer.issuedKeys, timeout: timeout, repeatsUnanswered: repeatsUnanswered,
+            transport: transport)
     }
 
     /// Starts a list, or goes on where it stopped.
@@ -46,6 +52,7 @@ public struct BoltWorkbench {
 
     /// Programs a card from a one-time link or a `boltcard://program` link.
     public func program(_ tag: DNATag, link: BoltLink, label: String? = nil) async throws(NTAGError) -> CardOutcome {
+        try client.checkCanReach(link)
         try link.check(isForWiping: false)
         try client.migrateClaims()
         return try await programmer.program(tag, from: LinkOrders(link: link, label: label, client: client))
@@ -55,6 +62,7 @@ public struct BoltWorkbench {
     ///
     /// The keys are kept until the wipe is done, so a torn card is finished with any link or with none.
     public func wipe(_ tag: DNATag, link: BoltLink) async throws(NTAGError) -> CardOutcome {
+        try client.checkCanReach(link)
         try link.check(isForWiping: true)
         try client.registry.checkWritable()
         try client.migrateClaims()

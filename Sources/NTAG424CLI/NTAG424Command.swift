@@ -18,7 +18,8 @@ enum NTAG424Command {
             ntag424 verify "$(ntag424 read --reader emulator:card.json)"
             """,
         action: .choose([
-            .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .issuer, .cards, .keysets, .backup,
+            .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .issuer, .cards, .keysets, .registry,
+            .backup,
             .file, .config, .apdu,
             .selfTest, .readers, .emulate, .vectors, .demo, .completions, .manual,
         ]))
@@ -29,6 +30,7 @@ enum NTAG424Command {
         signal(SIGXFSZ, SIG_IGN)
         ntag_keep_freed_memory()
         Registry.tuneSQLite()
+        Wording.isForCommand = true
         exit(await run())
     }
 

@@ -107,6 +107,10 @@ extension NTAGError {
         public static let commandTimeout: Code = Code("command_timeout", .unreachable)
         /// The registry cannot be opened, read or written.
         public static let registryUnavailable: Code = Code("registry_unavailable", .unreachable)
+        /// Too many calls wait for a `TapService` already.
+        public static let overloaded: Code = Code("overloaded", .unreachable)
+        /// The calling task was cancelled before its work began.
+        public static let cancelled: Code = Code("cancelled", .refused)
         /// The registry was written by a later release.
         public static let registryTooNew: Code = Code("registry_too_new", .unreachable)
         /// A service cannot be reached, or has failed.

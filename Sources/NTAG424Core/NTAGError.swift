@@ -35,7 +35,9 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     package static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
         NTAGError(
             .notBuilt, "this build has no support for \(feature)",
-            hint: "build with `swift build --traits \(trait)`, or use scripts/run, which turns every trait on")
+            hint:
+                "\(command: "build with `swift build --traits \(trait)`, or use scripts/run, which turns every trait on", library: "add \(trait) to the traits of the dependency in Package.swift")"
+        )
     }
 
     /// Keeps an error of this type and wraps any other under `code`.

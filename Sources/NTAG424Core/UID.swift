@@ -28,3 +28,20 @@ public struct UID: Hashable, Comparable, Sendable, CustomStringConvertible {
     /// Orders UIDs by their bytes.
     public static func < (left: UID, right: UID) -> Bool { left.number < right.number }
 }
+
+extension UID: Codable {
+    /// Reads a string as `init(_:)` does.
+    public init(from decoder: any Decoder) throws {
+        let container = try decoder.singleValueContainer()
+        guard let uid = UID(try container.decode(String.self)) else {
+            throw DecodingError.dataCorruptedError(in: container, debugDescription: "a UID is 14 hex digits")
+        }
+        self = uid
+    }
+
+    /// Writes the `description`.
+    public func encode(to encoder: any Encoder) throws {
+        var container = encoder.singleValueContainer()
+        try container.encode(description)
+    }
+}

@@ -9,11 +9,12 @@ package struct Totals: Sendable, CustomStringConvertible {
         self.counts = counts
     }
 
-    package init(_ verdicts: [Verdict]) {
-        var valid = 0
-        for index in verdicts.indices where verdicts[index].status == .valid { valid += 1 }
-        counts = TapStatus.allCases.map { status in
-            status == .valid ? valid : valid == verdicts.count ? 0 : verdicts.count { $0.status == status }
+    package init(_ verdicts: [Verdict]) { add(verdicts) }
+
+    package mutating func add(_ verdicts: [Verdict]) {
+        for index in verdicts.indices {
+            let status = verdicts[index].status
+            counts[status == .valid ? 0 : TapStatus.allCases.firstIndex(of: status) ?? 0] += 1
         }
     }
 

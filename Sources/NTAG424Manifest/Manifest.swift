@@ -77,7 +77,9 @@ public struct Manifest {
         guard let issuedKeys else {
             throw NTAGError(
                 .noProfile, "keys can be read and stored only under a master key",
-                hint: "name a profile with --dir, or make one with `ntag424 init`")
+                hint:
+                    "\(command: "name a profile with --dir, or make one with `ntag424 init`", library: "give the manifest a keyring that has one")"
+            )
         }
         return issuedKeys
     }

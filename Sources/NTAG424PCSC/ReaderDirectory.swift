@@ -36,7 +36,7 @@ extension Reader {
             return NTAGError(
                 .noReader, "the PC/SC daemon is running but sees no reader",
                 hint: cure(onLinux: "plug one in and check that libccid is installed", onMacOS: "plug one in")
-                    + "; without a reader, use --reader emulator:FILE")
+                    + "; without a reader, use \(command: "--reader emulator:FILE", library: "a `SoftwareField`")")
         }
         return NTAGError(
             .noReader,
@@ -56,10 +56,13 @@ extension Reader {
         let list: ([String]) -> String = { $0.map { "\"\($0)\"" }.joined(separator: ", ") }
         guard usable.isEmpty else {
             throw NTAGError(
-                .ambiguousReader, "several readers fit: \(list(usable))", hint: "choose one with --reader NAME")
+                .ambiguousReader, "several readers fit: \(list(usable))",
+                hint: "choose one \(command: "with --reader NAME", library: "by its name")")
         }
         throw NTAGError(
             .noReader, wanted.map { "no reader's name holds \"\($0)\"" } ?? "the reader has only SAM slots",
-            hint: "plug a contactless reader in, or give --reader one of \(list(slots.map(\.name)))")
+            hint:
+                "plug a contactless reader in, or \(command: "give --reader", library: "name") one of \(list(slots.map(\.name)))"
+        )
     }
 }

@@ -86,6 +86,7 @@ extension RegistryLock {
         case .allCards: Array(PostgresStore.cardLocks)
         case .issues: [100]
         case .profiles: [101]
+        case .keptAnswers: [102]
         case .claim(let source): [1000 + Int(source.first ?? 0)]
         }
     }

@@ -1,14 +1,16 @@
 internal import NTAG424IO
 
-/// Decides what may go on when the SQLite registry in a profile's directory is lost.
+/// Decides what may go on when a profile's SQLite registry is lost.
 ///
 /// An empty registry does not know which counters were spent, so a card that enrolled in it could replay its old URLs.
 /// A profile that does not enroll is safe, because an empty registry accepts none of its cards. Call the method that
-/// fits the work before opening the registry. None applies to a registry that is kept elsewhere.
+/// fits the work before opening the registry. None applies to a registry that the profile does not know of.
 package struct LostRegistryPolicy: Sendable {
     private let directory: ProfileDirectory
+    private let address: String
 
-    package init(_ directory: ProfileDirectory) {
+    package init(_ directory: ProfileDirectory) throws(NTAGError) {
+        address = try directory.registryAddress()
         self.directory = directory
     }
 
@@ -42,46 +44,52 @@ package struct LostRegistryPolicy: Sendable {
         return (profile.changingEachSet { $0.enrolls = false }, "\(refusal.message); \(refusal.hint)")
     }
 
+    /// Call it if opening the registry has made it. That is the first sign that a PostgreSQL registry is lost. If the
+    /// profile enrolls, this leaves the marker file and throws.
+    package func noteCreation() throws(NTAGError) {
+        guard address.isPostgresAddress, directory.enrolls else { return }
+        try directory.markRegistryAsLost()
+        try checkMayEnroll()
+    }
+
     fileprivate func checkMayEnroll() throws(NTAGError) {
         try checkRegistryIsThere()
         if let refusalToEnroll { throw refusalToEnroll }
     }
 
-    private var registryPath: String { directory.registryPath }
+    private var name: String { address.isPostgresAddress ? "in PostgreSQL" : address }
     private var markerPath: String { directory.lostRegistryMarkerPath }
 
     /// An empty file counts as missing, because SQLite would take it for a new database.
-    private var isRegistryMissing: Bool {
-        guard let size = Files.size(of: registryPath) else { return true }
-        return size == 0
-    }
+    private var isRegistryMissing: Bool { !address.isPostgresAddress && Files.size(of: address) ?? 0 == 0 }
 
     /// Nil unless the registry replaces a lost one.
     private var refusalToEnroll: NTAGError? {
         guard Files.exists(markerPath) else { return nil }
         return NTAGError(
             .registryUnavailable,
-            "the registry \(registryPath) replaces a lost one, so no card enrolls: that would accept spent URLs again",
+            "the registry \(name) replaces a lost one, so no card enrolls: that would accept spent URLs again",
             hint: "restore it with `ntag424 backup restore`; or accept that risk, and remove \(markerPath)")
     }
 
     /// A verifier's directory has no registry of its own, and an empty one would refuse every card.
     private func checkVerifierHasRegistry() throws(NTAGError) {
-        guard isRegistryMissing, directory.isVerifyOnly else { return }
+        guard isRegistryMissing, directory.isVerifyOnly, address == directory.registryPath else { return }
         throw NTAGError(
             .usage, "\(directory.path) holds a verifier's profile, which has no registry of its own",
-            hint: "name the shared registry with --db or NTAG424_DB")
+            hint: "name the shared registry with \(command: "--db or NTAG424_DB", library: "`ntag424 registry use`")")
     }
 
-    private func checkRegistryIsThere() throws(NTAGError) {
+    package func checkRegistryIsThere() throws(NTAGError) {
         try checkVerifierHasRegistry()
         guard isRegistryMissing else { return }
         throw NTAGError(
             .registryUnavailable,
-            "the registry \(registryPath) is missing or empty, and a new one would accept spent URLs again",
+            "the registry \(name) is missing or empty, and a new one would accept spent URLs again",
             hint:
-                "if the registry is elsewhere, give --db; else restore it from a backup; or, knowing that risk, start "
-                + "an empty one with `ntag424 cards list --db \(registryPath)`")
+                "if the registry is elsewhere, \(command: "give --db", library: "save its address with `ntag424 registry use`"); "
+                + "else restore it from a backup"
+                + "\(command: "; or, knowing that risk, start an empty one with `ntag424 cards list --db \(address)`")")
     }
 }
 
@@ -89,9 +97,6 @@ extension ProfileDirectory {
     static let lostRegistryMarkerName: String = "registry-was-lost"
 
     var lostRegistryMarkerPath: String { "\(path)/\(Self.lostRegistryMarkerName)" }
-
-    /// The SQLite registry that goes with the profile.
-    public var registryPath: String { "\(path)/registry.sqlite" }
 
     /// Call it before enrolling. It throws if the registry is lost or replaces a lost one, which would accept spent URLs.
     public func checkHasRegistry() throws(NTAGError) {

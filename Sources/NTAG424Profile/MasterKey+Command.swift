@@ -1,5 +1,4 @@
 internal import NTAG424IO
-internal import Synchronization
 
 extension MasterKey {
     /// Long enough to type a passphrase.
@@ -7,7 +6,7 @@ extension MasterKey {
     private static let outputLimit: Int = 64 << 10
     private static let messageLimit: Int = 500
     /// A command may ask for a passphrase, so each runs once.
-    private static let printed: Mutex<[String: MasterKey]> = Mutex([:])
+    private static let printed: Locked<[String: MasterKey]> = Locked([:])
 
     /// The key in the first line that a shell command prints. No error holds the command or what it has printed to stdout.
     package init(printedBy command: String, for keyset: String) throws(NTAGError) {
@@ -23,7 +22,8 @@ extension MasterKey {
             NTAGError(
                 .keyCommandFailed, "the master key command of the key set \(keyset) \($0)",
                 hint: "run it by hand, as this user: it must print the key in hex on its first line. "
-                    + "profile.json has it, and --master-key stands in for it")
+                    + "profile.json has it, and \(command: "--master-key", library: "a key given to `load`") stands in for it"
+            )
         }
         var result: ShellCommand.Result
         do {

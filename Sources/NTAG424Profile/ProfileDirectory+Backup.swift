@@ -33,8 +33,10 @@ extension ProfileDirectory {
     }
 
     /// Refuses a directory that holds another profile, or a key that the backup's profile does not account for.
-    package func restoration(of files: Contents) throws(NTAGError) -> Restoration {
-        guard let theirs = Self.profile(in: files) else {
+    ///
+    /// - Parameter registry: Where the cards are restored to, if not to this directory's own. A new profile saves it.
+    package func restoration(of files: Contents, registry: SavedRegistry?) throws(NTAGError) -> Restoration {
+        guard var theirs = Self.profile(in: files) else {
             throw NTAGError(
                 .badFile, "the profile in the backup is none that this release reads", hint: "upgrade ntag424")
         }
@@ -48,7 +50,7 @@ extension ProfileDirectory {
         else {
             throw NTAGError(
                 .profileExists, "\(path) holds a profile with other keys than the backup's",
-                hint: "nothing was changed; restore into an empty directory with --dir")
+                hint: "nothing was changed; restore into an empty directory\(command: " with --dir")")
         }
         var restoration = Restoration()
         for entry in theirs.keysets {
@@ -66,6 +68,7 @@ extension ProfileDirectory {
             own.keysets += lacking
             if !lacking.isEmpty { restoration.writes.append((Files.resolved(profilePath), own.text, false)) }
         } else {
+            theirs.registry = registry?.address(in: self)
             restoration.writes.append((profilePath, theirs.text, hasProfile))
         }
         return restoration

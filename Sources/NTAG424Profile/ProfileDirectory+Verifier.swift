@@ -14,7 +14,9 @@ extension ProfileDirectory {
     /// the tap keys that it lacks.
     ///
     /// - Returns: A warning for each way in which it will do less or more than verify as the profile does.
-    package func saveVerifier(of profile: Profile, sharing registry: Registry?) throws(NTAGError) -> [String] {
+    package func saveVerifier(of profile: Profile, sharing registry: Registry?, at address: SavedRegistry? = nil)
+        throws(NTAGError) -> [String]
+    {
         try checkMayHoldVerifier()
         let masters = profile.sets.compactMap(\.keys.derivation?.master)
         if let set = profile.sets.first(where: {
@@ -28,7 +30,7 @@ extension ProfileDirectory {
             if let registry { try registry.completeTapKeys(with: profile.issuedKeys(registry: registry)) } else {
                 ([], [])
             }
-        try writeVerifier(of: profile)
+        try writeVerifier(of: profile, registry: address?.address(in: self) ?? (try? readFile().registry))
 
         var warnings = profile.sets.filter { $0.enrolls && !$0.keys.hasSharedFileKey }.map {
             "enrolling cannot work there for the key set \($0.keyset), since a verifier cannot derive a new card's key; "
@@ -47,7 +49,7 @@ extension ProfileDirectory {
         return warnings
     }
 
-    private func writeVerifier(of profile: Profile) throws(NTAGError) {
+    private func writeVerifier(of profile: Profile, registry: String?) throws(NTAGError) {
         try makeDirectory()
         let stale = Set(hasProfile ? irreplaceableFiles : [])
         var (entries, written): ([KeySetEntry], Set<String>) = ([], [profilePath])
@@ -62,7 +64,9 @@ extension ProfileDirectory {
             options.enrolls = set.enrolls && set.keys.hasSharedFileKey
             entries.append(KeySetEntry(options, keys: set.keys.forVerifying))
         }
-        try write(ProfileFile(keysets: entries, current: profile.keyset).text, to: profilePath, replacing: true)
+        try write(
+            ProfileFile(keysets: entries, current: profile.keyset, registry: registry).text, to: profilePath,
+            replacing: true)
         for path in stale.subtracting(written) { unlink(path) }
     }
 }

@@ -6,7 +6,8 @@ extension ProfileDirectory {
     public func create(_ profile: Profile) throws(NTAGError) { try create(profile, masterKeyCommand: nil) }
 
     /// - Parameter masterKeyCommand: Is kept in place of the current set's master key.
-    package func create(_ profile: Profile, masterKeyCommand: String?) throws(NTAGError) {
+    package func create(_ profile: Profile, masterKeyCommand: String?, registry: SavedRegistry? = nil) throws(NTAGError)
+    {
         guard profile.keys.derivation != nil else {
             throw NTAGError(.usage, "a stored profile needs a master key", hint: "make its keyring from a derivation")
         }
@@ -14,7 +15,9 @@ extension ProfileDirectory {
         let entries = try profile.sets.map { (set) throws(NTAGError) in
             try saveKeys(of: set, masterKeyCommand: set.keyset == profile.keyset ? masterKeyCommand : nil)
         }
-        try write(ProfileFile(keysets: entries, current: profile.keyset).text, to: profilePath)
+        try write(
+            ProfileFile(keysets: entries, current: profile.keyset, registry: registry?.address(in: self)).text,
+            to: profilePath)
     }
 
     /// Makes the directory, once it is clear that the profile can be saved in it.
@@ -76,7 +79,7 @@ extension ProfileDirectory {
     }
 
     /// Changes the profile while no other process can.
-    private func edit(_ change: (inout ProfileFile) throws(NTAGError) -> Void) throws(NTAGError) {
+    func edit(_ change: (inout ProfileFile) throws(NTAGError) -> Void) throws(NTAGError) {
         try checkHasProfile()
         let lock: Descriptor
         do throws(SystemError) {

@@ -82,7 +82,9 @@ public struct ProfileDirectory: Sendable {
         guard hasProfile else {
             throw NTAGError(
                 .noProfile, "there is no profile in \(path)",
-                hint: "make one with `ntag424 init --url URL`, or name its directory with --dir")
+                hint:
+                    "\(command: "make one with `ntag424 init --url URL`, or name its directory with --dir", library: "check the path, or make one with `ntag424 init`")"
+            )
         }
     }
 
@@ -114,7 +116,7 @@ public struct ProfileDirectory: Sendable {
         }
     }
 
-    private func readText() throws(NTAGError) -> [UInt8] { try Files.readText(profilePath, limit: 1 << 20) }
+    func readText() throws(NTAGError) -> [UInt8] { try Files.readText(profilePath, limit: 1 << 20) }
 
     func checkedKey(_ kind: KeySetEntry.Key, of entry: KeySetEntry, against checkValue: [UInt8])
         throws(NTAGError) -> MasterKey

@@ -10,10 +10,13 @@ struct ProfileFile {
     /// In the order in which they were added.
     var keysets: [KeySetEntry]
     var current: String
+    /// A PostgreSQL address without a password, or an absolute path. Nil for the file in the profile's directory.
+    var registry: String?
 
     var isVerifyOnly: Bool { keysets.contains(where: \.isVerifyOnly) }
 
-    init(keysets: [KeySetEntry], current: String) {
+    init(keysets: [KeySetEntry], current: String, registry: String?) {
+        self.registry = registry
         self.keysets = keysets
         self.current = current
     }
@@ -27,8 +30,14 @@ struct ProfileFile {
             keysets = [try KeySetEntry(.object(fields), isNamed: false)]
             return
         }
-        guard fields.allSatisfy({ ["current", "keysets"].contains($0.name) }) else { throw FormatFlaw.unknownField }
+        guard fields.allSatisfy({ ["current", "keysets", "registry"].contains($0.name) }) else {
+            throw FormatFlaw.unknownField
+        }
         current = try file.string("current")
+        if file["registry"] != nil { registry = try file.string("registry") }
+        guard registry.map({ $0.isPostgresAddress || $0.hasPrefix("/") }) ?? true else {
+            throw FormatFlaw("\"registry\" is neither an absolute path nor postgres://USER@HOST/DATABASE")
+        }
         keysets = try file.array("keysets").map { try KeySetEntry($0, isNamed: true) }
         let names = keysets.map(\.options.name)
         guard names.contains(current) else { throw FormatFlaw("\"current\" names none of its key sets") }
@@ -41,8 +50,11 @@ struct ProfileFile {
     }
 
     var text: [UInt8] {
-        guard keysets.count == 1, let only = keysets.first, only.fitsFormat1 else {
-            return JSON(["format": 2, "current": current, "keysets": keysets.map { $0.json(isNamed: true) }]).fileText
+        guard keysets.count == 1, let only = keysets.first, only.fitsFormat1, registry == nil else {
+            return JSON([
+                "format": 2, "current": current, "registry": registry,
+                "keysets": keysets.map { $0.json(isNamed: true) },
+            ]).fileText
         }
         return JSON.object(
             (JSON(["format": 1]).members + only.json(isNamed: false).members).sorted { $0.name < $1.name }

@@ -169,7 +169,7 @@ enum SQLiteSchema {
         else {
             throw NTAGError(
                 .registryUnavailable, "\(database.path) is a database of another program, not a registry",
-                hint: "check --db and NTAG424_DB; the file was not changed")
+                hint: "check \(command: "--db and NTAG424_DB", library: "the path"); the file was not changed")
         }
         guard version <= migrations.count else {
             throw .schemaTooNew(version, in: "the registry \(database.path)", newest: migrations.count)

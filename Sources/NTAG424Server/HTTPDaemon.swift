@@ -8,14 +8,16 @@ internal import Synchronization
 /// libmicrohttpd, driven from one loop: read every request that has arrived, commit them together, answer them.
 ///
 /// Requests that come in meanwhile make the next group. Handing each commit to another thread would be slower, so the
-/// loop commits by itself, and a second thread serves in its place only while a commit is slow. Unchecked because the
+/// loop runs the service's rounds by itself, and a second thread serves in its place only while a commit is slow. Unchecked because the
 /// lock guards all state but the atomic flag.
 final class HTTPDaemon: @unchecked Sendable {
     private final class Exchange {
         let target: String
         var hasSeenHeaders: Bool = false
         var body: [UInt8] = []
-        var ticket: Ticket?
+        var isQueued: Bool = false
+        /// What other threads use. The socket is nil once the connection is closed.
+        let shared: Mutex<(socket: Int32?, reply: Reply?)> = Mutex((nil, nil))
 
         init(target: String) {
             self.target = target
@@ -30,7 +32,8 @@ final class HTTPDaemon: @unchecked Sendable {
 
     private let router: any Routes
     /// Nil once the server has closed.
-    private var committer: GroupCommitter?
+    private var queue: RequestQueue?
+    private let onClose: @Sendable () -> Void
     private let listener: Descriptor
     private var daemon: OpaquePointer?
     private var openExchanges: Int = 0
@@ -43,10 +46,13 @@ final class HTTPDaemon: @unchecked Sendable {
     private let lock: Mutex<Void> = Mutex(())
     private let standby: DispatchQueue = DispatchQueue(label: "ntag424.http.standby")
 
-    init(listener: Descriptor, router: any Routes, committer: GroupCommitter) throws(NTAGError) {
+    init(listener: Descriptor, router: any Routes, queue: RequestQueue, onClose: @escaping @Sendable () -> Void)
+        throws(NTAGError)
+    {
         self.listener = listener
         self.router = router
-        self.committer = committer
+        self.queue = queue
+        self.onClose = onClose
         // The loop keeps this object alive for as long as the library may call back.
         daemon = ntag_http_start(
             listener.number, Unmanaged.passUnretained(self).toOpaque(),
@@ -67,7 +73,7 @@ final class HTTPDaemon: @unchecked Sendable {
             },
             { server, _, context, _ in
                 guard let server, let pointer = context?.pointee else { return }
-                Unmanaged<Exchange>.fromOpaque(pointer).takeRetainedValue().ticket?.socket = nil
+                Unmanaged<Exchange>.fromOpaque(pointer).takeRetainedValue().shared.withLock { $0.socket = nil }
                 context?.pointee = nil
                 HTTPDaemon.from(server).openExchanges -= 1
             },
@@ -90,21 +96,17 @@ final class HTTPDaemon: @unchecked Sendable {
     /// It does not wait for a commit that hangs.
     func stop() async {
         isStopping.store(true, ordering: .relaxed)
-        await withCheckedContinuation { continuation in standby.async { continuation.resume() } }
+        await withCheckedContinuation { continuation in
+            standby.async {
+                self.onClose()
+                continuation.resume()
+            }
+        }
     }
 
     private func run() {
-        var isOpen = true
-        while isOpen {
-            var commit: Commit?
-            lock.withLock { _ in
-                committer?.finish()
-                // The wait is short so that `stop` is noticed soon. The library does not wait if it has replies to send.
-                serve(waitingUpTo: 50)
-                (commit, isOpen) = (committer?.begin(), committer != nil)
-            }
-            commit?.run()
-        }
+        // The wait is short so that `stop` is noticed soon. The library does not wait while a request lacks its reply.
+        while let queue = lock.withLock({ _ in serve(waitingUpTo: queue?.count == 0 ? 50 : 0) }) { queue.runRound() }
     }
 
     private func standBy() {
@@ -112,27 +114,27 @@ final class HTTPDaemon: @unchecked Sendable {
         while isOpen {
             usleep(1000 * Self.standbyMilliseconds)
             lock.withLockIfAvailable { _ in
-                if let committer, committer.stall > .milliseconds(Self.standbyMilliseconds) {
-                    committer.giveUpOverdue()
-                    serve(waitingUpTo: 0)
-                }
-                isOpen = committer != nil
+                if let queue, queue.stall > .milliseconds(Self.standbyMilliseconds) { _ = serve(waitingUpTo: 0) }
+                isOpen = queue != nil
             }
         }
     }
 
     /// Reads and answers what it can. After `stop` it takes no new connection, and closes once all is answered.
-    private func serve(waitingUpTo milliseconds: Int32) {
-        guard committer != nil else { return }
+    ///
+    /// - Returns: Nil once it has closed.
+    private func serve(waitingUpTo milliseconds: Int32) -> RequestQueue? {
+        guard queue != nil else { return nil }
         if drainDeadline == nil && isStopping.load(ordering: .relaxed) {
             MHD_quiesce_daemon(daemon)
             drainDeadline = .now + Self.drainLimit
         }
         turn(waitingUpTo: milliseconds)
-        guard let drainDeadline, openExchanges == 0 || ContinuousClock.now >= drainDeadline else { return }
+        guard let drainDeadline, openExchanges == 0 || ContinuousClock.now >= drainDeadline else { return queue }
         MHD_stop_daemon(daemon)
         for response in fixedResponses.values { MHD_destroy_response(response) }
-        committer = nil
+        queue = nil
+        return nil
     }
 
     private func turn(waitingUpTo milliseconds: Int32) {
@@ -141,9 +143,9 @@ final class HTTPDaemon: @unchecked Sendable {
         // A commit costs about the same for one tap as for many, so the group takes all that keeps arriving. A pass that
         // only sends replies counts too, since those clients ask again at once.
         for _ in 0..<Self.gatheringPasses {
-            let before = (openExchanges, committer?.queueLength)
+            let before = (openExchanges, queue?.count)
             MHD_run_wait(daemon, 0)
-            if before == (openExchanges, committer?.queueLength) { break }
+            if before == (openExchanges, queue?.count) { break }
         }
     }
 
@@ -167,7 +169,9 @@ final class HTTPDaemon: @unchecked Sendable {
     )
         -> MHD_Result
     {
-        if let ticket = exchange.ticket { return ticket.reply.map { send($0, on: connection) } ?? ntag_http_go_on }
+        if exchange.isQueued {
+            return exchange.shared.withLock { $0.reply }.map { send($0, on: connection) } ?? ntag_http_go_on
+        }
         let method = String(cString: verb)
         let header: (StaticString) -> String? = { name in
             ntag_http_header(connection, UnsafeRawPointer(name.utf8Start).assumingMemoryBound(to: CChar.self)).map {
@@ -179,22 +183,29 @@ final class HTTPDaemon: @unchecked Sendable {
             // Replying before the body is read closes the connection, so only a refused POST is answered this early.
             guard method == "POST",
                 case .reply(let refusal) = router.route(
-                    method: method, target: exchange.target, header: header, body: nil)
+                    HTTPRequest(method: method, target: exchange.target, header: header, body: nil))
             else {
                 return ntag_http_go_on
             }
             return send(refusal, on: connection)
         }
         guard chunk.isEmpty else {
-            guard method == "POST" else { return ntag_http_hang_up }
             if exchange.body.count <= RouteStep.bodyLimit { exchange.body += chunk }
             return ntag_http_go_on
         }
         guard exchange.body.count <= RouteStep.bodyLimit else { return send(.tooLarge, on: connection) }
-        switch router.route(method: method, target: exchange.target, header: header, body: exchange.body) {
+        switch router.route(HTTPRequest(method: method, target: exchange.target, header: header, body: exchange.body)) {
         case .reply(let reply): return send(reply, on: connection)
-        case .ask(let question):
-            exchange.ticket = committer?.ask(question, on: ntag_http_socket(connection))
+        case .ask(var request, let reply):
+            let socket = ntag_http_socket(connection)
+            exchange.shared.withLock { $0.socket = socket }
+            exchange.isQueued = true
+            request.hasLeft = { exchange.shared.withLock { $0.socket.map(Sockets.hasHungUp) ?? true } }
+            queue?.add(
+                RequestQueue.Ticket(request) { answer in
+                    let worded = reply(answer)
+                    exchange.shared.withLock { $0.reply = worded }
+                })
             return ntag_http_go_on
         case .readBody: return ntag_http_hang_up
         }

@@ -9,7 +9,9 @@ package final class HTTPServer: Sendable {
     private let daemon: HTTPDaemon
     #endif
 
-    init(host: String, port: UInt16, routes: any Routes, committer: GroupCommitter) throws(NTAGError) {
+    private init(host: String, port: UInt16, routes: any Routes, service: TapService, log: VerdictLog?)
+        throws(NTAGError)
+    {
         #if Server
         let listener: Descriptor
         do {
@@ -17,12 +19,27 @@ package final class HTTPServer: Sendable {
         } catch {
             throw NTAGError(
                 .cannotListen, "cannot listen on \(host):\(port): \(error)",
-                hint: "choose another --listen, or stop what uses it")
+                hint: "choose another \(command: "--listen", library: "address"), or stop what uses it")
         }
-        daemon = try HTTPDaemon(listener: listener, router: routes, committer: committer)
+        daemon = try HTTPDaemon(listener: listener, router: routes, queue: service.queue, onClose: { log?.flush() })
         #else
         throw .missingTrait("Server", for: "serving")
         #endif
+    }
+
+    /// Serves the routes of `serve`.
+    ///
+    /// - Parameter report: Hears when the registry goes out of reach, or the log fails.
+    package convenience init(
+        host: String, port: UInt16, service: TapService, options: GatewayOptions,
+        report: @escaping @Sendable (NTAGError) -> Void
+    ) throws(NTAGError) {
+        let log = options.log.map { VerdictLog(write: $0, report: report) }
+        service.queue.onOutage(report)
+        try self.init(
+            host: host, port: port,
+            routes: Router(options, hasRegistry: service.hasRegistry, recorder: Recorder(log: log)),
+            service: service, log: log)
     }
 
     /// Serves only POST requests, and verifies no tap.
@@ -38,7 +55,7 @@ package final class HTTPServer: Sendable {
     ) throws(NTAGError) {
         try self.init(
             host: host, port: port, routes: PostRoutes(find: find, answer: answer),
-            committer: GroupCommitter(checker: TapChecker(keysets: [], registry: nil)) { _ in })
+            service: TapService(checker: TapChecker(keysets: [], registry: nil)), log: nil)
     }
 
     /// Takes no new connection, answers the requests that have begun, and closes. Call it once.

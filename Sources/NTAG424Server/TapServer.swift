@@ -1,6 +1,6 @@
 public import NTAG424
 
-/// Verifies taps over HTTP. docs/server.md has the routes. It needs the trait Server.
+/// Verifies taps over HTTP, with a `TapService`. docs/server.md has the routes. It needs the trait Server.
 public final class TapServer: Sendable {
     /// The port in use, which matters if port 0 was asked for.
     public let port: UInt16
@@ -11,16 +11,18 @@ public final class TapServer: Sendable {
     /// - Parameters:
     ///   - host: The address to bind to.
     ///   - port: The port; 0 for any.
-    ///   - token: Opens `POST /v1/verify`. It is 16 to 64 bytes, and kept like a master key.
+    ///   - token: Opens the routes for backends. It is 16 to 64 bytes, and kept like a master key.
     ///   - checker: Gives the verdicts. Set its `trialLimit`.
     ///   - report: Hears when the registry goes out of reach.
     public init(
         host: String, port: UInt16, token: MasterKey?, checker: sending TapChecker,
         report: @escaping @Sendable (NTAGError) -> Void
     ) throws(NTAGError) {
+        var options = TapService.Options()
+        (options.window, options.trialLimit) = (checker.window, checker.trialLimit)
         server = try HTTPServer(
-            host: host, port: port, routes: Router(token: token),
-            committer: GroupCommitter(checker: checker, report: report))
+            host: host, port: port, service: TapService(checker: checker, options: options),
+            options: GatewayOptions(token: token), report: report)
         self.port = server.port
     }
 

@@ -12,4 +12,5 @@ struct Example {
     let template: URLTemplate
     let registry: Registry
     let tag: DNATag
+    let taps: TapService
 }

@@ -5,7 +5,13 @@ source "${root:?}/scripts/lib/packages.sh"
 
 binary=$root/.build/release/ntag424
 
-# Builds `binary` with every trait and the Swift runtime inside. If it is up to date, Swift is not needed.
+# With every trait, and the Swift runtime inside.
+build_product() {
+    swift build --package-path "$root" --configuration release --product "$1" --enable-all-traits --static-swift-stdlib \
+        --disable-local-rpath </dev/null >&2
+}
+
+# Builds `binary`. If it is up to date, Swift is not needed.
 build_release() {
     local begun=$root/.build/release-begun ended=$root/.build/release-ended
     local inputs=("$root/Package.swift" "$root/Sources" "$root/scripts/lib/release.sh")
@@ -17,8 +23,7 @@ build_release() {
     mkdir -p "$root/.build"
     # Dated before the build, so that an edit made during it is not missed.
     touch "$begun.$$"
-    if ! swift build --package-path "$root" --configuration release --product ntag424 --enable-all-traits \
-        --static-swift-stdlib --disable-local-rpath </dev/null >&2; then
+    if ! build_product ntag424; then
         rm -f "$begun.$$"
         return 1
     fi

@@ -117,7 +117,8 @@ extension NTAGError {
             return NTAGError(
                 .cardLost, "the card did not answer \(instruction.name): the status \(status) is none of the chip's",
                 hint: "lay the card flat on the reader and try again; if the reader always fails at this command, "
-                    + "try --frame-size 52", during: instruction, status: status)
+                    + "try \(command: "--frame-size 52", library: "a `frameSize` of 52")", during: instruction,
+                status: status)
         }
         return NTAGError(
             .commandRefused, "the card refused \(instruction.name): \(status.explanation.cause) (\(status))",

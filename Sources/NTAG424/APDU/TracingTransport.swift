@@ -1,5 +1,3 @@
-internal import Synchronization
-
 /// Reports each exchange of another transport as two lines of text, without anything that is secret.
 ///
 /// Authentication and ChangeKey are withheld even as ciphertext, because under the factory key they give away every
@@ -63,7 +61,7 @@ public struct TracingField: TagField {
 
 private final class Tracer: Sendable {
     /// The command that an additional frame continues.
-    private let lastLeading: Mutex<Instruction?> = Mutex(nil)
+    private let lastLeading: Locked<Instruction?> = Locked(nil)
 
     func trace(_ command: [UInt8], through transmit: ([UInt8]) async throws -> [UInt8], report: (String) -> Void)
         async throws -> [UInt8]

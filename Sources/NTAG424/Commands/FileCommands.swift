@@ -101,7 +101,8 @@ extension DNATag {
         for instruction: Instruction, _ conditions: [AccessCondition], protected: CommunicationMode
     ) throws(NTAGError) -> CommunicationMode {
         if let mode = conditions.mode(in: channel?.slot, protected: protected) { return mode }
-        let right = instruction == .getFileCounters ? "--counter-access" : "rights"
+        let right =
+            instruction == .getFileCounters ? "\(command: "--counter-access", library: "counter access")" : "rights"
         let key = conditions.lazy.compactMap(\.slot).first
         throw NTAGError(
             .accessDenied, "the file's access rights do not allow \(instruction.name)\(key == nil ? "" : " yet")",

@@ -18,7 +18,7 @@ extension DNATag {
         } catch var error {
             if error.isRefusal(with: .isoSecurity) {
                 error.hint =
-                    "reading its message needs a key, or it has used up its read limit; `ntag424 info --tap` shows which"
+                    "reading its message needs a key, or it has used up its read limit; \(command: "`ntag424 info --tap` shows", library: "its file settings show") which"
             }
             throw error
         }

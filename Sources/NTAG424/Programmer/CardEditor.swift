@@ -144,7 +144,7 @@ public final class CardEditor {
             throw NTAGError(
                 .wrongState, "the card mirrors taps, and the switch to LRP would end that",
                 hint:
-                    "nothing was changed; `ntag424 program --enable-lrp --yes` switches a card in use and keeps it working; or wipe it first",
+                    "nothing was changed; \(command: "`ntag424 program --enable-lrp --yes`", library: "a programmer with `enablesLRP`") switches a card in use and keeps it working; or wipe it first",
                 uid: uid)
         }
         if changes.contains(where: \.isTamperDetection) { try await connection.tamperStatus() }
@@ -164,7 +164,9 @@ public final class CardEditor {
         if let onlySlot, !conditions.contains(where: { $0.slot == onlySlot }) {
             throw NTAGError(
                 .accessDenied, "the file's access rights give that to \(slot), not to \(onlySlot)",
-                hint: "nothing was changed; give --slot \(slot.rawValue), or leave it out", uid: uid)
+                hint:
+                    "nothing was changed; give \(command: "--slot", library: "the key of slot") \(slot.rawValue), or leave it out",
+                uid: uid)
         }
         try await authenticate(onlySlot ?? slot)
         return protected
@@ -192,7 +194,9 @@ public final class CardEditor {
             guard inspector.uid != nil else {
                 throw NTAGError(
                     .wrongKey, "the card hides its UID, and rejects the keys of card \(uid)",
-                    hint: "nothing was changed; check --uid, or leave it out if the card gives taps")
+                    hint:
+                        "nothing was changed; check \(command: "--uid", library: "the expected UID"), or leave it out if the card gives taps"
+                )
             }
         } else {
             reading = try await inspector.identifyKeys(search).tap.reading

@@ -55,7 +55,7 @@ extension Programmer {
         guard try issuedKeys.registry.isRetired(keyset: name) else { return }
         throw NTAGError(
             .usage, "the key set \(name) is retired, so a card that got its keys would be refused",
-            hint: "nothing was changed; choose another set with --keyset or `ntag424 keysets use`")
+            hint: "nothing was changed; choose another set\(command: " with --keyset or `ntag424 keysets use`")")
     }
 
     /// A card stays in its key set unless it is reissued.
@@ -63,7 +63,10 @@ extension Programmer {
     /// - Returns: A warning if that is another set than the current one.
     func checkKeyset(of card: CardRecord, issuedAs issue: StoredIssue?) throws(NTAGError) -> String? {
         guard issue?.sealedKeys == nil else { return nil }
-        let (current, cure) = (issuedKeys.current.name, "`ntag424 program --reissue` moves it")
+        let (current, cure) = (
+            issuedKeys.current.name,
+            "\(command: "`ntag424 program --reissue`", library: "a programmer with `reissues`") moves it"
+        )
         guard try !issuedKeys.registry.isRetired(keyset: card.keyset) else {
             throw NTAGError(
                 .wrongState, "the card is in the retired key set \(card.keyset), so its taps are refused",
@@ -73,7 +76,7 @@ extension Programmer {
         guard !requiresKeyset else {
             throw NTAGError(
                 .wrongState, "the card is in the key set \(card.keyset), not in \(current)",
-                hint: "nothing was changed; add --reissue to move it")
+                hint: "nothing was changed; \(command: "add --reissue", library: "set `reissues`") to move it")
         }
         return "card \(card.uid) stays in the key set \(card.keyset); \(cure) to \(current)"
     }

@@ -62,7 +62,8 @@ extension Programmer {
             throw NTAGError(
                 .wrongState,
                 "the card is blank, and would get the keys under which its UID is on record as \(inUse.record.state.rawValue)",
-                hint: "nothing was changed; add --yes if you are sure that it is that card, and no device that "
+                hint:
+                    "nothing was changed; \(command: "add --yes", library: "set `allowsSameKeys`") if you are sure that it is that card, and no device that "
                     + "shows its UID")
         }
         let retirement = card.unprovedCard.map { [$0.retirementWarning] } ?? []
@@ -124,8 +125,9 @@ extension Programmer {
                 "the card would mirror in plain with \(cipher.rawValue.uppercased()), which this profile could not verify",
                 hint: "nothing was changed; "
                     + (cipher == .lrp
-                        ? "use a profile made with --lrp, or a template with {picc}"
-                        : "add --enable-lrp --yes, or use a profile without --lrp"))
+                        ? "use a profile \(command: "made with --lrp", library: "for LRP"), or a template with {picc}"
+                        : "\(command: "add --enable-lrp --yes, or use a profile without --lrp", library: "set `enablesLRP`, or use a profile for AES")")
+            )
         }
         var target = try ProgramTarget(
             record: record, keys: keys, template: template, options: options, switches: switches, cipher: cipher)
@@ -161,7 +163,9 @@ extension Programmer {
                 hint: "nothing was changed; run `ntag424 wipe` on it first")
         }
         guard source is CardOrder, let template, !own.isSame(as: template) else { return [] }
-        return ["card \(card.uid) keeps its own URL, \(own), and not the profile's; --reissue changes that"]
+        return [
+            "card \(card.uid) keeps its own URL, \(own), and not the profile's; \(command: "--reissue", library: "`reissues`") changes that"
+        ]
     }
 
     func checkIsNotRevoked(_ card: CardRecord) throws(NTAGError) {
@@ -176,7 +180,8 @@ extension Programmer {
         if order.requestsRandomID && !enablesRandomID && !card.hasRandomID {
             warnings.append(
                 "the service asks for Random ID, which cannot be undone and was left off; "
-                    + "`ntag424 program --random-id --yes` on this card switches it on")
+                    + "\(command: "`ntag424 program --random-id --yes` on this card", library: "programming it with `enablesRandomID`") switches it on"
+            )
         }
         guard let keys = order.keys else { return warnings }
         if [.master, .key1, .key2].contains(where: { keys[$0] == .factory }) {

@@ -131,7 +131,9 @@ public struct Programmer {
         guard card.isGenuine || !requiresGenuine else {
             throw NTAGError(
                 .notGenuine, "the card does not hold NXP's originality signature",
-                hint: "nothing was changed; it may be a clone, so return it, or program it without --require-genuine")
+                hint:
+                    "nothing was changed; it may be a clone, so return it, or program it without \(command: "--require-genuine", library: "`requiresGenuine`")"
+            )
         }
         let planner = Planner(card: card, record: try issuedKeys.registry.card(card.uid))
         if reissues, let target = try move(planner, from: source) {
@@ -198,7 +200,9 @@ public struct Programmer {
             warnings.append(warning)
         }
         if cipher(of: record) == .lrp && connection.tag.cipherMode == .aes {
-            warnings.append("the profile is for LRP, and the card still uses AES; --enable-lrp --yes switches it")
+            warnings.append(
+                "the profile is for LRP, and the card still uses AES; \(command: "--enable-lrp --yes", library: "`enablesLRP`") switches it"
+            )
         }
         warnings += report.warnings
         // Each run uses up a tap or two, which matters only if few are left.

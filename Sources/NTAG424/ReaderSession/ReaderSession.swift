@@ -1,5 +1,3 @@
-internal import Synchronization
-
 /// The use of one reader for a while, as CoreNFC has it: poll, pick an ISO 7816 tag, connect, exchange commands.
 ///
 /// Each way in which it can end has a code of its own, which every later call throws: `sessionCancelled`,
@@ -25,7 +23,7 @@ public actor ReaderSession {
         }
     }
 
-    private static let namesInUse: Mutex<Set<String>> = Mutex([])
+    private static let namesInUse: Locked<Set<String>> = Locked([])
     private static let pause: Duration = .milliseconds(50)
 
     /// The reader's name.
@@ -165,7 +163,7 @@ public actor ReaderSession {
         if let other { return .otherCard(other.kind ?? "a tag that takes no APDUs") }
         return NTAGError(
             .noCard, "no card was laid on \"\(name)\" in time",
-            hint: "lay a card flat on the reader, or raise --timeout")
+            hint: "lay a card flat on the reader, or raise \(command: "--timeout", library: "the timeout")")
     }
 
     private func claim() throws(NTAGError) {
@@ -294,5 +292,6 @@ public actor ReaderSession {
 
 extension NTAGError {
     static let noNewCard: NTAGError = NTAGError(
-        .noCard, "no new card was laid in time", hint: "lift a card before laying the next, or raise --timeout")
+        .noCard, "no new card was laid in time",
+        hint: "lift a card before laying the next, or raise \(command: "--timeout", library: "the timeout")")
 }

@@ -32,7 +32,9 @@ extension Registry {
     private func copyKeysets(from source: Registry) throws(NTAGError) -> Set<String> {
         let (theirs, ours) = (try source.keysets(), try keysets())
         for set in theirs where set.checkValue != nil {
-            try Self.check(keyset: set.name, has: set.checkValue, in: ours, hint: "nothing was changed; check --db")
+            try Self.check(
+                keyset: set.name, has: set.checkValue, in: ours,
+                hint: "nothing was changed; check \(command: "--db", library: "which registry this is")")
         }
         try store.add(theirs)
         let retired = Set(theirs.filter(\.isRetired).map(\.name)).subtracting(ours.filter(\.isRetired).map(\.name))

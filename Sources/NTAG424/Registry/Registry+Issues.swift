@@ -37,7 +37,7 @@ extension Registry {
         guard count > limit else { return nil }
         return
             "cards without an id in their URL have \(count) meta keys, and `serve` tries only the first \(limit), so it "
-            + "refuses the taps of the others; give it --trial-limit \(count), or give the cards URLs with an id"
+            + "refuses the taps of the others; \(command: "give it --trial-limit", library: "raise its trial limit to") \(count), or give the cards URLs with an id"
     }
 
     /// The next page of trial keys. Placeholders that these keys open are replaced, and their keys come in a later page.

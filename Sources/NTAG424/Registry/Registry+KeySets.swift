@@ -103,7 +103,9 @@ extension Registry {
         for source in sources {
             try check(
                 keyset: source.keyset, has: source.checkValue, in: known,
-                hint: "check --db; else give that set's own master key, or choose another name for a new set")
+                hint:
+                    "check \(command: "--db", library: "which registry this is"); else give that set's own master key, or choose another name for a new set"
+            )
         }
     }
 }

@@ -17,7 +17,9 @@ extension Registry {
                 throw NTAGError(
                     isMistypedUID ? .usage : .unknownCard,
                     "no card has \(Self.quoted(label: name)), and that is no UID of 14 hex digits",
-                    hint: "nothing was changed; `ntag424 cards list --label TEXT` finds a part of a label")
+                    hint:
+                        "nothing was changed; \(command: "`ntag424 cards list --label TEXT` finds a part of a label", library: "check the label")"
+                )
             }
             guard cards.count == 1 else {
                 let records = try records(of: Array(cards.prefix(20))).values.sorted { $0.uid < $1.uid }

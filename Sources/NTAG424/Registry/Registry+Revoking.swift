@@ -22,7 +22,7 @@ extension Registry {
                         .wrongState, "card \(uid) is \(card.state.rawValue), not \(origin.rawValue)",
                         hint:
                             "nothing was changed; its taps are refused here as it is, and only `ntag424 program` makes it active. "
-                            + "If it is at LNbits too, revoke it with --lnbits",
+                            + "If it is at LNbits too, revoke it \(command: "with --lnbits", library: "there")",
                         uid: uid)
                 }
                 return card.with(target)

@@ -35,7 +35,12 @@ extension Registry {
     /// - Parameter enroll: Whether a card that the registry has not met joins it.
     /// - Returns: `valid` only once the counter is durably spent.
     public func accept(_ tap: VerifiedTap, enroll: Bool = false) throws(NTAGError) -> TapStatus {
-        try spend(prepare([tap], TapPolicy(enrolling: enroll ? [tap.keyset] : []))) { $0.first?.status ?? .invalid }
+        guard !tap.extras.isDecoded else {
+            throw NTAGError(.usage, "the tap is from a decoded verdict, which proves nothing", hint: "verify its URL")
+        }
+        return try spend(prepare([tap], TapPolicy(enrolling: enroll ? [tap.keyset] : []))) {
+            $0.first?.status ?? .invalid
+        }
     }
 
     /// Judges taps in order, and spends the counters of the fresh ones in one transaction.

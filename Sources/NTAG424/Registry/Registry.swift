@@ -99,6 +99,8 @@ extension NTAGError {
     package static func unknownCard(_ uid: UID) -> NTAGError {
         NTAGError(
             .unknownCard, "card \(uid) is not in the registry",
-            hint: "`ntag424 cards list` shows the cards it knows; check --dir and --db", uid: uid)
+            hint:
+                "\(command: "`ntag424 cards list` shows the cards it knows; check --dir and --db", library: "check the UID, and which registry this is")",
+            uid: uid)
     }
 }

@@ -56,7 +56,9 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
 
     package init(base: String, parameters: String) throws(NTAGError) {
         guard !base.utf8.contains(where: "{}".utf8.contains) else {
-            throw Self.flaw("a base URL holds no placeholders", hint: "give it as --template instead of --url")
+            throw Self.flaw(
+                "a base URL holds no placeholders",
+                hint: "give it \(command: "as --template instead of --url", library: "as a template")")
         }
         guard base.prefix(while: { $0 != "/" && $0 != "?" }).dropFirst().contains(":") else {
             throw Self.flaw("the base URL has no scheme", hint: "start it with https:// or lnurlw://")
@@ -95,7 +97,8 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
             head.starts(with: PaymentRecord.magic)
         else {
             throw flaw(
-                "a binary template has the form {binary:E180…}{picc}{mac}", hint: "let --offer or --address make it")
+                "a binary template has the form {binary:E180…}{picc}{mac}",
+                hint: "let \(command: "--offer or --address", library: "a `PaymentRecord`") make it")
         }
         guard !PaymentRecord.endsInDigits(head[...], count: CipherMode.lrp.piccDigits - CipherMode.aes.piccDigits)
         else {
@@ -160,7 +163,9 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         guard let mac = position(of: .mac) else {
             throw Self.flaw(
                 "the template has no {mac}, so its taps would prove nothing",
-                hint: "write it like https://example.com/t?p={picc}&c={mac}, or give a plain base URL as --url")
+                hint:
+                    "write it like https://example.com/t?p={picc}&c={mac}, or give a plain base URL \(command: "as --url", library: "to `URLTemplate(base:)`")"
+            )
         }
         let start = pieces.firstIndex(of: .macStart) ?? mac
         guard start <= mac else {

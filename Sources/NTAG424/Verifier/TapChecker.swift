@@ -9,7 +9,7 @@ public final class TapChecker {
         let taps: TapGroup?
     }
 
-    /// The `trialLimit` of `serve`, unless it is told another.
+    /// The `trialLimit` of a `TapService`, unless it is told another.
     package static let serverTrialLimit: Int = 4096
 
     /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
@@ -82,30 +82,43 @@ public final class TapChecker {
             Result { () throws(NTAGError) in try authenticate(lines, in: text) }
         }.get()
         for (index, flaw) in flaws { findings.outcomes[index] = .failure(.malformed(flaw)) }
-        let outcomes = findings.outcomes
+        return try group(of: findings.outcomes, after: findings.lookup)
+    }
+
+    func group(of outcomes: [TapVerifier.Outcome], after lookup: consuming CardLookup = CardLookup()) throws(NTAGError)
+        -> Group
+    {
         guard let registry else { return Group(outcomes: outcomes, taps: nil) }
         let taps = outcomes.compactMap { if case .success(let tap) = $0 { tap } else { nil } }
-        return Group(outcomes: outcomes, taps: try registry.prepare(taps, policy, after: findings.lookup))
+        return Group(outcomes: outcomes, taps: try registry.prepare(taps, policy, after: lookup))
     }
 
     /// The half that spends counters.
-    ///
-    /// - Parameters:
-    ///   - group: What `authenticate` gave.
-    ///   - beforeCommit: Runs inside the transaction, so that what it saves is committed with the counters or not at all.
-    package func commit(_ group: Group, beforeCommit: (([Verdict]) throws(NTAGError) -> Void)? = nil)
-        throws(NTAGError) -> [Verdict]
+    package func commit(_ group: Group) throws(NTAGError) -> [Verdict] {
+        var verdicts = try spend(group)
+        return verdicts.take()
+    }
+
+    /// - Parameter beforeCommit: Runs inside the transaction, so that what it saves is committed with the counters or not
+    ///   at all. Without a registry it is not called.
+    package func commit(_ group: Group, beforeCommit: ([Verdict]) throws(NTAGError) -> Void) throws(NTAGError)
+        -> [Verdict]
     {
-        guard let registry, let taps = group.taps, let beforeCommit else {
-            var verdicts = try spend(group)
-            return verdicts.take()
-        }
+        guard let registry, let taps = group.taps else { return try commit(group) }
         return try registry.spend(taps) { (rulings) throws(NTAGError) in
             var judged = Verdicts(group.outcomes, rulings: rulings)
             let verdicts = judged.take()
             try beforeCommit(verdicts)
             return verdicts
         }
+    }
+
+    /// The same, with a chance to call it off. A group without a genuine tap needs no transaction, and gets none.
+    func commitTaps(of group: Group, unlessCalledOff lastLook: () throws(NTAGError) -> Void) throws(NTAGError)
+        -> [Verdict]
+    {
+        guard group.taps?.taps.isEmpty == false else { return try commit(group) }
+        return try commit(group, beforeCommit: { (_) throws(NTAGError) in try lastLook() })
     }
 
     /// The same, for a caller that takes the verdicts a few at a time.
@@ -121,10 +134,10 @@ public final class TapChecker {
         return verdicts.take()
     }
 
-    /// What to tell the operator if `trialLimit` leaves cards out. It loads the keys that are tried.
-    package func trialLimitWarning() throws(NTAGError) -> String? {
-        guard try storedCards?.hasMoreTrialKeys(than: trialLimit) == true else { return nil }
-        return try registry?.trialLimitWarning(trialLimit)
+    /// What to tell the operator if such a `trialLimit` leaves cards out. It loads the keys that are tried.
+    package func warning(aboutTrialLimit limit: Int) throws(NTAGError) -> String? {
+        guard try storedCards?.hasMoreTrialKeys(than: limit) == true else { return nil }
+        return try registry?.trialLimitWarning(limit)
     }
 
     private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError)

@@ -1,5 +1,5 @@
 /// The answer to a URL. Only `valid` may be acted on.
-public enum TapStatus: String, CaseIterable, Sendable {
+public enum TapStatus: String, CaseIterable, Codable, Sendable {
     /// Genuine; and, if a registry was asked, never accepted before.
     case valid
     /// Genuine, but its counter is spent.
@@ -24,8 +24,12 @@ public struct Verdict: Sendable {
     public let isReplayChecked: Bool
     /// The card's highest counter before this tap. Nil if it had none, or if no registry was asked.
     public let previousCounter: UInt32?
-    private let remarks: Remarks?
+    let remarks: Remarks?
 
+    /// That of the `tap`.
+    public var uid: UID? { tap?.uid }
+    /// That of the `tap`.
+    public var counter: UInt32? { tap?.counter }
     /// The card's key set. Nil unless the MAC holds and a registry was asked.
     public var keyset: String? { isReplayChecked ? remarks?.keyset ?? tap?.keyset : nil }
     /// The operator's name for the card.
@@ -34,20 +38,18 @@ public struct Verdict: Sendable {
     /// Whether there is nothing to tell but the UID and the counter.
     package var isPlainlyValid: Bool { status == .valid && tap?.fileData == nil && tap?.tamper == nil }
 
-    /// These read the tap without copying it.
-    package var uid: UID? { tap?.uid }
-    package var counter: UInt32? { tap?.counter }
     package var generation: UInt32? { tap?.generation }
 
     /// The cause of a refusal.
     public var reason: String? {
-        switch status {
-        case .valid: nil
+        guard status != .valid else { return nil }
+        if let reason = remarks?.reason { return reason }
+        return switch status {
         case .replayed: "this counter, or a higher one, was accepted before"
-        case .unknownCard: "the card is not in the registry; program it here, or verify with --enroll"
-        case .inactive: remarks?.reason ?? "the card is revoked, wiped or half programmed"
-        case .invalid, .malformed:
-            remarks?.reason ?? "the tap lacks a UID or a counter, so it would pass for ever"
+        case .unknownCard:
+            "the card is not in the registry; program it here, or \(command: "verify with --enroll", library: "let cards enroll")"
+        case .inactive: "the card is revoked, wiped or half programmed"
+        default: "the tap lacks a UID or a counter, so it would pass for ever"
         }
     }
 
@@ -94,7 +96,7 @@ package struct Verdicts {
 /// The texts of a verdict. Behind one reference, which many verdicts share, they leave verdicts cheap to copy.
 final class Remarks: Sendable {
     static let retirement: String =
-        "the card's key set is retired; `ntag424 program --reissue` moves the card to the current one"
+        "the card's key set is retired; \(command: "`ntag424 program --reissue`", library: "reissuing") moves the card to the current one"
 
     let keyset: String?
     let label: String?

@@ -24,34 +24,14 @@ public struct VerifiedTap: Sendable {
         let keyset: String
         let fileData: [UInt8]?
         let tamper: String?
+        /// Whether it only repeats what a decoded verdict says. No registry takes such a tap.
+        let isDecoded: Bool
 
-        init(keyset: String, fileData: [UInt8]? = nil, tamper: String? = nil) {
+        init(keyset: String, fileData: [UInt8]? = nil, tamper: String? = nil, isDecoded: Bool = false) {
+            self.isDecoded = isDecoded
             self.keyset = keyset
             self.fileData = fileData
             self.tamper = tamper
         }
     }
-}
-
-/// Why a URL is no genuine tap.
-public struct TapRejection: Error, Equatable, Sendable, CustomStringConvertible {
-    /// The stage that failed.
-    public enum Kind: Sendable {
-        /// It is no SUN URL of this template.
-        case malformed
-        /// It is well formed, but the keys or the MAC do not fit.
-        case invalid
-    }
-
-    /// The stage that failed.
-    public let kind: Kind
-    /// The cause, for the operator. It repeats nothing of the URL.
-    public let reason: String
-
-    /// The reason.
-    public var description: String { reason }
-
-    package static func malformed(_ reason: String) -> TapRejection { TapRejection(kind: .malformed, reason: reason) }
-
-    package static func invalid(_ reason: String) -> TapRejection { TapRejection(kind: .invalid, reason: reason) }
 }

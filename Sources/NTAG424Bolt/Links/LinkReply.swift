@@ -28,7 +28,7 @@ enum LinkReply {
         NTAGError(
             .serviceRefused, "the reply from \(link) cannot be used: \(cause)",
             hint:
-                "the card was not changed; mend the service, then get a new link or add --ask-again to ask this one again"
+                "the card was not changed; mend the service, then get a new link or \(command: "add --ask-again", library: "set `repeatsUnanswered`") to ask this one again"
         )
     }
 

@@ -17,7 +17,8 @@ extension Registry {
         if let stranger = cards.first(where: { known[$0] == nil }) {
             throw NTAGError(
                 .serviceRefused, "this wallet at LNbits has no card \(stranger)",
-                hint: "nothing was changed; use the key of the card's wallet, or leave --lnbits out", uid: stranger)
+                hint: "nothing was changed; use the key of the card's wallet\(command: ", or leave --lnbits out")",
+                uid: stranger)
         }
         // A card that is half done or wiped here keeps that state, but may still pay at LNbits.
         let others = try records(of: cards).filter { isRevoked && !$0.value.canBeRevoked }
@@ -40,6 +41,6 @@ extension Registry {
     static func serviceWarning(for uid: UID, isRestored: Bool = false) -> String {
         "card \(uid) got its keys or its URL from elsewhere; if LNbits or another service verifies its taps, "
             + (isRestored ? "it stays there as it is until you enable" : "it is still enabled there until you disable")
-            + " it there too, which --lnbits does"
+            + " it there too\(command: ", which --lnbits does")"
     }
 }

@@ -6,7 +6,7 @@ extension Arguments {
     /// Refuses an output that would destroy a key, the profile, the registry, a backup or the input.
     func checkMayOverwrite(_ path: String, input: Descriptor? = nil) throws {
         let directory = try? directory()
-        let registries = [explicitRegistry, directory?.registryPath].compactMap { $0 }
+        let registries = [explicitRegistry, directory?.registryPath, try? directory?.savedRegistry()].compactMap { $0 }
         let keyFiles = [Option.masterKey, .metaKey, .fileKey].compactMap { self[$0] }.map {
             String($0.dropFirst())
         }

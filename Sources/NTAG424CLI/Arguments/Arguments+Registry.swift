@@ -1,7 +1,5 @@
 import NTAG424IO
-import NTAG424Postgres
-import NTAG424Profile
-import NTAG424SQLite
+import NTAG424Service
 import Synchronization
 
 /// From options and environment to a registry.
@@ -11,6 +9,14 @@ extension Arguments {
 
     /// The registry that --db or the environment names, if either does.
     var explicitRegistry: String? { self[.db] ?? environmentValue("NTAG424_DB") }
+
+    /// What a profile that is written now keeps of --db. It warns if that is not all.
+    func registryToSave() throws -> SavedRegistry? {
+        guard has(.db) else { return nil }
+        let saved = SavedRegistry(try registryAddress())
+        if let warning = saved.warning { console.warn(warning) }
+        return saved
+    }
 
     /// The registry as output names it.
     func registryName() throws -> String {
@@ -58,18 +64,17 @@ extension Arguments {
 
     private func openStore(patience: Duration?) throws -> Registry {
         let path = try registryAddress()
-        if path.isPostgresAddress {
-            return try Registry.postgres(at: path, patience: patience ?? .seconds(60)) {
-                console.note("Created the empty registry in PostgreSQL.")
-            }
-        }
-        let shouldExist = explicitRegistry == nil && command.name != "init"
-        if shouldExist { try LostRegistryPolicy(directory()).allowEmptyRegistry() }
-        return try Registry.sqlite(at: path, patience: patience ?? .seconds(15)) {
-            console.note("Created the empty registry \(path).")
-            guard shouldExist else { return }
-            console.warn("it knows no earlier card or tap; if this profile has its registry elsewhere, give --db")
-        }
+        let makesOne = command.name == "init" || self.path.contains("backup") && command.name == "restore"
+        let policy = explicitRegistry == nil && !makesOne ? try LostRegistryPolicy(directory()) : nil
+        try policy?.allowEmptyRegistry()
+        var isNew = false
+        let registry = try Registry.open(at: path, patience: patience) { isNew = true }
+        guard isNew else { return registry }
+        console.note("Created the empty registry \(path.isPostgresAddress ? "in PostgreSQL" : path).")
+        guard let policy else { return registry }
+        console.warn("it knows no earlier card or tap; if this profile has its registry elsewhere, give --db")
+        try policy.noteCreation()
+        return registry
     }
 
     /// Opens a registry that should hold cards already. Without --db the directory must have a profile, so that a
@@ -90,21 +95,8 @@ extension Arguments {
     }
 
     func registryAddress() throws -> String {
-        guard let address = explicitRegistry else { return try directory().registryPath }
-        // Later messages would repeat a path, and a mistyped database address may hold a password.
-        guard address.isPostgresAddress || Files.exists(address) || !address.resemblesDatabaseAddress else {
-            throw misuse("the registry is neither a file's path nor postgres://USER@HOST/DATABASE")
-        }
+        guard let address = explicitRegistry else { return try directory().registryAddress() }
+        try Registry.check(address: address)
         return address
-    }
-}
-
-extension String {
-    /// Such an address may hold a password, so it is never shown.
-    var isPostgresAddress: Bool { hasPrefix("postgres://") || hasPrefix("postgresql://") }
-
-    fileprivate var resemblesDatabaseAddress: Bool {
-        ["://", "postgres:", "postgresql:", "password="].contains(where: lowercased().contains)
-            || drop { $0 != ":" }.contains("@")
     }
 }

@@ -8,7 +8,7 @@ extension Option {
     static let dir: Option = Option(
         "dir", "DIR", help: "Profile, master key and registry (else $NTAG424_DIR, else $XDG_DATA_HOME/ntag424)")
     static let db: Option = Option(
-        "db", "PATH", help: "Another registry: an SQLite file or postgres://… (else $NTAG424_DB)")
+        "db", "PATH", help: "Another registry: an SQLite file or postgres://… (else $NTAG424_DB, else the profile's)")
     static let reader: Option = Option(
         "reader", "NAME", repeatable: true, help: "A PC/SC name or a unique part of one, or emulator:FILE")
     static let timeout: Option = Option("timeout", "SECONDS", help: "How long to wait for a card (60)")

@@ -11,7 +11,7 @@ struct Verification: Sendable {
     private let arguments: Arguments
     /// How long to wait for the registry.
     var patience: Duration = .seconds(60)
-    private let window: Int
+    let window: Int
 
     init(_ arguments: Arguments, checksReplays: Bool = true) throws {
         self.arguments = arguments

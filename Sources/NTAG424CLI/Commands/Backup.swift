@@ -41,7 +41,7 @@ extension Command {
             let (directory, address) = (try arguments.directory(), try arguments.registryAddress())
             let (outcome, report) = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
                 .restore(
-                    from: arguments.operands[0],
+                    from: arguments.operands[0], saving: directory.hasProfile ? nil : arguments.registryToSave(),
                     to: address.isPostgresAddress ? .registry { try arguments.openRegistry() } : .sqlite(path: address))
             try arguments.console.emit(
                 report, ["dir": directory.path, "registry": try arguments.registryName(), "outcome": outcome.rawValue],

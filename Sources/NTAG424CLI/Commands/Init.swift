@@ -6,7 +6,8 @@ extension Command {
         name: "init", summary: "Make a profile, a master key and a registry",
         discussion: """
             The master key is random unless you give one. Every card's keys come from it: if you lose it, you
-            lose the cards. A profile or a key that exists is never overwritten.
+            lose the cards. A profile or a key that exists is never overwritten. The profile saves --db,
+            without a password.
             """,
         options: Option.newKeyset + Option.store,
         example: "ntag424 init --url lnurlw://card.example.com/ln",
@@ -20,7 +21,8 @@ extension Command {
                 try directory.prepare(for: new.profile)
                 _ = try arguments.openRegistry()
             }
-            try directory.create(new.profile, masterKeyCommand: arguments[.masterKeyCommand])
+            try directory.create(
+                new.profile, masterKeyCommand: arguments[.masterKeyCommand], registry: arguments.registryToSave())
             let issuedKeys = try new.profile.issuedKeys(registry: arguments.openRegistry(for: new.profile))
 
             let console = arguments.console
@@ -33,7 +35,6 @@ extension Command {
                         ? "other users share \(directory.path); a directory of your own is safer"
                         : "\(directory.path) is now closed to other users")
             }
-            if arguments.has(.db) { console.warn("--db is not saved: give it to every command, or set NTAG424_DB") }
             try new.report()
             return 0
         })

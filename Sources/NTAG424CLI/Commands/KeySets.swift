@@ -119,7 +119,10 @@ extension Command {
             try target.checkMayHoldVerifier()
             let registry = try arguments.registryIfAny()
             if let registry { try arguments.checkKeysets(of: profile, in: registry) }
-            let warnings = try target.saveVerifier(of: profile, sharing: registry)
+            // A path may mean nothing on the other host.
+            let address = try arguments.registryAddress()
+            let shared = address.isPostgresAddress ? SavedRegistry(address) : nil
+            let warnings = try target.saveVerifier(of: profile, sharing: registry, at: shared)
             for warning in warnings { console.warn(warning) }
             let names = profile.sets.map(\.keyset)
             try console.emit(
@@ -127,7 +130,10 @@ extension Command {
                     "status": "ok", "dir": target.path, "keysets": names, "warnings": warnings.isEmpty ? nil : warnings,
                 ]),
                 Console.table([("Directory", target.path), ("Key sets", names.joined(separator: ", "))])
-                    + ["", "Copy it to the host, and give each command there the shared registry with --db."])
+                    + [
+                        "",
+                        "Copy it to the host. \(shared == nil ? "Name the shared registry there with `ntag424 registry use`." : "It names the same registry, without a password.")",
+                    ])
             return 0
         })
 }

@@ -20,6 +20,7 @@ extension Command {
             let run = try CardRun(arguments)
             let keys = try arguments[.keys].map(BoltKeys.read(path:)) ?? []
             let link = try arguments[.link].map(BoltLink.init)
+            try link?.checkCanBeReached()
             try link?.check(isForWiping: true)
             let lnbits = try arguments.lnbits()
             let needsProfile =

@@ -12,6 +12,7 @@ enum Supply: Sendable {
             self = .list(try Self.list(at: path, arguments, profile))
         } else if let text = arguments[.link] {
             let link = try BoltLink(text)
+            try link.checkCanBeReached()
             try link.check(isForWiping: false)
             self = .link(link)
         } else {

@@ -13,6 +13,11 @@ public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomRef
         secret = key.secret
     }
 
+    /// A key that only those can make who know these bytes.
+    package init(digestOf secret: [UInt8]) {
+        self.secret = secret.withUnsafeBytes(SystemCrypto.sha256)
+    }
+
     private init(secret: SecretBytes) {
         self.secret = secret
     }
@@ -25,6 +30,13 @@ public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomRef
 
     /// The key in the clear. The copy is not wiped; the name is one to search for in a review.
     public func exposedHex() -> String { secret.withBytes { $0.hex } }
+
+    /// HMAC-SHA-256 under the key's own bytes.
+    package func sign(_ message: [UInt8]) -> [UInt8] {
+        SystemCrypto.hmacSHA256(key: secret, message).withBytes { Array($0) }
+    }
+
+    package var size: Int { secret.count }
 
     /// Eight bytes that recognise the key and tell nothing about it.
     package var checkValue: [UInt8] {

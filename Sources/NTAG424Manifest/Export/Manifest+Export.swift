@@ -79,7 +79,7 @@ extension Manifest {
     private static func lnbitsWarnings(revoked: Int, withSpares: Int) -> [String] {
         var warnings = [
             "this file cannot make a programmed card work at LNbits, which gives each new card a URL of its own and "
-                + "limits of 0; wipe it, and run `ntag424 program --lnbits` on it"
+                + "limits of 0; wipe it, and \(command: "run `ntag424 program --lnbits` on it", library: "program it with a link from LNbits")"
         ]
         if revoked > 0 { warnings.append("revoked cards are left out, since LNbits would enable them: \(revoked)") }
         if withSpares > 0 {
@@ -125,7 +125,8 @@ extension Manifest {
         guard keys.roles == .standard else {
             throw NTAGError(
                 .usage, "LNbits needs a tap's keys in slots 1 and 2, and card \(card.uid) has them elsewhere",
-                hint: "program cards for LNbits with `ntag424 program --lnbits`", uid: card.uid)
+                hint: "program cards for LNbits with \(command: "`ntag424 program --lnbits`", library: "their links")",
+                uid: card.uid)
         }
         let path = (url ?? "").prefix { $0 != "?" }
         let id = path.split(separator: "/").last.flatMap { path.hasSuffix(lnbitsPath + $0) ? $0 : nil }

@@ -44,11 +44,12 @@ struct Table {
             throw FormatFlaw("LNbits' CSV export holds no UIDs and no keys; use the JSON of /boltcards/api/v1/cards")
         } else if String(utf8: text.trimmed.prefix(16)).resemblesLink {
             throw FormatFlaw(
-                "it starts with a link; give one link to --link, or put a line \"link\" above a list of them")
+                "it starts with a link; \(command: "give one link to --link, or ")put a line \"link\" above a list of them"
+            )
         } else {
             throw FormatFlaw(
                 "it is neither JSON nor CSV with a header that names a uid, label, url, link or k0 column; "
-                    + "--column says what other names stand for")
+                    + "\(command: "--column says what other names stand for", library: "rename its columns")")
         }
     }
 

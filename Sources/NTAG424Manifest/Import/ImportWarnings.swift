@@ -94,7 +94,7 @@ struct ImportWarnings {
             },
             cards(.otherKeyset).map {
                 "\($0), have the keys of another set than \(manifest.requestedKeyset ?? ""), and stay in that one; "
-                    + "`ntag424 program --reissue` moves a card"
+                    + "\(command: "`ntag424 program --reissue`", library: "reissuing") moves a card"
             },
             cards(among: retired.sorted().map(Topic.derived)).map {
                 "\($0), are in a retired key set, so their taps are refused until they are reissued"
@@ -105,7 +105,7 @@ struct ImportWarnings {
             // This is no error, since a registry may serve several profiles.
             cards(.lacksKeys).map {
                 "this profile lacks the keys of \($0); use the profile that issued them, or import an export that it "
-                    + "made with --with-keys"
+                    + "made \(command: "with --with-keys", library: "with their keys")"
             },
             cards(.sharesLabel).map { "\($0), have the same label as another card; `ntag424 cards label` renames one" },
             tallies[.uncounted].map {

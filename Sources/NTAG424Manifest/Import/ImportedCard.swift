@@ -32,10 +32,11 @@ struct ImportedCard {
     ///   - hasKeyset: Whether the operator has named a key set, so that a UID alone will do.
     init(_ entry: Entry, fallback: UID?, state wanted: CardState?, hasKeyset: Bool) throws(FormatFlaw) {
         guard let uid = try entry.uid() ?? fallback else {
-            throw entry.flaw("it has no uid; for a file of one card, give it with --uid")
+            throw entry.flaw(
+                "it has no uid; for a file of one card, give it \(command: "with --uid", library: "as `uid`")")
         }
         guard fallback == nil || fallback == uid else {
-            throw entry.flaw("it is for card \(uid), not the one of --uid")
+            throw entry.flaw("it is for card \(uid), not the one \(command: "of --uid", library: "given")")
         }
         guard try entry.number("format") ?? 1 == 1 else { throw entry.flaw("it comes from a later release") }
         place = entry.place
@@ -71,12 +72,15 @@ struct ImportedCard {
         guard let state = CardState(rawValue: stated ?? (wanted ?? .active).rawValue) else {
             throw entry.flaw("its state is none that a card can have")
         }
-        guard state == wanted ?? state else { throw entry.flaw("its state is not that of --state") }
+        guard state == wanted ?? state else {
+            throw entry.flaw("its state is not \(command: "that of --state", library: "the one given")")
+        }
         self.state = try entry.flag("enable") == false ? .revoked : state
         activatesOnTap = try entry.flag("activatesontap") == true && self.state == .pending
         guard keys != nil || generation != nil || hasKeyset else {
             throw entry.flaw(
-                "it has neither keys nor a generation to derive them from; --keyset names the set that does")
+                "it has neither keys nor a generation to derive them from\(command: "; --keyset names the set that does")"
+            )
         }
         guard case .array(let issues) = try entry.value("issues"),
             case .array(let counters) = try entry.value("counters")

@@ -183,7 +183,8 @@ extension Manifest {
     private func mismatch(_ card: ImportedCard, _ cause: String) -> NTAGError {
         NTAGError(
             .badFile, "\(card.place) cannot be imported: \(cause)",
-            hint: "nothing was imported; use the profile that made the export, or export with --with-keys",
+            hint:
+                "nothing was imported; use the profile that made the export, or export \(command: "with --with-keys", library: "with the keys")",
             uid: card.uid)
     }
 }

@@ -104,7 +104,7 @@ public struct CardList: Sendable {
         order.requestsRandomID = try entry.flag("uidprivacy") == true
         let address = try entry.text("link")
         guard try entry.text("action")?.lowercased() != "wipe" else {
-            throw entry.flaw("these are keys for `ntag424 wipe --keys`")
+            throw entry.flaw("these are keys for \(command: "`ntag424 wipe --keys`", library: "wiping")")
         }
         guard address == nil || (order.template == nil && order.keys == nil) else {
             throw entry.flaw("it has a link as well as a url or keys")

@@ -67,7 +67,9 @@ package final class ListOrders: OrderSource {
         guard let options = row.options.opened(with: issuedKeys, for: row.order.template) else {
             throw NTAGError(
                 .badFile, "\(row.place) has its file data sealed under another master key",
-                hint: "nothing was changed; export the list with --with-keys, or give it a column file_data")
+                hint:
+                    "nothing was changed; export the list \(command: "with --with-keys", library: "with its keys"), or give it a column file_data"
+            )
         }
         var order = row.order
         if let link = row.link {

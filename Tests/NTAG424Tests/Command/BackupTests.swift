@@ -58,7 +58,8 @@ import Testing
         switch damage {
         case "cut short": database.removeLast(100)
         case "overwritten": database = database.map { _ in 0x41 }
-        case "a page of junk": database.overwrite(at: database.count / 2 & ~0x7FFF, with: [UInt8](repeating: 0xFF, count: 1024))
+        case "a page of junk":
+            database.overwrite(at: database.count / 2 & ~0x7FFF, with: [UInt8](repeating: 0xFF, count: 1024))
         default: database = []
         }
         try user.scratch.write("dir/registry.sqlite", database)

@@ -106,13 +106,12 @@ private let zero = String(repeating: "0", count: 32)
         #expect(!(result.out + result.err).contains("hunter2"))
     }
 
-    @Test func initSaysWhatItDoesNotSaveAndWhatItCloses() async throws {
+    @Test func initSaysWhatItClosesAndSavesNoRegistryOfTheEnvironment() async throws {
         let user = User()
         try await user.json("init", "--dir", user.scratch.write("file", "")).expectFailure("bad_file", exit: 2)
         try FileManager.default.createDirectory(
             atPath: user.scratch["dir"], withIntermediateDirectories: false, attributes: [.posixPermissions: 0o755])
-        let result = try await user.run("init", "--url", Bench.base, "--db", user.scratch["db"])
-        #expect(result.err.contains("--db is not saved"))
+        let result = try await user.run("init", "--url", Bench.base, environment: ["NTAG424_DB": user.scratch["db"]])
         #expect(result.err.contains("now closed to other users"))
         #expect(try await user.run("program", user.card()).err.contains("give --db"))
         #expect(try await user.run("program", user.card(), "--label", "new").err.contains("keeps its label"))

@@ -180,7 +180,7 @@ import Testing
     func catchingUpForMinutesIsRefusedBeforeAnyChange(floor: UInt32) async throws {
         let (bench, tag) = try await returnedCard(floor: floor)
         let error = await expectError(.wrongState) { try await bench.program(Wire(tag)) }
-        #expect(error?.hint.contains("--catch-up-limit") == (floor == 5001))
+        #expect(error?.hint.contains("`catchUp.limit`") == (floor == 5001))
         #expect(tag.isBlank)
         #expect(try bench.registry.card(tag.uid)?.state == .wiped)
         let outcome = try? await bench.program(Wire(tag)) { $0.catchUp.limit = .max }

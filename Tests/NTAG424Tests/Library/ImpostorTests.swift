@@ -197,7 +197,7 @@ private final class Impostor: TagTransport {
         try await bench.program(Wire(card), order: order)
         let (before, blank) = (try bench.registry.card(card.uid), wipedByPhone(card))
         let error = await expectError(.wrongState) { try await bench.program(blank, order: order) }
-        #expect(error?.hint.contains("--yes") == true)
+        #expect(error?.hint.contains("`allowsSameKeys`") == true)
         #expect(blank.writes.isEmpty)
         #expect(try bench.registry.card(card.uid) == before)
         try await bench.program(Wire(blank.tag), order: order) { $0.allowsSameKeys = true }

@@ -102,7 +102,7 @@ import Testing
             (200, cardKeys(UInt8(0x10 * earlier + 1)).setupJSON.replacing(#""N""#, with: #""Y""#))
         }
         let outcome = try await program(service.deepLink("program", "/batch?s=1"))
-        #expect(outcome.warnings.first?.contains("--random-id") == true)
+        #expect(outcome.warnings.first?.contains("`enablesRandomID`") == true)
         #expect(!tag.memory.hasRandomID)
         try await bench.program(Wire(tag), randomID: true)
         #expect(tag.memory.hasRandomID)

@@ -5,7 +5,7 @@ import Testing
 @Suite(.timeLimit(.minutes(30))) struct LostRegistryPolicyTests {
     private let scratch: Scratch = Scratch()
     private var directory: ProfileDirectory { ProfileDirectory(path: scratch.path) }
-    private var policy: LostRegistryPolicy { LostRegistryPolicy(directory) }
+    private var policy: LostRegistryPolicy { try! LostRegistryPolicy(directory) }
 
     /// A stored profile without a registry.
     private func createProfile(enrolls: Bool) throws -> Profile {

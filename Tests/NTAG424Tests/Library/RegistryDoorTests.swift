@@ -103,9 +103,8 @@ extension Conformance {
         try bench.importing(withoutID.csv)
         let taps = withoutID.numbers.map { withoutID.tap($0).replacing("/ln?", with: "/proxied?") }
         #expect(try checker.check(taps).allSatisfy { $0.status == .valid })
-        #expect(try checker.trialLimitWarning() == nil)
-        checker.trialLimit = 4
-        #expect(try checker.trialLimitWarning()?.contains("--trial-limit 5") == true)
+        #expect(try checker.warning(aboutTrialLimit: 5) == nil)
+        #expect(try checker.warning(aboutTrialLimit: 4)?.contains("trial limit to 5") == true)
     }
 
     /// Cards share their path and their meta key, so only the id tells them apart.
@@ -163,7 +162,7 @@ extension Conformance {
         other.profile.keys = Keyring(try KeyDerivation(master: MasterKey(hex: User.master)))
         #expect(try other.status(fleet.tap(4)) != .valid)
         #expect(try checker.check(fleet.numbers.map { fleet.tap($0) }).allSatisfy { $0.status == .valid })
-        #expect(try bench.registry.trialLimitWarning(0)?.contains("--trial-limit 1,") == true)
+        #expect(try bench.registry.trialLimitWarning(0)?.contains("trial limit to 1,") == true)
     }
 
     func aRowGoesToTheNextCardIfOneOnlyLookedNew() async throws {

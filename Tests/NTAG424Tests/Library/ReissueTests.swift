@@ -200,7 +200,7 @@ import Testing
         let outcome = try await bench.program(wire)
         #expect(outcome.status == .alreadyProgrammed)
         #expect(outcome.keyset == "default")
-        #expect(outcome.warnings.joined().contains("--reissue"))
+        #expect(outcome.warnings.joined().contains("`reissues`"))
         await expectError(.wrongState) { try await bench.program(wire) { $0.requiresKeyset = true } }
         try bench.registry.setRetired(true, keyset: "default")
         await expectError(.wrongState) { try await bench.program(wire) }

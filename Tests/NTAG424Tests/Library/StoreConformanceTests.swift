@@ -192,6 +192,9 @@ struct Conformance {
         case otherID, oddIDs, keySets, retirement, resealing, verifier, keySetName
         case tapCounts, labels, bulkRevoking, numbers, copy, merging, backup
         case largeGroup, firstTap, strayCounters, tapsBesideImport, overtakenImport, largeImport
+        #if Server
+        case idempotency
+        #endif
     }
 
     func run(_ check: Check) async throws {
@@ -230,6 +233,9 @@ struct Conformance {
         case .tapsBesideImport: try tapsGoOnDuringALargeImport()
         case .overtakenImport: try aLargeImportThatIsOvertakenLeavesNothing()
         case .largeImport: try aLargeImportGivesWhatItsPartsGive()
+        #if Server
+        case .idempotency: try await aLostAnswerIsGivenAgainByAnyServer()
+        #endif
         case .backup: try await aBackupIsOfOneMomentWhileAServerRuns()
         }
     }

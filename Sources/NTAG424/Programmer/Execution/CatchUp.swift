@@ -8,13 +8,15 @@ public struct CatchUp {
     /// - Parameter counter: The lowest that the card's counter may be once it is written.
     func check(from counter: UInt32, past spent: UInt32) throws(NTAGError) {
         guard spent > counter, spent - counter > limit || spent >= DNATag.lastCounter else { return }
-        let cure = "give the card another MAC key, with --keys or under the scheme bolt"
+        let cure =
+            "give the card another MAC key, \(command: "with --keys", library: "in its order") or under the scheme bolt"
         throw NTAGError(
             .wrongState,
             "counters up to \(spent) are spent under the card's MAC key, and catching up could take \(spent - counter) reads",
             hint: "nothing was changed; "
                 + (spent >= DNATag.lastCounter
-                    ? cure : "allow that with --catch-up-limit \(spent - counter), or \(cure)")
+                    ? cure
+                    : "allow that with \(command: "--catch-up-limit", library: "a `catchUp.limit` of") \(spent - counter), or \(cure)")
         )
     }
 

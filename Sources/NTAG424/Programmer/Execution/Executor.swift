@@ -56,7 +56,8 @@ struct Executor {
         case .checkTamper:
             guard try await connection.tamperStatus()?.permanent == .notEnabled else { return }
             report.warnings.append(
-                "tamper detection is off, so taps will show II; --enable-tamper --yes switches it on")
+                "tamper detection is off, so taps will show II; \(command: "--enable-tamper --yes", library: "`enablesTamperDetection`") switches it on"
+            )
         case .saveContents(let count):
             savedContents = try await connection.tag.read(.ndef, count: count, settings: connection.settings)
         case .record(var change):

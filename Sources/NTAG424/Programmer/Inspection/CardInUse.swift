@@ -39,7 +39,8 @@ struct CardInUse {
             "the card shows the UID of \(record.state.rawValue) card \(record.uid), but proves none of its keys and is not blank",
             hint:
                 "nothing was changed; it may be an impostor, so set it aside. If you have the keys that it does hold, "
-                + "`ntag424 wipe --keys FILE` blanks it", uid: record.uid)
+                + "\(command: "`ntag424 wipe --keys FILE`", library: "a `Wiper` with those keys") blanks it",
+            uid: record.uid)
     }
 
     /// The warning for a blank card that takes over the record.

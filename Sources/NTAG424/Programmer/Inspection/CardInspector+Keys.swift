@@ -28,7 +28,7 @@ extension CardInspector {
         var error = NTAGError(
             .unknownKeys, "the card holds unknown keys: \(cause)",
             hint: "nothing was changed; use the profile that programmed it, or get its keys from its issuer and run "
-                + "`ntag424 wipe --keys FILE`", uid: uid)
+                + "\(command: "`ntag424 wipe --keys FILE`", library: "a `Wiper`")", uid: uid)
         if tester.hasFailed {
             error.instruction = Instruction.authenticateFirst.name
             error.statusWord = StatusWord.authenticationError.value
@@ -92,7 +92,8 @@ extension CardInspector {
             if let uid = try await tester.uid(trying: keys) { return uid }
         }
         var error = unknownKeys("it hides its UID, gives no tap, and no key that is known here opens it")
-        error.hint += ". If it is in this registry, name it with --uid; `ntag424 cards list` shows them"
+        error.hint +=
+            ". If it is in this registry, name it \(command: "with --uid; `ntag424 cards list` shows them", library: "by its UID")"
         throw error
     }
 

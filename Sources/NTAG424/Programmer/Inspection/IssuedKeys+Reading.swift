@@ -14,7 +14,9 @@ extension IssuedKeys {
         else {
             throw NTAGError(
                 .proofFailed, "the card gives no tap that could be tested",
-                hint: "if it has used up its read limit, raise that with --read-limit", uid: uid)
+                hint:
+                    "if it has used up its read limit, raise that with \(command: "--read-limit", library: "`options.readLimit`")",
+                uid: uid)
         }
         do {
             try await confirm(url)

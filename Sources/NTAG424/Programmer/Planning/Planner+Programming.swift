@@ -12,7 +12,9 @@ extension Planner {
         guard let (template, layout) = target.url else {
             throw NTAGError(
                 .usage, "there is no URL to write to this card",
-                hint: "make a profile with `init --url`, or give the card's keys and URL with --keys, --link or --list")
+                hint:
+                    "\(command: "make a profile with `init --url`, or give the card's keys and URL with --keys, --link or --list", library: "give the programmer or the order a template")"
+            )
         }
         if card.settings != layout.settings { try card.checkSettingsCanChange() }
         try checkCounter(for: target, layout, catchUp)
@@ -87,7 +89,7 @@ extension Planner {
             throw NTAGError(
                 .wrongState, "the card has used up a read limit of \(limit)",
                 hint:
-                    "nothing was changed; give a --read-limit above \(used), or wipe the card and give it "
+                    "nothing was changed; give a \(command: "--read-limit", library: "read limit") above \(used), or wipe the card and give it "
                     + "another MAC key")
         }
         let switchesToLRP = target.switches.contains(.lrp) && !card.has(.lrp)

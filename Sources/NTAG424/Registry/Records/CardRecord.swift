@@ -1,5 +1,5 @@
 /// Where a card stands in its life.
-public enum CardState: String, CaseIterable, Sendable {
+public enum CardState: String, CaseIterable, Codable, Sendable {
     /// Its keys are recorded, and programming has not been proved finished.
     case pending
     /// Its taps are accepted.

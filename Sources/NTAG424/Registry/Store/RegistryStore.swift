@@ -52,6 +52,7 @@ package enum RegistryLock: Equatable {
     /// The URL ids and trial keys of all issues.
     case issues
     case profiles
+    case keptAnswers
     case claim(source: [UInt8])
 }
 

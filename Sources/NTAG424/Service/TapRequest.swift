@@ -1,0 +1,31 @@
+/// What one caller asks of a `RequestQueue`. With no URL and no `finish`, it asks whether a commit would go through.
+package struct TapRequest {
+    /// - Parameter lastLook: Call it inside the transaction that spends the taps. It throws if the caller has been told
+    ///   meanwhile that nothing is spent.
+    package typealias Finish = (TapChecker, TapChecker.Group, _ lastLook: () throws(NTAGError) -> Void) throws ->
+        [Verdict]
+
+    package let urls: [String]
+    /// Takes the place of the commit that requests share.
+    package let finish: Finish?
+    /// Whether it reports a slow registry as down, instead of waiting for it.
+    package var isGauge: Bool = false
+    /// Whether nobody waits for the answer any more. Another thread asks, and only once the registry is slow.
+    package var hasLeft: () -> Bool = { false }
+
+    package init(urls: [String] = [], finish: Finish? = nil) {
+        (self.urls, self.finish) = (urls, finish)
+    }
+
+    package init(previewing urls: [String]) {
+        self.init(urls: urls) { checker, group, _ in try checker.preview(group) }
+    }
+
+    /// For other work on the registry than taps.
+    package init(task: @escaping (TapChecker) throws -> Void) {
+        self.init(urls: []) { checker, _, _ in
+            try task(checker)
+            return []
+        }
+    }
+}

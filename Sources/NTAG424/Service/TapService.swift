@@ -1,0 +1,101 @@
+/// Verifies taps for any number of tasks at once, and accepts each tap once.
+///
+/// Calls that arrive together share one commit, and none returns before it. All blocking work is done on a thread of the
+/// service's own. Make one for the life of the program.
+public final class TapService: Sendable {
+    /// What a service allows.
+    public struct Options: Sendable {
+        /// The longest that a call waits. It then throws `registryUnavailable`.
+        public var deadline: Duration = .seconds(8)
+        /// How many calls may wait. A further one throws `overloaded`.
+        public var queueLimit: Int = 100_000
+        /// How many stored meta keys to try on a URL that names no card. It bounds what a forgery costs.
+        public var trialLimit: Int = TapChecker.serverTrialLimit
+        /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
+        public var window: Int = 0
+
+        /// The limits of `ntag424 serve`.
+        public init() {}
+
+        /// How long to wait for the registry. It is under the deadline, so that an outage is reported with its cause.
+        package var patience: Duration { deadline * 5 / 8 }
+    }
+
+    package let queue: RequestQueue
+    package let hasRegistry: Bool
+
+    /// For cards whose keys follow from one keyring, or are stored under it.
+    ///
+    /// - Parameters:
+    ///   - template: Without one, the usual parameter names are recognised.
+    ///   - keys: Decide what is genuine.
+    ///   - registry: Decides what is fresh, and knows each card's generation. The service takes it over.
+    ///   - enroll: Whether a card that the registry has not met joins it at its first genuine tap.
+    ///   - options: Its limits.
+    public convenience init(
+        template: URLTemplate?, keys: Keyring, registry: sending Registry, enroll: Bool = false,
+        options: Options = Options()
+    ) {
+        let verifier = TapVerifier(template: template, keys: keys)
+        self.init(owning: TapChecker(verifier: verifier, registry: registry, enroll: enroll), options: options)
+    }
+
+    /// For any other checker. The service takes it over, and sets its `window` and `trialLimit` from the options.
+    public convenience init(checker: sending TapChecker, options: Options = Options()) {
+        self.init(owning: checker, options: options)
+    }
+
+    /// - Parameter checker: Nothing else may use it or its registry from now on.
+    package init(owning checker: TapChecker, options: Options) {
+        (checker.window, checker.trialLimit) = (options.window, max(0, options.trialLimit))
+        hasRegistry = checker.registry != nil
+        queue = RequestQueue(checker: checker, deadline: options.deadline, limit: options.queueLimit)
+    }
+
+    /// The verdict on a whole URL, or on its path and query. It is `valid` only once the tap is durably spent.
+    ///
+    /// A call that throws has spent nothing, unless the registry fell silent after the commit was sent. A task that is
+    /// cancelled before its group begins gets `cancelled`; after that it gets its verdict.
+    public func check(_ url: String) async throws(NTAGError) -> Verdict { try await check([url])[0] }
+
+    /// One verdict for each URL, in order and under one commit. A long list does not keep other calls waiting.
+    public func check(_ urls: [String]) async throws(NTAGError) -> [Verdict] {
+        urls.isEmpty ? [] : try await queue.answer(TapRequest(urls: urls))
+    }
+
+    /// The verdict that `check` would give now. Nothing is spent or counted, so do not act on it.
+    public func preview(_ url: String) async throws(NTAGError) -> Verdict {
+        try await queue.answer(TapRequest(previewing: [url]))[0]
+    }
+
+    /// Nil if the card was never programmed, imported or enrolled.
+    public func card(_ uid: UID) async throws(NTAGError) -> CardRecord? {
+        try await withRegistry { try $0.card(uid) }
+    }
+
+    /// Refuses the card's taps from now on.
+    @discardableResult
+    public func revoke(_ uid: UID) async throws(NTAGError) -> CardRecord {
+        guard let card = try await withRegistry({ try $0.revoke(uid) }) else { throw .unknownCard(uid) }
+        return card
+    }
+
+    /// Accepts a revoked card's taps again.
+    @discardableResult
+    public func restore(_ uid: UID) async throws(NTAGError) -> CardRecord {
+        guard let card = try await withRegistry({ try $0.restore(uid) }) else { throw .unknownCard(uid) }
+        return card
+    }
+
+    private func withRegistry(_ work: @escaping @Sendable (Registry) throws -> CardRecord?) async throws(NTAGError)
+        -> CardRecord?
+    {
+        let result = Locked<CardRecord?>(nil)
+        _ = try await queue.answer(
+            TapRequest { checker in
+                let card = try checker.registry.flatMap(work)
+                result.withLock { $0 = card }
+            })
+        return result.withLock { $0 }
+    }
+}

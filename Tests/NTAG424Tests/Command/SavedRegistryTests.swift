@@ -1,0 +1,71 @@
+import Foundation
+import NTAG424IO
+import NTAG424Profile
+import Testing
+
+@Suite(.timeLimit(.minutes(30))) struct SavedRegistryTests {
+    @Test func initSavesARelativePathSoThatItHoldsAnywhere() async throws {
+        let user = User()
+        #expect(try await user.capped("ntag424 init --url \(Bench.base) --db cards.db").status == 0)
+        try await user.run("program", user.card())
+        let shown = try await user.json("registry", "show")
+        #expect(shown["registry"] == Files.resolved(user.scratch["cards.db"]))
+        #expect(shown["cards"] == "1")
+        #expect(!Files.exists(user.scratch["dir/registry.sqlite"]))
+        try await user.json("verify", "x", "--output", user.scratch["cards.db"]).expectFailure("usage", exit: 2)
+        let other = try await user.run("cards", "list", environment: ["NTAG424_DB": user.scratch["other"]])
+        #expect(other.err.contains("holds no cards"))
+    }
+
+    @Test func aProfileMovesOnlyToARegistryThatHasItsCards() async throws {
+        let user = try await User.initialized()
+        let (other, before) = (user.scratch["other"], try user.scratch.read("dir/profile.json"))
+        try await user.run("program", user.card())
+        try await user.json("registry", "use").expectFailure("usage", exit: 2)
+        try await user.json("registry", "use", "--db", other).expectFailure("registry_unavailable", exit: 3)
+        try await user.run("cards", "list", "--db", other)
+        try await user.json("registry", "use", "--db", other).expectFailure("wrong_state", exit: 1)
+        try await user.run("backup", "create", user.scratch["backup"])
+        try await user.run("backup", "restore", user.scratch["backup"], "--db", other)
+        #expect(try user.scratch.read("dir/profile.json") == before)
+        #expect(try await user.json("registry", "use", "--db", other)["cards"] == "1")
+        let url = try await user.tap()
+        #expect(try await user.json("verify", url)["status"] == "valid")
+        #expect(try await user.json("verify", url, "--db", other)["status"] == "replayed")
+
+        try await user.run("registry", "use", "--db", user.scratch["dir/registry.sqlite"])
+        #expect(try user.scratch.read("dir/profile.json") == before)
+    }
+
+    @Test func aRestoredProfileNamesTheRegistryThatItWasRestoredTo() async throws {
+        let user = User()
+        try await user.run("init", "--url", Bench.base, "--db", user.scratch["db"])
+        try await user.run("backup", "create", user.scratch["backup"])
+        let own = try await user.run("backup", "restore", user.scratch["backup"], "--dir", user.scratch["a"])
+        #expect(own.err.contains("has gone to the directory's own"))
+        try await user.run(
+            "backup", "restore", user.scratch["backup"], "--dir", user.scratch["b"], "--db", user.scratch["b.db"])
+        let addresses = try ["a", "b"].map { try ProfileDirectory(path: user.scratch[$0]).registryAddress() }
+        #expect(addresses == [user.scratch["a/registry.sqlite"], user.scratch["b.db"]])
+    }
+
+    @Test func aDamagedProfileDoesNotFallBackToAnEmptyRegistry() async throws {
+        let user = User()
+        try await user.run("init", "--url", Bench.base, "--db", user.scratch["db"])
+        try user.scratch.write("dir/profile.json", user.scratch.read("dir/profile.json").dropLast(9))
+        try await user.json("cards", "list").expectFailure("bad_profile", exit: 2)
+    }
+
+    @Test(arguments: [
+        ("postgres://u:p%40ss@h:5432/d", "postgres://u@h:5432/d"), ("postgresql://u:a?b&c@h/d", "postgresql://u@h/d"),
+        ("postgres://h:5432/d?user=a@b", "postgres://h:5432/d?user=a@b"),
+        ("postgres://h/d?password=x&sslmode=require&sslpassword=y", "postgres://h/d?sslmode=require"),
+        ("postgres://h/d?pass%77ord=x", "postgres://h/d"),
+    ])
+    func noFormOfAPasswordIsSaved(given: String, saved: String) async throws {
+        let user = try await User.initialized()
+        let directory = ProfileDirectory(path: user.scratch["dir"])
+        try directory.save(SavedRegistry(given))
+        #expect(try directory.registryAddress() == saved)
+    }
+}
