@@ -1,5 +1,6 @@
 #pragma once
 #include <sqlite3.h>
+#include <stdint.h>
 
 /* SQLITE_TRANSIENT is a cast that Swift does not import. */
 static inline int ntag_bind_text(sqlite3_stmt *statement, int index, const char *text, int length) {
@@ -8,6 +9,13 @@ static inline int ntag_bind_text(sqlite3_stmt *statement, int index, const char 
 
 static inline int ntag_bind_blob(sqlite3_stmt *statement, int index, const void *bytes, int length) {
     return sqlite3_bind_blob(statement, index, length ? bytes : "", length, SQLITE_TRANSIENT);
+}
+
+/* SQLite's own handler backs off to a tenth of a second, and so would miss the pause between two large commits. */
+static inline int ntag_try_again(void *tries, int count) { return count < (intptr_t)tries && sqlite3_sleep(1) >= 0; }
+
+static inline int ntag_wait_when_busy(sqlite3 *connection, int milliseconds) {
+    return sqlite3_busy_handler(connection, ntag_try_again, (void *)(intptr_t)milliseconds);
 }
 
 /* Swift cannot call variadic functions. */

@@ -30,12 +30,16 @@ final class PostgresStore: RegistryStore {
         }
     }
 
-    func transaction(draft: () throws(NTAGError) -> Void, apply: () throws(NTAGError) -> Void) throws(NTAGError) {
+    func transaction(
+        draft: () throws(NTAGError) -> Void, apply: (() throws(NTAGError) -> Void) throws(NTAGError) -> Void
+    ) throws(NTAGError) {
         try transaction(cards: [], locks: [.issues]) { () throws(NTAGError) in
             try draft()
-            try connection.execute(
-                PostgresConnection.planning(forWholeTables: true) + PostgresConnection.taking(Array(Self.cardLocks)))
-            try apply()
+            try connection.execute(PostgresConnection.planning(forWholeTables: true))
+            // Whoever writes one of the new cards meanwhile waits for its row and holds its lock. The server then ends one
+            // of the two transactions, so neither overwrites the other.
+            try apply { () throws(NTAGError) in try connection.execute(PostgresConnection.taking(Array(Self.cardLocks)))
+            }
         }
     }
 

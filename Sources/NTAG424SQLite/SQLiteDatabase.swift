@@ -53,7 +53,7 @@ final class SQLiteDatabase {
         // A leading ./ keeps ":memory:" and "file:" from meaning anything but a file.
         let name = path.hasPrefix("/") ? path : "./\(path)"
         try check(sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
-        sqlite3_busy_timeout(connection, Int32(clamping: Int(patience / .milliseconds(1))))
+        ntag_wait_when_busy(connection, Int32(clamping: Int(patience / .milliseconds(1))))
     }
 
     deinit {

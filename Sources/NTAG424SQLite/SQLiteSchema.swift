@@ -5,6 +5,9 @@ enum SQLiteSchema {
     /// "N424", in the file's header.
     private static let applicationID: Int64 = 0x4E34_3234
 
+    /// Rows are mostly written in order, which needs little cache. The journal of a statement for many rows is temporary.
+    static let memorySettings: String = "PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY"
+
     /// The first version without the table `notes`.
     private static let typedVersion: Int = 3
 
@@ -142,7 +145,7 @@ enum SQLiteSchema {
         try database.execute(
             script: """
                 PRAGMA page_size = 32768; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-                PRAGMA cache_size = -8192; PRAGMA ignore_check_constraints = ON; PRAGMA temp_store = MEMORY
+                PRAGMA ignore_check_constraints = ON; \(memorySettings)
                 """)
         guard !isCurrent else { return false }
         return try database.transaction { () throws(NTAGError) in

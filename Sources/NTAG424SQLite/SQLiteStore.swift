@@ -31,6 +31,8 @@ final class SQLiteStore: RegistryStore {
     {
         let lock = locks.contains(.issues) ? try database.files.lock(patience: database.patience) : nil
         defer { withExtendedLifetime(lock) {} }
+        // SQLite keeps no queue of writers, so a job's next group would get in before a tap that has waited for this one.
+        defer { if cards.count > CounterTable.largestLoggedGroup { usleep(3000) } }
         let isLarge = cards.count > CounterTable.logLimit
         try database.limitLog(toBytes: isLarge ? Self.logLimits.afterLargeGroup : Self.logLimits.usual)
         do {
@@ -49,17 +51,19 @@ final class SQLiteStore: RegistryStore {
         }
     }
 
-    func transaction(draft: () throws(NTAGError) -> Void, apply: () throws(NTAGError) -> Void) throws(NTAGError) {
+    func transaction(
+        draft: () throws(NTAGError) -> Void, apply: (() throws(NTAGError) -> Void) throws(NTAGError) -> Void
+    ) throws(NTAGError) {
         let lock = try database.files.lock(patience: database.patience)
         defer { withExtendedLifetime(lock) {} }
         try settleCounters()
         counterTable.forget()
-        // Otherwise only the journals of single statements are temporary, and those are quicker in memory.
-        try database.execute(script: "PRAGMA temp_store = FILE")
-        defer { try? database.execute(script: "PRAGMA temp_store = MEMORY") }
+        // A draft may not fit in memory. The indexes that grow in no order should, while taps wait.
+        try database.execute(script: "PRAGMA temp_store = FILE; PRAGMA cache_size = -49152")
+        defer { try? database.execute(script: SQLiteSchema.memorySettings) }
         try ignoringLog { () throws(NTAGError) in try database.privately(draft) }
         dataVersion = nil
-        try transaction(cards: [], locks: [], apply)
+        try transaction(cards: [], locks: []) { () throws(NTAGError) in try apply {} }
     }
 
     func shadow(of table: String) throws(NTAGError) -> String? {

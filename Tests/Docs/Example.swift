@@ -12,5 +12,4 @@ struct Example {
     let template: URLTemplate
     let registry: Registry
     let tag: DNATag
-    let taps: TapService
 }

@@ -32,6 +32,7 @@ bench_waits() {
     local name store tapped=0 work_done
     "$ntag424" init --dir "$work/gateway" --master-key "$issuer" --template "$template" --enroll >/dev/null 2>&1
     "$work/make_taps" bolt "$issuer" 1 100 200000 >"$work/steady"
+    "$work/make_taps" bolt "$issuer" 1 1000100 1000100 | tail -n 1000000 >"$work/million"
     fleet 100000 >"$work/fleet"
     # Cards without an id, on each of whose keys every forged URL is tried.
     fleet 4096 | sed -E 's|^05|06|; s|scan/fleet[0-9]+|ln|; s|,AA|,BB|g' >"$work/tried"
@@ -44,10 +45,12 @@ bench_waits() {
         empty_registries
         start_server "$ntag424" serve --listen 127.0.0.1:0 --token "$k1" "${store[@]}"
         longest_wait "$ntag424" cards import "$work/fleet" "${store[@]}" >"$work/runs"
+        longest_wait "$ntag424" verify --input "$work/million" "${store[@]}" >>"$work/runs"
         "$ntag424" cards import "$work/tried" "${store[@]}" >/dev/null 2>&1
         for work_done in forged blank; do longest_wait post "$work/$work_done" >>"$work/runs"; done
         stop_server
-        printf '%s\n' 'import of 100,000 cards' 'POST of forged URLs, 4,096 trials' 'POST of empty URLs' | paste - "$work/runs" |
+        printf '%s\n' 'import of 100,000 cards' 'verify over 1M cards' 'POST of forged URLs, 4,096 trials' 'POST of empty URLs' |
+            paste - "$work/runs" |
             awk -F '[\t]' -v name=$name '{ split($2, n, " "); printf "%-50s %10.2f %17.2f\n", name ", " $1, n[1], n[2] }'
     done
 }

@@ -2,7 +2,7 @@ internal import Dispatch
 
 /// Answers the requests of many callers with one checker, in rounds, and each within a deadline.
 ///
-/// A round commits all short requests together. It then gives a few milliseconds to the others, each in turn, so that no
+/// A round commits all short requests together. It then gives a little time to the others, each in turn, so that no
 /// long one keeps a tap waiting.
 package final class RequestQueue: Sendable {
     package typealias Answer = Result<[Verdict], NTAGError>
@@ -15,6 +15,7 @@ package final class RequestQueue: Sendable {
         fileprivate var stage: Stage = .new
         /// Those of the URLs of a long request that have been authenticated.
         fileprivate var outcomes: [TapVerifier.Outcome] = []
+        fileprivate var slice: Int = RequestQueue.slices.lowerBound
 
         fileprivate var isAnswered: Bool { stage == .answered }
 
@@ -57,8 +58,10 @@ package final class RequestQueue: Sendable {
 
     private struct CalledOff: Error {}
 
-    /// The most URLs of a short request, and those that a long one has authenticated at once.
-    private static let slice: Int = 16
+    /// How many URLs of a long request are authenticated at once. Each trial key is set up once for a slice, so slices grow
+    /// while they are quick. A request is short if the first would hold it.
+    private static let slices: ClosedRange<Int> = 16...256
+    private static let timeForSlice: Duration = .milliseconds(50)
     private static let largestGroup: Int = 4096
     private static let timeForLongRequests: Duration = .milliseconds(10)
     /// A registry that takes longer than this is in trouble.
@@ -92,7 +95,7 @@ package final class RequestQueue: Sendable {
         let (isRefused, startsWatching) = state.withLock { state in
             guard !ticket.isAnswered else { return (false, false) }
             guard state.count < limit else { return (true, false) }
-            let isShort = ticket.request.finish == nil && ticket.request.urls.count <= Self.slice
+            let isShort = ticket.request.finish == nil && ticket.request.urls.count <= Self.slices.lowerBound
             if isShort { state.short.append(ticket) } else { state.long.append(ticket) }
             ticket.stage = .queued
             if state.count == state.awaited {
@@ -200,9 +203,15 @@ package final class RequestQueue: Sendable {
     /// Nil if the request needs another turn.
     private func advance(_ ticket: Ticket, with checker: TapChecker) throws -> [Verdict]? {
         let rest = ticket.request.urls.dropFirst(ticket.outcomes.count)
-        let part = try checker.authenticate(Array(rest.prefix(Self.slice)))
+        let start = ContinuousClock.now
+        let part = try checker.authenticate(Array(rest.prefix(ticket.slice)))
         ticket.outcomes += part.outcomes
-        guard rest.count <= Self.slice else { return nil }
+        guard rest.count <= ticket.slice else {
+            let wasQuick = ContinuousClock.now - start < Self.timeForSlice
+            ticket.slice =
+                wasQuick ? min(2 * ticket.slice, Self.slices.upperBound) : max(ticket.slice / 2, Self.slices.lowerBound)
+            return nil
+        }
         let group = ticket.outcomes.count == part.outcomes.count ? part : try checker.group(of: ticket.outcomes)
         return try spending(for: [ticket]) { lastLook in
             try ticket.request.finish?(checker, group, lastLook)

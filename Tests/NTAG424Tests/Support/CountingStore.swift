@@ -39,7 +39,9 @@ final class CountingStore: RegistryStore, SQLConnection {
         try store.transaction(cards: cards, locks: locks, body)
     }
 
-    func transaction(draft: () throws(NTAGError) -> Void, apply: () throws(NTAGError) -> Void) throws(NTAGError) {
+    func transaction(
+        draft: () throws(NTAGError) -> Void, apply: (() throws(NTAGError) -> Void) throws(NTAGError) -> Void
+    ) throws(NTAGError) {
         try store.transaction(draft: draft, apply: apply)
     }
 

@@ -14,6 +14,9 @@ private struct DraftedTable {
     let key: String
     /// The other columns, if the database numbers the rows. The numbers of a draft mean nothing outside it.
     var unnumbered: String?
+
+    /// Whether others can add a row with the same key. The lock `issues` keeps them out of two tables.
+    var isContested: Bool { unnumbered == nil && !["issues", "url_ids"].contains(name) }
 }
 
 /// A long change is worked out on private copies of the tables, while taps go on in the real ones. They then wait only
@@ -38,13 +41,16 @@ extension RegistryStore {
                 for table in DraftedTable.all where try hide(table.name) { tables.append(table) }
                 try body()
                 for table in tables { try keepDifference(in: table.name) }
-            } apply: { () throws(NTAGError) in
+            } apply: { (lockCards) throws(NTAGError) in
                 willChangeCards()
+                if try changesCardsOnRecord() { try lockCards() }
                 for table in tables where table.name != DraftedTable.counters.name {
                     isOvertaken = try !applyDifference(to: table)
                     if isOvertaken { throw NTAGError(.wrongState, "the draft is out of date", hint: "") }
                 }
-                try addSpent(applyNewCounters())
+                let known = try applyNewCounters()
+                try lockCards()
+                try addSpent(known)
             }
         } catch {
             guard isOvertaken else { throw error }
@@ -75,6 +81,15 @@ extension RegistryStore {
                 """)
     }
 
+    private func changesCardsOnRecord() throws(NTAGError) -> Bool {
+        try !sql.run(
+            script: """
+                SELECT 1 FROM @removed_cards UNION ALL
+                SELECT 1 FROM @added_counters AS added WHERE EXISTS (SELECT 1 FROM @cards WHERE uid = added.uid) LIMIT 1
+                """
+        ).isEmpty
+    }
+
     /// False if a row that the draft removes is not as it was, or one that it adds is there.
     private func applyDifference(to table: DraftedTable) throws(NTAGError) -> Bool {
         let (name, key) = (table.name, table.key)
@@ -82,12 +97,9 @@ extension RegistryStore {
         let changed = "SELECT 1 FROM (SELECT * FROM @removed_\(name) EXCEPT SELECT * \(rows("removed"))) AS changed"
         guard try sql.run(script: "\(changed) LIMIT 1").isEmpty else { return false }
         try sql.run(script: "DELETE \(rows("removed"))")
-        if let columns = table.unnumbered {
-            try sql.run(script: "INSERT INTO @\(name) (\(columns)) SELECT \(columns) FROM @added_\(name)")
-        } else {
-            guard try sql.run(script: "SELECT count(*) \(rows("added"))") == [0] else { return false }
-            try sql.run(script: "INSERT INTO @\(name) SELECT * FROM @added_\(name)")
-        }
+        if table.isContested, try sql.run(script: "SELECT count(*) \(rows("added"))") != [0] { return false }
+        let columns = table.unnumbered.map { "(\($0)) SELECT \($0)" } ?? "SELECT *"
+        try sql.run(script: "INSERT INTO @\(name) \(columns) FROM @added_\(name)")
         return true
     }
 

@@ -13,9 +13,15 @@ package protocol RegistryStore: AnyObject {
         cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result
     ) throws(NTAGError) -> Result
 
-    /// Runs `draft` while no one else can take the lock `issues`, and then `apply` while no one else can change a card.
-    /// All writes of both are durable on return, or none are made. `draft` writes to a table only behind its `shadow`.
-    func transaction(draft: () throws(NTAGError) -> Void, apply: () throws(NTAGError) -> Void) throws(NTAGError)
+    /// Runs `draft` and then `apply`, while no one else can take the lock `issues`. All writes of both are durable on
+    /// return, or none are made. `draft` writes to a table only behind its `shadow`.
+    ///
+    /// - Parameter apply: Must call `lockCards`, after which no one else can change a card. Before that it may only add
+    ///   cards that are not on record.
+    func transaction(
+        draft: () throws(NTAGError) -> Void,
+        apply: (_ lockCards: () throws(NTAGError) -> Void) throws(NTAGError) -> Void
+    ) throws(NTAGError)
 
     /// How to hide a table behind an empty temporary one like it. Nil if writing to the table keeps no tap waiting.
     func shadow(of table: String) throws(NTAGError) -> String?
