@@ -21,6 +21,12 @@ package enum TextEncoding: CaseIterable, Sendable {
         return encoding
     }
 
+    /// Nil unless the bytes are UTF-8. `String(validating:as:)` would ask for iOS 18.
+    package static func strictUTF8(_ bytes: [UInt8]) -> String? {
+        let text = String(decoding: bytes, as: UTF8.self)
+        return text.utf8.elementsEqual(bytes) ? text : nil
+    }
+
     /// Invalid sequences become U+FFFD. In UTF-16, an odd last byte is ignored.
     package func decode(_ bytes: ArraySlice<UInt8>) -> String {
         guard self != .utf8 else { return String(decoding: bytes, as: UTF8.self) }

@@ -38,9 +38,6 @@ package final class RequestQueue: Sendable {
         var current: (tickets: [Ticket], start: ContinuousClock.Instant)?
         var isFailing: Bool = false
         var isWatched: Bool = false
-        var hasWorker: Bool = false
-        /// The number of requests at which the worker stops waiting for more.
-        var awaited: Int?
         var onOutage: @Sendable (NTAGError) -> Void = { _ in }
 
         /// How many of those in the lists have been answered. Dropping each at once would walk the lists each time.
@@ -67,15 +64,12 @@ package final class RequestQueue: Sendable {
     /// A registry that takes longer than this is in trouble.
     private static let usualTime: Duration = .milliseconds(500)
     private static let watchInterval: DispatchTimeInterval = .milliseconds(20)
-    private static let gatheringTime: DispatchTimeInterval = .microseconds(300)
 
     private let checker: Locked<TapChecker>
     private let deadline: Duration
     private let limit: Int
     private let state: Locked<State> = Locked(State())
-    private let worker: DispatchQueue = DispatchQueue(label: "ntag424.service")
     private let watcher: DispatchQueue = DispatchQueue(label: "ntag424.service.deadlines")
-    private let hasGathered: DispatchSemaphore = DispatchSemaphore(value: 0)
 
     init(checker: TapChecker, deadline: Duration, limit: Int) {
         nonisolated(unsafe) let owned = checker
@@ -98,10 +92,6 @@ package final class RequestQueue: Sendable {
             let isShort = ticket.request.finish == nil && ticket.request.urls.count <= Self.slices.lowerBound
             if isShort { state.short.append(ticket) } else { state.long.append(ticket) }
             ticket.stage = .queued
-            if state.count == state.awaited {
-                state.awaited = nil
-                hasGathered.signal()
-            }
             defer { state.isWatched = true }
             return (false, !state.isWatched)
         }
@@ -128,60 +118,8 @@ package final class RequestQueue: Sendable {
         }
     }
 
-    /// Queues a request, and has the queue's own thread run it.
-    func answer(_ request: TapRequest) async throws(NTAGError) -> [Verdict] {
-        let waiter = Locked<(continuation: CheckedContinuation<Answer, Never>?, early: Answer?)>((nil, nil))
-        let ticket = Ticket(request) { answer in
-            waiter.withLock {
-                if let continuation = $0.continuation {
-                    continuation.resume(returning: answer)
-                } else {
-                    $0.early = answer
-                }
-            }
-        }
-        return try await withTaskCancellationHandler {
-            add(ticket)
-            wakeWorker()
-            return await withCheckedContinuation { continuation in
-                waiter.withLock {
-                    if let answer = $0.early {
-                        continuation.resume(returning: answer)
-                    } else {
-                        $0.continuation = continuation
-                    }
-                }
-            }
-        } onCancel: {
-            answer([ticket], with: .cancelled, sparingWorkUnderWay: true)
-        }.get()
-    }
-
-    private func wakeWorker() {
-        let isNeeded = state.withLock { state in
-            defer { state.hasWorker = true }
-            return !state.hasWorker
-        }
-        guard isNeeded else { return }
-        worker.async { [self] in
-            repeat {
-                gather(runRound())
-            } while state.withLock({ state in
-                state.hasWorker = state.count > 0
-                return state.hasWorker
-            })
-        }
-    }
-
-    /// Callers that have just been answered often ask again at once, and a commit costs about the same for one as for many.
-    private func gather(_ answered: Int) {
-        let waits = state.withLock { state in
-            if answered > 1 && state.count < answered && state.long.isEmpty { state.awaited = answered }
-            return state.awaited != nil
-        }
-        guard waits, hasGathered.wait(timeout: .now() + Self.gatheringTime) == .timedOut else { return }
-        if state.withLock({ $0.awaited.take() }) == nil { hasGathered.wait() }
-    }
+    /// Answers a request with `cancelled`, unless its work is under way.
+    func cancel(_ ticket: Ticket) { answer([ticket], with: .cancelled, sparingWorkUnderWay: true) }
 
     private func begin(_ take: (inout State) -> [Ticket]) -> [Ticket] {
         state.withLock { state in
@@ -220,15 +158,14 @@ package final class RequestQueue: Sendable {
     }
 
     /// A tap whose caller has been answered without its verdict must not be spent after all.
-    private func spending(for tickets: [Ticket], _ body: (() throws(NTAGError) -> Void) throws -> [Verdict]) throws
-        -> [Verdict]
-    {
+    private func spending(for tickets: [Ticket], _ body: (LastLook) throws -> [Verdict]) throws -> [Verdict] {
         var isCalledOff = false
+        let lastLook = LastLook { [state] in
+            isCalledOff = state.withLock { _ in tickets.contains { $0.isAnswered && !$0.request.urls.isEmpty } }
+            return isCalledOff
+        }
         do {
-            return try body { () throws(NTAGError) in
-                isCalledOff = state.withLock { _ in tickets.contains { $0.isAnswered && !$0.request.urls.isEmpty } }
-                if isCalledOff { throw .overdue }
-            }
+            return try body(lastLook)
         } catch {
             throw isCalledOff ? CalledOff() : error
         }

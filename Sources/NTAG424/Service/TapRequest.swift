@@ -1,9 +1,6 @@
 /// What one caller asks of a `RequestQueue`. With no URL and no `finish`, it asks whether a commit would go through.
 package struct TapRequest {
-    /// - Parameter lastLook: Call it inside the transaction that spends the taps. It throws if the caller has been told
-    ///   meanwhile that nothing is spent.
-    package typealias Finish = (TapChecker, TapChecker.Group, _ lastLook: () throws(NTAGError) -> Void) throws ->
-        [Verdict]
+    package typealias Finish = (TapChecker, TapChecker.Group, LastLook) throws -> [Verdict]
 
     package let urls: [String]
     /// Takes the place of the commit that requests share.
@@ -27,5 +24,15 @@ package struct TapRequest {
             try task(checker)
             return []
         }
+    }
+}
+
+/// Call it inside the transaction that spends a request's taps. It throws if the caller has been told meanwhile that
+/// nothing is spent.
+package struct LastLook {
+    let isCalledOff: () -> Bool
+
+    package func callAsFunction() throws(NTAGError) {
+        if isCalledOff() { throw NTAGError(.registryUnavailable, "the commit was called off", hint: "tap again") }
     }
 }

@@ -18,11 +18,12 @@ public final class TapService: Sendable {
         public init() {}
 
         /// How long to wait for the registry. It is under the deadline, so that an outage is reported with its cause.
-        package var patience: Duration { deadline * 5 / 8 }
+        package var patience: Duration { min(max(deadline, .zero), .seconds(86_400)) * 5 / 8 }
     }
 
     package let queue: RequestQueue
     package let hasRegistry: Bool
+    let worker: QueueWorker
 
     /// For cards whose keys follow from one keyring, or are stored under it.
     ///
@@ -50,6 +51,7 @@ public final class TapService: Sendable {
         (checker.window, checker.trialLimit) = (options.window, max(0, options.trialLimit))
         hasRegistry = checker.registry != nil
         queue = RequestQueue(checker: checker, deadline: options.deadline, limit: options.queueLimit)
+        worker = QueueWorker(queue)
     }
 
     /// The verdict on a whole URL, or on its path and query. It is `valid` only once the tap is durably spent.
@@ -60,12 +62,12 @@ public final class TapService: Sendable {
 
     /// One verdict for each URL, in order and under one commit. A long list does not keep other calls waiting.
     public func check(_ urls: [String]) async throws(NTAGError) -> [Verdict] {
-        urls.isEmpty ? [] : try await queue.answer(TapRequest(urls: urls))
+        urls.isEmpty ? [] : try await worker.answer(TapRequest(urls: urls))
     }
 
     /// The verdict that `check` would give now. Nothing is spent or counted, so do not act on it.
     public func preview(_ url: String) async throws(NTAGError) -> Verdict {
-        try await queue.answer(TapRequest(previewing: [url]))[0]
+        try await worker.answer(TapRequest(previewing: [url]))[0]
     }
 
     /// Nil if the card was never programmed, imported or enrolled.
@@ -91,7 +93,7 @@ public final class TapService: Sendable {
         -> CardRecord?
     {
         let result = Locked<CardRecord?>(nil)
-        _ = try await queue.answer(
+        _ = try await worker.answer(
             TapRequest { checker in
                 let card = try checker.registry.flatMap(work)
                 result.withLock { $0 = card }

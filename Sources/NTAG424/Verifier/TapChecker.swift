@@ -114,7 +114,7 @@ public final class TapChecker {
     }
 
     /// The same, with a chance to call it off. A group without a genuine tap needs no transaction, and gets none.
-    func commitTaps(of group: Group, unlessCalledOff lastLook: () throws(NTAGError) -> Void) throws(NTAGError)
+    func commitTaps(of group: Group, unlessCalledOff lastLook: LastLook) throws(NTAGError)
         -> [Verdict]
     {
         guard group.taps?.taps.isEmpty == false else { return try commit(group) }

@@ -103,7 +103,7 @@ package final class EntryFile {
     }
 
     private func parse(_ piece: [UInt8]) throws(Flaw) -> JSON {
-        guard String(validating: piece, as: UTF8.self) != nil else { throw .notUTF8 }
+        guard TextEncoding.strictUTF8(piece) != nil else { throw .notUTF8 }
         do {
             return try JSON(parsing: piece)
         } catch {

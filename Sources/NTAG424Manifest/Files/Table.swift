@@ -73,7 +73,7 @@ struct Table {
     mutating func nextRow() throws(FormatFlaw) -> Entry? {
         guard let row = try rows.next() else { return nil }
         let cells = try row.map { (cell) throws(FormatFlaw) in
-            guard let text = String(validating: cell, as: UTF8.self) else { throw .notUTF8 }
+            guard let text = TextEncoding.strictUTF8(cell) else { throw .notUTF8 }
             return CSV.unescaped(text.trimmedOfSpace)
         }
         guard cells.dropFirst(fields.count).allSatisfy(\.isEmpty) else {

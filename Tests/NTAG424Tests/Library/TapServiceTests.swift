@@ -26,7 +26,7 @@ import Testing
     private func occupy(_ service: TapService) async throws -> DispatchSemaphore {
         let (release, lines) = (DispatchSemaphore(value: 0), Lines())
         Task {
-            try await service.queue.answer(
+            try await service.worker.answer(
                 TapRequest { _ in
                     lines.add("begun")
                     release.wait()
@@ -89,7 +89,7 @@ import Testing
         let (service, url) = (try service(), try Bench.taps(cards: 1, each: 1)[0])
         let (release, lines) = (DispatchSemaphore(value: 0), Lines())
         let call = Task {
-            try await service.queue.answer(
+            try await service.worker.answer(
                 TapRequest(urls: [url]) { checker, group, lastLook in
                     lines.add("begun")
                     release.wait()
@@ -117,7 +117,7 @@ import Testing
         let (hurried, url) = (try service { $0.deadline = .milliseconds(100) }, try Bench.taps(cards: 1, each: 1)[0])
         let (holder, release, lines) = (try service(), DispatchSemaphore(value: 0), Lines())
         let hold = Task {
-            try await holder.queue.answer(
+            try await holder.worker.answer(
                 TapRequest { checker in
                     try checker.registry?.store.transaction(cards: [], locks: []) {
                         lines.add("locked")
