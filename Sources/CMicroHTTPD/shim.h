@@ -3,7 +3,8 @@
 
 typedef void *(*ntag_http_begin)(void *server, const char *target, struct MHD_Connection *connection);
 
-/* Swift can neither call a variadic function nor combine these enums. */
+/* Swift can neither call a variadic function nor combine these enums. A connection's memory holds its request's head, a
+ * copy of the cookies in that, and the head of the reply. */
 static inline struct MHD_Daemon *ntag_http_start(int listener, void *server, ntag_http_begin begin,
                                                  MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback end,
                                                  MHD_NotifyConnectionCallback notice,
@@ -13,7 +14,7 @@ static inline struct MHD_Daemon *ntag_http_start(int listener, void *server, nta
                             MHD_OPTION_NOTIFY_CONNECTION, notice, server,
                             MHD_OPTION_NOTIFY_COMPLETED, end, server, MHD_OPTION_CONNECTION_LIMIT, connection_limit,
                             MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-                            (size_t)16 << 10, MHD_OPTION_END);
+                            (size_t)40 << 10, MHD_OPTION_END);
 }
 
 static const enum MHD_Result ntag_http_go_on = MHD_YES, ntag_http_hang_up = MHD_NO;
@@ -23,6 +24,11 @@ static const enum MHD_ConnectionNotificationCode ntag_http_opened = MHD_CONNECTI
 static inline int ntag_http_socket(struct MHD_Connection *connection) {
     const union MHD_ConnectionInfo *info = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
     return info ? info->connect_fd : -1;
+}
+
+static inline size_t ntag_http_head_size(struct MHD_Connection *connection) {
+    const union MHD_ConnectionInfo *info = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    return info ? info->header_size : 0;
 }
 
 static inline const char *ntag_http_header(struct MHD_Connection *connection, const char *name) {

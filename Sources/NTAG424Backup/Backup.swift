@@ -67,7 +67,7 @@ package struct Backup {
 
     /// Nothing is changed unless the whole backup is sound and fits the directory. A run that was cut short is run again.
     ///
-    /// - Parameter saved: The target's address, for a profile that is new here.
+    /// - Parameter saved: The target's address, for a profile that is new here or replaces a damaged one.
     package func restore(from path: String, saving saved: SavedRegistry?, to target: Target) throws -> (Outcome, Report)
     {
         try withScratchDatabase { database in

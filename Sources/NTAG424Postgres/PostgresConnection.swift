@@ -38,6 +38,7 @@ final class PostgresConnection {
     private let hasSeveralHosts: Bool
     private var connection: OpaquePointer?
     private var isInTransaction: Bool = false
+    private var wasOvertaken: Bool = false
 
     init(address: String, patience: Duration = .seconds(60)) throws(NTAGError) {
         // libpq's complaint about a bad address would repeat it, password and all.
@@ -167,6 +168,9 @@ final class PostgresConnection {
         defer { PQclear(last) }
         while try wait(forResult: true) {
             guard let next = PQgetResult(connection) else {
+                // A deadlock, or a key that is taken. 67 is PG_DIAG_SQLSTATE.
+                wasOvertaken =
+                    PQresultErrorField(last, 67).map { ["40P01", "23505"].contains(String(cString: $0)) } ?? false
                 return [PGRES_COMMAND_OK, PGRES_TUPLES_OK].contains(PQresultStatus(last)) ? last.take() : nil
             }
             if PQresultStatus(next) == PGRES_COPY_IN { return next }
@@ -219,7 +223,9 @@ final class PostgresConnection {
         let said = String(cString: PQerrorMessage(connection)).prefix { $0 != "\n" }
         return NTAGError(
             .registryUnavailable, "cannot use the PostgreSQL registry: \(cause ?? String(said))",
-            hint: "check that the server is running and that this user may create and change tables, then try again")
+            hint: wasOvertaken && cause == nil
+                ? "an import and another process have written the same card; nothing was changed, so try again"
+                : "check that the server is running and that this user may create and change tables, then try again")
     }
 
     /// Each copy ends in a NUL, so that it serves as a C string too.

@@ -94,8 +94,12 @@ enum PostgresSchema {
     ]
 
     /// Returns whether the database had no registry.
-    static func prepare(_ connection: PostgresConnection, for store: PostgresStore) throws(NTAGError) -> Bool {
-        guard try version(of: connection) < migrations.count else { return false }
+    static func prepare(_ connection: PostgresConnection, for store: PostgresStore, mayCreate: Bool) throws(NTAGError)
+        -> Bool
+    {
+        let found = try version(of: connection)
+        guard found > 0 || mayCreate else { throw .noRegistry("in that PostgreSQL database") }
+        guard found < migrations.count else { return false }
         // With the locks of all cards, no transaction of an earlier release is under way.
         return try connection.transaction(locks: [migrationLock] + PostgresStore.cardLocks) { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.

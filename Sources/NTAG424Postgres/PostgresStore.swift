@@ -34,6 +34,9 @@ final class PostgresStore: RegistryStore {
         draft: () throws(NTAGError) -> Void, apply: (() throws(NTAGError) -> Void) throws(NTAGError) -> Void
     ) throws(NTAGError) {
         try transaction(cards: [], locks: [.issues]) { () throws(NTAGError) in
+            // A temporary table hides a real one only if its schema comes first, which a role's settings can change.
+            try connection.execute(
+                "SELECT set_config('search_path', 'pg_temp,' || current_setting('search_path'), true)")
             try draft()
             try connection.execute(PostgresConnection.planning(forWholeTables: true))
             // Whoever writes one of the new cards meanwhile waits for its row and holds its lock. The server then ends one

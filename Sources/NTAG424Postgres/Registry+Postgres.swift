@@ -11,10 +11,16 @@ extension Registry {
     public static func postgres(at address: String, patience: Duration = .seconds(60), onCreation: () -> Void = {})
         throws(NTAGError) -> Registry
     {
+        try postgres(at: address, patience: patience, mayCreate: true, onCreation: onCreation)
+    }
+
+    package static func postgres(at address: String, patience: Duration, mayCreate: Bool, onCreation: () -> Void)
+        throws(NTAGError) -> Registry
+    {
         #if Postgres
         let connection = try PostgresConnection(address: address, patience: patience)
         let store = PostgresStore(connection: connection)
-        if try PostgresSchema.prepare(connection, for: store) { onCreation() }
+        if try PostgresSchema.prepare(connection, for: store, mayCreate: mayCreate) { onCreation() }
         return Registry(store: store, operatorName: Operator.name)
         #else
         throw .missingTrait("Postgres", for: "PostgreSQL")

@@ -44,14 +44,6 @@ package struct LostRegistryPolicy: Sendable {
         return (profile.changingEachSet { $0.enrolls = false }, "\(refusal.message); \(refusal.hint)")
     }
 
-    /// Call it if opening the registry has made it. That is the first sign that a PostgreSQL registry is lost. If the
-    /// profile enrolls, this leaves the marker file and throws.
-    package func noteCreation() throws(NTAGError) {
-        guard address.isPostgresAddress, directory.enrolls else { return }
-        try directory.markRegistryAsLost()
-        try checkMayEnroll()
-    }
-
     fileprivate func checkMayEnroll() throws(NTAGError) {
         try checkRegistryIsThere()
         if let refusalToEnroll { throw refusalToEnroll }
@@ -98,8 +90,14 @@ extension ProfileDirectory {
 
     var lostRegistryMarkerPath: String { "\(path)/\(Self.lostRegistryMarkerName)" }
 
-    /// Call it before enrolling. It throws if the registry is lost or replaces a lost one, which would accept spent URLs.
+    /// Call it before enrolling. It throws if the registry at `registryPath` is lost, replaces a lost one or is not
+    /// the profile's, each of which would accept spent URLs.
     public func checkHasRegistry() throws(NTAGError) {
+        guard try savedRegistry() == nil else {
+            throw NTAGError(
+                .registryUnavailable, "the profile in \(path) has saved another registry than \(registryPath)",
+                hint: "open the one at `registryAddress()`, as `TapService(profile:)` does")
+        }
         try LostRegistryPolicy(self).checkMayEnroll()
     }
 

@@ -44,8 +44,10 @@ extension ProfileDirectory {
         guard hasProfile, let text = try? readText() else { return nil }
         guard let file = try? JSON(parsing: text) else {
             // Another registry than the saved one would know no spent counter.
-            if String(utf8: text).contains("\"registry\"") { _ = try readFile() }
-            return nil
+            guard String(utf8: text).contains("\"registry\"") else { return nil }
+            throw NTAGError(
+                .badProfile, "the profile \(profilePath) is damaged, and names its registry",
+                hint: "restore it from a backup\(command: ", and name that registry with --db")")
         }
         return file["registry"] == nil ? nil : try readFile().registry
     }

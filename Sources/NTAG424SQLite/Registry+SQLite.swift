@@ -42,6 +42,13 @@ extension Registry {
         return registry
     }
 
+    /// Renames a registry that is out of use, so that a process which still has it open accepts no more taps.
+    ///
+    /// - Returns: Its new path; nil if there was nothing to keep.
+    package static func setAsideSQLite(at path: String, suffix: String) throws(NTAGError) -> String? {
+        do { return try SQLiteFiles(at: path).setAside(suffix: suffix) } catch { throw .cannotWrite(path, error) }
+    }
+
     /// Puts a copy of a closed database in the place of a registry that is lost or damaged.
     ///
     /// - Returns: Where the damaged one has been moved, under `suffix`; nil if there was nothing to keep.

@@ -70,13 +70,13 @@ struct BackendRoutes {
                     400, "usage", "the body is no reason of up to \(Registry.textLimit) characters",
                     hint: #"send {"reason":"…"}, or no body"#))
         }
-        return .task { checker in
+        return .task { checker, lastLook in
             do throws(NTAGError) {
                 guard let registry = checker.registry else { throw .unknownCard(uid) }
                 guard let isRevoked else { return .json(200, try registry.knownCard(uid).json) }
                 registry.reason = reason.isEmpty ? nil : reason
                 defer { registry.reason = nil }
-                return .json(200, try registry.setRevoked(isRevoked, cards: [uid])[0].json)
+                return .json(200, try registry.setRevoked(isRevoked, cards: [uid], lastLook: lastLook)[0].json)
             } catch  where error.code.category == .refused {
                 return error.code == .unknownCard
                     ? .failure(404, error.code.name, error.message, hint: "check the UID")

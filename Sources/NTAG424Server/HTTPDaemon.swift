@@ -25,6 +25,7 @@ final class HTTPDaemon: @unchecked Sendable {
     }
 
     private static let connectionLimit: UInt32 = 1000
+    private static let headLimit: Int = 16 << 10
     private static let idleSeconds: UInt32 = 15
     private static let gatheringPasses: Int = 8
     private static let drainLimit: Duration = .seconds(10)
@@ -180,6 +181,8 @@ final class HTTPDaemon: @unchecked Sendable {
         }
         guard exchange.hasSeenHeaders else {
             exchange.hasSeenHeaders = true
+            // A larger one could leave no room for the reply to a tap that is spent.
+            guard ntag_http_head_size(connection) <= Self.headLimit else { return send(.headTooLarge, on: connection) }
             // Replying before the body is read closes the connection, so only a refused POST is answered this early.
             guard method == "POST",
                 case .reply(let refusal) = router.route(

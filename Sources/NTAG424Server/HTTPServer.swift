@@ -1,3 +1,4 @@
+internal import Dispatch
 package import NTAG424
 package import NTAG424IO
 
@@ -34,8 +35,11 @@ package final class HTTPServer: Sendable {
         host: String, port: UInt16, service: TapService, options: GatewayOptions,
         report: @escaping @Sendable (NTAGError) -> Void
     ) throws(NTAGError) {
-        let log = options.log.map { VerdictLog(write: $0, report: report) }
-        service.queue.onOutage(report)
+        // Reporting may block, as on a pipe that it shares with a log whose reader hangs.
+        let reporter = DispatchQueue(label: "ntag424.report")
+        let reportLater: @Sendable (NTAGError) -> Void = { error in reporter.async { report(error) } }
+        let log = options.log.map { VerdictLog(write: $0, report: reportLater) }
+        service.queue.onOutage(reportLater)
         try self.init(
             host: host, port: port,
             routes: Router(options, hasRegistry: service.hasRegistry, recorder: Recorder(log: log)),

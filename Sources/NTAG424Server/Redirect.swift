@@ -10,6 +10,8 @@ internal import Foundation
 /// Sends a browser on to the product's own page, with the verdict in a JSON Web Token (RFC 7519).
 package struct Redirect: Sendable {
     private static let lengthLimit: Int = 2000
+    /// Servers and proxies refuse a long URL, and the tap is spent by then.
+    private static let labelLimit: Int = 500
     /// In seconds.
     private static let lifetime: Int64 = 60
 
@@ -46,7 +48,7 @@ package struct Redirect: Sendable {
             claims +=
                 JSON([
                     "uid": verdict.uid.orNull, "counter": verdict.counter.orNull, "keyset": verdict.keyset.orNull,
-                    "label": verdict.label.orNull,
+                    "label": verdict.label.map { String($0.unicodeScalars.prefix(Self.labelLimit)) }.orNull,
                 ]).members
         }
         let signed = [JSON(["alg": "HS256", "typ": "JWT"]), .object(claims)].map { Self.base64URL(Array($0.text.utf8)) }

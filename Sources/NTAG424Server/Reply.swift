@@ -17,6 +17,8 @@ struct Reply: Sendable {
     static let tooLarge: Reply = failure(
         413, "usage", "the body is over 1 MiB", hint: "send the URLs in several requests")
 
+    static let headTooLarge: Reply = failure(
+        431, "usage", "the request line and headers are over 16 KiB", hint: "send fewer")
     static let notFound: Reply = failure(404, "usage", "there is no such route", hint: "see /openapi.json")
 
     static func json(_ status: UInt32, _ json: JSON) -> Reply { Reply(status: status, body: Array(json.text.utf8)) }

@@ -38,9 +38,9 @@ enum RouteStep {
     }
 
     /// For other work on the registry than taps. If it throws, the registry counts as out of reach.
-    static func task(_ work: @escaping (TapChecker) throws -> Reply) -> RouteStep {
+    static func task(_ work: @escaping (TapChecker, LastLook) throws -> Reply) -> RouteStep {
         var reply = Reply.unavailable
-        return .ask(TapRequest { reply = try work($0) }) { (try? $0.get()) == nil ? .unavailable : reply }
+        return .ask(TapRequest { reply = try work($0, $1) }) { (try? $0.get()) == nil ? .unavailable : reply }
     }
 }
 
@@ -55,7 +55,7 @@ struct PostRoutes<Route>: Routes {
         }
         guard request.method == "POST" else { return .wrongMethod(allowing: "POST") }
         guard let body = request.body else { return .readBody(of: request) }
-        return .task { _ in
+        return .task { _, _ in
             let (status, json) = answer(route, body)
             return .json(UInt32(clamping: status), json)
         }

@@ -58,7 +58,7 @@ struct TapRoutes {
     /// A prefetch by a browser or a link preview would spend the tap before its owner arrives. It gets a refusal rather
     /// than an empty success, which a proxy would take as a yes.
     private static func isTap(_ target: String, in request: HTTPRequest) -> Bool {
-        target != "/" && target != "/favicon.ico"
+        target != "/" && target != "/?" && !target.utf8.starts(with: "/favicon.ico".utf8)
             && !purposeHeaders.contains { request.header($0)?.lowercased().contains("pre") == true }
     }
 

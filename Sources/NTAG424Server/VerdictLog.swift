@@ -11,8 +11,7 @@ final class VerdictLog: Sendable {
         var droppedCount: Int = 0
     }
 
-    /// More than the largest request has.
-    private static let backlogLimit: Int = 400_000
+    private static let backlogLimit: Int = 100_000
     private static let linesAtOnce: Int = 1000
 
     private let write: @Sendable ([UInt8]) throws -> Void
@@ -31,12 +30,12 @@ final class VerdictLog: Sendable {
 
     func add(_ verdicts: [Verdict], route: String) {
         let time = Timestamp.now
-        let (wasEmpty, fits) = backlog.withLock { backlog in
-            let state = (backlog.entries.isEmpty, backlog.entries.count + verdicts.count <= Self.backlogLimit)
-            if state.1 { backlog.entries += verdicts.map { ($0, route, time) } }
-            return state
+        let (wasEmpty, room) = backlog.withLock { backlog in
+            let before = (backlog.entries.isEmpty, Self.backlogLimit - backlog.entries.count)
+            backlog.entries += verdicts.prefix(before.1).map { ($0, route, time) }
+            return before
         }
-        guard fits else { return drop(verdicts.count, cause: "its reader is too slow") }
+        if verdicts.count > room { drop(verdicts.count - room, cause: "it has fallen too far behind") }
         if wasEmpty { writer.async { self.drain() } }
     }
 

@@ -4,7 +4,10 @@ extension Registry {
     /// - Parameter enrolling: The key set and generation in which a card that the registry has not met would enroll. Such
     ///   a card is then recorded as revoked, and otherwise refused.
     /// - Returns: A record for each card, in their order and without repeats.
-    package func setRevoked(_ isRevoked: Bool, cards: [UID], enrolling: (keyset: String, generation: UInt32)? = nil)
+    package func setRevoked(
+        _ isRevoked: Bool, cards: [UID], enrolling: (keyset: String, generation: UInt32)? = nil,
+        lastLook: LastLook? = nil
+    )
         throws(NTAGError) -> [CardRecord]
     {
         let (origin, target): (CardState, CardState) = isRevoked ? (.active, .revoked) : (.revoked, .active)
@@ -30,6 +33,7 @@ extension Registry {
             let changed = records.filter { known[$0.uid]?.state != target }.sorted { $0.uid < $1.uid }
             try store.save(changed.map { CardRow(record: $0) })
             try log(isRevoked ? .revoked : .restored, for: changed)
+            try lastLook?()
             return records
         }
     }

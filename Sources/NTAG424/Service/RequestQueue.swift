@@ -133,7 +133,10 @@ package final class RequestQueue: Sendable {
 
     private func commit(_ tickets: [Ticket], with checker: TapChecker) throws -> [Verdict] {
         // Readiness means that a commit would go through, which reading alone does not show.
-        if tickets.contains(where: { $0.request.urls.isEmpty }) { try checker.registry?.checkWritable() }
+        if tickets.contains(where: { $0.request.isProbe }) {
+            try checker.registry?.checkWritable()
+            state.withLock { $0.isFailing = false }
+        }
         let group = try checker.authenticate(tickets.flatMap { $0.request.urls })
         return try spending(for: tickets) { try checker.commitTaps(of: group, unlessCalledOff: $0) }
     }
@@ -161,7 +164,11 @@ package final class RequestQueue: Sendable {
     private func spending(for tickets: [Ticket], _ body: (LastLook) throws -> [Verdict]) throws -> [Verdict] {
         var isCalledOff = false
         let lastLook = LastLook { [state] in
-            isCalledOff = state.withLock { _ in tickets.contains { $0.isAnswered && !$0.request.urls.isEmpty } }
+            isCalledOff = state.withLock { state in
+                // Only a write shows that an outage is over.
+                state.isFailing = false
+                return tickets.contains { $0.isAnswered && !$0.request.isProbe }
+            }
             return isCalledOff
         }
         do {
@@ -179,7 +186,7 @@ package final class RequestQueue: Sendable {
         }
         let (waiting, report) = state.withLock { state in
             let (wasFailing, waiting) = (state.isFailing, tickets.map { !$0.isAnswered })
-            (state.current, state.isFailing) = (nil, failure?.code.category == .unreachable)
+            (state.current, state.isFailing) = (nil, wasFailing || failure?.code.category == .unreachable)
             for ticket in tickets where !ticket.isAnswered {
                 ticket.stage = verdicts == nil && failure == nil ? .queued : .answered
             }
@@ -225,10 +232,11 @@ package final class RequestQueue: Sendable {
                 return (tickets, state.isFailing)
             }
             // Once an outage is known, nobody waits long. That frees a server's connections for other clients.
+            let isHanging = isFailing && stall > Self.usualTime / 2
             let overdue = tickets.filter { ticket in
                 let wait = now - ticket.arrival
                 if ticket.request.isGauge { return max(wait, stall) > Self.usualTime }
-                return wait > deadline || (wait > Self.usualTime && (isFailing || ticket.request.hasLeft()))
+                return wait > deadline || (wait > Self.usualTime && (isHanging || ticket.request.hasLeft()))
             }
             if !overdue.isEmpty { answer(overdue, with: .overdue) }
             if !tickets.isEmpty { watch() }

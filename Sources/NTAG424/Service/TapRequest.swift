@@ -1,4 +1,4 @@
-/// What one caller asks of a `RequestQueue`. With no URL and no `finish`, it asks whether a commit would go through.
+/// What one caller asks of a `RequestQueue`.
 package struct TapRequest {
     package typealias Finish = (TapChecker, TapChecker.Group, LastLook) throws -> [Verdict]
 
@@ -10,6 +10,9 @@ package struct TapRequest {
     /// Whether nobody waits for the answer any more. Another thread asks, and only once the registry is slow.
     package var hasLeft: () -> Bool = { false }
 
+    /// Whether it only asks if a commit would go through.
+    var isProbe: Bool { urls.isEmpty && finish == nil }
+
     package init(urls: [String] = [], finish: Finish? = nil) {
         (self.urls, self.finish) = (urls, finish)
     }
@@ -19,16 +22,16 @@ package struct TapRequest {
     }
 
     /// For other work on the registry than taps.
-    package init(task: @escaping (TapChecker) throws -> Void) {
-        self.init(urls: []) { checker, _, _ in
-            try task(checker)
+    package init(task: @escaping (TapChecker, LastLook) throws -> Void) {
+        self.init(urls: []) { checker, _, lastLook in
+            try task(checker, lastLook)
             return []
         }
     }
 }
 
-/// Call it inside the transaction that spends a request's taps. It throws if the caller has been told meanwhile that
-/// nothing is spent.
+/// Call it inside the transaction that does a request's work. It throws if the caller has been told meanwhile that
+/// nothing was done.
 package struct LastLook {
     let isCalledOff: () -> Bool
 

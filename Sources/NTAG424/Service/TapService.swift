@@ -72,30 +72,35 @@ public final class TapService: Sendable {
 
     /// Nil if the card was never programmed, imported or enrolled.
     public func card(_ uid: UID) async throws(NTAGError) -> CardRecord? {
-        try await withRegistry { try $0.card(uid) }
+        try await withRegistry { registry, _ in try registry.card(uid) }
     }
 
     /// Refuses the card's taps from now on.
     @discardableResult
     public func revoke(_ uid: UID) async throws(NTAGError) -> CardRecord {
-        guard let card = try await withRegistry({ try $0.revoke(uid) }) else { throw .unknownCard(uid) }
-        return card
+        try await setRevoked(true, uid)
     }
 
     /// Accepts a revoked card's taps again.
     @discardableResult
     public func restore(_ uid: UID) async throws(NTAGError) -> CardRecord {
-        guard let card = try await withRegistry({ try $0.restore(uid) }) else { throw .unknownCard(uid) }
+        try await setRevoked(false, uid)
+    }
+
+    private func setRevoked(_ isRevoked: Bool, _ uid: UID) async throws(NTAGError) -> CardRecord {
+        let card = try await withRegistry { try $0.setRevoked(isRevoked, cards: [uid], lastLook: $1).first }
+        guard let card else { throw .unknownCard(uid) }
         return card
     }
 
-    private func withRegistry(_ work: @escaping @Sendable (Registry) throws -> CardRecord?) async throws(NTAGError)
+    private func withRegistry(_ work: @escaping @Sendable (Registry, LastLook) throws -> CardRecord?)
+        async throws(NTAGError)
         -> CardRecord?
     {
         let result = Locked<CardRecord?>(nil)
         _ = try await worker.answer(
-            TapRequest { checker in
-                let card = try checker.registry.flatMap(work)
+            TapRequest { checker, lastLook in
+                let card = try checker.registry.flatMap { try work($0, lastLook) }
                 result.withLock { $0 = card }
             })
         return result.withLock { $0 }

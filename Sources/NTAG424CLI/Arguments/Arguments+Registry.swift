@@ -65,16 +65,14 @@ extension Arguments {
     private func openStore(patience: Duration?) throws -> Registry {
         let path = try registryAddress()
         let makesOne = command.name == "init" || self.path.contains("backup") && command.name == "restore"
-        let policy = explicitRegistry == nil && !makesOne ? try LostRegistryPolicy(directory()) : nil
-        try policy?.allowEmptyRegistry()
-        var isNew = false
-        let registry = try Registry.open(at: path, patience: patience) { isNew = true }
-        guard isNew else { return registry }
-        console.note("Created the empty registry \(path.isPostgresAddress ? "in PostgreSQL" : path).")
-        guard let policy else { return registry }
-        console.warn("it knows no earlier card or tap; if this profile has its registry elsewhere, give --db")
-        try policy.noteCreation()
-        return registry
+        let shouldExist = explicitRegistry == nil && !makesOne
+        if shouldExist { try LostRegistryPolicy(directory()).allowEmptyRegistry() }
+        // No marker in one directory could keep the other machines from enrolling in a shared registry that is new.
+        return try Registry.open(at: path, patience: patience, mayCreate: !(shouldExist && path.isPostgresAddress)) {
+            console.note("Created the empty registry \(path.isPostgresAddress ? "in PostgreSQL" : path).")
+            guard shouldExist else { return }
+            console.warn("it knows no earlier card or tap; if this profile has its registry elsewhere, give --db")
+        }
     }
 
     /// Opens a registry that should hold cards already. Without --db the directory must have a profile, so that a

@@ -41,7 +41,8 @@ extension Command {
             let (directory, address) = (try arguments.directory(), try arguments.registryAddress())
             let (outcome, report) = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
                 .restore(
-                    from: arguments.operands[0], saving: directory.hasProfile ? nil : arguments.registryToSave(),
+                    from: arguments.operands[0],
+                    saving: (try? directory.keysets()) == nil ? arguments.registryToSave() : nil,
                     to: address.isPostgresAddress ? .registry { try arguments.openRegistry() } : .sqlite(path: address))
             try arguments.console.emit(
                 report, ["dir": directory.path, "registry": try arguments.registryName(), "outcome": outcome.rawValue],

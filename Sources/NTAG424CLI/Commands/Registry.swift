@@ -18,8 +18,8 @@ extension Command {
     private static let useRegistry: Command = Command(
         name: "use", summary: "Save --db in the profile, so that no command needs it",
         discussion: """
-            A password is not saved. It moves no card: `backup restore --db` does that. A registry with fewer cards than
-            the present one needs --yes.
+            A password is not saved. It moves no card: `backup restore --db` does that. A registry that may lack cards
+            or taps of the present one needs --yes.
             """,
         options: [.yes] + Option.store, example: "ntag424 registry use --db postgres://ntag424@db.example/cards",
         action: .run { arguments in
@@ -30,25 +30,42 @@ extension Command {
             }
             try arguments.requireRegistry(for: "saved")
             let registry = try arguments.openRegistry()
-            // The present one may be gone, which is a reason to name another.
-            let present = try? cardCount(at: directory.registryAddress())
-            let count = try registry.cardCount()
-            guard count >= present ?? 0 || arguments.has(.yes) else {
-                throw NTAGError(
-                    .wrongState,
-                    "that registry has \(count.counted("card")) and the present one \(present ?? 0), so spent taps may pass again",
-                    hint:
-                        "nothing was saved; move them with `ntag424 backup create` and `backup restore --db`, or add --yes"
-                )
-            }
+            if !arguments.has(.yes) { try checkNothingIsLost(movingTo: registry, from: directory) }
             try directory.save(saved)
+            // Whatever fell back to the directory's own file would accept taps a second time.
+            if try directory.savedRegistry() != nil,
+                let kept = try Registry.setAsideSQLite(at: directory.registryPath, suffix: ".former-\(Timestamp.now)")
+            {
+                arguments.console.note("The directory's own registry is now \(kept). Restart any server that uses it.")
+            }
             try arguments.report(registry)
             return 0
         })
 
-    /// It creates no file.
-    private static func cardCount(at address: String) throws -> Int {
-        address.isPostgresAddress || Files.size(of: address) ?? 0 > 0 ? try Registry.open(at: address).cardCount() : 0
+    private static func checkNothingIsLost(movingTo registry: Registry, from directory: ProfileDirectory) throws {
+        func totals(of registry: Registry) throws -> (cards: Int, taps: Int64) {
+            var totals: (cards: Int, taps: Int64) = (0, 0)
+            try registry.forEachCard { totals = (totals.cards + 1, totals.taps &+ $0.usage.taps) }
+            return totals
+        }
+        let (new, address) = (try totals(of: registry), try directory.registryAddress())
+        let cause: String
+        if !address.isPostgresAddress && !Files.exists(address) {
+            guard new.cards == 0, !directory.isVerifyOnly else { return }
+            cause = "that registry is empty and the present one is missing"
+        } else if let present = try? totals(of: .open(at: address, mayCreate: false)) {
+            guard new.cards < present.cards || new.taps < present.taps else { return }
+            cause =
+                "that registry has \(new.cards.counted("card")) and \(new.taps.counted("tap")), and the present one "
+                + "\(present.cards) and \(present.taps)"
+        } else {
+            cause = "the present registry cannot be read to compare them"
+        }
+        throw NTAGError(
+            .wrongState, "\(cause), so spent taps may pass again",
+            hint:
+                "nothing was saved; stop the servers and move all with `ntag424 backup create` and `backup restore --db`, or add --yes"
+        )
     }
 }
 

@@ -48,7 +48,7 @@ extension Command {
                     .usage, "without a registry every URL would pass for ever",
                     hint: "give --db, or --no-replay-check if you mean it")
             }
-            let console = arguments.console
+            let console = Console(isJSON: arguments.has(.json) || arguments.has(.log))
             if !setup.hasRegistry { console.warn("replays are not checked") }
             Interruption.catchOnce()
             let checker = try setup.checker()

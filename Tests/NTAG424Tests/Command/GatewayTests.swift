@@ -111,6 +111,8 @@ extension Conformance {
         let location = try #require(try server.ask("GET", taps[0], browser).header("Location"))
         #expect(location.wholeMatch(of: /\/hello\?tap=[\w-]+\.[\w-]+\.[\w-]{43}#top/) != nil)
         #expect(try [taps[0], taps[1]].map { try server.ask("GET", $0).status } == [409, 200])
+        let cookies = [17_000, 16_000].map { "Cookie: a=" + String(repeating: "b", count: $0) }
+        #expect(try cookies.map { try server.ask("GET", taps[2], browser, $0).status } == [431, 303])
         await server.child.stop()
     }
 
@@ -193,6 +195,7 @@ extension Conformance {
         #expect(result.status == 0)
         #expect(result.column("status").dropFirst() == ["valid", "replayed", "malformed", "valid", "valid"])
         #expect(result.column("route").dropFirst() == ["tap", "tap", "tap", "verify", "verify"])
+        #expect(result.lines[0]["listen"] != nil)
         #expect(result["uid"] == uid)
         #expect(!result.out.contains("secret"))
         #expect(!result.out.contains(taps[0].suffix(16)))
@@ -250,7 +253,7 @@ extension PostgresTests {
         #expect(try registry.card(fleet.uid(1))?.state == .active)
     }
 
-    @Test func aSavedRegistryHasNoPasswordAndItsLossStopsEnrolling() async throws {
+    @Test func aSavedRegistryHasNoPasswordAndIsNotMadeAnewOnceItIsLost() async throws {
         let (user, address, taps) = (User(), try Cluster.newAddress(), try Bench.taps(cards: 1, each: 1))
         let secret = address.replacing(":///", with: "://ntag424:hunter2@/") + "&password=hunter2"
         let made = try await user.run(
@@ -261,14 +264,15 @@ extension PostgresTests {
         #expect(try await user.json("verify", taps[0], "--db", address)["status"] == "replayed")
         #expect(!Files.exists(user.scratch["dir/registry.sqlite"]))
         try await user.json("backup", "create", user.scratch["backup"])
+        try await user.json("keysets", "verifier", user.scratch["host"])
 
         try Cluster.execute(
             "DROP SCHEMA \(address.suffix(17)) CASCADE; CREATE SCHEMA \(address.suffix(17))", at: address)
-        try await user.json("verify", taps[0]).expectFailure("registry_unavailable", exit: 3)
-        #expect(try await user.json("verify", taps[0])["status"] == "unknown_card")
+        for words in [["verify", taps[0], "--dir", user.scratch["host"]], ["verify", taps[0]], ["cards", "list"]] {
+            try await user.start(words + ["--json"]).wait().expectFailure("registry_unavailable", exit: 3)
+        }
         try await user.json("backup", "restore", user.scratch["backup"])
         #expect(try await user.json("verify", taps[0])["status"] == "replayed")
-        #expect(!Files.exists(user.scratch["dir/registry-was-lost"]))
     }
 }
 #endif

@@ -33,7 +33,14 @@ import Testing
         #expect(try await user.json("verify", url)["status"] == "valid")
         #expect(try await user.json("verify", url, "--db", other)["status"] == "replayed")
 
-        try await user.run("registry", "use", "--db", user.scratch["dir/registry.sqlite"])
+        let former = try #require(Files.names(in: user.scratch["dir"]).first { $0.hasPrefix("registry.sqlite") })
+        #expect(former.hasPrefix("registry.sqlite.former-"))
+        await expectError(.registryUnavailable) { try ProfileDirectory(path: user.scratch["dir"]).checkHasRegistry() }
+        try FileManager.default.moveItem(
+            atPath: user.scratch["dir/\(former)"], toPath: user.scratch["dir/registry.sqlite"])
+        let back = ["registry", "use", "--json", "--db", user.scratch["dir/registry.sqlite"]]
+        try await user.start(back).wait().expectFailure("wrong_state", exit: 1)
+        try await user.start(back + ["--yes"]).wait()
         #expect(try user.scratch.read("dir/profile.json") == before)
     }
 
@@ -52,8 +59,11 @@ import Testing
     @Test func aDamagedProfileDoesNotFallBackToAnEmptyRegistry() async throws {
         let user = User()
         try await user.run("init", "--url", Bench.base, "--db", user.scratch["db"])
+        try await user.run("backup", "create", user.scratch["backup"])
         try user.scratch.write("dir/profile.json", user.scratch.read("dir/profile.json").dropLast(9))
         try await user.json("cards", "list").expectFailure("bad_profile", exit: 2)
+        try await user.run("backup", "restore", user.scratch["backup"], "--db", user.scratch["db"])
+        #expect(try await user.json("registry", "show")["registry"] == user.scratch["db"])
     }
 
     @Test(arguments: [

@@ -254,6 +254,12 @@ struct PostgresTests {
     @Test(arguments: Conformance.Check.allCases)
     func itConforms(check: Conformance.Check) async throws { try await Conformance(.postgres).run(check) }
 
+    @Test func aDraftHidesItsTablesWhateverTheSearchPath() throws {
+        var scene = try Conformance(.postgres)
+        scene.bench.registry = try Registry.postgres(at: scene.address + ",pg_temp")
+        try scene.tapsGoOnDuringALargeImport()
+    }
+
     @Test func whatTheReleaseLeftUnfinishedIsFinished() async throws {
         try await UnfinishedWork().finish { try await Cluster.restore("\($0)/postgres.sql") }
     }

@@ -27,7 +27,7 @@ import Testing
         let (release, lines) = (DispatchSemaphore(value: 0), Lines())
         Task {
             try await service.worker.answer(
-                TapRequest { _ in
+                TapRequest { _, _ in
                     lines.add("begun")
                     release.wait()
                 })
@@ -113,12 +113,13 @@ import Testing
         #expect(try await service.check(taps[2]).status == .valid)
     }
 
-    @Test func aCallPastItsDeadlineSpendsNothing() async throws {
-        let (hurried, url) = (try service { $0.deadline = .milliseconds(100) }, try Bench.taps(cards: 1, each: 1)[0])
+    @Test func aCallPastItsDeadlineSpendsAndChangesNothing() async throws {
+        let (hurried, url) = (try service { $0.deadline = .milliseconds(100) }, try Bench.taps(cards: 1, each: 2)[1])
         let (holder, release, lines) = (try service(), DispatchSemaphore(value: 0), Lines())
+        let uid = try #require(try await holder.check(Bench.taps(cards: 1, each: 1)[0]).uid)
         let hold = Task {
             try await holder.worker.answer(
-                TapRequest { checker in
+                TapRequest { checker, _ in
                     try checker.registry?.store.transaction(cards: [], locks: []) {
                         lines.add("locked")
                         release.wait()
@@ -126,6 +127,7 @@ import Testing
                 })
         }
         try await eventually { !lines.all.isEmpty }
+        await expectError(.registryUnavailable) { try await hurried.revoke(uid) }
         await expectError(.registryUnavailable) { try await hurried.check(url) }
         release.signal()
         _ = try await hold.value
@@ -159,6 +161,9 @@ import Testing
         try FileManager.default.moveItem(atPath: user.scratch["elsewhere"], toPath: user.scratch["moved"])
         let error = await expectError(.registryUnavailable) { try TapService(profile: directory) }
         #expect(error?.hint.contains("--") == false)
+        await expectError(.registryUnavailable) {
+            try TapService(profile: directory, registry: user.scratch["elsewhere"])
+        }
         #expect(!Files.exists(user.scratch["elsewhere"]))
     }
 

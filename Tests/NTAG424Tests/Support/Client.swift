@@ -18,7 +18,8 @@ struct Served {
         try await eventually { child.outputSoFar.hasSuffix("\n") || child.errorsSoFar.contains("error") }
         self.child = child
         port = try #require(
-            child.outputSoFar.dropLast().split(separator: ":").last.flatMap { UInt16($0) }, "\(child.errorsSoFar)")
+            child.outputSoFar.dropLast().split(separator: ":").last.flatMap { UInt16($0.filter(\.isNumber)) },
+            "\(child.errorsSoFar)")
     }
 
     init(child: Child, port: UInt16) { (self.child, self.port) = (child, port) }

@@ -63,6 +63,14 @@ package enum RegistryLock: Equatable {
 }
 
 extension NTAGError {
+    package static func noRegistry(_ place: String) -> NTAGError {
+        NTAGError(
+            .registryUnavailable, "there is no registry \(place), and a new one would know no card or spent tap",
+            hint:
+                "check the address, or restore a backup\(command: "; knowing that risk, naming it with --db starts an empty one")"
+        )
+    }
+
     package static func schemaTooNew(_ version: some BinaryInteger, in registry: String, newest: Int) -> NTAGError {
         NTAGError(
             .registryTooNew, "\(registry) has schema \(version), and this release knows up to \(newest)",
