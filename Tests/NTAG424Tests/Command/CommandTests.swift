@@ -114,6 +114,14 @@ import Testing
         try await user.json("cards", "export", user.scratch["no/such"]).expectFailure("bad_file", exit: 2)
     }
 
+    @Test func aCureNamesTheFlagThatTheLibraryLeavesOut() async throws {
+        let user = try await User.initialized()
+        let keys = try user.scratch.write("k", "https://s.example/new?a=1")
+        let result = try await user.json("program", user.card(), "--keys", keys)
+        result.expectFailure("bad_file", exit: 2)
+        #expect(result["message"]?.contains("give one link to --link") == true)
+    }
+
     @Test func anInputThatIsADirectoryCostsNoOutput() async throws {
         let user = try await User.initialized()
         try await user.json("verify", "--input", user.scratch.path, "--output", user.scratch.write("out", "mine"))
