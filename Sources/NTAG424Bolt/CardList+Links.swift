@@ -1,3 +1,5 @@
+package import NTAG424IO
+
 extension CardList {
     /// Reads a file, or stdin for `-`.
     public init(path: String) throws(NTAGError) { try self.init(path: path, columns: .none, needsLibcurl: false) }

@@ -52,8 +52,11 @@ package struct JSONOutline {
         return nil
     }
 
-    package func checkIsComplete() throws(FormatFlaw) {
-        guard isArray != isArrayClosed || !text[start...].trimmed.isEmpty else { return }
+    /// - Parameter head: If the array is a member of an object, the text of that object before it.
+    package func checkIsComplete(after head: [UInt8] = []) throws(FormatFlaw) {
+        let rest = text[start...].trimmed
+        let endsWell = head.isEmpty ? rest.isEmpty : (try? JSON(parsing: head + "[]".utf8 + rest)) != nil
+        guard isArray != isArrayClosed || !endsWell else { return }
         throw isArrayClosed ? Self.badEnd : FormatFlaw("it is not valid JSON: it is cut short")
     }
 

@@ -10,6 +10,18 @@ package struct LineReader: Sendable {
         package var isLast: Bool = false
 
         package init() {}
+
+        package mutating func append(_ line: some Collection<UInt8>, number: Int) {
+            lines.append(text.count..<text.count + line.count)
+            numbers.append(number)
+            text += line
+            text.append(0x0A)
+        }
+
+        package mutating func removeFirst(_ count: Int) {
+            lines.removeFirst(count)
+            numbers.removeFirst(count)
+        }
     }
 
     /// The most that the next batch holds.
@@ -38,13 +50,8 @@ package struct LineReader: Sendable {
         // A file fills up what the last batch has left, so that batches are of one size. A pipe could keep it waiting.
         if !hasWholeLines || (!isAtEnd && text.count - start < batchSize.bytes / 2 && input.isRegularFile) {
             guard !isAtEnd else { return nil }
-            var rest = Array(text[start...].prefix(hasWholeLines ? .max : lengthLimit + 1))
-            let chunk = try input.readAvailable(upTo: batchSize.bytes - (hasWholeLines ? rest.count : 0))
-            isAtEnd = chunk.isEmpty
-            rest += decoder.decode(chunk, isLast: isAtEnd)
-            if isAtEnd { rest.append(0x0A) }
-            text = rest
-            start = 0
+            let rest = unread.prefix(hasWholeLines ? .max : lengthLimit + 1)
+            try read(upTo: batchSize.bytes - (hasWholeLines ? rest.count : 0), after: rest)
         }
         var batch = Batch()
         batch.text = text
@@ -52,6 +59,33 @@ package struct LineReader: Sendable {
         hasWholeLines = batch.lines.count == batchSize.lines
         batch.isLast = isAtEnd && !hasWholeLines
         return batch
+    }
+
+    /// The text that has arrived, and that no batch has taken.
+    package var unread: ArraySlice<UInt8> { text[start...] }
+
+    /// Waits for more of `unread`, for a caller that must see how the input begins. False if there is no more.
+    package mutating func readAhead() throws(SystemError) -> Bool {
+        guard !isAtEnd else { return false }
+        try read(upTo: batchSize.bytes, after: unread)
+        hasWholeLines = true
+        return true
+    }
+
+    /// The next piece of the text, for a caller that does not cut it into lines. Nil at the end.
+    package mutating func nextText() throws(SystemError) -> [UInt8]? {
+        if unread.isEmpty, try !readAhead() { return nil }
+        defer { start = text.count }
+        return Array(unread)
+    }
+
+    private mutating func read(upTo limit: Int, after kept: ArraySlice<UInt8>) throws(SystemError) {
+        let chunk = try input.readAvailable(upTo: limit)
+        isAtEnd = chunk.isEmpty
+        var joined = Array(kept)
+        joined += decoder.decode(chunk, isLast: isAtEnd)
+        if isAtEnd { joined.append(0x0A) }
+        (text, start) = (joined, 0)
     }
 
     private mutating func split(_ bytes: UnsafeRawBufferPointer) -> ([Range<Int>], [Int]) {

@@ -67,6 +67,14 @@ extension String {
     /// Without the ASCII space around it.
     package var trimmed: String { String(utf8: Array(utf8).trimmed) }
 
+    /// Without the spaces around it, the invisible ones that come with pasted text included.
+    package var trimmedOfSpace: String {
+        let isSpace: (Unicode.Scalar) -> Bool = { $0.properties.isWhitespace || $0 == "\u{200B}" || $0 == "\u{FEFF}" }
+        var scalars = self[...].unicodeScalars.drop(while: isSpace)
+        while scalars.last.map(isSpace) == true { scalars.removeLast() }
+        return String(scalars)
+    }
+
     /// Safe to show on a terminal: control and direction characters are spelled out.
     package var printable: String {
         var text = ""

@@ -23,13 +23,21 @@ package struct DeliveryFailure: Error {
 
 extension Descriptor {
     /// Writes a line for each verdict.
-    package func deliver(_ lines: [UInt8], of verdicts: [Verdict]) throws(DeliveryFailure) {
+    package func deliver(_ lines: [UInt8], of verdicts: [Verdict], as format: VerdictText.Format)
+        throws(DeliveryFailure)
+    {
         var done = 0
         do {
             try writeAll(lines, done: &done)
         } catch {
             var failure = DeliveryFailure(cause: .outputFailed(error))
-            failure.count(asLost: verdicts.dropFirst(lines[..<done].count { $0 == 0x0A }))
+            // A quoted cell may hold a line break.
+            var isQuoted = false
+            let written = lines[..<done].count { byte in
+                if format == .csv && byte == UInt8(ascii: "\"") { isQuoted.toggle() }
+                return byte == 0x0A && !isQuoted
+            }
+            failure.count(asLost: verdicts.dropFirst(written))
             throw failure
         }
     }

@@ -14,12 +14,12 @@ package struct JobJournal {
     private var text: [UInt8] = []
 
     /// Reads the job's checkpoint, and brings the output up to it.
+    ///
+    /// `choices` says how the input is read, which must be the same in every run.
     package init(
-        name: String, input: Descriptor, output: Descriptor, outputPath: String, isJSON: Bool, registry: Registry,
-        sealer: Sealer
-    )
-        throws(NTAGError)
-    {
+        name: String, input: Descriptor, choices: [String] = [], output: Descriptor, outputPath: String,
+        spelling: VerdictText, registry: Registry, sealer: Sealer
+    ) throws(NTAGError) {
         self.output = output
         self.sealer = sealer
         guard input.isRegularFile, output.isRegularFile else {
@@ -29,15 +29,16 @@ package struct JobJournal {
         }
         guard flock(output.number, LOCK_EX | LOCK_NB) == 0 else { throw .jobRunsElsewhere(name) }
         let identity =
-            try Self.digest(of: input) + [isJSON ? 1 : 0]
+            try Self.digest(of: input) + [spelling.format.rawValue]
             + SystemCrypto.digest(Array((outputPath.split(separator: "/").last ?? "").utf8))
+            + (choices.isEmpty ? [] : SystemCrypto.digest(Array(choices.json.text.utf8)))
         checkpoint = try registry.checkpoint(ofJob: name) ?? JobCheckpoint(name: name, identity: identity)
         guard checkpoint.identity == identity else {
             throw NTAGError(
-                .jobMismatch, "job \(name) was begun with another input, output or choice of --json",
+                .jobMismatch, "job \(name) was begun with another input, output, format or choice of columns",
                 hint: "run it as it was begun, or give this input a new --job name")
         }
-        text = try openVerdicts()
+        text = try checkpoint.stamp == nil ? spelling.header : openVerdicts()
         guard checkpoint.stamp == nil || isOutputIntact else {
             throw NTAGError(
                 .jobMismatch, "the output does not hold what job \(name) has written",
@@ -114,9 +115,11 @@ package struct JobJournal {
         return SystemCrypto.digest(pread(output.number, &tail, count, start) == count ? tail : [])
     }
 
-    /// A chain of SHA-256 over the chunks, after which the file is back at its start.
+    /// A chain of SHA-256 over the chunks of the whole file, after which it is back where it was.
     private static func digest(of input: Descriptor) throws(NTAGError) -> [UInt8] {
-        defer { lseek(input.number, 0, SEEK_SET) }
+        let position = lseek(input.number, 0, SEEK_CUR)
+        defer { lseek(input.number, position, SEEK_SET) }
+        lseek(input.number, 0, SEEK_SET)
         var digest: [UInt8] = .zeros(32)
         do {
             while case let chunk = try input.readAvailable(upTo: 1 << 20), !chunk.isEmpty {

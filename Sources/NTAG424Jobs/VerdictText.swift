@@ -1,35 +1,65 @@
 @_exported public import NTAG424
-internal import NTAG424IO
+package import NTAG424IO
 
-/// Writes verdicts as lines of JSON or text. It writes bytes directly, since building strings would cost a job many
+/// Writes verdicts as lines of text, JSON or CSV. It writes bytes directly, since building strings would cost a job many
 /// times what the cryptography does.
-package struct VerdictText {
-    private let isJSON: Bool
+package struct VerdictText: Sendable {
+    /// A resumable job stores the raw value.
+    package enum Format: UInt8, Sendable {
+        case text
+        case json
+        case csv
+    }
+
+    private static let columns: [String] = [
+        "line", "status", "uid", "counter", "replay_checked", "keyset", "generation", "label", "previous_counter",
+        "file_data", "tamper", "reason",
+    ]
+
+    package let format: Format
+    /// The input's columns that each verdict repeats.
+    let keptNames: [String]
     /// The last reason and its spelling, since a job's refusals mostly repeat.
     private var lastReason: (reason: String, spelled: [UInt8]) = ("", [])
 
-    package init(isJSON: Bool) {
-        self.isJSON = isJSON
+    package init(_ format: Format, keeping keptNames: [String] = []) {
+        (self.format, self.keptNames) = (format, keptNames)
     }
 
-    /// - Parameter numbers: The input line of each verdict. Text leaves out a number of 0.
-    package mutating func lines(_ verdicts: [Verdict], numbers: ArraySlice<Int>) -> [UInt8] {
-        verdicts.withUnsafeBufferPointer { lines($0, numbers: numbers) }
+    /// What goes before the first verdict. A kept column must not pass for one of the verdict's own.
+    package var header: [UInt8] {
+        let kept = keptNames.map { Self.columns.map(\.foldedName).contains($0.foldedName) ? "input.\($0)" : $0 }
+        return format == .csv ? Array("\(CSV.row(Self.columns + kept))\n".utf8) : []
+    }
+
+    /// - Parameters:
+    ///   - verdicts: Each gets a line.
+    ///   - numbers: The input line of each. Text leaves out a number of 0.
+    ///   - kept: The kept cells of one verdict after another.
+    package mutating func lines(_ verdicts: [Verdict], numbers: ArraySlice<Int>, kept: ArraySlice<JSON> = [])
+        -> [UInt8]
+    {
+        verdicts.withUnsafeBufferPointer { lines($0, numbers: numbers, kept: kept) }
     }
 
     /// Writes into a buffer of an estimated size. If that proves too small, it writes again with the measured size.
-    private mutating func lines(_ verdicts: UnsafeBufferPointer<Verdict>, numbers: ArraySlice<Int>) -> [UInt8] {
-        var capacity = Self.estimatedSize(of: verdicts)
+    private mutating func lines(
+        _ verdicts: UnsafeBufferPointer<Verdict>, numbers: ArraySlice<Int>, kept: ArraySlice<JSON>
+    ) -> [UInt8] {
+        var capacity = Self.estimatedSize(of: verdicts) + 128 * keptNames.count * verdicts.count
         while true {
             var needed = 0
             let text = [UInt8](unsafeUninitializedCapacity: capacity) { buffer, count in
                 var out = Cursor(buffer: UnsafeMutableRawBufferPointer(buffer))
                 for index in verdicts.indices {
-                    if isJSON {
-                        writeJSON(verdicts[index], numbers[numbers.startIndex + index], &out)
-                    } else {
-                        writeText(verdicts[index], numbers[numbers.startIndex + index], &out)
+                    let number = numbers[numbers.startIndex + index]
+                    switch format {
+                    case .text: writeText(verdicts[index], number, &out)
+                    case .json: writeJSON(verdicts[index], number, &out)
+                    case .csv: writeCSV(verdicts[index], number, &out)
                     }
+                    if !keptNames.isEmpty { writeKept(kept.dropFirst(index * keptNames.count), &out) }
+                    if format == .json { out.put("}") }
                     out.put("\n")
                 }
                 needed = out.neededCapacity
@@ -64,7 +94,6 @@ package struct VerdictText {
         if verdict.isReplayChecked { out.put(",\"replay_checked\":true") } else { out.put(",\"replay_checked\":false") }
         if verdict.isReplayChecked, let generation = verdict.generation { writeCard(verdict, generation, &out) }
         if !isPlain { writeDetails(verdict, &out) }
-        out.put("}")
     }
 
     @inline(__always)
@@ -123,94 +152,59 @@ package struct VerdictText {
         }
     }
 
+    private mutating func writeCSV(_ verdict: borrowing Verdict, _ line: Int, _ out: inout Cursor) {
+        let number = { (value: UInt32?, out: inout Cursor) in
+            out.put(",")
+            if let value { out.put(number: Int(value)) }
+            out.put(",")
+        }
+        out.put(number: line)
+        out.put(",")
+        out.put(verdict.status)
+        out.put(",")
+        if let uid = verdict.uid { out.put(uid) }
+        number(verdict.counter, &out)
+        if verdict.isReplayChecked { out.put("true,") } else { out.put("false,") }
+        out.put(cell: verdict.keyset)
+        number(verdict.isReplayChecked ? verdict.generation : nil, &out)
+        out.put(cell: verdict.label)
+        number(verdict.previousCounter, &out)
+        out.put(cell: verdict.tap?.fileData?.hex)
+        out.put(",")
+        out.put(cell: verdict.tap?.tamper)
+        out.put(",")
+        if let reason = verdict.reason { out.put(bytes: spell(reason)) }
+    }
+
+    private func writeKept(_ cells: ArraySlice<JSON>, _ out: inout Cursor) {
+        for (index, (name, cell)) in zip(keptNames, cells).enumerated() {
+            let text: String? = if case .string(let text) = cell { text } else { nil }
+            let shown = text ?? (cell == .null ? "" : cell.text)
+            switch format {
+            case .text:
+                out.put(bytes: Array("  \(name)=\(shown)".printable.utf8))
+            case .json:
+                if index == 0 { out.put(",\"input\":{") } else { out.put(",") }
+                out.put(json: name)
+                out.put(":")
+                if let text { out.put(json: text) } else { out.put(bytes: Array(cell.text.utf8)) }
+            case .csv:
+                out.put(",")
+                out.put(cell: shown)
+            }
+        }
+        if format == .json { out.put("}") }
+    }
+
     private mutating func spell(_ reason: String) -> [UInt8] {
-        if lastReason.reason != reason {
-            lastReason = (reason, Array((isJSON ? ",\"reason\":\(reason.json.text)" : "  (\(reason.printable))").utf8))
-        }
+        guard lastReason.reason != reason else { return lastReason.spelled }
+        let spelled =
+            switch format {
+            case .text: "  (\(reason.printable))"
+            case .json: ",\"reason\":\(reason.json.text)"
+            case .csv: CSV.row([reason])
+            }
+        lastReason = (reason, Array(spelled.utf8))
         return lastReason.spelled
-    }
-}
-
-/// Appends to a buffer of a fixed size. A piece that does not fit is counted but not written.
-private struct Cursor {
-    private static let wordSize: Int = 8
-
-    let buffer: UnsafeMutableRawBufferPointer
-    var count: Int = 0
-
-    /// A buffer of this size has taken every piece. The spare bytes are for `put(word:count:)`.
-    var neededCapacity: Int { count + Self.wordSize }
-
-    @inline(__always)
-    mutating func put(_ text: StaticString) {
-        put(UnsafeBufferPointer(start: text.utf8Start, count: text.utf8CodeUnitCount))
-    }
-
-    mutating func put(bytes: [UInt8]) {
-        bytes.withUnsafeBufferPointer { put($0) }
-    }
-
-    /// Most text needs no escapes, and is copied as it is.
-    mutating func put(json text: String?) {
-        guard var text else { return put("null") }
-        let isCopied = text.withUTF8 { bytes in
-            let needsNoEscape: (UInt8) -> Bool = { (0x20..<0x7F).contains($0) && $0 != 0x22 && $0 != 0x5C }
-            guard bytes.allSatisfy(needsNoEscape) else { return false }
-            put("\"")
-            put(bytes)
-            put("\"")
-            return true
-        }
-        if !isCopied { put(bytes: Array(text.json.text.utf8)) }
-    }
-
-    mutating func put(_ status: TapStatus) {
-        guard status != .valid else { return put("valid") }
-        var name = status.rawValue
-        name.withUTF8 { put($0) }
-    }
-
-    mutating func put(_ uid: UID) {
-        put(word: Self.digits(of: UInt32(truncatingIfNeeded: uid.number >> 24)), count: 8)
-        put(word: Self.digits(of: UInt32(truncatingIfNeeded: uid.number << 8)), count: 6)
-    }
-
-    mutating func put(number: Int) {
-        let (high, low) = (number / 100_000_000, UInt64(number.magnitude % 100_000_000))
-        if high > 0 { put(number: high) }
-        // Converts eight digits at once: two groups of four, then four pairs, then one digit in each byte of the word.
-        // Each multiplication and shift divides all groups together, first by 100 and then by 10.
-        var word = (low / 10_000) << 32 | low % 10_000
-        let hundreds = (word &* 10_486) >> 20 & 0x7F_0000_007F
-        word = hundreds << 16 | (word &- 100 &* hundreds)
-        let tens = (word &* 103) >> 10 & 0x000F_000F_000F_000F
-        word = tens << 8 | (word &- 10 &* tens)
-        let zeros = high > 0 ? 0 : (word | 1).leadingZeroBitCount / 8
-        put(word: (word | 0x3030_3030_3030_3030) &<< UInt64(8 &* zeros), count: 8 &- zeros)
-    }
-
-    /// Eight hex digits, the first in the top byte.
-    private static func digits(of value: UInt32) -> UInt64 {
-        let ones: UInt64 = 0x0101_0101_0101_0101
-        var word = (UInt64(value) << 16 | UInt64(value)) & 0x0000_FFFF_0000_FFFF
-        word = (word << 8 | word) & 0x00FF_00FF_00FF_00FF
-        word = (word << 4 | word) & (0x0F &* ones)
-        return word &+ 0x30 &* ones &+ 7 &* ((word &+ 6 &* ones) >> 4 & ones)
-    }
-
-    /// Stores all eight bytes, top first, and keeps `count` of them.
-    private mutating func put(word: UInt64, count kept: Int) {
-        if Self.wordSize <= buffer.count &- count {
-            buffer.storeBytes(of: word.bigEndian, toByteOffset: count, as: UInt64.self)
-        }
-        count &+= kept
-    }
-
-    @inline(__always)
-    private mutating func put(_ bytes: UnsafeBufferPointer<UInt8>) {
-        if bytes.count <= buffer.count &- count, let target = buffer.baseAddress, let source = bytes.baseAddress {
-            (target + count).copyMemory(from: source, byteCount: bytes.count)
-        }
-        count += bytes.count
     }
 }

@@ -28,8 +28,7 @@ package final class VerificationJob: Sendable {
     }
 
     private struct Reading {
-        var reader: LineReader
-        var finder: URLFinder = URLFinder(lengthLimit: TapVerifier.lengthLimit)
+        var input: TapInput
         /// Those of the last group.
         var turns: (commit: Turn, write: Turn)?
     }
@@ -40,8 +39,7 @@ package final class VerificationJob: Sendable {
     }
 
     private struct Work {
-        var batch: LineReader.Batch
-        let flaws: [Int: String]
+        var batch: TapInput.Batch
         let turns: (commit: Turn, write: Turn)
     }
 
@@ -56,25 +54,32 @@ package final class VerificationJob: Sendable {
     private let laneCount: Int
     private let groupSize: Int
     private let output: Descriptor
-    private let isJSON: Bool
-    private let resumesAfter: Int
+    private let spelling: VerdictText
     private let reading: Mutex<Reading>
     private let writing: Mutex<Writing>
     private let failure: Mutex<DeliveryFailure?> = Mutex(nil)
 
     /// - Parameter groupSize: That of the registry; nil without one.
-    package init(input: Descriptor, output: Descriptor, isJSON: Bool, groupSize: Int?, journal: JobJournal?) {
+    package init(input: TapInput, output: Descriptor, spelling: VerdictText, groupSize: Int?, journal: JobJournal?) {
         // A lane that waits on a pipe could not be called back when another fails.
         laneCount =
             input.isRegularFile ? max(1, min(groupSize == nil ? 8 : 2, sysconf(Int32(_SC_NPROCESSORS_ONLN)))) : 1
         self.groupSize = min(groupSize ?? Self.linesAtOnce, journal == nil ? .max : Self.resumableGroupSize)
         self.output = output
-        self.isJSON = isJSON
-        resumesAfter = journal?.lastLine ?? 0
-        let size = Self.batchSize(lines: min(self.groupSize, Self.firstGroupSize))
-        reading = Mutex(Reading(reader: LineReader(input, lengthLimit: TapVerifier.lengthLimit, batchSize: size)))
+        self.spelling = spelling
+        var input = input
+        input.resumesAfter = journal?.lastLine ?? 0
+        reading = Mutex(Reading(input: input))
         writing = Mutex(Writing(totals: journal?.totals ?? Totals(), journal: journal))
     }
+
+    /// What to open the input with.
+    package static func firstBatchSize(hasRegistry: Bool) -> (bytes: Int, lines: Int) {
+        batchSize(lines: hasRegistry ? firstGroupSize : linesAtOnce)
+    }
+
+    /// How many lines of a log have held no tap.
+    package var passedOver: Int { reading.withLock { $0.input.passedOver } }
 
     /// - Parameters:
     ///   - makeChecker: Called once for each lane.
@@ -113,13 +118,13 @@ package final class VerificationJob: Sendable {
     private static func batchSize(lines: Int) -> (bytes: Int, lines: Int) { (lines * usualLineLength, lines) }
 
     private func process(_ work: inout Work, with checker: TapChecker, _ progress: (Totals) -> Void) throws(NTAGError) {
-        let group = try checker.authenticate(work.batch.lines, of: work.batch.text, flaws: work.flaws)
-        (work.batch.lines, work.batch.text) = ([], [])
+        let group = try checker.authenticate(work.batch.urls.lines, of: work.batch.urls.text, flaws: work.batch.flaws)
+        (work.batch.urls.lines, work.batch.urls.text) = ([], [])
         let totals: Totals
         if let registry = checker.registry, writing.withLock({ $0.journal != nil }) {
             work.turns.write.begin()
             guard !hasFailed else { return }
-            totals = try commitToJournal(group, numbers: work.batch.numbers, with: checker, in: registry)
+            totals = try commitToJournal(group, of: work.batch, with: checker, in: registry)
         } else {
             if checker.registry != nil { work.turns.commit.begin() }
             guard checker.registry == nil || !hasFailed else { return }
@@ -135,14 +140,15 @@ package final class VerificationJob: Sendable {
     }
 
     private func commitToJournal(
-        _ group: TapChecker.Group, numbers: [Int], with checker: TapChecker, in registry: Registry
+        _ group: TapChecker.Group, of batch: TapInput.Batch, with checker: TapChecker, in registry: Registry
     ) throws(NTAGError) -> Totals {
-        var (state, spelling) = (writing.withLock { $0 }, VerdictText(isJSON: isJSON))
+        var (state, spelling) = (writing.withLock { $0 }, spelling)
         var (text, totals): ([UInt8], Totals) = ([], Totals())
         _ = try checker.commit(group) { (verdicts) throws(NTAGError) in
-            (text, totals) = (spelling.lines(verdicts, numbers: numbers[...]), Totals(verdicts))
+            text = spelling.lines(verdicts, numbers: batch.urls.numbers[...], kept: batch.kept[...])
+            totals = Totals(verdicts)
             let sum = state.totals + totals
-            try state.journal?.record(text, upTo: numbers.last ?? 0, totals: sum, in: registry)
+            try state.journal?.record(text, upTo: batch.urls.numbers.last ?? 0, totals: sum, in: registry)
         }
         try state.journal?.write(text)
         writing.withLock { [state] in $0 = state }
@@ -151,39 +157,36 @@ package final class VerificationJob: Sendable {
 
     /// Once the output has failed, it only counts the taps that are lost.
     private func write(_ verdicts: consuming Verdicts, of work: Work) -> Totals {
-        var (totals, spelling, numbers) = (Totals(), VerdictText(isJSON: isJSON), work.batch.numbers[...])
+        var (totals, spelling) = (Totals(), spelling)
+        var (numbers, kept) = (work.batch.urls.numbers[...], work.batch.kept[...])
         while case let part = verdicts.take(Self.linesAtOnce), !part.isEmpty {
-            let text = spelling.lines(part, numbers: numbers)
-            (totals, numbers) = (totals + Totals(part), numbers.dropFirst(part.count))
+            let text = spelling.lines(part, numbers: numbers, kept: kept)
+            (numbers, kept) = (numbers.dropFirst(part.count), kept.dropFirst(part.count * spelling.keptNames.count))
+            totals = totals + Totals(part)
             work.turns.write.begin()
             if hasFailed {
                 failure.withLock { $0?.count(asLost: part) }
                 continue
             }
-            do { try output.deliver(text, of: part) } catch { failure.withLock { $0 = error } }
+            do { try output.deliver(text, of: part, as: spelling.format) } catch { failure.withLock { $0 = error } }
         }
         return totals
     }
 
     private func nextWork() -> Work? {
         reading.withLock { reading in
-            do throws(SystemError) {
-                while !hasFailed, var batch = try reading.reader.next() {
-                    reading.reader.batchSize = Self.batchSize(lines: min(groupSize, 2 * reading.reader.batchSize.lines))
-                    var flaws = reading.finder.narrow(&batch)
-                    let finished = batch.numbers.prefix { $0 <= resumesAfter }.count
-                    guard finished < batch.lines.count else { continue }
-                    batch.lines.removeFirst(finished)
-                    batch.numbers.removeFirst(finished)
-                    flaws = Dictionary(flaws.filter { $0.key >= finished }.map { ($0.key - finished, $0.value) }) { $1 }
+            do throws(NTAGError) {
+                while !hasFailed, let batch = try reading.input.next() {
+                    reading.input.batchSize = Self.batchSize(lines: min(groupSize, 2 * reading.input.batchSize.lines))
+                    guard !batch.urls.lines.isEmpty else { continue }
                     let turns = (commit: Turn(after: reading.turns?.commit), write: Turn(after: reading.turns?.write))
                     reading.turns = turns
-                    return Work(batch: batch, flaws: flaws, turns: turns)
+                    return Work(batch: batch, turns: turns)
                 }
             } catch {
                 // What has been read still gets its verdicts.
                 Turn(after: reading.turns?.write).end()
-                fail(.inputFailed(error))
+                fail(error)
             }
             return nil
         }
@@ -191,11 +194,5 @@ package final class VerificationJob: Sendable {
 
     private func fail(_ error: NTAGError) {
         failure.withLock { $0 = $0 ?? DeliveryFailure(cause: error) }
-    }
-}
-
-extension NTAGError {
-    static func inputFailed(_ cause: SystemError) -> NTAGError {
-        NTAGError(.badFile, "cannot read the input: \(cause)", hint: "give --input a file of URLs")
     }
 }

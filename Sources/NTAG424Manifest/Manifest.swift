@@ -1,4 +1,5 @@
 @_exported public import NTAG424
+package import NTAG424IO
 
 /// Moves cards between a registry and a file.
 public struct Manifest {

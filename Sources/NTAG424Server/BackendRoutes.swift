@@ -87,7 +87,7 @@ struct BackendRoutes {
 
     /// The body of an answer with these verdicts.
     static func results(_ verdicts: [Verdict]) -> [UInt8] {
-        var text = VerdictText(isJSON: true)
+        var text = VerdictText(.json)
         let lines = text.lines(verdicts, numbers: Array(1..<verdicts.count + 1)[...]).dropLast()
         return #"{"results":["#.utf8 + lines.map { $0 == 0x0A ? UInt8(ascii: ",") : $0 } + "]}".utf8
     }

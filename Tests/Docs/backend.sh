@@ -7,4 +7,3 @@ jq -r .k1 <<<"$keys" >k1.hex
 jq -r .k2 <<<"$keys" >k2.hex
 URL=$(tap)
 { tap && tap; } >taps.txt
-{ echo url && tap && tap; } >taps.csv

@@ -1,3 +1,10 @@
+/// The counters that a dry run would have spent so far. Its checkers share it, so that a repeated tap is a replay.
+package final class DryRunCounters: Sendable {
+    fileprivate let spent: Locked<[CounterID: SpentCounters]> = Locked([:])
+
+    package init() {}
+}
+
 extension Registry {
     /// Spends the tap's counter if it is the card's highest yet. Checking and storing are one atomic step.
     ///
@@ -32,17 +39,26 @@ extension Registry {
         }
     }
 
-    /// What `spend` would answer.
-    func preview(_ group: TapGroup) throws(NTAGError) -> [TapRuling] {
-        try judge(group, of: group.ids.map { $0.uid }.withoutRepeats).rulings
+    /// What `spend` would answer, had it spent the earlier groups of this dry run.
+    func preview(_ group: TapGroup, in run: DryRunCounters) throws(NTAGError) -> [TapRuling] {
+        let earlier = run.spent.withLock { spent in group.ids.map { spent[$0] } }
+        let judgement = try judge(group, of: group.ids.map { $0.uid }.withoutRepeats, asIfStored: earlier)
+        run.spent.withLock { spent in
+            for case (let id, let counters?) in zip(group.ids, judgement.changed) { spent[id] = counters }
+        }
+        return judgement.rulings
     }
 
-    private func judge(_ group: TapGroup, of uids: [UID]) throws(NTAGError) -> Judgement {
+    private func judge(_ group: TapGroup, of uids: [UID], asIfStored pretended: [SpentCounters?] = [])
+        throws(NTAGError) -> Judgement
+    {
         let cards = try presentCards(of: group)
         let keysets = uids.isEmpty ? [] : try store.keysets()
         let retired = Set(keysets.filter(\.isRetired).map(\.name))
+        var stored = try store.counters(of: uids).aligned(with: group.ids)
+        for case (let row, let counters?) in pretended.enumerated() { stored[row] = counters }
         return try Judgement(
-            of: group, cards: cards, stored: store.counters(of: uids).aligned(with: group.ids), keysets: keysets,
+            of: group, cards: cards, stored: stored, keysets: keysets,
             retiredCards: self.cards(derivedBy: retired, among: cards), time: uids.isEmpty ? 0 : store.now())
     }
 

@@ -17,6 +17,9 @@ public final class TapChecker {
     /// How many stored meta keys to try on a URL that names no card. A server sets it, to bound what a forgery costs.
     public var trialLimit: Int = .max
 
+    /// If set, `check` and `spend` give their verdicts, and spend nothing in the registry.
+    package var dryRun: DryRunCounters?
+
     package let registry: Registry?
     let keysets: KeySetVerifier
     /// Nil without a registry, or without access to stored keys.
@@ -124,13 +127,14 @@ public final class TapChecker {
     /// The same, for a caller that takes the verdicts a few at a time.
     package func spend(_ group: Group) throws(NTAGError) -> Verdicts {
         guard let registry, let taps = group.taps else { return Verdicts(group.outcomes, rulings: nil) }
+        if let dryRun { return Verdicts(group.outcomes, rulings: try registry.preview(taps, in: dryRun)) }
         return Verdicts(group.outcomes, rulings: taps.taps.isEmpty ? [] : try registry.spend(taps) { $0 })
     }
 
     /// The verdicts that `commit` would give. Nothing is spent or counted.
     package func preview(_ group: Group) throws(NTAGError) -> [Verdict] {
         guard let registry, let taps = group.taps else { return try commit(group) }
-        var verdicts = Verdicts(group.outcomes, rulings: try registry.preview(taps))
+        var verdicts = Verdicts(group.outcomes, rulings: try registry.preview(taps, in: DryRunCounters()))
         return verdicts.take()
     }
 

@@ -12,6 +12,8 @@ struct Verification: Sendable {
     /// How long to wait for the registry.
     var patience: Duration = .seconds(60)
     let window: Int
+    /// Nil unless nothing is to be spent.
+    var dryRun: DryRunCounters?
 
     init(_ arguments: Arguments, checksReplays: Bool = true) throws {
         self.arguments = arguments
@@ -45,7 +47,7 @@ struct Verification: Sendable {
     @Sendable func checker() throws -> sending TapChecker {
         let registry = hasRegistry ? try arguments.openRegistry(patience: patience) : nil
         let checker = try profile(for: registry).checker(registry: registry)
-        checker.window = window
+        (checker.window, checker.dryRun) = (window, dryRun)
         return checker
     }
 

@@ -1,4 +1,5 @@
 import NTAG424Bolt
+import NTAG424IO
 import NTAG424Profile
 
 extension Option {

@@ -77,7 +77,7 @@ private struct Demo {
 
     private func verify(_ url: String, expecting status: TapStatus) throws {
         for verdict in try profile.checker(registry: registry).check([url]) {
-            var text = VerdictText(isJSON: console.isJSON)
+            var text = VerdictText(console.isJSON ? .json : .text)
             let lead = console.isJSON ? "" : "  \(url)\n    "
             try Descriptor.standardOutput.deliver(lead.utf8 + text.lines([verdict], numbers: [console.isJSON ? 1 : 0]))
             guard verdict.status == status else {

@@ -1,4 +1,5 @@
 import NTAG424Bolt
+import NTAG424IO
 import NTAG424Profile
 
 /// Where each card's label, URL and keys come from. It is read and checked whole before the first card.

@@ -152,14 +152,6 @@ package struct Entry {
 }
 
 extension String {
-    /// Without the spaces around it, the invisible ones that come with pasted text included.
-    package var trimmedOfSpace: String {
-        let isSpace: (Unicode.Scalar) -> Bool = { $0.properties.isWhitespace || $0 == "\u{200B}" || $0 == "\u{FEFF}" }
-        var scalars = self[...].unicodeScalars.drop(while: isSpace)
-        while scalars.last.map(isSpace) == true { scalars.removeLast() }
-        return String(scalars)
-    }
-
     /// Whether this is a link to a service, given where a file or its contents were expected.
     package var resemblesLink: Bool {
         ["http://", "https://", "boltcard://"].contains(where: lowercased().hasPrefix)

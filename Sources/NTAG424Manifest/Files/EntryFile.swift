@@ -53,9 +53,7 @@ package final class EntryFile {
     }
 
     private func begin(_ text: [UInt8], lineField: String?) throws(Flaw) {
-        guard !text.starts(with: "PK\u{3}\u{4}".utf8), !text.starts(with: [0xD0, 0xCF, 0x11, 0xE0]) else {
-            throw FormatFlaw("it is a workbook; save it as CSV")
-        }
+        try FormatFlaw.checkIsText(text)
         let content = text.trimmed
         guard !content.isEmpty else { throw FormatFlaw("it is empty") }
         if content.first == UInt8(ascii: "[") {

@@ -1,4 +1,4 @@
-internal import NTAG424IO
+package import NTAG424IO
 
 /// A CSV or JSON file with a row for each card to program. It is checked whole when it is read.
 ///

@@ -1,4 +1,4 @@
-internal import NTAG424IO
+package import NTAG424IO
 
 package enum CardNames {
     private static let limit: Int = 1_000_000

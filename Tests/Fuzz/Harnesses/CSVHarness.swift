@@ -1,7 +1,6 @@
 import NTAG424IO
-import NTAG424Jobs
 
-/// The input as the file of a verification job, and as a list or an import. Its length chooses the size of chunks.
+/// The input as lines, and as a list or an import. Its length chooses the size of chunks.
 @Sendable func fuzzCSV(_ bytes: [UInt8]) async throws -> Bool {
     let scratch = Scratch()
     let path = try scratch.write("input", bytes)
@@ -9,8 +8,8 @@ import NTAG424Jobs
     try requireRowsSurviveWriting(text)
     // A lone line feed is passed on at once, for a slow pipe's sake, before it could show itself to be UTF-16.
     let chunkSize = bytes.first == 0x0A ? 64 : [1, 2, 3, 5, 64, 4096][bytes.count % 6]
-    let urls = try readLines(path, text: text, batchSize: (chunkSize, [1, 3, .max, .max, .max][bytes.count % 5]))
-    return try await readAsCards(path, bytes, in: scratch) || urls > 0
+    try readLines(path, text: text, batchSize: (chunkSize, [1, 3, .max, .max, .max][bytes.count % 5]))
+    return try await readAsCards(path, bytes, in: scratch)
 }
 
 private func requireRowsSurviveWriting(_ text: [UInt8]) throws {
@@ -22,31 +21,20 @@ private func requireRowsSurviveWriting(_ text: [UInt8]) throws {
     }
 }
 
-/// Holds the streaming reader to a plain split of the whole text, and gives the number of URLs found.
-private func readLines(_ path: String, text: [UInt8], batchSize: (bytes: Int, lines: Int)) throws -> Int {
+/// Holds the streaming reader to a plain split of the whole text.
+private func readLines(_ path: String, text: [UInt8], batchSize: (bytes: Int, lines: Int)) throws {
     let limit = 200
     let unified = text.indices.filter { text[$0] != 0x0A || $0 == 0 || text[$0 - 1] != 0x0D }.map { text[$0] }
     var expected = unified.split(omittingEmptySubsequences: false) { $0 == 0x0A || $0 == 0x0D }.enumerated()
         .map { (number: $0 + 1, text: $1.count > limit ? $1.prefix(limit + 1) : $1.trimmed) }
         .filter { !$0.text.isEmpty }[...]
     var reader = LineReader(try Descriptor(path: path, flags: O_RDONLY), lengthLimit: limit, batchSize: batchSize)
-    var finder = URLFinder(lengthLimit: limit)
-    var (lastNumber, urls) = (0, 0)
-    while var batch = try reader.next() {
+    while let batch = try reader.next() {
         for (line, number) in zip(batch.lines, batch.numbers) {
             let next = expected.popFirst()
             try require(
                 next?.number == number && next?.text == batch.text[line].prefix(limit + 1), "line \(number) differs")
         }
-        let flaws = finder.narrow(&batch)
-        try require(batch.lines.count == batch.numbers.count, "a URL lacks its line number")
-        try require(flaws.keys.allSatisfy(batch.lines.indices.contains), "a flaw belongs to no line")
-        for (line, number) in zip(batch.lines, batch.numbers) {
-            try require(number > lastNumber && line.upperBound <= batch.text.count, "line \(number) is out of place")
-            lastNumber = number
-        }
-        urls += batch.lines.count - flaws.count
     }
     try require(expected.isEmpty, "lines are lost")
-    return urls
 }

@@ -6,6 +6,7 @@ typealias Harness = @Sendable ([UInt8]) async throws -> Bool
 
 /// By the name of their folder in Inputs.
 let harnesses: [String: Harness] = [
+    "job": fuzzJob,
     "url": fuzzURL, "explain": fuzzExplain, "template": fuzzTemplate, "ndef": fuzzNDEF, "settings": fuzzSettings,
     "replies": fuzzReplies, "commands": fuzzCommands, "csv": fuzzCSV, "keys": fuzzKeys, "vectors": fuzzVectors,
     "profile": fuzzProfile,

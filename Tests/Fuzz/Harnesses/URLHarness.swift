@@ -45,7 +45,7 @@ extension TapChecker {
     }
 
     let numbers = job.urls.map { Int(bigEndianBytes: $0.suffix($0.count % 8)) }
-    var (json, text) = (VerdictText(isJSON: true), VerdictText(isJSON: false))
+    var (json, text) = (VerdictText(.json), VerdictText(.text))
     for (verdict, number) in zip(verdicts, numbers) {
         let object = try JSON(parsing: json.lines([verdict], numbers: [number]))
         let expected = JSON([

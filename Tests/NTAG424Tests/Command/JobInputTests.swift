@@ -37,7 +37,7 @@ private let master = Bench.master.exposedHex()
 
     @Test func numbersOfEveryLengthAreSpelledRight() throws {
         let verdict = try Bench().profile.checker(registry: nil).check(["junk"])
-        var (text, random) = (VerdictText(isJSON: true), Seeded(state: 1))
+        var (text, random) = (VerdictText(.json), Seeded(state: 1))
         let powers: [Int] = Array(sequence(first: 1) { $0 * 10 }.prefix(16))
         let edges: [Int] = powers + powers.map { $0 - 1 }
         for number in edges + (0..<2000).map({ Int.random(in: 0...1 << ($0 % 40), using: &random) }) {

@@ -139,18 +139,27 @@ struct Conformance {
         #expect(try user.scratch.text("out") == whole.out)
     }
 
+    private func job(_ file: Descriptor, _ output: Descriptor, journal: JobJournal) throws -> VerificationJob {
+        let input = try TapInput(
+            file, options: InputOptions(), batchSize: VerificationJob.firstBatchSize(hasRegistry: true),
+            notices: TapInput.Notices(note: { _ in }, warn: { _ in }))
+        return VerificationJob(
+            input: input, output: output, spelling: VerdictText(.json), groupSize: 80_000, journal: journal)
+    }
+
     /// Takes the job up to its last commit, and cuts what it then wrote.
     private func dieInTheLastWrite(input path: String) throws {
         let (input, output) = try (
             Descriptor(path: path, flags: O_RDONLY), Descriptor(path: user.scratch["out"], flags: O_RDWR)
         )
         let journal = try JobJournal(
-            name: "j", input: input, output: output, outputPath: "out", isJSON: true, registry: bench.registry,
+            name: "j", input: input, output: output, outputPath: "out", spelling: VerdictText(.json),
+            registry: bench.registry,
             sealer: bench.profile.verifierSealer)
         guard !journal.isFinished else { return }
         var enrolling = bench.profile
         (enrolling.template, enrolling.enrolls) = (nil, true)
-        _ = try VerificationJob(input: input, output: output, isJSON: true, groupSize: 80_000, journal: journal).run(
+        _ = try job(input, output, journal: journal).run(
             makeChecker: { [enrolling, store, address] in enrolling.checker(registry: try store.open(address)) },
             progress: { _ in })
         #expect(ftruncate(output.number, lseek(output.number, 0, SEEK_END) - 50) == 0)
@@ -165,11 +174,12 @@ struct Conformance {
         let output = try Descriptor(path: user.scratch.write("out", ""), flags: O_RDWR)
         let journal = { (keys: Keyring) in
             try JobJournal(
-                name: "j", input: input, output: output, outputPath: "out", isJSON: true, registry: bench.registry,
+                name: "j", input: input, output: output, outputPath: "out", spelling: VerdictText(.json),
+                registry: bench.registry,
                 sealer: Sealer(keys))
         }
-        _ = try VerificationJob(
-            input: input, output: output, isJSON: true, groupSize: 80_000, journal: journal(bench.profile.keys)
+        _ = try job(
+            input, output, journal: journal(bench.profile.keys)
         )
         .run(
             makeChecker: { [profile = bench.profile, store, address] in

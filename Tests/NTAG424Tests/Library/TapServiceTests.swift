@@ -177,7 +177,7 @@ import Testing
         let url = try await tag.tap()
         let checker = bench.profile.checker(registry: hasRegistry ? bench.registry : nil)
         for verdict in try checker.check([url, url, String(url.dropLast(4)) + "0000", "x"]) {
-            var text = VerdictText(isJSON: true)
+            var text = VerdictText(.json)
             let line = text.lines([verdict], numbers: [1])
             let printed = JSON.object(try JSON(parsing: line).members.filter { $0.name != "line" })
             let decoded = try JSONDecoder().decode(Verdict.self, from: Data(line))

@@ -1,0 +1,44 @@
+/// The shapes that a profile's taps may have, for finding them among other text. It parses, and checks no MAC.
+package struct TapShapes: Sendable {
+    /// A shape whose fields all lie in named parameters, so that a URL can be put together from their values.
+    package struct Form: Sendable {
+        package let parameters: [String]
+        /// What stands before each value, and after the last.
+        private let texts: [[UInt8]]
+
+        fileprivate init?(_ template: URLTemplate) {
+            let text = Array(
+                template.description.replacing("{mac_start}", with: "").trimmingPrefix(URLTemplate.textMark).utf8)
+            let brace = UInt8(ascii: "{")
+            var (parameters, texts, end): ([String], [[UInt8]], Int) = ([], [], 0)
+            for token in text.withUnsafeBytes({ Array(URLTokens($0)) }) where text[token.range].contains(brace) {
+                guard let equals = token.equals, !text[token.range.lowerBound..<equals].contains(brace) else {
+                    return nil
+                }
+                parameters.append(String(decoding: text[token.range.lowerBound..<equals], as: UTF8.self))
+                texts.append(Array(text[end...equals]))
+                end = token.range.upperBound
+            }
+            (self.parameters, self.texts) = (parameters, texts + [Array(text[end...])])
+        }
+
+        /// - Parameter values: One for each parameter.
+        package func url(_ values: [[UInt8]]) -> [UInt8] {
+            zip(values, texts.dropFirst()).reduce(into: texts[0]) { $0 += $1.0 + $1.1 }
+        }
+    }
+
+    /// The templates' come first, and then the usual ones.
+    package let forms: [Form]
+    /// Nil stands for the usual shapes, which cards with keys of their own mostly have.
+    private let matchers: [URLMatcher?]
+
+    package init(templates: [URLTemplate]) {
+        matchers = templates.map(URLMatcher.init) + [nil]
+        forms = (templates + Dialects.matchers.joined().map(\.template)).compactMap(Form.init)
+    }
+
+    package func fit(_ text: ArraySlice<UInt8>) -> Bool {
+        text.withUnsafeBytes { url in matchers.contains { (try? TapVerifier.match(url, with: $0)) != nil } }
+    }
+}

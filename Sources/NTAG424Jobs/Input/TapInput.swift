@@ -1,0 +1,158 @@
+package import NTAG424IO
+
+/// Streams the URLs of a job's input, in whichever form it has: lines, CSV, JSON or an access log.
+package struct TapInput {
+    package struct Batch {
+        /// One line for each verdict.
+        package var urls: LineReader.Batch = LineReader.Batch()
+        /// Why there is no URL, by position in the batch.
+        package var flaws: [Int: String] = [:]
+        /// The cells that --keep names, for one line after another.
+        package var kept: [JSON] = []
+    }
+
+    /// Where to say how the input is read.
+    package struct Notices: Sendable {
+        let note: @Sendable (String) -> Void
+        let warn: @Sendable (String) -> Void
+
+        package init(note: @escaping @Sendable (String) -> Void, warn: @escaping @Sendable (String) -> Void) {
+            (self.note, self.warn) = (note, warn)
+        }
+    }
+
+    /// How many rows are parsed at once. The URL's column is chosen from so many.
+    private static let sampleSize: Int = 1000
+
+    package let isRegularFile: Bool
+    /// Lines up to this number have had their verdicts.
+    package var resumesAfter: Int = 0
+    /// How many lines of a log hold no tap.
+    package private(set) var passedOver: Int = 0
+
+    private let options: InputOptions
+    private let notices: Notices
+    private var reader: LineReader
+    private var list: JSONList?
+    private var records: RecordReader
+    private var columns: URLColumns
+    /// Read at once, so that an input that cannot be used is refused before an output is touched.
+    private var first: Batch?
+    private var isLog: Bool = false
+    private var areNamesChecked: Bool = false
+    private var hasWarnedOfEncoding: Bool = false
+
+    /// It waits for the first bytes.
+    package init(_ input: Descriptor, options: InputOptions, batchSize: (bytes: Int, lines: Int), notices: Notices)
+        throws(NTAGError)
+    {
+        (self.options, self.notices, isRegularFile) = (options, notices, input.isRegularFile)
+        reader = LineReader(input, lengthLimit: TapVerifier.lengthLimit, batchSize: batchSize)
+        columns = URLColumns(options: options, notices: notices)
+        do {
+            list = try JSONList(&reader)
+            try FormatFlaw.checkIsText(reader.unread)
+        } catch {
+            throw .inputFailed(error)
+        }
+        records = RecordReader(options: options, form: list == nil ? nil : .list)
+        first = try next()
+    }
+
+    /// The most that the next batch holds.
+    package var batchSize: (bytes: Int, lines: Int) {
+        get { reader.batchSize }
+        set { reader.batchSize = newValue }
+    }
+
+    /// What a resumed job must find again, beside the same bytes. It is empty for lines that are read without options.
+    package var identity: [String] { options.identity + (list == nil ? [] : ["list"]) }
+
+    /// Whatever has arrived, which may be nothing. Nil at the end.
+    package mutating func next() throws(NTAGError) -> Batch? {
+        if first == nil { first = try read() }
+        guard var batch = first.take() else { return nil }
+        let finished = batch.urls.numbers.prefix { $0 <= resumesAfter }.count
+        guard finished > 0 else { return batch }
+        batch.urls.removeFirst(finished)
+        batch.kept.removeFirst(finished * options.kept.count)
+        batch.flaws = Dictionary(batch.flaws.filter { $0.key >= finished }.map { ($0.key - finished, $0.value) }) { $1 }
+        return batch
+    }
+
+    private mutating func read() throws(NTAGError) -> Batch? {
+        do {
+            guard let lines = try list == nil ? reader.next() : list?.next(from: &reader, fillsBatch: isRegularFile)
+            else { return nil }
+            records.load(lines)
+            if !options.namesColumns, !isLog, let plain = records.takePlainLines() { return Batch(urls: plain) }
+            var batch = Batch()
+            while case let sample = records.take(Self.sampleSize), !sample.isEmpty {
+                try study(sample.lazy.map(\.record))
+                for (number, record) in sample { add(record, number: number, to: &batch) }
+            }
+            return batch
+        } catch {
+            throw .inputFailed(error)
+        }
+    }
+
+    /// Learns from the first records what the input is, before any of its taps is spent.
+    private mutating func study(_ sample: some Collection<Record>) throws(FormatFlaw) {
+        guard !areNamesChecked || !columns.isChosen else { return }
+        let rows = sample.compactMap { if case .row(let row) = $0 { row } else { nil } }
+        let lines = sample.compactMap { if case .line(let url, _) = $0 { url } else { nil } }
+        let cells = rows.lazy.flatMap(\.cells)
+        if case .log = records.form { isLog = true }
+        // A header has all the names. Of JSON objects, those without a tap may have others.
+        let hasHeader = if case .table = records.form { !rows.isEmpty } else { false }
+        isLog = isLog || rows.contains(where: \.isRequest)
+        if !areNamesChecked
+            && (hasHeader || lines.contains(where: \.mayHoldMAC) || cells.contains { $0[...].mayHoldMAC })
+        {
+            try columns.checkNames(among: rows.isEmpty ? [Record.lineColumns] : rows.map(\.names))
+            guard !rows.isEmpty || options.columns.pairs.allSatisfy({ $0 == ("url", "url") }) else {
+                throw FormatFlaw("it has no columns for --column to name")
+            }
+            areNamesChecked = true
+        }
+        try columns.choose(from: rows)
+    }
+
+    private mutating func add(_ record: Record, number: Int, to batch: inout Batch) {
+        var (url, kept, flaw): (ArraySlice<UInt8>, [JSON], String?) = ([], [], nil)
+        switch record {
+        case .flaw(let cause):
+            (flaw, kept) = (cause, options.kept.map { _ in .null })
+        case .line(let own, let text):
+            url = own
+            kept = options.kept.map { name in
+                Record.lineColumns.firstIndex(of: name.foldedName).map { String(utf8: $0 == 0 ? own : text) }.orNull
+            }
+        case .row(let row):
+            do { url = try columns.url(of: row) } catch { flaw = error.description }
+            if url.isEmpty && !isLog { flaw = flaw ?? "the row's URL column is empty or missing" }
+            kept = columns.kept(of: row)
+        }
+        guard !isLog || flaw != nil || url.mayHoldMAC else {
+            passedOver += 1
+            return
+        }
+        if let flaw { batch.flaws[batch.urls.lines.count] = flaw }
+        batch.urls.append(flaw == nil ? url : [], number: number)
+        batch.kept += kept
+        for case .string(let text) in kept where !hasWarnedOfEncoding && text.unicodeScalars.contains("\u{FFFD}") {
+            notices.warn(
+                "line \(number) is not UTF-8, so characters in kept cells are replaced; save the input as UTF-8")
+            hasWarnedOfEncoding = true
+        }
+    }
+}
+
+extension NTAGError {
+    static func inputFailed(_ cause: any Error) -> NTAGError {
+        NTAGError(
+            .badFile, cause is FormatFlaw ? "the input cannot be used: \(cause)" : "cannot read the input: \(cause)",
+            hint: "give --input a file of URLs, CSV, JSON or an access log; only taps with a verdict have been spent")
+    }
+}

@@ -1,0 +1,49 @@
+internal import NTAG424IO
+
+/// What can be told of a line or a cell without a template.
+extension ArraySlice<UInt8> {
+    /// Spaces that do not show: no-break, narrow, of zero width, and the byte order mark of a file that was appended.
+    private static let padding: [[UInt8]] = ["\u{A0}", "\u{202F}", "\u{200B}", "\u{FEFF}"].map { [UInt8]($0.utf8) }
+    private static let macDigits: Int = 16
+
+    var withoutPadding: ArraySlice<UInt8> {
+        var rest = trimmed
+        while rest.first ?? 0 > 0x7F, let space = Self.padding.first(where: rest.starts) {
+            rest = rest.dropFirst(space.count).trimmed
+        }
+        while rest.last ?? 0 > 0x7F, let space = Self.padding.first(where: { rest.suffix($0.count) == $0[...] }) {
+            rest = rest.dropLast(space.count).trimmed
+        }
+        return rest
+    }
+
+    /// Whether it has as many hex digits in a row as a MAC. Every tap has.
+    var mayHoldMAC: Bool {
+        var run = 0
+        return contains { byte in
+            run = Hex.value(of: byte) == nil ? 0 : run + 1
+            return run == Self.macDigits
+        }
+    }
+
+    var resemblesTap: Bool { mayHoldMAC && contains { $0 == UInt8(ascii: "/") || $0 == UInt8(ascii: "=") } }
+
+    /// Whether it starts as a URL, a path or a query does.
+    var resemblesURL: Bool {
+        first == UInt8(ascii: "/") || first == UInt8(ascii: "?")
+            || drop { $0.asciiUppercased &- 0x41 < 26 }.starts(with: "://".utf8)
+    }
+
+    /// The target of the first HTTP request line in it, such as `GET /t?… HTTP/1.1`. A log's referrer comes later.
+    var requestTarget: ArraySlice<UInt8>? {
+        let version = " HTTP/".utf8
+        guard let end = indices.first(where: { self[$0] == 0x20 && self[$0...].starts(with: version) }),
+            let space = self[..<end].lastIndex(of: 0x20),
+            (0x41...0x5A).contains(self[..<space].last ?? 0)
+        else { return nil }
+        return self[space + 1..<end]
+    }
+
+    /// The URL in a cell, which may hold a log's request.
+    var url: ArraySlice<UInt8> { requestTarget ?? withoutPadding }
+}
