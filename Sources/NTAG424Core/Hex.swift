@@ -74,9 +74,34 @@ package enum Hex {
         return isHex ? bytes : nil
     }
 
-    /// As people paste it: spaces and colons may stand between the digits.
+    /// As people paste it; see `digits(inSpaced:)`.
     package static func decode(spaced text: String) -> [UInt8]? {
-        decode(text.utf8.filter { !$0.isASCIISpace && $0 != UInt8(ascii: ":") })
+        decode(text.utf8) ?? digits(inSpaced: text).flatMap { decode($0) }
+    }
+
+    /// The digits of hex with spaces, colons or hyphens in it. Whole bytes may follow `0x`, or PostgreSQL's `\x`, and
+    /// commas may then separate them. Nil if the text holds anything else.
+    package static func digits(inSpaced text: String) -> [UInt8]? {
+        let isList = text.utf8.contains(UInt8(ascii: ","))
+        var digits: [UInt8] = []
+        for group in text.split(whereSeparator: { $0.isWhitespace || $0 == ":" || $0 == "-" || $0 == "," }) {
+            let hasPrefix = ["0x", "0X", "\\x"].contains(where: group.hasPrefix)
+            let own = group.utf8.dropFirst(hasPrefix ? 2 : 0)
+            guard hasPrefix ? own.count.isMultiple(of: 2) : !isList, own.allSatisfy({ value(of: $0) != nil }) else {
+                return nil
+            }
+            digits += own
+        }
+        return digits
+    }
+
+    /// Whether the text is a key in base64. Without padding only the lengths of 16 and 32 bytes count, since hex with a
+    /// slip in it is base64 too.
+    package static func isBase64Key(_ text: String) -> Bool {
+        let body = text.prefix { $0.isASCII && ($0.isLetter || $0.isNumber || "+/-_".contains($0)) }
+        let padding = text[body.endIndex...]
+        guard padding.isEmpty else { return body.count >= 22 && ["=", "=="].contains(padding) }
+        return [22, 43].contains(body.count) && digits(inSpaced: text) == nil
     }
 
     package static func decode(_ text: some StringProtocol) -> [UInt8]? {

@@ -13,9 +13,9 @@ public struct UID: Hashable, Comparable, Sendable, CustomStringConvertible {
         number = UInt64(bigEndianBytes: bytes)
     }
 
-    /// Reads 14 hex digits, which colons, hyphens or spaces may separate.
+    /// Reads 14 hex digits, which colons, hyphens or spaces may separate and `0x` may precede.
     public init?(_ text: String) {
-        guard let bytes = Hex.decode(text.utf8.filter { !":- ".utf8.contains($0) }) else { return nil }
+        guard let bytes = Hex.decode(spaced: text) else { return nil }
         self.init(bytes: bytes)
     }
 

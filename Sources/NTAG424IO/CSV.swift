@@ -7,10 +7,13 @@ package enum CSV {
     /// Reads one row after another. A quoted cell may hold separators, doubled quotes and line breaks.
     package struct Rows {
         private var rest: ArraySlice<UInt8>
-        private let separator: UInt8
+        package let separator: UInt8
         private let lengthLimit: Int
         /// The line on which the last row began, from 1.
         package private(set) var line: Int = 0
+        /// Whether the last row has a quoted cell that is more likely the text between two quotes which have nothing to do
+        /// with each other, such as ditto marks. It is read as a quoted cell all the same.
+        package private(set) var hasStrayQuote: Bool = false
         private var nextLine: Int = 1
         private var rowStart: Int = 0
 
@@ -22,7 +25,7 @@ package enum CSV {
 
         package mutating func next() throws(FormatFlaw) -> [[UInt8]]? {
             guard !rest.isEmpty else { return nil }
-            line = nextLine
+            (line, hasStrayQuote) = (nextLine, false)
             rowStart = rest.startIndex
             var cells: [[UInt8]] = []
             while true {
@@ -59,6 +62,7 @@ package enum CSV {
             // A spreadsheet keeps digits as text in the form ="0412".
             if rest.starts(with: [UInt8(ascii: "="), quote]) { rest = rest.dropFirst() }
             var cell: [UInt8] = []
+            let start = rest
             while rest.first == quote {
                 guard let close = rest.dropFirst().firstIndex(of: quote) else {
                     throw FormatFlaw("line \(line) opens a quote that is never closed")
@@ -71,8 +75,19 @@ package enum CSV {
             }
             let bare = rest.prefix { [separator] in $0 != separator && $0 != 0x0A && $0 != 0x0D }
             try checkLength(upTo: bare.endIndex)
+            if start.first == quote, isStray(start[..<rest.startIndex].dropFirst().dropLast(), before: bare) {
+                hasStrayQuote = true
+            }
             rest = rest[bare.endIndex...]
             return Array((cell + bare).trimmed)
+        }
+
+        /// Each quote would be a cell of its own; or they span lines, and one of them is out of place.
+        private func isStray(_ quoted: ArraySlice<UInt8>, before bare: ArraySlice<UInt8>) -> Bool {
+            let (first, last) = (quoted.first { $0 != 0x20 }, quoted.last { $0 != 0x20 })
+            let ends: [UInt8?] = [separator, 0x0A, 0x0D]
+            if ends.contains(first) && ends.contains(last) { return true }
+            return (first == separator || !bare.trimmed.isEmpty) && quoted.contains { $0 == 0x0A || $0 == 0x0D }
         }
     }
 

@@ -29,6 +29,8 @@ public struct Manifest {
     package var requestedState: CardState?
     /// The imported file's names for our fields.
     package var columns: ColumnMap = .none
+    /// What the operator has said of the imported keys.
+    package var keyOptions: KeyOptions = .none
     /// The cards that an export holds.
     package var filter: CardFilter = CardFilter()
 

@@ -15,7 +15,7 @@ extension IssuedKeys {
     func formerKeys(of card: CardRecord) throws(NTAGError) -> FormerKeys? {
         guard let sealed = try registry.sealedFormerKeys(of: card.uid) else { return nil }
         let count = KeySlot.allCases.count
-        return sealer.open(Array(sealed.dropFirst(count)), uid: card.uid, generation: card.generation).map {
+        return sealer.open(Array(sealed.dropFirst(count)), uid: card.uid, generation: card.generation)?.whole.map {
             FormerKeys(keys: $0, versions: Array(sealed.prefix(count)))
         }
     }

@@ -6,7 +6,7 @@ extension IssuedKeys {
         var (foreign, following): (UID?, UID?) = (nil, nil)
         for card in cards where foreign == nil || following == nil {
             let issue = try registry.issue(of: card.uid, generation: card.generation)
-            if (try? keys(of: card)) == nil {
+            if (try? knownKeys(of: card)) == nil {
                 foreign = foreign ?? card.uid
             } else if issue?.template == nil && issue?.sealedKeys == nil {
                 following = following ?? card.uid

@@ -40,19 +40,27 @@ package struct IssuedKeys {
             uid: card.uid)
     }
 
-    /// - Parameter set: Derives the keys unless they are stored. Nil stands for the card's set, or else the current one.
+    /// All five of a card's present keys. It throws if the card was imported without some.
+    package func keys(of card: CardRecord) throws(NTAGError) -> CardKeys { try knownKeys(of: card).all(of: card.uid) }
+
+    /// The same for any generation.
     package func keys(of uid: UID, generation: UInt32, in set: KeySet? = nil) throws(NTAGError) -> CardKeys {
-        try keys(of: uid, generation: generation, in: set, given: (registry.card(uid), registry.issues(of: uid)))
+        try knownKeys(of: uid, generation: generation, in: set).all(of: uid)
+    }
+
+    /// - Parameter set: Derives the keys unless they are stored. Nil stands for the card's set, or else the current one.
+    package func knownKeys(of uid: UID, generation: UInt32, in set: KeySet? = nil) throws(NTAGError) -> KnownKeys {
+        try knownKeys(of: uid, generation: generation, in: set, given: (registry.card(uid), registry.issues(of: uid)))
     }
 
     /// A card's present keys, checked against the record so that an edited profile cannot hand out wrong ones.
-    package func keys(of card: CardRecord) throws(NTAGError) -> CardKeys {
-        try keys(of: card, issues: registry.issues(of: card.uid))
+    package func knownKeys(of card: CardRecord) throws(NTAGError) -> KnownKeys {
+        try knownKeys(of: card, issues: registry.issues(of: card.uid))
     }
 
     /// The same for a caller that has read the card's issues.
-    package func keys(of card: CardRecord, issues: [StoredIssue]) throws(NTAGError) -> CardKeys {
-        let keys = try keys(of: card.uid, generation: card.generation, given: (card, issues))
+    package func knownKeys(of card: CardRecord, issues: [StoredIssue]) throws(NTAGError) -> KnownKeys {
+        let keys = try knownKeys(of: card.uid, generation: card.generation, given: (card, issues))
         guard card.keyID == nil || card.keyID == keys.keyID else {
             throw NTAGError(
                 .wrongMasterKey, "card \(card.uid) is on record with other keys than this profile gives",
@@ -61,8 +69,8 @@ package struct IssuedKeys {
         return keys
     }
 
-    package func keys(of uid: UID, generation: UInt32, in chosen: KeySet? = nil, given history: Registry.History)
-        throws(NTAGError) -> CardKeys
+    package func knownKeys(of uid: UID, generation: UInt32, in chosen: KeySet? = nil, given history: Registry.History)
+        throws(NTAGError) -> KnownKeys
     {
         let issue = history.issues.first { $0.generation == generation }
         if let stored = issue?.keys(under: sealer) { return stored }
@@ -74,13 +82,13 @@ package struct IssuedKeys {
                 .wrongMasterKey, "the stored keys of card \(uid) do not open under this master key",
                 hint: "use the profile that stored them, or restore the registry if it is damaged", uid: uid)
         }
-        return derived
+        return KnownKeys(derived)
     }
 
     /// The stored keys that open here: of one card, or of all for a card that hides its UID.
-    func storedKeys(of uid: UID?) throws(NTAGError) -> [CardKeys] {
+    func storedKeys(of uid: UID?) throws(NTAGError) -> [KnownKeys] {
         if let uid { return try registry.issues(of: uid).compactMap { $0.keys(under: sealer) } }
-        var (keys, page): ([CardKeys], [StoredIssue]) = ([], [])
+        var (keys, page): ([KnownKeys], [StoredIssue]) = ([], [])
         repeat {
             page = try registry.issues(after: page.last?.uid)
             keys += page.compactMap { $0.keys(under: sealer) }
@@ -95,4 +103,22 @@ package struct IssuedKeys {
 
     /// What belongs to one card is sealed under its own set, so that a workbench needs no other.
     func sealer(for card: CardRecord) -> Sealer { set(named: card.keyset)?.keys.sealer ?? sealer }
+}
+
+extension KnownKeys {
+    /// For work that needs every key of the card.
+    package func all(of uid: UID) throws(NTAGError) -> CardKeys {
+        guard let whole else { throw lack(of: uid) }
+        return whole
+    }
+
+    func lack(of uid: UID) -> NTAGError {
+        NTAGError(
+            .unknownKeys,
+            "this needs all five keys, and the registry lacks \(missing.map(\.description).joined(separator: ", ")) of card \(uid)",
+            hint:
+                "nothing was changed; get \(missing.fieldNames) from whoever programmed the card, and import them with "
+                + "the others, or give all five to \(command: "`ntag424 wipe --keys FILE`", library: "a `Wiper`")",
+            uid: uid)
+    }
 }

@@ -184,9 +184,10 @@ extension Programmer {
             )
         }
         guard let keys = order.keys else { return warnings }
-        if [.master, .key1, .key2].contains(where: { keys[$0] == .factory }) {
+        if [keys[.master], keys.metaKey, keys.fileKey].contains(.factory) {
             warnings.append(
-                "key 0, 1 or 2 is all zeros, as on a new card, so anyone can rewrite, read or forge this card")
+                "key 0, \(keys.roles.meta.rawValue) or \(keys.roles.file.rawValue) is all zeros, as on a new card, so anyone can rewrite, read or forge this card"
+            )
         }
         if let other = try issuedKeys.registry.holder(ofKeys: issuedKeys.fingerprint(of: keys)), other != card.uid {
             warnings.append("card \(other) was given the same keys, so whoever can wipe or forge one can do so to both")

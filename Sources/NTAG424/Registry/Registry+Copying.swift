@@ -69,7 +69,8 @@ extension Registry {
         let imports = cards.sorted { $0.key < $1.key }.map { uid, card in
             guard let own = known[uid] else { return CardImport(card, statesGeneration: true) }
             var card = card
-            card.issues.removeAll { issue in own.issues.contains { $0.generation == issue.generation } }
+            let isSameIssue = own.record.generation == card.record.generation && own.record.keyID == card.record.keyID
+            card.issues.removeAll { !own.issues.gain(from: $0, sharing: isSameIssue ? own.record.generation : nil) }
             let since = own.events.filter { $0.time > card.events.last?.time ?? .min }.map(\.kind)
             let hasOtherKeys =
                 own.record.keyID != nil && card.record.keyID != nil && own.record.keyID != card.record.keyID

@@ -1,7 +1,7 @@
 /// One card as a file or a backup has it, with its generation and MAC key worked out.
 package struct CardImport {
     /// Its issues are those that the registry lacks. One may replace an issue of the same generation that has no stored
-    /// keys.
+    /// keys, or only some.
     package let card: FullRecord
     /// Whether the file states the generation, as our own exports do. Another tool's list does not.
     package let statesGeneration: Bool

@@ -39,8 +39,11 @@ extension Registry {
         for card in cards {
             let issue = try issue(of: card.uid, generation: card.generation)
             let stored = source.sealer.flatMap { issue?.keys(under: $0) }
-            let keys = if let stored { stored } else { try source.keys(for: card.uid, generation: card.generation) }
-            if card.keyID == nil || card.keyID == keys.keyID { return }
+            let keyID =
+                if let stored { stored.keyID } else {
+                    try source.keys(for: card.uid, generation: card.generation).keyID
+                }
+            if card.keyID == nil || card.keyID == keyID { return }
         }
         guard let uid = cards.first?.uid else { return }
         throw NTAGError(

@@ -47,7 +47,9 @@ extension Registry {
 
     private func add(_ issues: [StoredIssue], to known: [UID: FullRecord], keys: [any TapKeySource]) throws(NTAGError) {
         let replaced = issues.compactMap { issue in
-            known[issue.uid]?.issues.first { $0.generation == issue.generation && $0.sealedKeys == nil }
+            known[issue.uid]?.issues.first {
+                $0.generation == issue.generation && ($0.sealedKeys == nil || $0.lacksKeys)
+            }
         }
         // A row or link that has gone to one card here cannot also be the source of another.
         var used = Set(try store.issues(from: Set(issues.compactMap(\.source))).compactMap(\.source))

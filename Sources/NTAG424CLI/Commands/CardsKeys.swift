@@ -34,13 +34,13 @@ extension Command {
             }
             guard let generation = chosen ?? record?.generation else { throw NTAGError.unknownCard(uid) }
             let keys =
-                if let record, chosen == nil { try issuedKeys.keys(of: record) } else {
-                    try issuedKeys.keys(of: uid, generation: generation, in: set)
+                if let record, chosen == nil { try issuedKeys.knownKeys(of: record) } else {
+                    try issuedKeys.knownKeys(of: uid, generation: generation, in: set)
                 }
             if profile.sets.count > 1, set == nil, record?.generation != generation {
                 console.warn("that generation may be of another key set than these keys; --keyset names it")
             }
-            let code = arguments.has(.qr) ? try WipeCode(keys, uid: uid).code : nil
+            let code = arguments.has(.qr) ? try WipeCode(keys.all(of: uid), uid: uid).code : nil
             if var released = record {
                 released.generation = generation
                 if let warning = registry.logRelease(ofKeys: [released], as: "cards keys") { console.warn(warning) }
@@ -49,8 +49,9 @@ extension Command {
                 try console.write(code)
             } else {
                 try console.emit(
-                    .object(JSON(["uid": uid, "generation": generation]).members + keys.exposedMembers),
-                    KeySlot.allCases.map { "k\($0.rawValue)  \(keys[$0].exposedHex())" })
+                    .object(
+                        JSON(["uid": uid, "generation": generation]).members + keys.exposedMembers + keys.roles.members),
+                    KeySlot.allCases.map { "\($0.fieldName)  \(keys[$0]?.exposedHex() ?? "unknown")" })
             }
             return 0
         })

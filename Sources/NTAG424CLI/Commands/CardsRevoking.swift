@@ -25,9 +25,9 @@ extension Command {
                 let (console, lnbits, columns) = (
                     arguments.console, try arguments.lnbits(), try ColumnMap(arguments.all(.column))
                 )
-                let names =
-                    try arguments.operands
-                    + (arguments[.names].map { try CardNames.read(path: $0, columns: columns) } ?? [])
+                let input = try arguments[.names].map { try CardNames.read(path: $0, columns: columns) }
+                for warning in input?.warnings ?? [] { console.warn(warning) }
+                let names = arguments.operands + (input?.names ?? [])
                 guard !names.isEmpty else { throw arguments.misuse("give a CARD or --input") }
                 let registry = try arguments.existingRegistry()
                 let uids = try registry.resolve(names)

@@ -7,6 +7,8 @@ extension Option {
     fileprivate static let importedState: Option = Option(
         "state", "S", choices: Option.state.choices,
         help: "The state of the cards; pending keeps their taps refused (active)")
+    fileprivate static let sharedMetaKey: Option = Option(
+        "meta-key", "KEY", help: "The key of the PICC data, for a file that leaves it out")
     fileprivate static let format: Option = Option(
         "format", "F", choices: Manifest.Format.allCases.map(\.rawValue),
         help: "csv, json, bolt-wipe or lnbits (json with --json or for a .json file, else csv)")
@@ -17,25 +19,36 @@ extension Option {
 extension Command {
     static let importCards: Command = Command(
         name: "import", operands: "FILE", operandCount: 1...1,
-        summary: "Add cards from LNbits' card list, Bolt JSON, an export or a vendor's sheet",
+        summary: "Add cards from another tool's keys, an export or a vendor's sheet",
         discussion: """
-            It takes the whole file or nothing, and never lowers a counter or a generation. With --keyset, a row needs
-            only a UID.
+            It takes the whole file or nothing, and never lowers a counter or a generation. A row needs a UID and the two
+            keys of its taps; with --keyset, only a UID.
             """,
-        options: [.uid, .keyset, .column, .importedState, .reason, .masterKey] + Option.store,
+        options: [.uid, .keyset, .column, .importedState, .metaSlot, .fileSlot, .sharedMetaKey, .reason, .masterKey]
+            + Option.store,
         example: "ntag424 cards import lnbits-cards.json",
         action: .run { arguments in
             let uid = try arguments[.uid].map(arguments.uid)
             let (columns, state) = try (ColumnMap(arguments.all(.column)), arguments.cardState())
-            let profile = try arguments.profile(needsMasterKey: true)
+            let keyOptions = try KeyOptions(
+                metaSlot: arguments.slot(.metaSlot), fileSlot: arguments.slot(.fileSlot),
+                metaKey: arguments.key(.sharedMetaKey, AESKey.init(hex:)))
+            // Here --meta-key is the imported cards', and not the profile's.
+            let profile = try arguments.without(.sharedMetaKey).profile(needsMasterKey: true)
             var manifest = try arguments.manifest(of: profile, arguments.openRegistry())
             (manifest.requestedKeyset, manifest.requestedState, manifest.columns) = (arguments[.keyset], state, columns)
+            manifest.keyOptions = keyOptions
             var count = 0
             let warnings = try manifest.importCards(path: arguments.operands[0], uid: uid) {
                 count += $0.count
                 arguments.console.live("\(count) read")
             }
             for warning in warnings { arguments.console.warn(warning) }
+            guard count > 0 else {
+                throw NTAGError(
+                    .badFile, "\(arguments.operands[0]) holds no card",
+                    hint: "nothing was imported; put a row for each card below the header")
+            }
             try arguments.console.emit(JSON(["status": "ok", "imported": count]), ["Cards imported: \(count)"])
             return 0
         })

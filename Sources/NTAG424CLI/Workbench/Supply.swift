@@ -36,6 +36,7 @@ enum Supply: Sendable {
         if !list.ignoredColumns.isEmpty {
             arguments.console.warn("these columns are ignored: \(list.ignoredColumns.joined(separator: ", "))")
         }
+        for warning in list.warnings { arguments.console.warn(warning) }
         if let label = list.repeatedLabel {
             arguments.console.warn("several rows have the label \"\(label.prefix(100))\"")
         }

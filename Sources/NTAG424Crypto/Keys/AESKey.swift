@@ -5,7 +5,7 @@ public struct AESKey: Equatable, Sendable, CustomStringConvertible, CustomReflec
 
     let secret: SecretBytes
 
-    /// Reads 32 hex digits in either case.
+    /// Reads 32 hex digits in either case, which colons, hyphens or spaces may separate and `0x` may precede.
     public init(hex: String) throws(NTAGError) {
         secret = try SecretBytes(hex: hex, sizes: Block.size...Block.size)
     }

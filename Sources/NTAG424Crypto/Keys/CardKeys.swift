@@ -68,13 +68,19 @@ public struct CardKeys: Equatable, Sendable {
     package var metaKey: AESKey { self[roles.meta] }
     package var fileKey: AESKey { self[roles.file] }
 
+    /// The same key in each slot, with other roles.
+    package func with(_ roles: KeyRoles) -> CardKeys {
+        var keys = self
+        keys.roles = roles
+        return keys
+    }
+
     /// Moves keys 1 and 2 to the slots of their roles. Keys 3 and 4 take the other two, in order.
     func placed(in roles: KeyRoles) -> CardKeys {
-        var placed = self
+        var placed = with(roles)
         for (slot, key) in zip([roles.meta, roles.file] + roles.spares, keys.dropFirst()) {
             placed[slot] = key
         }
-        placed.roles = roles
         return placed
     }
 }

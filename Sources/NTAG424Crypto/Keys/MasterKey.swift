@@ -4,7 +4,7 @@
 public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomReflectable {
     let secret: SecretBytes
 
-    /// Reads 16 to 64 bytes of hex. Only the sdm-backend schemes take more than 16.
+    /// Reads 16 to 64 bytes of hex, written as for an ``AESKey``. Only the sdm-backend schemes take more than 16.
     public init(hex: String) throws(NTAGError) {
         secret = try SecretBytes(hex: hex, sizes: Block.size...64)
     }

@@ -68,19 +68,45 @@ package struct Sealer: Sendable {
         SystemCrypto.hmacSHA256(key: fingerprintKey, secret).withBytes { Array($0) }
     }
 
-    /// The result opens only for the same card and generation, so a row cannot be moved to another.
     package func seal(_ keys: CardKeys, uid: UID, generation: UInt32) -> [UInt8] {
-        var plaintext = KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes }
+        seal(KnownKeys(keys), uid: uid, generation: generation)
+    }
+
+    /// The result opens only for the same card and generation, so a row cannot be moved to another.
+    ///
+    /// The plaintext is the known keys in the order of their slots. Unless they are five with the usual roles, three bytes
+    /// follow: a bit for each missing slot, the meta key's slot and the file key's.
+    package func seal(_ keys: KnownKeys, uid: UID, generation: UInt32) -> [UInt8] {
+        let isUsual = keys.missing.isEmpty && keys.roles == .standard
+        let missingBits: UInt8 = keys.missing.reduce(0) { $0 | 1 << $1.rawValue }
+        var plaintext =
+            KeySlot.allCases.flatMap { keys[$0]?.exposedBlock.bytes ?? [] }
+            + (isUsual ? [] : [missingBits, keys.roles.meta.rawValue, keys.roles.file.rawValue])
         defer { plaintext.wipe() }
         return seal(plaintext, context: Self.context("", uid, generation))
     }
 
-    package func open(_ sealed: [UInt8], uid: UID, generation: UInt32) -> CardKeys? {
-        guard var plaintext = open(sealed, context: Self.context("", uid, generation)),
-            plaintext.count == KeySlot.allCases.count * Block.size
-        else { return nil }
+    package func open(_ sealed: [UInt8], uid: UID, generation: UInt32) -> KnownKeys? {
+        guard var plaintext = open(sealed, context: Self.context("", uid, generation)) else { return nil }
         defer { plaintext.wipe() }
-        return CardKeys { AESKey(Block(plaintext[($0.index * Block.size)...])) }
+        var (slots, roles) = (KeySlot.allCases, KeyRoles.standard)
+        let trailer = Array(plaintext.suffix(plaintext.count % Block.size))
+        if !trailer.isEmpty {
+            guard trailer.count == 3, let meta = KeySlot(rawValue: trailer[1]),
+                let file = KeySlot(rawValue: trailer[2]),
+                let stated = try? KeyRoles(meta: meta, file: file)
+            else { return nil }
+            (slots, roles) = (slots.filter { trailer[0] & 1 << $0.rawValue == 0 }, stated)
+        }
+        guard plaintext.count / Block.size == slots.count else { return nil }
+        return KnownKeys(roles: roles) { slot in
+            slots.firstIndex(of: slot).map { AESKey(Block(plaintext[($0 * Block.size)...])) }
+        }
+    }
+
+    /// Whether a card's sealed keys are fewer than five. Their size tells that without the master key.
+    package static func lacksKeys(in sealed: [UInt8]) -> Bool {
+        sealed.count < nonceSize + KeySlot.allCases.count * Block.size + tagSize
     }
 
     /// Ties a value to its purpose and to one issue of one card.

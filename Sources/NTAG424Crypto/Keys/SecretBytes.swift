@@ -17,17 +17,25 @@ final class SecretBytes: Equatable, CustomReflectable, @unchecked Sendable {
 
     /// The message never repeats the text, which may be a key with one slip in it.
     convenience init(hex text: String, sizes: ClosedRange<Int>) throws(NTAGError) {
-        guard var bytes = Hex.decode(text), sizes.contains(bytes.count) else {
+        // Two keys on two lines must not pass for one long key.
+        guard !text.split(whereSeparator: \.isNewline).dropFirst().contains(where: { !$0.allSatisfy(\.isWhitespace) })
+        else {
+            throw NTAGError(.badKey, "the key has several lines", hint: "give one key, on one line")
+        }
+        guard var bytes = Hex.decode(spaced: text), sizes.contains(bytes.count) else {
+            guard !Hex.isBase64Key(text) else {
+                throw NTAGError(
+                    .badKey, "the key is in base64, and not in hex",
+                    hint: "convert it, for example with `base64 -d | xxd -p -c 64`")
+            }
             let wanted =
                 sizes.count == 1
                 ? "\(2 * sizes.lowerBound)" : "an even number from \(2 * sizes.lowerBound) to \(2 * sizes.upperBound)"
-            let isHex = text.utf8.allSatisfy { Hex.value(of: $0) != nil }
             throw NTAGError(
                 .badKey,
-                isHex
-                    ? "the key has \(text.utf8.count) hex digits, not \(wanted)"
-                    : "the key holds characters that are no hex digits",
-                hint: "write the key as hex digits alone, usually 32, with no prefix or separator")
+                Hex.digits(inSpaced: text).map { "the key has \($0.count) hex digits, not \(wanted)" }
+                    ?? "the key holds characters that are no hex digits",
+                hint: "write the key as hex digits, usually 32; spaces or colons may stand between them")
         }
         defer { bytes.wipe() }
         self.init(bytes)

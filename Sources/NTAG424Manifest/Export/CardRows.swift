@@ -29,14 +29,27 @@ extension CardEvent {
     }
 }
 
+extension KnownKeys {
+    /// `k0` to `k4`, in the clear. A missing one is null.
+    package var exposedMembers: [JSON.Member] {
+        KeySlot.allCases.map { JSON.Member($0.fieldName, self[$0]?.exposedHex().json ?? .null) }
+    }
+}
+
+extension KeyRoles {
+    /// `meta_slot` and `file_slot`, unless they are the usual ones.
+    package var members: [JSON.Member] {
+        self == .standard ? [] : JSON(["meta_slot": meta.index, "file_slot": file.index]).members
+    }
+}
+
 extension CardKeys {
     /// `k0` to `k4`, in the clear.
-    package var exposedMembers: [JSON.Member] {
-        KeySlot.allCases.map { JSON.Member("k\($0.rawValue)", self[$0].exposedHex().json) }
-    }
+    package var exposedMembers: [JSON.Member] { KnownKeys(self).exposedMembers }
 
     /// A row of the format `bolt-wipe`, with the keys in the clear.
     package func wipeJSON(uid: UID) -> String {
-        JSON.object(JSON(["action": "wipe"]).members + exposedMembers + JSON(["uid": uid, "version": 1]).members).text
+        let end = JSON(["uid": uid, "version": 1]).members + roles.members
+        return JSON.object(JSON(["action": "wipe"]).members + exposedMembers + end).text
     }
 }

@@ -25,44 +25,53 @@ extension Manifest {
             + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : [])
             + [
                 "keyset", "issued_at", "last_tap_at", "taps", "replays", "read_limit",
-                withKeys ? "file_data" : "sealed_options",
             ]
+            + (withKeys ? ["file_data", "meta_slot", "file_slot"] : ["sealed_options"])
         let retired = try registry.keysets().filter(\.isRetired).map(\.name)
         let (isArray, hasKeys) = ((format == .json || format == .lnbits) && !asLines, withKeys || format.needsKeys)
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
         var (count, unlikeLNbits, revoked, inRetiredSets) = (0, 0, 0, 0)
-        var unrecorded: String?
+        var (unrecorded, leftOut): (String?, [UID]) = (nil, [])
         try registry.forEachFullPage(of: filter) { page in
             revoked += page.count { $0.record.state == .revoked }
-            let cards = page.filter { format.holds($0.record.state) }
-            for card in cards {
+            var written: [CardRecord] = []
+            for card in page where format.holds(card.record.state) {
                 let record = card.record
+                let keys = hasKeys ? try requireKeys().knownKeys(of: record, issues: card.issues) : nil
+                guard keys?.missing.contains(where: format.neededKeys.contains) != true else {
+                    leftOut.append(record.uid)
+                    continue
+                }
                 if retired.contains(record.keyset) && record.isActive(onDerivedKeysAmong: card.issues) {
                     inRetiredSets += 1
                 }
-                let keys = hasKeys ? try requireKeys().keys(of: record, issues: card.issues) : nil
                 let summary = summary(of: card, keys: keys)
                 let line: String
-                switch format {
-                case .csv: line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
-                case .json: line = JSON.object(summary.members + Self.history(of: card, retired: retired).members).text
-                case .boltWipe: line = (keys ?? .factory).wipeJSON(uid: record.uid)
-                case .lnbits:
-                    line = try Self.lnbits(record, url: url(of: record, issues: card.issues), keys: keys ?? .factory)
-                        .text
-                    if keys?[.key3] != keys?[.key1] || keys?[.key4] != keys?[.key2] { unlikeLNbits += 1 }
+                switch (format, keys) {
+                case (.boltWipe, let keys?): line = try keys.all(of: record.uid).wipeJSON(uid: record.uid)
+                case (.lnbits, let keys?):
+                    line = try Self.lnbits(record, url: url(of: record, issues: card.issues), keys: keys).text
+                    if keys[.key3] != keys[.key1] || keys[.key4] != keys[.key2] { unlikeLNbits += 1 }
+                case (.csv, _): line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
+                default: line = JSON.object(summary.members + Self.history(of: card, retired: retired).members).text
                 }
                 text += (isArray ? (count == 0 ? "\n" : ",\n") + line : line + "\n").utf8
                 count += 1
+                written.append(record)
             }
             if hasKeys && unrecorded == nil {
-                unrecorded = registry.logRelease(ofKeys: cards.map(\.record), as: "export")
+                unrecorded = registry.logRelease(ofKeys: written, as: "export")
             }
             try write(text)
             text = []
         }
         try write(text + (isArray ? "\n]\n" : "").utf8)
         var warnings = format == .lnbits ? Self.lnbitsWarnings(revoked: revoked, withSpares: unlikeLNbits) : []
+        if let example = leftOut.first {
+            warnings.append(
+                "\(leftOut.count) of the cards, such as \(example), are left out, since they lack keys that a reader of this "
+                    + "format would take for zeros; `ntag424 cards keys` tells which")
+        }
         if inRetiredSets > 0 && [.csv, .lnbits].contains(format) {
             warnings.append(
                 "only JSON says that a key set is retired, so these cards of one look active: \(inRetiredSets)")
@@ -91,14 +100,15 @@ extension Manifest {
     }
 
     /// File data may be secret, so it is in the clear only where the keys are.
-    private func summary(of card: FullRecord, keys: CardKeys?) -> JSON {
+    private func summary(of card: FullRecord, keys: KnownKeys?) -> JSON {
         let options = card.sealedOptions.flatMap { issuedKeys?.open(options: $0, of: card.record) }
         let fields = JSON([
             "url": url(of: card.record, issues: card.issues).orNull, "key_id": card.record.keyID.map(Self.spell).orNull,
             "read_limit": options?.readLimit, "file_data": keys == nil ? nil : options?.fileData?.hex,
             "sealed_options": keys == nil ? card.sealedOptions?.hex : nil,
         ])
-        return .object(card.record.json.members + fields.members + (keys?.exposedMembers ?? []))
+        return .object(
+            card.record.json.members + fields.members + (keys.map { $0.exposedMembers + $0.roles.members } ?? []))
     }
 
     private static func history(of card: FullRecord, retired: [String]) -> JSON {
@@ -121,7 +131,7 @@ extension Manifest {
         ])
     }
 
-    private static func lnbits(_ card: CardRecord, url: String?, keys: CardKeys) throws(NTAGError) -> JSON {
+    private static func lnbits(_ card: CardRecord, url: String?, keys: KnownKeys) throws(NTAGError) -> JSON {
         guard keys.roles == .standard else {
             throw NTAGError(
                 .usage, "LNbits needs a tap's keys in slots 1 and 2, and card \(card.uid) has them elsewhere",
@@ -134,7 +144,7 @@ extension Manifest {
             "card_name": card.label ?? card.uid.description, "uid": card.uid, "external_id": id.map(String.init),
             "counter": card.counter ?? 0, "enable": true,
         ])
-        return .object(fields.members + keys.exposedMembers)
+        return .object(fields.members + keys.exposedMembers.filter { $0.value != .null })
     }
 
     /// The prefix keeps a spreadsheet from taking it for a number.
@@ -142,6 +152,11 @@ extension Manifest {
 }
 
 extension Manifest.Format {
+    /// The Bolt apps and LNbits take a missing one for the factory key.
+    fileprivate var neededKeys: [KeySlot] {
+        self == .boltWipe ? KeySlot.allCases : self == .lnbits ? [.master, .key1, .key2] : []
+    }
+
     fileprivate func holds(_ state: CardState) -> Bool {
         self == .boltWipe ? state != .wiped : self != .lnbits || state == .active
     }

@@ -6,7 +6,7 @@ package import NTAG424IO
 package struct Entry {
     /// "line 3" or "entry 2".
     let place: String
-    private let fields: [(name: String, value: JSON)]
+    let fields: [(name: String, value: JSON)]
 
     package init(place: String, fields: [JSON.Member]) {
         self.init(place: place, named: fields.map { ($0.name.foldedName, $0.value) })
@@ -28,7 +28,7 @@ package struct Entry {
 
     package func text(_ name: String) throws(FormatFlaw) -> String? { try text([name]) }
 
-    private func text(_ spellings: [String]) throws(FormatFlaw) -> String? {
+    func text(_ spellings: [String]) throws(FormatFlaw) -> String? {
         switch try value(spellings) {
         case nil: return nil
         case .string(let text): return text.trimmedOfSpace.isEmpty ? nil : text.trimmedOfSpace
@@ -38,11 +38,16 @@ package struct Entry {
     }
 
     func number<Value: FixedWidthInteger>(_ name: String, upTo limit: Value = .max) throws(FormatFlaw) -> Value? {
-        guard let text = try text(name) else { return nil }
+        try number([name], upTo: limit)
+    }
+
+    private func number<Value: FixedWidthInteger>(_ spellings: [String], upTo limit: Value) throws(FormatFlaw) -> Value?
+    {
+        guard let text = try text(spellings) else { return nil }
         guard let number = Value(text.hasSuffix(".0") ? text.dropLast(2) : text[...]),
             (0...limit).contains(number)
         else {
-            throw flaw("\(name) is no whole number from 0 to \(limit)")
+            throw flaw("\(spellings[0]) is no whole number from 0 to \(limit)")
         }
         return number
     }
@@ -57,7 +62,7 @@ package struct Entry {
 
     func bytes(_ name: String) throws(FormatFlaw) -> [UInt8]? {
         guard let value = try value(name) else { return nil }
-        guard case .string(let text) = value, let bytes = Hex.decode(text.trimmedOfSpace.trimmingPrefix("0x")) else {
+        guard case .string(let text) = value, let bytes = Hex.decode(spaced: text.trimmedOfSpace) else {
             throw flaw("\(name) is not hex; in a spreadsheet, format that column as text")
         }
         return bytes
@@ -66,10 +71,11 @@ package struct Entry {
     package func flag(_ name: String) throws(FormatFlaw) -> Bool? {
         if case .bool(let flag) = try value(name) { return flag }
         guard let word = try text(name)?.lowercased() else { return nil }
-        guard ["y", "yes", "true", "1", "n", "no", "false", "0"].contains(word) else {
+        let isYes = ["y", "yes", "t", "true", "1"].contains(word)
+        guard isYes || ["n", "no", "f", "false", "0"].contains(word) else {
             throw flaw("\(name) is neither yes nor no")
         }
-        return ["y", "yes", "true", "1"].contains(word)
+        return isYes
     }
 
     /// Digits that a spreadsheet has rounded or cut cannot be told from another card's, so they are never repaired.
@@ -79,9 +85,7 @@ package struct Entry {
         }
         guard let value = try value(FieldNames.uid) else { return nil }
         guard case .string(let spelled) = value else { throw mangled }
-        var text = spelled.trimmedOfSpace.lowercased()
-        if text.hasPrefix("'") { text.removeFirst() }
-        if text.hasPrefix("0x") { text.removeFirst(2) }
+        let text = spelled.asHexCell.lowercased()
         let isNumber = text.allSatisfy { $0.isNumber || ".,e+".contains($0) }
         // Every NXP UID starts with 04, and no number does.
         guard !isNumber || text.hasPrefix("0") else { throw mangled }
@@ -91,30 +95,44 @@ package struct Entry {
         return uid
     }
 
-    /// LNbits keeps three keys, and puts keys 1 and 2 into slots 3 and 4 as well.
-    var lacksSpares: Bool { isFromLNbits && !names.contains(where: [.key3, .key4].flatMap(FieldNames.key).contains) }
+    /// The highest counter that the card's earlier verifier has accepted.
+    func counter() throws(FormatFlaw) -> UInt32? {
+        guard let text = try text(FieldNames.counter) else {
+            // Passing over it would let the card's earlier taps pass again.
+            let isNumber: (JSON) -> Bool = { $0.text.contains(where: \.isNumber) }
+            guard let name = fields.first(where: { FieldNames.resemblesCounter($0.name) && isNumber($0.value) })?.name
+            else { return nil }
+            throw flaw(
+                "the column \"\(FieldNames.shown(name))\" may be the read counter; \(FieldNames.cure("counter")), or remove it"
+            )
+        }
+        if text.lowercased().hasPrefix("0x"), let number = UInt32(text.dropFirst(2), radix: 16),
+            number <= DNATag.lastCounter
+        {
+            return number
+        }
+        // A URL shows the counter as six hex digits, which would be too low if they were read as decimal.
+        guard text.count != 6 || text.first != "0" || text.hasPrefix("00000") else {
+            throw flaw(
+                "its counter may be hex, as in a URL; put 0x before it, or write it in decimal without leading zeros")
+        }
+        return try number(FieldNames.counter, upTo: DNATag.lastCounter)
+    }
+
+    /// Whether its service has stopped accepting the card.
+    func isDisabled() throws(FormatFlaw) -> Bool {
+        for name in names where FieldNames.enabled.contains(name) || FieldNames.disabled.contains(name) {
+            if try flag(name) == FieldNames.disabled.contains(name) { return true }
+        }
+        return false
+    }
 
     var isFromLNbits: Bool { names.contains("externalid") }
 
-    /// All five keys, or nil if there is none. A missing key is never taken to be zero.
-    package func keys() throws(FormatFlaw) -> CardKeys? {
-        var found: [AESKey?] = []
-        for slot in KeySlot.allCases {
-            guard let value = try value(FieldNames.key(slot)) else {
-                found.append(nil)
-                continue
-            }
-            guard case .string(let text) = value, let key = try? AESKey(hex: text.trimmedOfSpace) else {
-                throw flaw("k\(slot.rawValue) is not 32 hex digits; in a spreadsheet, format that column as text")
-            }
-            found.append(key)
-        }
-        guard found.contains(where: { $0 != nil }) else { return nil }
-        if lacksSpares { found[3...] = found[1...2] }
-        return try CardKeys { (slot) throws(FormatFlaw) in
-            guard let key = found[slot.index] else { throw flaw("k\(slot.rawValue) is missing") }
-            return key
-        }
+    /// Whether the field is a Bolt service's own, and says nothing about the card.
+    func isServiceField(_ name: String) -> Bool {
+        (isFromLNbits && FieldNames.lnbits.contains(name))
+            || (name == "id" && names.contains(where: FieldNames.keys.contains))
     }
 
     package func label() throws(FormatFlaw) -> String? { try firstText(FieldNames.label) }
@@ -127,6 +145,10 @@ package struct Entry {
             guard let url else { return nil }
             guard !url.lowercased().hasPrefix("boltcard:") else {
                 throw NTAGError(.badTemplate, "the url is a deep link", hint: "call that column link")
+            }
+            // Such as a note below the rows, which would pass for a URL with a scheme of its own.
+            guard url.contains("{") || url.prefix(while: { $0 != "/" }).allSatisfy({ !$0.isWhitespace }) else {
+                throw NTAGError(.badTemplate, "its url is text and no URL", hint: "remove the line, or mend it")
             }
             return url.contains("{") ? try URLTemplate(url) : try URLTemplate(base: url)
         } catch {
@@ -142,26 +164,11 @@ package struct Entry {
     }
 
     /// The value under any of the names. Two that differ are a flaw.
-    private func value(_ spellings: [String]) throws(FormatFlaw) -> JSON? {
+    func value(_ spellings: [String]) throws(FormatFlaw) -> JSON? {
         let values = fields.filter { spellings.contains($0.name) }.map(\.value)
         guard values.dropFirst().allSatisfy({ $0.text.lowercased() == values[0].text.lowercased() }) else {
             throw flaw("\(spellings[0]) is given twice, with different values")
         }
         return values.first
-    }
-}
-
-extension String {
-    /// Without the spaces around it, the invisible ones that come with pasted text included.
-    package var trimmedOfSpace: String {
-        let isSpace: (Unicode.Scalar) -> Bool = { $0.properties.isWhitespace || $0 == "\u{200B}" || $0 == "\u{FEFF}" }
-        var scalars = self[...].unicodeScalars.drop(while: isSpace)
-        while scalars.last.map(isSpace) == true { scalars.removeLast() }
-        return String(scalars)
-    }
-
-    /// Whether this is a link to a service, given where a file or its contents were expected.
-    package var resemblesLink: Bool {
-        ["http://", "https://", "boltcard://"].contains(where: lowercased().hasPrefix)
     }
 }

@@ -20,6 +20,7 @@ package final class EntryFile {
     private var objectCount: Int = 0
     /// Our name for each of the JSON file's.
     private var fields: [String: String?] = [:]
+    private var remarks: Remarks = Remarks()
 
     /// - Parameters:
     ///   - path: `-` stands for stdin.
@@ -36,6 +37,9 @@ package final class EntryFile {
         try reporting { () throws(Flaw) in try begin(text, lineField: lineField) }
     }
 
+    /// What has been passed over so far, and might have been meant.
+    var warnings: [String] { (table?.remarks.texts ?? []) + remarks.texts }
+
     /// Converts every entry that is left. A file without any is refused.
     package func all<Value>(_ convert: (Entry) throws(Flaw) -> Value) throws(NTAGError) -> [Value] {
         let values = try next(.max, convert)
@@ -47,6 +51,7 @@ package final class EntryFile {
     package func next<Value>(_ count: Int, _ convert: (Entry) throws(Flaw) -> Value) throws(NTAGError) -> [Value] {
         var values: [Value] = []
         while values.count < count, let entry = try table == nil ? nextObject() : nextRow() {
+            try reporting { () throws(Flaw) in try entry.checkNothingIsPassedOver(noting: &remarks) }
             values.append(try reporting { () throws(Flaw) in try convert(entry) })
         }
         return values

@@ -5,21 +5,49 @@ enum FieldNames {
     static let url: [String] = ["url", "template"]
     /// A Bolt service's URL, which lacks `p` and `c`.
     static let boltBase: [String] = ["lnurlwbase", "lnurlw"]
+    static let counter: [String] = [
+        "counter", "ctr", "lastcounter", "lastcountervalue", "lastctr", "readcounter", "readctr", "sdmreadctr",
+    ]
+    /// A card is revoked by a no in one of the first, and by a yes in one of the second.
+    static let enabled: [String] = ["enable", "enabled", "lnurlwenable", "active", "isactive"]
+    static let disabled: [String] = ["disabled", "revoked", "blocked", "wiped"]
 
-    static func key(_ slot: KeySlot) -> [String] { ["k\(slot.rawValue)", "key\(slot.rawValue)"] }
+    /// The two keys of a tap, in whichever slots they are.
+    static let metaKey: [String] = ["metakey", "metareadkey", "sdmmetareadkey"]
+    static let fileKey: [String] = ["filekey", "filereadkey", "sdmfilereadkey"]
+    /// The longer names are NXP's, boltcard's and hub's.
+    private static let slots: [[String]] = [
+        ["k0", "key0", "appmasterkey", "k0authkey", "key0auth"], ["k1", "key1", "key1enc"],
+        ["k2", "key2", "k2cmackey", "key2cmac"], ["k3", "key3"], ["k4", "key4"],
+    ]
+    static let keys: Set<String> = Set(slots.joined()).union(metaKey + fileKey)
+
+    static func key(_ slot: KeySlot) -> [String] { slots[slot.index] }
 
     /// The spellings of each field that has several.
-    static let synonyms: [[String]] = [uid, label, url + boltBase] + KeySlot.allCases.map(key)
+    static let synonyms: [[String]] = [uid, label, url + boltBase, counter, enabled, metaKey, fileKey] + slots
 
-    /// The fields of a card that is to be programmed.
-    static let order: Set<String> = Set(synonyms.joined()).union([
+    /// The fields of a card that is to be programmed, and what our own exports tell of its past.
+    static let list: Set<String> = keys.union(uid + label + url + boltBase).union([
         "link", "uidprivacy", "action", "filedata", "readlimit", "sealedoptions", "keyset", "protocolname",
-        "protocolversion", "id", "version",
-    ])
-    /// What our own exports tell of a card's past.
-    static let record: Set<String> = [
+        "protocolversion", "version", "metaslot", "fileslot",
         "format", "state", "generation", "counter", "keyid", "keyversion", "issues", "counters", "retiredkeysets",
         "formerkeys", "issuedat", "lasttapat", "taps", "replays", "events", "activatesontap",
-    ]
-    static let all: Set<String> = order.union(record).union(["enable", "externalid"])
+    ])
+    static let all: Set<String> = list.union(counter + enabled + disabled + ["externalid", "id"])
+    /// What LNbits keeps of a card for itself.
+    static let lnbits: Set<String> = ["wallet", "txlimit", "dailylimit", "prevk0", "prevk1", "prevk2", "otp", "time"]
+
+    /// Whether a name that we do not know may be another tool's for the read counter.
+    static func resemblesCounter(_ name: String) -> Bool {
+        guard !all.contains(name), !name.hasSuffix("account"), !name.hasSuffix("discount") else { return false }
+        return name.contains("counter") || name.hasPrefix("ctr")
+            || ["ctr", "cnt", "count", "reads", "scans"].contains(where: name.hasSuffix)
+    }
+
+    /// A name as a message shows it. It is cut short, since a row that was taken for the header may hold keys.
+    static func shown(_ name: String) -> String { name.isEmpty ? "(unnamed)" : String(name.prefix(12)) }
+
+    /// How to say that a column holds this field.
+    static func cure(_ field: String) -> String { "call it \(field)\(command: ", give --column \(field)=NAME")" }
 }

@@ -1,43 +1,55 @@
 internal import NTAG424IO
 
-/// The rows of a CSV file below its header, as entries.
+/// The rows of a CSV file, as entries.
 struct Table {
-    private static let rowLimit: Int = 64 << 10
-    /// A header has one of these cells; what stands above it is a title.
-    private static let headerNames: Set<String> = Set(
-        FieldNames.uid + FieldNames.url + FieldNames.boltBase + FieldNames.key(.master) + ["link"])
+    static let rowLimit: Int = 64 << 10
+    /// How far down a header is looked for that is not near the top, as in a sorted sheet.
+    private static let lineLimit: Int = 10_000
+    /// A header has one of these cells.
+    static let headerNames: Set<String> = FieldNames.keys.union(
+        FieldNames.uid + FieldNames.url + FieldNames.boltBase + ["link"])
     /// A title may hold these too, so they make a header only where no row has one of the others.
-    private static let labelNames: Set<String> = Set(FieldNames.label)
+    static let labelNames: Set<String> = Set(FieldNames.label)
 
     var rows: CSV.Rows
+    var remarks: Remarks = Remarks()
     /// Our name for each column.
-    private let fields: [String?]
+    let fields: [String?]
+    let uidColumn: Int?
+    private let columns: ColumnMap
+    private let hasHeader: Bool
 
     /// - Parameter text: The start of the file.
     init(_ text: [UInt8], columns: ColumnMap, lineField: String?) throws(FormatFlaw) {
         var mentionsLNbits = false
-        let header = CSV.findHeader(in: text[...], lengthLimit: Self.rowLimit) { cells in
-            let cells = cells.map(String.init(utf8:))
+        func score(_ row: [[UInt8]]) -> Int {
+            guard !row.contains(where: { $0.count >= 14 && $0.starts(with: "04".utf8) }) else { return 0 }
+            let cells = row.map(String.init(utf8:))
             let names = Set(cells.compactMap(columns.field))
             if names.contains("dailytxlimit") { mentionsLNbits = true }
-            guard !names.isDisjoint(with: Self.headerNames) || cells.contains(where: columns.isNamed) else {
-                return mentionsLNbits || names.isDisjoint(with: Self.labelNames) ? 0 : 1
-            }
-            return 1 + names.intersection(FieldNames.all).count
+            let isCertain = !names.isDisjoint(with: Self.headerNames) || cells.contains(where: columns.isNamed)
+            // A comment may name the columns too, and is the header only where there is no other.
+            guard !Aside.isComment(cells) else { return isCertain ? 1 : 0 }
+            guard isCertain else { return mentionsLNbits || names.isDisjoint(with: Self.labelNames) ? 0 : 2 }
+            return 2 + names.intersection(FieldNames.all).count
         }
+        let header =
+            CSV.findHeader(in: text[...], lengthLimit: Self.rowLimit, score: score)
+            ?? CSV.findHeader(in: text[...], lengthLimit: Self.rowLimit, lineLimit: Self.lineLimit, score: score)
         fields = header?.cells.map { columns.field(for: String(utf8: $0)) } ?? [lineField ?? "uid"]
+        uidColumn = fields.firstIndex { $0.map(FieldNames.uid.contains) == true }
+        (self.columns, hasHeader) = (columns, header != nil)
         try columns.checkAllFound(among: header == nil ? [] : fields)
         if let header {
             rows = header.rows
-            let isCertain = lineField == nil && fields.contains { $0.map(Self.headerNames.contains) == true }
-            try Self.checkOnlyTitle(in: text, above: header, isCertain: isCertain)
             let known = fields.compactMap { $0 }.filter(FieldNames.all.contains)
             guard Set(known).count == known.count else { throw FormatFlaw("line \(rows.line): a column occurs twice") }
+            try readLines(above: header, in: text, mayBeLabels: lineField != nil)
         } else if lineField != nil {
             // No text holds this separator, so a comma stays in its label.
             rows = CSV.Rows(text[...], separator: 0, lengthLimit: Self.rowLimit)
-        } else if let first = CSV.findHeader(in: text.trimmed, lengthLimit: Self.rowLimit),
-            first.cells.first.flatMap({ UID(String(utf8: $0)) }) != nil
+        } else if let first = CSV.findHeader(in: text[...], lengthLimit: Self.rowLimit, score: Self.mayBeCard),
+            first.cells.first.flatMap({ UID(String(utf8: $0).asHexCell) }) != nil
         {
             rows = CSV.Rows(text[...], separator: first.separator, lengthLimit: Self.rowLimit)
         } else if mentionsLNbits {
@@ -53,33 +65,66 @@ struct Table {
         }
     }
 
-    /// Passing over a card would lose it in silence, as where two files have been joined.
-    ///
-    /// - Parameter isCertain: False if the header could be a row of labels. A title must then have fewer cells than it,
-    ///   or an empty row below.
-    private static func checkOnlyTitle(in text: [UInt8], above header: CSV.Header, isCertain: Bool) throws(FormatFlaw) {
-        var rows = CSV.Rows(text[...], separator: header.separator, lengthLimit: rowLimit)
-        let (width, line) = (header.cells.count { !$0.isEmpty }, header.rows.line)
-        while let cells = try rows.next()?.filter({ !$0.isEmpty }), rows.line < line {
-            let hasUID = cells.contains { UID(String(utf8: $0))?.bytes.first == 0x04 }
-            let isLikeRow = !isCertain && cells.count >= width && cells.first?.starts(with: "sep=".utf8) == false
-            guard hasUID || (isLikeRow && rows.line == line - 1) else { continue }
-            throw FormatFlaw(
-                "line \(rows.line) may be a card, but stands above the header in line \(line); put the header first")
-        }
+    private static func mayBeCard(_ row: [[UInt8]]) -> Int {
+        Aside(row.map(String.init(utf8:))) == nil && row.contains { $0.contains { !",;|".utf8.contains($0) } } ? 1 : 0
     }
 
-    /// Nil at the end of the text so far.
+    /// Nil at the end of the text so far. A line that is no card gives an entry without fields.
     mutating func nextRow() throws(FormatFlaw) -> Entry? {
+        guard let cells = try Self.nextCells(of: &rows) else { return nil }
+        let place = "line \(rows.line)"
+        // A UID shows a card at once, and that is the usual row of a long file.
+        let startsLikeUID = uidColumn.flatMap { cells.dropFirst($0).first }?.hasPrefix("04") == true
+        if !startsLikeUID || Aside.isComment(cells), try isNoCard(cells, at: place) {
+            return Entry(place: place, named: [])
+        }
+        guard cells.dropFirst(fields.count).allSatisfy(\.isEmpty) else {
+            throw FormatFlaw(
+                hasHeader
+                    ? "\(place) has more cells than the header; quote a cell that holds the separator"
+                    : "\(place) has several cells, and no header names them; put one first, such as uid,label")
+        }
+        let entry = Entry(place: place, named: zip(fields, cells).map { ($0, .string($1)) })
+        guard !entry.fields.isEmpty else { throw entry.flaw("it has nothing in the columns that are read") }
+        for (field, cell) in zip(fields, cells) {
+            if let field, let flaw = cell.cellFlaw, FieldNames.all.contains(field) {
+                throw entry.flaw("its \(field) holds \(flaw)")
+            }
+            if cell.utf8.drop(while: { $0 != 0x0A }).contains(rows.separator) {
+                remarks.note("a quoted cell goes on over the next line; if that is a row, remove the quotes", at: place)
+            }
+        }
+        return entry
+    }
+
+    static func nextCells(of rows: inout CSV.Rows) throws(FormatFlaw) -> [String]? {
         guard let row = try rows.next() else { return nil }
-        let cells = try row.map { (cell) throws(FormatFlaw) in
+        guard !rows.hasStrayQuote else {
+            throw FormatFlaw(
+                "line \(rows.line) has a lone quote, which would join cells or rows; if it is a ditto mark, write the value out"
+            )
+        }
+        return try row.map { (cell) throws(FormatFlaw) in
             guard let text = TextEncoding.strictUTF8(cell) else { throw .notUTF8 }
             return CSV.unescaped(text.trimmedOfSpace)
         }
-        guard cells.dropFirst(fields.count).allSatisfy(\.isEmpty) else {
-            throw FormatFlaw("line \(rows.line) has more cells than the header; quote a cell that holds the separator")
+    }
+
+    /// Files that were joined repeat their header. Under another one, the rows below would be misread.
+    private mutating func isNoCard(_ cells: [String], at place: String) throws(FormatFlaw) -> Bool {
+        let aside = Aside(cells)
+        guard aside != .filler else { return true }
+        let names = cells.map(columns.field)
+        if hasHeader, names.filter({ $0 != "" }) == fields.filter({ $0 != "" }), zip(names, fields).allSatisfy(==) {
+            return true
         }
-        return Entry(place: "line \(rows.line)", named: zip(fields, cells).map { ($0, .string($1)) })
+        if let aside {
+            remarks.note("it is taken for \(aside == .total ? "a total" : "a comment"), and not for a card", at: place)
+            return true
+        }
+        let known = names.compactMap { $0 }.filter { Self.headerNames.contains($0) || Self.labelNames.contains($0) }
+        guard hasHeader, known.count >= min(2, cells.count { !$0.isEmpty }) else { return false }
+        throw FormatFlaw("\(place) is another header, with other columns; give the joined files one by one")
     }
 }
 

@@ -23,11 +23,16 @@ struct ImportWarnings {
         case derived(keyset: String)
         case sealedUnderCurrentSet
         case lacksKeys
+        /// It was imported with only some of its keys.
+        case lacksSomeKeys
+        /// Its keys are taken to be in the usual slots, and the profile has others.
+        case slotsAssumed
         case sharesLabel
         case uncounted
     }
 
     private static let columnLimit: Int = 20
+    private static let usedFields: Set<String> = FieldNames.all.subtracting(["link", "id"])
 
     private let manifest: Manifest
     private var tallies: [Topic: (count: Int, first: UID)] = [:]
@@ -38,9 +43,8 @@ struct ImportWarnings {
     }
 
     mutating func note(columnsOf entry: Entry) {
-        guard !entry.isFromLNbits else { return }
-        for name in entry.names where !FieldNames.all.contains(name) && ignoredColumns.count < Self.columnLimit {
-            ignoredColumns.insert(String(name.prefix(12)))
+        for name in entry.names where !Self.usedFields.contains(name) && ignoredColumns.count < Self.columnLimit {
+            if !entry.isServiceField(name) { ignoredColumns.insert(FieldNames.shown(name)) }
         }
     }
 
@@ -48,7 +52,12 @@ struct ImportWarnings {
         let (card, record, outcome) = (row.card, row.result.record, row.result.outcome)
         let isOnlyUID = card.isOnlyUID
         let isSealed = row.issues.after.contains { $0.sealedKeys != nil }
+        let isNewlySealed =
+            row.issues.after.count { $0.sealedKeys != nil } > row.issues.before.count { $0.sealedKeys != nil }
+        let hasOtherSlots = manifest.issuedKeys?.current.keys.roles ?? .standard != .standard
         let topics: [Topic?] = [
+            row.issues.after.contains { $0.generation == record.generation && $0.lacksKeys } ? .lacksSomeKeys : nil,
+            isNewlySealed && hasOtherSlots && card.roles == nil && card.keyID == nil ? .slotsAssumed : nil,
             outcome == .outdated ? .outdated : outcome == .keptRevoked ? .keptRevoked : nil,
             isOnlyUID && record.state != card.state ? .keptState : nil,
             isOnlyUID && record.label != card.label ?? record.label ? .keptLabel : nil, urlMismatch(in: row),
@@ -107,6 +116,14 @@ struct ImportWarnings {
                 "this profile lacks the keys of \($0); use the profile that issued them, or import an export that it "
                     + "made \(command: "with --with-keys", library: "with their keys")"
             },
+            cards(.lacksSomeKeys).map {
+                "\($0), have only some of their keys, so they verify, but wiping may need the others; `ntag424 cards keys` "
+                    + "tells which are unknown"
+            },
+            cards(.slotsAssumed).map {
+                "\($0), are taken to have the keys of their taps in slots 1 and 2, unlike the profile's cards; "
+                    + "\(command: "--meta-slot and --file-slot", library: "the columns meta_slot and file_slot") name others"
+            },
             cards(.sharesLabel).map { "\($0), have the same label as another card; `ntag424 cards label` renames one" },
             tallies[.uncounted].map {
                 "\($0.count) of the cards came without a counter, so their earlier taps can pass once"
@@ -132,7 +149,7 @@ struct ImportWarnings {
 
     private func lacksKeys(for row: Row) -> Bool {
         guard let issuedKeys = manifest.issuedKeys, row.card.keys == nil else { return false }
-        return (try? issuedKeys.keys(of: row.result.record, issues: row.issues.after)) == nil
+        return (try? issuedKeys.knownKeys(of: row.result.record, issues: row.issues.after)) == nil
     }
 
     /// Nil if the file, the record and the card agree on the URL, as far as that is known.

@@ -4,7 +4,9 @@ internal import NTAG424IO
 struct ImportedCard {
     let place: String
     let uid: UID
-    let keys: CardKeys?
+    let keys: KnownKeys?
+    /// Nil unless the file or the operator states them.
+    let roles: KeyRoles?
     /// Whether keys 3 and 4 are only what LNbits would put there.
     private let lacksSpares: Bool
     let template: String?
@@ -30,7 +32,10 @@ struct ImportedCard {
     ///   - fallback: Its UID, if the file has none.
     ///   - wanted: Its state, if the file has none.
     ///   - hasKeyset: Whether the operator has named a key set, so that a UID alone will do.
-    init(_ entry: Entry, fallback: UID?, state wanted: CardState?, hasKeyset: Bool) throws(FormatFlaw) {
+    ///   - keyOptions: What the operator has said of its keys.
+    init(_ entry: Entry, fallback: UID?, state wanted: CardState?, hasKeyset: Bool, keyOptions: KeyOptions)
+        throws(FormatFlaw)
+    {
         guard let uid = try entry.uid() ?? fallback else {
             throw entry.flaw(
                 "it has no uid; for a file of one card, give it \(command: "with --uid", library: "as `uid`")")
@@ -41,12 +46,12 @@ struct ImportedCard {
         guard try entry.number("format") ?? 1 == 1 else { throw entry.flaw("it comes from a later release") }
         place = entry.place
         self.uid = uid
-        keys = try entry.keys()
+        (keys, roles) = try (entry.knownKeys(keyOptions), entry.roles(keyOptions))
         lacksSpares = entry.lacksSpares
         // LNbits needs a name, so an export gives it the UID of a card without one.
         label = try entry.label().flatMap { $0 == uid.description ? nil : $0 }
         generation = try entry.number("generation")
-        counter = try entry.number("counter", upTo: DNATag.lastCounter)
+        counter = try entry.counter()
         keyVersion = try entry.number("keyversion")
         keyID = try entry.text("keyid").map { (text) throws(FormatFlaw) in try Self.keyID(text, in: entry) }
         keyset = try entry.text("keyset")
@@ -61,10 +66,12 @@ struct ImportedCard {
             replays: entry.number("replays", upTo: TapUsage.countLimit) ?? 0, lastTapAt: entry.time("lasttapat"))
         options = try EntryOptions(entry, uid: uid)
         events = try Self.events(entry.value("events") ?? .array([]), of: uid, in: entry)
-        let lnbitsURL = try entry.text("externalid").map {
-            "\(Manifest.lnbitsPath)\($0)?\(URLTemplate.boltParameters)"
-        }
+        let externalID = try entry.text("externalid")
+        let lnbitsURL = externalID.map { "\(Manifest.lnbitsPath)\($0)?\(URLTemplate.boltParameters)" }
         template = try entry.template()?.description ?? lnbitsURL
+        if let externalID, template?.lowercased().contains(externalID.lowercased()) == false {
+            throw entry.flaw("its url lacks its external_id; remove one of the two")
+        }
         guard template.map({ (try? URLTemplate($0)) != nil }) ?? true else {
             throw entry.flaw("its external_id is none that fits a URL")
         }
@@ -75,7 +82,7 @@ struct ImportedCard {
         guard state == wanted ?? state else {
             throw entry.flaw("its state is not \(command: "that of --state", library: "the one given")")
         }
-        self.state = try entry.flag("enable") == false ? .revoked : state
+        self.state = try entry.isDisabled() ? .revoked : state
         activatesOnTap = try entry.flag("activatesontap") == true && self.state == .pending
         guard keys != nil || generation != nil || hasKeyset else {
             throw entry.flaw(
@@ -109,9 +116,12 @@ struct ImportedCard {
     /// Whether it is a row of a vendor's sheet.
     var isOnlyUID: Bool { keys == nil && generation == nil }
 
-    /// Whether these keys are the file's, as far as it tells them.
-    func has(_ others: CardKeys) -> Bool {
-        KeySlot.allCases.prefix(lacksSpares ? 3 : 5).allSatisfy { keys?[$0] == others[$0] }
+    /// These keys with those that the file adds to them. Nil if the file means others.
+    func completing(_ known: KnownKeys) -> KnownKeys? {
+        guard roles ?? known.roles == known.roles else { return nil }
+        guard let keys else { return keyID == nil || keyID == known.keyID ? known : nil }
+        let stated = Array(KeySlot.allCases.prefix(lacksSpares ? 3 : 5))
+        return known.agree(with: keys, in: stated) ? known.completed(by: keys) : nil
     }
 
     private static func names(_ list: JSON, in entry: Entry) throws(FormatFlaw) -> [String] {

@@ -5,7 +5,7 @@ extension Manifest {
         var generation: UInt32
         var keyID: Int64?
         var keyset: String
-        /// Issues that the registry lacks, or has only without their keys.
+        /// Issues that the registry lacks, or has only without some or all of their keys.
         var added: [StoredIssue] = []
     }
 
@@ -13,11 +13,11 @@ extension Manifest {
         guard let exported = card.history?.issues else { return try placeKeys(of: card, in: history) }
         let copied = try copy(exported, of: card, into: history)
         let merged = (history.record, history.issues.overlaid(with: copied.added))
-        guard let issuedKeys, let keys = card.keys,
-            try issuedKeys.keys(
-                of: card.uid, generation: copied.generation, in: issuedKeys.setOrCurrent(named: copied.keyset),
-                given: merged) != keys
-        else { return copied }
+        guard let issuedKeys, card.keys != nil else { return copied }
+        let known = try issuedKeys.knownKeys(
+            of: card.uid, generation: copied.generation, in: issuedKeys.setOrCurrent(named: copied.keyset),
+            given: merged)
+        guard card.completing(known) != known else { return copied }
         var placed = try placeKeys(of: card, in: merged)
         placed.added = copied.added.overlaid(with: placed.added)
         return placed
@@ -34,7 +34,9 @@ extension Manifest {
         guard history.record?.generation != placement.generation || history.record?.keyID == card.keyID else {
             throw mismatch(card, "the registry has other keys for the same generation")
         }
-        for issue in exported where !history.issues.contains(where: { $0.generation == issue.generation }) {
+        // Keys in the clear are compared with those on record, and complete them later.
+        let shared = card.keys == nil && history.record?.generation == generation ? generation : nil
+        for issue in exported where history.issues.gain(from: issue, sharing: shared) {
             // Under another master key the sealed keys are of no use, but keys in the clear still are.
             if let issuedKeys, issue.sealedKeys != nil, issue.keys(under: issuedKeys.sealer) == nil {
                 guard card.keys != nil else {
@@ -84,20 +86,28 @@ extension Manifest {
         for generation in try candidates(for: card, in: history, issuedKeys) {
             let issue = issues.first { $0.generation == generation }
             for set in sets(for: card, generation: generation, in: history, issuedKeys) {
-                // A file does not tell which slot makes the MAC, but for its own keys the profile does.
-                let keys = try issuedKeys.keys(of: uid, generation: generation, in: set, given: history)
+                // A file need not tell which slot makes the MAC, since for these keys the record or the profile does.
+                let keys = try issuedKeys.knownKeys(of: uid, generation: generation, in: set, given: history)
                 // Under a scheme without generations, the set that a card has left gives its old keys for this one too.
                 if let known, generation == known.generation, set.name != known.keyset, keys.keyID != known.keyID {
                     continue
                 }
-                guard card.keys == nil ? card.keyID == nil || card.keyID == keys.keyID : card.has(keys) else {
+                guard let completed = card.completing(keys) else {
                     if let known, generation < known.generation { earlierGenerations[keys.keyID] = generation }
                     continue
                 }
                 var placement = Placement(
                     generation: generation, keyID: try checkedID(of: keys, in: card),
                     keyset: issue?.sealedKeys == nil ? set.name : known?.keyset ?? set.name)
-                if issue == nil, let template = card.template, template != set.template?.description {
+                if completed != keys {
+                    placement.keyset = issuedKeys.current.name
+                    placement.added = [
+                        StoredIssue(
+                            uid: uid, generation: generation,
+                            sealedKeys: issuedKeys.sealer.seal(completed, uid: uid, generation: generation),
+                            template: issue?.template ?? card.template, source: issue?.source)
+                    ]
+                } else if issue == nil, let template = card.template, template != set.template?.description {
                     placement.added = [
                         StoredIssue(uid: uid, generation: generation, sealedKeys: nil, template: template)
                     ]
@@ -142,7 +152,7 @@ extension Manifest {
         for set in issuedKeys.sets where set.keys.hasGenerations {
             let first = set.name == issuedKeys.current.name ? firstGeneration : set.firstGeneration
             guard let keys = card.keys, try keys[set.keys.roles.meta] == set.metaKey,
-                let derived = try set.keys.generation(of: card.uid, withKey0: keys[.master], from: first),
+                let derived = try Self.generation(of: card.uid, with: keys, in: set, from: first),
                 derived > highest
             else { continue }
             generations.append(derived)
@@ -150,7 +160,20 @@ extension Manifest {
         return generations
     }
 
-    private func checkedID(of keys: CardKeys, in card: ImportedCard) throws(NTAGError) -> Int64 {
+    /// The generation in which the set gives this key 0, or without one this MAC key.
+    private static func generation(of uid: UID, with keys: KnownKeys, in set: KeySet, from first: UInt32)
+        throws(NTAGError) -> UInt32?
+    {
+        if let key = keys[.master] { return try set.keys.generation(of: uid, withKey0: key, from: first) }
+        let wanted = keys[set.keys.roles.file]
+        for generation in Keyring.generations(from: first)
+        where try set.keys.fileKey(of: uid, generation: generation).map(AESKey.init) == wanted {
+            return generation
+        }
+        return nil
+    }
+
+    private func checkedID(of keys: KnownKeys, in card: ImportedCard) throws(NTAGError) -> Int64 {
         let keyID = keys.keyID
         guard card.keyID == nil || card.keyID == keyID else {
             throw mismatch(card, "its keys are not this profile's, and the file lacks them")
@@ -164,7 +187,7 @@ extension Manifest {
         guard let known = history.record else { return card.generation ?? 0 }
         let cameWithoutKeys =
             known.keyID == keyID && known.generation == card.generation
-            && (try? issuedKeys.keys(of: known, issues: history.issues)) == nil
+            && (try? issuedKeys.knownKeys(of: known, issues: history.issues)) == nil
         if cameWithoutKeys { return known.generation }
         guard known.generation != .max else { throw mismatch(card, "the card has used up its generations") }
         guard known.keyVersion == nil || known.state != .active || card.generation != nil else {

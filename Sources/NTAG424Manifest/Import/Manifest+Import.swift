@@ -18,7 +18,7 @@ extension Manifest {
     /// Taps wait for an import of up to this many pages.
     private static let smallImport: Int = 3
 
-    /// Imports LNbits' card list, Bolt JSON or an export of ours, whole or not at all.
+    /// Imports LNbits' card list, Bolt JSON, a table of keys or an export of ours, whole or not at all.
     ///
     /// It only ever raises a counter floor or a generation, never makes a revoked or wiped generation active again, and
     /// keeps the keys that a card had before.
@@ -39,14 +39,16 @@ extension Manifest {
     {
         let file = try EntryFile(
             path,
-            hint: "nothing was imported; it takes LNbits' card list, Bolt JSON, `cards export` and sheets of UIDs",
+            hint:
+                "nothing was imported; it takes LNbits' card list, Bolt JSON, `cards export` and sheets of UIDs or keys",
             columns: columns, limit: Self.fileLimit)
         var (warnings, seen): (ImportWarnings, Set<UID>) = (ImportWarnings(self), [])
         func nextPage() throws(NTAGError) -> [ImportedCard] {
             try file.next(Self.pageSize) { (entry) throws(FormatFlaw) in
                 warnings.note(columnsOf: entry)
                 let card = try ImportedCard(
-                    entry, fallback: uid, state: requestedState, hasKeyset: requestedKeyset != nil)
+                    entry, fallback: uid, state: requestedState, hasKeyset: requestedKeyset != nil,
+                    keyOptions: keyOptions)
                 guard seen.insert(card.uid).inserted else { throw entry.flaw("card \(card.uid) already has a row") }
                 guard seen.count <= Self.cardLimit else { throw FormatFlaw("it has over \(Self.cardLimit) cards") }
                 return card
@@ -71,7 +73,7 @@ extension Manifest {
         }
         // The import is committed, so a registry that fails now must not make it look undone.
         let trialWarning = try? registry.trialLimitWarning(TapChecker.serverTrialLimit)
-        return warnings.texts(retired: wasRetired, retiring: retiring, spared: spared)
+        return file.warnings + warnings.texts(retired: wasRetired, retiring: retiring, spared: spared)
             + (trialWarning.map { [$0] } ?? [])
     }
 

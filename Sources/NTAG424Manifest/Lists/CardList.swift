@@ -36,19 +36,23 @@ public struct CardList: Sendable {
     package let rows: [Row]
     /// Columns that mean nothing here, which may be misspelt ones that do.
     public let ignoredColumns: [String]
+    /// What the operator should know of the lines that are no rows, and of the other columns that were passed over.
+    public let warnings: [String]
 
     package init(path: String, columns: ColumnMap, parsingLinksWith parseLink: LinkParser) throws(NTAGError) {
         let hint =
             "no card was touched; a row may have a uid and a label, and a link, or a url with all of k0 to k4 or none"
         var (ignored, placeOfUID, repeats): (Set<String>, [UID: String], [String: Int]) = ([], [:], [:])
-        rows = try EntryFile(path, hint: hint, columns: columns).all { (entry) throws(FormatFlaw) in
-            for name in entry.names where !FieldNames.order.contains(name) && !FieldNames.record.contains(name) {
+        let file = try EntryFile(path, hint: hint, columns: columns)
+        rows = try file.all { (entry) throws(FormatFlaw) in
+            for name in entry.names
+            where !FieldNames.list.contains(name) && !(name == "id" && entry.isServiceField(name)) {
                 // Passing over one of these would send a row to the wrong card, or derive keys in place of the given ones.
                 guard !Self.resemblesUIDOrKey(name) else {
                     throw FormatFlaw(
                         "the column \"\(name.prefix(12))\" is unknown; call it uid, or k0 to k4, or remove it")
                 }
-                ignored.insert(String(name.prefix(12)))
+                ignored.insert(FieldNames.shown(name))
             }
             var (order, link) = try Self.read(entry, parseLink)
             let options = try EntryOptions(entry, uid: order.uid)
@@ -63,7 +67,7 @@ public struct CardList: Sendable {
                 keyset: link == nil && order.keys == nil ? try entry.text("keyset") : nil, options: options,
                 identity: Array("row \(repeats[content] ?? 0) \(content)".utf8))
         }
-        ignoredColumns = ignored.sorted()
+        (ignoredColumns, warnings) = (ignored.sorted(), file.warnings)
         // Among rows that bring their own URL, an empty cell is more likely a slip than a wish for the profile's.
         let bare = rows.filter { $0.link == nil && $0.order.template == nil }
         guard let first = bare.first, bare.count < rows.count else { return }

@@ -2,7 +2,7 @@ import NTAG424Bolt
 import NTAG424IO
 import NTAG424Vectors
 
-/// The input as JSON, as a link, which is never fetched, and as a file of keys, a list or an import.
+/// The input as JSON, as a key, as a link, which is never fetched, and as a file of keys, a list or an import.
 @Sendable func fuzzKeys(_ bytes: [UInt8]) async throws -> Bool {
     if let json = try? JSON(parsing: bytes) {
         try require(JSON(parsing: Array(json.text.utf8)).text == json.text, "JSON comes back changed")
@@ -11,8 +11,10 @@ import NTAG424Vectors
     if let link {
         try require(!link.description.utf8.contains(where: "/?#@".utf8.contains), "a link shows more than its host")
     }
+    let key = try await unlessRefused { try AESKey(hex: String(utf8: bytes)) }
+    if let key { try require(AESKey(hex: key.exposedHex()) == key, "a key comes back changed") }
     let scratch = Scratch()
-    return try await readAsCards(scratch.write("input", bytes), bytes, in: scratch) || link != nil
+    return try await readAsCards(scratch.write("input", bytes), bytes, in: scratch) || link != nil || key != nil
 }
 
 /// The input as a file of vectors. It is accepted if they all pass.
@@ -33,8 +35,10 @@ func readAsCards(_ path: String, _ bytes: [UInt8], in scratch: Scratch) async th
         try require(BoltKeys.read(path: wipe).map(\.keys) == [card.keys], "keys come back changed")
     }
     let list = try await unlessRefused { try CardList(path: path) }
+    _ = try await unlessRefused { try CardNames.read(path: path, columns: .none) }
     // A registry is dear to make, and an import needs keys or a generation.
-    guard cards != nil || String(utf8: bytes).contains("generation") else { return list != nil }
+    let text = String(utf8: bytes).lowercased()
+    guard cards != nil || ["generation", "k2", "key"].contains(where: text.contains) else { return list != nil }
     let uid = cards?.count == 1 && cards?[0].uid == nil ? Props.uid : nil
     // A list passes over an export's history, so only the import can judge that.
     return try await importAndExport(path, uid: uid, in: scratch) || cards != nil
@@ -60,6 +64,8 @@ private func importAndExport(_ path: String, uid: UID?, in scratch: Scratch) asy
     _ = try copy.importCards(path: scratch.write("export", exported.text))
     let (before, after) = try (JSON(parsing: exported.text), JSON(parsing: copy.export(.json).text))
     try require(before.withoutImports == after.withoutImports, "\(before.text) comes back as \(after.text)")
+    let keys = [manifest, copy].map { try? $0.export(.csv, withKeys: true).text }
+    try require(keys[0] == keys[1], "the keys come back changed")
     return true
 }
 

@@ -62,7 +62,9 @@ import Testing
         #expect(try await user.json("cards", "list").column("state") == ["active", "revoked", "revoked"])
     }
 
-    @Test(arguments: ["04AA0000000001\nuid\n04AA0000000002\n", "Ann\nName\nBob\n", "04AA0000000001,a\nuid,label\n"])
+    @Test(arguments: [
+        "04AA0000000001\nuid,label\n04AA0000000002,b\n", "Ann\nName\nBob\n", "a,04AA0000000001\nuid,label\n",
+    ])
     func aCardAboveTheHeaderIsNotTakenForATitle(text: String) async throws {
         let user = try await User.initialized()
         let file = try user.scratch.write("in", text)

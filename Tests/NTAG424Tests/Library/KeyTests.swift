@@ -21,7 +21,7 @@ import Testing
     }
 
     @Test(arguments: [
-        "", "A1B2C3D4E5F60718293A4B5C6D7E8F9", "A1B2C3D4E5F60718293A4B5C6D7E8F9G", "0xA1B2C3D4E5F60718293A4B5C6D7E8F90",
+        "", "A1B2C3D4E5F60718293A4B5C6D7E8F9", "A1B2C3D4E5F60718293A4B5C6D7E8F9G", "0yA1B2C3D4E5F60718293A4B5C6D7E8F90",
     ])
     func aBadKeyIsRefusedWithoutBeingRepeated(text: String) async {
         let error = await expectError(.badKey) { try AESKey(hex: text) }
@@ -64,7 +64,7 @@ import Testing
         let sealer = Sealer(try MasterKey(hex: secret))
         let (uid, keys) = (UID("04112233445566")!, cardKeys(0x11))
         let sealed = sealer.seal(keys, uid: uid, generation: 3)
-        #expect(sealer.open(sealed, uid: uid, generation: 3) == keys)
+        #expect(sealer.open(sealed, uid: uid, generation: 3)?.whole == keys)
         #expect(!sealed.hex.contains("11111111"))
         #expect(sealed != sealer.seal(keys, uid: uid, generation: 3))
         #expect(sealer.open(sealed, uid: uid, generation: 4) == nil)

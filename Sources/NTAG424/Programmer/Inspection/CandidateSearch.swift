@@ -12,7 +12,7 @@ struct CandidateSearch {
     /// The way into a card that has stored keys, hides its UID and gives no tap.
     func recordedKeysOfExpected() throws(NTAGError) -> CardKeys? {
         guard let issuedKeys, let expected, let card = try issuedKeys.registry.card(expected) else { return nil }
-        return try issuedKeys.keys(of: expected, generation: card.generation)
+        return try keys(of: expected, generation: card.generation, issuedKeys)
     }
 
     /// Whether the registry has no keys that the card could still hold.
@@ -27,7 +27,7 @@ struct CandidateSearch {
         let set = issuedKeys.setOrCurrent(named: record.keyset)
         let other = record.keyVersion == nil ? nil : try set.keys.keys(for: UID(number: ~uid.number), generation: 0)
         return CardInUse(
-            record: record, keys: try issuedKeys.keys(of: uid, generation: record.generation),
+            record: record, keys: try keys(of: uid, generation: record.generation, issuedKeys),
             sharedMACKey: other?.fileKey, trustedKeysets: [set.name, issuedKeys.current.name])
     }
 
@@ -116,17 +116,34 @@ struct CandidateSearch {
         var sets = try issuedKeys.storedKeys(of: uid).filter { $0[.master] == proved[.master] }
         for set in issuedKeys.sets {
             let generation = try set.keys.generation(of: uid, withKey0: proved[.master], from: firstGeneration(in: set))
-            if let generation { sets.append(try set.keys.keys(for: uid, generation: generation)) }
+            if let generation { sets.append(KnownKeys(try set.keys.keys(for: uid, generation: generation))) }
         }
-        return sets.map { $0[slot] } + [proved[slot == .key3 ? .key1 : .key2]]
+        return sets.compactMap { $0[slot] } + [proved[slot == .key3 ? .key1 : .key2]]
     }
 
     /// The keys that may encrypt PICC data from `slot`. Without a UID, that is every stored or half-moved card's.
     func metaKeys(in slot: KeySlot, for uid: UID?) throws(NTAGError) -> [AESKey] {
         guard let issuedKeys else { return [.factory] + given(uid).map { $0[slot] } }
         let shared = try issuedKeys.sets.map { (set) throws(NTAGError) in try set.metaKey }.compactMap { $0 }
-        let own = try given(uid) + issuedKeys.storedKeys(of: uid) + issuedKeys.heldByHalfMovedCards(uid)
-        return shared + [.factory] + own.map { $0[slot] }
+        let own = try given(uid).map { $0[slot] } + issuedKeys.storedKeys(of: uid).compactMap { $0[slot] }
+        return try shared + [.factory] + own + issuedKeys.heldByHalfMovedCards(uid).map { $0[slot] }
+    }
+
+    /// What to say if no key fits this slot because the card was imported without it.
+    func lack(of slot: KeySlot, on uid: UID) throws(NTAGError) -> NTAGError? {
+        guard let issuedKeys, given(uid).isEmpty, let record = try issuedKeys.registry.card(uid), record.state != .wiped
+        else { return nil }
+        let known = try issuedKeys.knownKeys(of: uid, generation: record.generation)
+        return known[slot] == nil ? known.lack(of: uid) : nil
+    }
+
+    /// For a key that the registry lacks, the operator's is tried, or else the factory's. Like any other, it counts only
+    /// once the card has proved it.
+    private func keys(of uid: UID, generation: UInt32, in set: KeySet? = nil, _ issuedKeys: IssuedKeys)
+        throws(NTAGError) -> CardKeys
+    {
+        let known = try issuedKeys.knownKeys(of: uid, generation: generation, in: set)
+        return known.whole ?? known.guessing(given(uid).first { known.agree(with: KnownKeys($0)) } ?? .factory)
     }
 
     private func firstGeneration(in set: KeySet) -> UInt32 {
@@ -139,7 +156,7 @@ struct CandidateSearch {
         -> Candidate
     {
         let candidate = Candidate(
-            keys: try issuedKeys.keys(of: record.uid, generation: record.generation),
+            keys: try keys(of: record.uid, generation: record.generation, issuedKeys),
             origin: .recorded(version: record.keyVersion), generation: record.generation, keyset: record.keyset)
         guard let version = record.keyVersion, let former = try issuedKeys.formerKeys(of: record) else {
             return candidate
@@ -159,7 +176,7 @@ struct CandidateSearch {
         -> Candidate
     {
         Candidate(
-            keys: try issuedKeys.keys(of: uid, generation: generation, in: set), origin: .guessed,
+            keys: try keys(of: uid, generation: generation, in: set, issuedKeys), origin: .guessed,
             generation: generation,
             keyset: set.name)
     }

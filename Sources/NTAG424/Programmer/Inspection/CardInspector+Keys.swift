@@ -56,7 +56,7 @@ extension CardInspector {
             guard let key = found else {
                 // A locked slot can be tested only after another has proved the card.
                 guard unprovedCard != nil, slot != .master, !postponed.contains(slot) else {
-                    throw unprovedCard?.refusal
+                    throw try search.lack(of: slot, on: uid) ?? unprovedCard?.refusal
                         ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
                 }
                 slots.append(slot)

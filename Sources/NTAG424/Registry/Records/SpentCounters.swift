@@ -75,5 +75,9 @@ package struct SpentCounters: Equatable, Sendable {
 
 extension CardKeys {
     /// What a card's record and its counters know its MAC key by.
+    package var keyID: Int64 { KnownKeys(self).keyID }
+}
+
+extension KnownKeys {
     package var keyID: Int64 { SDMCipher(key: fileKey.exposedBlock).keyID }
 }

@@ -22,8 +22,11 @@ package struct StoredIssue: Equatable, Sendable {
     /// Whether its key set gives both its keys and its URL, so that a verifier needs nothing of it.
     var followsKeyset: Bool { sealedKeys == nil && template == nil }
 
+    /// Whether it has stored keys, and not all five.
+    package var lacksKeys: Bool { sealedKeys.map(Sealer.lacksKeys) ?? false }
+
     /// Nil if the keys are derived, or sealed under another master key.
-    package func keys(under sealer: Sealer) -> CardKeys? {
+    package func keys(under sealer: Sealer) -> KnownKeys? {
         sealedKeys.flatMap { sealer.open($0, uid: uid, generation: generation) }
     }
 
@@ -68,6 +71,15 @@ package struct StoredIssue: Equatable, Sendable {
 }
 
 extension [StoredIssue] {
+    /// Whether an issue from a file or a backup adds to these: its generation is new, or it has all five of the keys of
+    /// which these have some.
+    ///
+    /// - Parameter shared: The generation that both sides have with the same MAC key.
+    package func gain(from issue: StoredIssue, sharing shared: UInt32?) -> Bool {
+        guard let own = first(where: { $0.generation == issue.generation }) else { return true }
+        return issue.generation == shared && own.lacksKeys && issue.sealedKeys != nil && !issue.lacksKeys
+    }
+
     /// It keeps their order.
     var latestOfEachCard: [StoredIssue] {
         let latest = Dictionary(map { ($0.uid, $0.generation) }, uniquingKeysWith: Swift.max)

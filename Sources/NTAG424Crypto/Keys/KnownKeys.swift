@@ -1,0 +1,56 @@
+/// What is known of a card's keys: the two of its taps, and any of the other three.
+///
+/// It is a type of its own so that nothing which needs all five can take a missing key for some value.
+package struct KnownKeys: Equatable, Sendable {
+    /// The slots in `missing` hold the factory key here, which never leaves this type.
+    private let keys: CardKeys
+    package let missing: [KeySlot]
+
+    package init(_ keys: CardKeys) {
+        (self.keys, missing) = (keys, [])
+    }
+
+    /// Nil unless both keys of a tap are given.
+    package init?(roles: KeyRoles, _ key: (KeySlot) -> AESKey?) {
+        let found = KeySlot.allCases.map(key)
+        guard found[roles.meta.index] != nil, found[roles.file.index] != nil else { return nil }
+        keys = CardKeys { found[$0.index] ?? .factory }.with(roles)
+        missing = KeySlot.allCases.filter { found[$0.index] == nil }
+    }
+
+    package subscript(slot: KeySlot) -> AESKey? { missing.contains(slot) ? nil : keys[slot] }
+
+    package var roles: KeyRoles { keys.roles }
+    package var metaKey: AESKey { keys.metaKey }
+    package var fileKey: AESKey { keys.fileKey }
+
+    /// Nil if a key is missing.
+    package var whole: CardKeys? { missing.isEmpty ? keys : nil }
+
+    /// Whether the others have this MAC key in its slot, and contradict none of these keys.
+    package func agree(with others: KnownKeys, in slots: [KeySlot] = KeySlot.allCases) -> Bool {
+        others[roles.file] != nil && slots.allSatisfy { self[$0] == nil || others[$0] == nil || self[$0] == others[$0] }
+    }
+
+    /// These keys, with the others' in the slots that they lack.
+    package func completed(by others: KnownKeys) -> KnownKeys {
+        KnownKeys(roles: roles) { self[$0] ?? others[$0] } ?? self
+    }
+
+    /// Five keys to test against a card: these, and the guesses in the slots that they lack.
+    package func guessing(_ guesses: CardKeys) -> CardKeys { CardKeys { self[$0] ?? guesses[$0] }.with(roles) }
+}
+
+extension KeySlot {
+    /// "k0" to "k4", as files have it.
+    package var fieldName: String { "k\(rawValue)" }
+}
+
+extension [KeySlot] {
+    /// Such as "k0, k3 and k4".
+    package var fieldNames: String {
+        let names = map(\.fieldName)
+        return names.count < 2
+            ? names.joined() : names.dropLast().joined(separator: ", ") + " and " + names.suffix(1).joined()
+    }
+}
