@@ -146,9 +146,11 @@ package struct Entry {
             guard !url.lowercased().hasPrefix("boltcard:") else {
                 throw NTAGError(.badTemplate, "the url is a deep link", hint: "call that column link")
             }
-            // Such as a note below the rows, which would pass for a URL with a scheme of its own.
-            guard url.contains("{") || url.prefix(while: { $0 != "/" }).allSatisfy({ !$0.isWhitespace }) else {
-                throw NTAGError(.badTemplate, "its url is text and no URL", hint: "remove the line, or mend it")
+            // A note below the rows, such as "Printed: 3", would pass for a URL with a scheme of its own.
+            let isText = url.contains(where: \.isWhitespace) || Int(url.drop { $0 != ":" }.dropFirst()) != nil
+            guard url.contains("{") || !isText else {
+                throw NTAGError(
+                    .badTemplate, "its url is text and no URL", hint: "remove the line, or write a space as %20")
             }
             return url.contains("{") ? try URLTemplate(url) : try URLTemplate(base: url)
         } catch {

@@ -43,7 +43,7 @@ extension Table {
             let mayBeLabel = (takesLabels && isOnlyLabel(cells)) || (mayBeLabels && isLikeRow)
             guard !showsCard(cells), !(mayBeLabel && isLikeRow && number > lastEmptyLine) else {
                 throw FormatFlaw(
-                    "line \(number) may be a card, but stands above the header in line \(headerLine); put the header first"
+                    "line \(number) may be a card, but stands above the header in line \(headerLine); put the header first\(showsCard(cells) ? "" : ", or an empty line below a title")"
                 )
             }
             if mayBeLabel || (isLikeRow && fewest > 1) {

@@ -21,6 +21,12 @@ struct Table {
 
     /// - Parameter text: The start of the file.
     init(_ text: [UInt8], columns: ColumnMap, lineField: String?) throws(FormatFlaw) {
+        let firstLines = text.prefix(4096).split(separator: 0x0A).prefix(10).map { String(utf8: $0.trimmed) }
+        guard
+            !firstLines.dropFirst().contains(where: {
+                ["[", "{", "[{"].contains($0) || $0.hasPrefix("{\"") || $0.hasPrefix("[{\"")
+            })
+        else { throw FormatFlaw("it has text above its JSON; remove that") }
         var mentionsLNbits = false
         func score(_ row: [[UInt8]]) -> Int {
             guard !row.contains(where: { $0.count >= 14 && $0.starts(with: "04".utf8) }) else { return 0 }
@@ -43,7 +49,9 @@ struct Table {
         if let header {
             rows = header.rows
             let known = fields.compactMap { $0 }.filter(FieldNames.all.contains)
-            guard Set(known).count == known.count else { throw FormatFlaw("line \(rows.line): a column occurs twice") }
+            if let name = known.first(where: { name in known.count { $0 == name } > 1 }) {
+                throw FormatFlaw("line \(rows.line): the column \(name) occurs twice")
+            }
             try readLines(above: header, in: text, mayBeLabels: lineField != nil)
         } else if lineField != nil {
             // No text holds this separator, so a comma stays in its label.

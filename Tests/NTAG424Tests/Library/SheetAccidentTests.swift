@@ -15,6 +15,7 @@ import Testing
         "\u{FEFF}label,url\r\nAnn,https://a.co\r\n\u{FEFF}\"Label\",URL\r\nBob,https://b.co\r\n",
         "Guest list,\nlabel,url\nAnn,https://a.co\nBob,https://b.co\n",
         "Printed,04-01-2026 10:30:00,\nuid,label,url\n\(a),Ann,https://a.co\n\(b),Bob,https://b.co\n",
+        "```csv\nlabel\nAnn\nBob\n```\n",
         "| uid | label |\n|---|---|\n| 0x\(a) | Ann |\n| '\(b) | Bob |\n",
     ])
     func whatIsPlainlyNoCardNeedsNoWarning(text: String) throws {
@@ -28,6 +29,8 @@ import Testing
         ("url,label\nhttps://a.co,Ann\nhttps://b.co,Bob\nTotal: 2,\n", "line 4: it is taken for a total"),
         ("label,url\nAnn,https://a.co\nBob,https://b.co\nTotal,2\n", "line 4: it is taken for a total"),
         (" label \n-------\n Ann\n Bob\n(2 rows)\n", "line 5: it is taken for a total"),
+        ("label\nAnn\nBob\nTotal number of guests: 2\n", "line 4: it is taken for a total"),
+        ("label\nAnn\nBob\n2 cards in total\n", "line 4: it is taken for a total"),
         ("label\nAnn\n# second batch\nBob\n", "line 3: it is taken for a comment"),
         ("# 04AA0000000001,Old\nuid,label\n\(a),Ann\n\(b),Bob\n", "line 1: it is taken for a comment"),
         ("Zoe\n\nlabel\nAnn\nBob\n", "line 1: it stands above the header"),
@@ -66,6 +69,8 @@ import Testing
         ("lnurlw,lnurlw_base\nlnurlw://a.co,lnurlw://b.co\n", "two different URLs"),
         ("url\nhttps://a.co\nPrinted by: Ann\n", "line 3: its url is text"),
         ("Ann,https://a.co\nlabel,url\nZoe,https://b.co\n", "line 1 may be a card"),
+        ("url\nhttps://a.co\nTotaal:1\n", "line 3: its url is text"),
+        ("// cards\n[\n{\"uid\": null}\n]", "above its JSON"),
         ("Ann,\nlabel,uid\nZoe,\n", "line 1 may be a card"),
         (guests.map { "\($0),https://a.co\n" }.joined() + "label,url\n", "header in line 61"),
         (guests.map { "\($0)\n" }.joined() + "Name\nZoe\n", "header in line 61"),
