@@ -15,11 +15,9 @@ extension SoftwareTag {
         do {
             settings = try FileSettings(decoding: data, cipher: memory.cipher)
         } catch {
-            throw error == .length ? .lengthError : .parameterError
+            throw error.isLength ? .lengthError : .parameterError
         }
-        // Decoding drops reserved bits, so encoding again reveals them. The first byte is checked by itself, because it
-        // has two ways to say "plain".
-        guard data[0] & 0xBC == 0, settings.encoded.dropFirst() == data.dropFirst(),
+        guard FileSettings.reservedBitFlaw(in: data) == nil,
             settings.mirroring?.tamperOffset == nil || memory.tamper != nil
         else { throw .parameterError }
         if let mirroring = settings.mirroring {

@@ -36,7 +36,8 @@ extension SoftwareTag {
     }
 
     func updateBinary(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        guard !command.data.isEmpty else { throw .isoWrongLength }
+        // Table 22 gives it no Le. AN12196 table 17 prints one, and real tags refuse that.
+        guard !command.data.isEmpty, command.le == nil else { throw .isoWrongLength }
         let (file, offset) = try target(of: command)
         guard memory[file].settings.writeConditions.contains(.free) else { throw .isoSecurity }
         guard offset + command.data.count <= file.size else { throw .isoConditions }

@@ -73,8 +73,10 @@ enum Computations {
                 "card_key": diversifier.boltCardKey(uid: uid, generation: generation),
                 "id": diversifier.boltID(uid: uid),
             ])
-            return .object(
-                others.members + KeySlot.allCases.map { JSON.Member("k\($0.rawValue)", keys[$0].exposedBlock.json) })
+            return .object(others.members + describe(keys).members)
+        },
+        "card_keys": { input, _ in
+            describe(try derivation(input).keys(for: input.uid("uid"), generation: input.integer("generation")))
         },
         "sdm_backend_keys": { input, _ in
             let derivation = try KeyDerivation(
@@ -175,10 +177,17 @@ enum Computations {
     private static func keyring(_ keys: JSON) throws -> Keyring {
         let meta = try keys.optional("meta", keys.key)
         guard keys["scheme"] != nil else { return Keyring(metaKey: meta, fileKey: try keys.key("file")) }
-        let derivation = try KeyDerivation(
+        return try Keyring(derivation(keys), metaKey: meta, fileKey: keys.optional("file", keys.key))
+    }
+
+    private static func derivation(_ keys: JSON) throws -> KeyDerivation {
+        try KeyDerivation(
             KeyScheme(named: keys.string("scheme")), master: MasterKey(hex: keys.string("master")),
             suffix: keys.optional("suffix") { try keys.bytes($0) } ?? [])
-        return Keyring(derivation, metaKey: meta, fileKey: try keys.optional("file", keys.key))
+    }
+
+    private static func describe(_ keys: CardKeys) -> JSON {
+        .object(KeySlot.allCases.map { JSON.Member("k\($0.rawValue)", keys[$0].exposedBlock.json) })
     }
 
     private static func describe(_ settings: FileSettings) -> JSON {

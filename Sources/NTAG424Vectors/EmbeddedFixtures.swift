@@ -513,14 +513,22 @@ enum EmbeddedFixtures {
                   "data": "0051D1014D550463686F6F73652E75726C2E636F6D2F6E7461673432343F653D303030303030303030303030303030303030303030303030303030303030303026633D30303030303030303030303030303030",
                   "apdus": [
                    {
-                    "command": "00D60000530051D1014D550463686F6F73652E75726C2E636F6D2F6E7461673432343F653D303030303030303030303030303030303030303030303030303030303030303026633D3030303030303030303030303030303000",
+                    "command": "00D60000530051D1014D550463686F6F73652E75726C2E636F6D2F6E7461673432343F653D303030303030303030303030303030303030303030303030303030303030303026633D30303030303030303030303030303030",
                     "response": "9000"
                    }
                   ]
                  }
                 ]
                },
-               "note": "Assumes file E104 is selected. The printed command carries a trailing Le byte."
+               "note": "Assumes file E104 is selected.",
+               "erratum": [
+                {
+                 "where": "table 17, the command",
+                 "printed": "00D60000530051D1014D550463686F6F73652E75726C2E636F6D2F6E7461673432343F653D303030303030303030303030303030303030303030303030303030303030303026633D3030303030303030303030303030303000",
+                 "recomputed": "00D60000530051D1014D550463686F6F73652E75726C2E636F6D2F6E7461673432343F653D303030303030303030303030303030303030303030303030303030303030303026633D30303030303030303030303030303030",
+                 "why": "a trailing Le, which table 22 of the data sheet does not give this command; users report that real tags answer 6700 (NXP community threads 1729047 and 1744551)"
+                }
+               ]
               },
               {
                "id": "t14-t18-t19-personalize",
@@ -3346,6 +3354,162 @@ enum EmbeddedFixtures {
                  "why": "stray 00 after the option byte"
                 }
                ]
+              }
+             ]
+            }
+            """#
+        ),
+        (
+            "bolt-deterministic.json",
+            #"""
+            {
+             "title": "Bolt Card deterministic keys",
+             "origin": "The example in the Bolt Card specification",
+             "cases": [
+              {
+               "id": "bolt-deterministic-keys",
+               "source": "boltcard/boltcard, docs/DETERMINISTIC.md, \"Test vectors\"",
+               "kind": "bolt_keys",
+               "input": {
+                "issuer_key": "00000000000000000000000000000001",
+                "uid": "04A39493CC8680",
+                "version": 1
+               },
+               "expected": {
+                "card_key": "EBFF5A4E6DA5EE14CBFE720AE06FBED9",
+                "k0": "A29119FCB48E737D1591D3489557E49B",
+                "k1": "55DA174C9608993DC27BB3F30A4A7314",
+                "k2": "F4B404BE700AB285E333E32348FA3D3B",
+                "k3": "73610BA4AFE45B55319691CB9489142F",
+                "k4": "ADDD03E52964369BE7F2967736B7BDB5",
+                "id": "E07CE1279D980ECB892A81924B67BF18"
+               }
+              }
+             ]
+            }
+            """#
+        ),
+        (
+            "key-schemes.json",
+            #"""
+            {
+             "title": "The five keys of a card under each key scheme",
+             "origin": "swift-ntag424's own values, computed from the formulas in docs/keys.md by a separate Python program. They are not figures of NXP or of the projects that the schemes are named after",
+             "cases": [
+              {
+               "id": "keys-bolt",
+               "source": "swift-ntag424's own values, not published elsewhere",
+               "kind": "card_keys",
+               "input": {
+                "scheme": "bolt",
+                "master": "8F3A51C7D20B946E1CA5F0487B39D6E2",
+                "suffix": "707031",
+                "uid": "04C1D2E3F4A580",
+                "generation": 258
+               },
+               "expected": {
+                "k0": "F34F770CE6B4F2C738800EC32B8041B4",
+                "k1": "86C567C3A16DBA81117EE4F0113FFFAB",
+                "k2": "6DE31364BC6AA845F145B1BA4439B8CA",
+                "k3": "BCB18A37AFD151EEA999BC8F20E70E27",
+                "k4": "AE96183AFFA7E7ECC88599A90095ED6F"
+               },
+               "note": "The suffix is the UTF-8 of pp1, in the place where BTCPay Server puts its pull-payment id."
+              },
+              {
+               "id": "keys-an10922",
+               "source": "swift-ntag424's own values, not published elsewhere",
+               "kind": "card_keys",
+               "input": {
+                "scheme": "an10922",
+                "master": "8F3A51C7D20B946E1CA5F0487B39D6E2",
+                "suffix": "3042F5",
+                "uid": "04C1D2E3F4A580",
+                "generation": 0
+               },
+               "expected": {
+                "k0": "007C85C649D4EE651A40BCAA0B5E2B36",
+                "k1": "01A0FBB095BC00EE97D6AB1455610951",
+                "k2": "84D8EAB5C44A343D6C6DBCC3D8555F37",
+                "k3": "5364D38A997D1B5647F75FBF26718F82",
+                "k4": "B511C091128D3E9722C268DF08835410"
+               },
+               "note": "Only k2 is AN10922's. The scheme leaves the other slots open, and they hold this project's filler keys."
+              },
+              {
+               "id": "keys-an10922-unpadded",
+               "source": "swift-ntag424's own values, not published elsewhere",
+               "kind": "card_keys",
+               "input": {
+                "scheme": "an10922-unpadded",
+                "master": "8F3A51C7D20B946E1CA5F0487B39D6E2",
+                "suffix": "3042F5",
+                "uid": "04C1D2E3F4A580",
+                "generation": 0
+               },
+               "expected": {
+                "k0": "007C85C649D4EE651A40BCAA0B5E2B36",
+                "k1": "01A0FBB095BC00EE97D6AB1455610951",
+                "k2": "EE9F9154E8CA497CD699174AAE9709E4",
+                "k3": "5364D38A997D1B5647F75FBF26718F82",
+                "k4": "B511C091128D3E9722C268DF08835410"
+               },
+               "note": "Only k2 is as in ntag424-java. The scheme leaves the other slots open, and they hold this project's filler keys."
+              },
+              {
+               "id": "keys-sdm-backend",
+               "source": "swift-ntag424's own values, not published elsewhere",
+               "kind": "card_keys",
+               "input": {
+                "scheme": "sdm-backend",
+                "master": "8F3A51C7D20B946E1CA5F0487B39D6E2",
+                "uid": "04C1D2E3F4A580",
+                "generation": 0
+               },
+               "expected": {
+                "k0": "8B6E45443A368EC9CD0670944600BE7E",
+                "k1": "B022DEC6C9FFE33874D68B1EBC511AD6",
+                "k2": "88A1B2F8F70A960EB3E1F2E09E3F9E86",
+                "k3": "515627276BBB157D92BD17253C9A0BD1",
+                "k4": "AD76B356C41B0D2B0876272F76574D47"
+               }
+              },
+              {
+               "id": "keys-sdm-backend-legacy",
+               "source": "swift-ntag424's own values, not published elsewhere",
+               "kind": "card_keys",
+               "input": {
+                "scheme": "sdm-backend-legacy",
+                "master": "8F3A51C7D20B946E1CA5F0487B39D6E2",
+                "uid": "04C1D2E3F4A580",
+                "generation": 0
+               },
+               "expected": {
+                "k0": "8AA6868098B16891F5CFE16196EC6EE2",
+                "k1": "B8113EAED4E9AFB4A8CDC1ADF3F453D2",
+                "k2": "31FCFC9B036A8CC7F075AFD6FD525E42",
+                "k3": "FA527111192826E934EBA7428D2A386A",
+                "k4": "E6E9FE1017DC6B8C2E0E7CF079EBF286"
+               }
+              },
+              {
+               "id": "keys-dnacommunicator",
+               "source": "swift-ntag424's own values, not published elsewhere",
+               "kind": "card_keys",
+               "input": {
+                "scheme": "dnacommunicator",
+                "master": "8F3A51C7D20B946E1CA5F0487B39D6E2",
+                "uid": "04C1D2E3F4A580",
+                "generation": 0
+               },
+               "expected": {
+                "k0": "8F3A51C7D20B946E1CA5F0487B39D6E2",
+                "k1": "B8BA581D9FE0607E0F283792726E3796",
+                "k2": "22DF8D77553A5CF406455607A39EFF35",
+                "k3": "85E341BA912CB28B9F3148EADB14D5BE",
+                "k4": "8E4D9236697E604E4ED982E44D417715"
+               },
+               "note": "k0, k1 and k2 are as in DnaCommunicator's sample app. The scheme leaves the other slots open, and they hold this project's filler keys."
               }
              ]
             }

@@ -18,11 +18,27 @@ public struct VectorFile: Sendable {
     public let name: String
     private let cases: [JSON]
 
-    /// NXP's and NIST's published figures, which are built in.
+    /// The files that are built in: NXP's, NIST's and Bolt Card's published figures, and our own for the key schemes.
     public static func published() throws(NTAGError) -> [VectorFile] {
-        try EmbeddedFixtures.files.map { (file) throws(NTAGError) in
-            try VectorFile(name: file.name, text: Array(file.text.utf8))
+        try builtIn.map { (file) throws(NTAGError) in try VectorFile(name: file.name, text: file.bytes) }
+    }
+
+    /// The built-in files, byte for byte as they are in Fixtures.
+    package static var builtIn: [(name: String, bytes: [UInt8])] {
+        EmbeddedFixtures.files.map { ($0.name, Array("\($0.text)\n".utf8)) }
+    }
+
+    /// The file at `path`; or, for a folder, the files in it that end in `.json` and are not hidden, by name.
+    public static func all(at path: String) throws(NTAGError) -> [VectorFile] {
+        guard !path.isEmpty, Files.exists("\(path)/.") else { return [try VectorFile(path: path)] }
+        let names = Files.names(in: path).filter { $0.lowercased().hasSuffix(".json") && !$0.hasPrefix(".") }
+        guard !names.isEmpty else {
+            throw NTAGError(
+                .badFile, "the folder \(path) holds no .json file, or cannot be read",
+                hint: "name the folder that holds the vectors themselves; folders inside it are not searched")
         }
+        let folder = path.hasSuffix("/") ? path : path + "/"
+        return try names.sorted().map { (name) throws(NTAGError) in try VectorFile(path: folder + name) }
     }
 
     /// Reads a file.

@@ -59,15 +59,20 @@ public struct Mirroring: Hashable, Sendable {
     public init(
         identity: Identity, counter: Counter?, mac: MAC?, tamperOffset: Int? = nil, cipher: CipherMode = .aes
     ) throws(NTAGError) {
-        self.identity = identity
-        self.counter = counter
-        self.mac = mac
-        self.tamperOffset = tamperOffset
-        if let flaw = combinationFlaw ?? placementFlaw(cipher) {
+        self.init(unchecked: identity, counter: counter, mac: mac, tamperOffset: tamperOffset)
+        if let flaw = flaw(cipher) {
             throw NTAGError(
                 .badSettings, "the tag would refuse these settings: \(flaw)",
                 hint: "let a URLTemplate compute them, or see tables 69 and 71 of the data sheet")
         }
+    }
+
+    /// The caller has to look at `flaw(_:)`.
+    init(unchecked identity: Identity, counter: Counter?, mac: MAC?, tamperOffset: Int?) {
+        self.identity = identity
+        self.counter = counter
+        self.mac = mac
+        self.tamperOffset = tamperOffset
     }
 
     /// The same with another limit or access for the counter.
@@ -113,24 +118,33 @@ public struct Mirroring: Hashable, Sendable {
         return areas.compactMap { field, offset, count in offset.map { (field, $0, count) } }
     }
 
+    /// Why a tag would refuse it, with the data sheet's names for the fields.
+    func flaw(_ cipher: CipherMode) -> String? { combinationFlaw ?? placementFlaw(cipher) }
+
     private var combinationFlaw: String? {
-        if identity != .hidden && !mirrorsUID && counter == nil { return "neither UID nor counter is there to mirror" }
+        if identity != .hidden && !mirrorsUID && counter == nil {
+            return "SDMOptions has neither the UID nor the counter, so SDMMetaRead must be F"
+        }
         if mirrorsCounter && counter == nil { return "the counter has an offset but is off" }
         if let limit = counter?.limit, !(1...DNATag.lastCounter).contains(limit) {
-            return "the read limit is not between 1 and 16777215"
+            return "the read limit, SDMReadCtrLimit, is not between 1 and 16777215"
         }
         if mac?.encryptedData != nil && !(mirrorsUID && counter != nil) {
-            return "encrypted file data needs both the UID and the counter"
+            return "encrypted file data needs both the UID and the counter in SDMOptions"
         }
         return nil
     }
 
     private func placementFlaw(_ cipher: CipherMode) -> String? {
+        func place(_ field: TapField, _ offset: Int) -> String {
+            "\(field.placeholder) at \(field.offsetName) \(offset)"
+        }
         var placed: [(field: TapField, range: Range<Int>)] = []
         for (field, offset, count) in areas(cipher) {
             let size = TagFile.ndef.size
             guard (0...size).contains(offset), (0...size - offset).contains(count) else {
-                return "\(field.placeholder) at \(offset) does not lie within the file"
+                let length = field == .fileData ? "its SDMENCLength of \(count)" : "its \(count) characters"
+                return "\(place(field, offset)), with \(length), does not lie within the file's \(size) bytes"
             }
             let range = offset..<offset + count
             for other in placed where other.range.overlaps(range) {
@@ -138,15 +152,36 @@ public struct Mirroring: Hashable, Sendable {
                 let isInPlaintext =
                     field == .fileData && other.field == .tamper && other.range.lowerBound >= offset
                     && other.range.upperBound <= offset + count / 2
-                guard isInPlaintext else { return "\(field.placeholder) overlaps \(other.field.placeholder)" }
+                guard isInPlaintext else {
+                    return "\(place(field, offset)) overlaps \(place(other.field, other.range.lowerBound))"
+                }
             }
             placed.append((field, range))
         }
         guard let mac else { return nil }
-        guard (0...mac.offset).contains(mac.inputOffset) else { return "the MAC's input starts after the MAC" }
+        let (start, end) = ("SDMMACInputOffset \(mac.inputOffset)", "SDMMACOffset \(mac.offset)")
+        guard (0...mac.offset).contains(mac.inputOffset) else { return "\(start) is not between 0 and \(end)" }
         guard let data = mac.encryptedData else { return nil }
-        guard !data.isEmpty, data.count.isMultiple(of: 32) else { return "{enc} is no multiple of 32 digits" }
-        let isCovered = mac.inputOffset <= data.lowerBound && data.upperBound <= mac.offset
-        return isCovered ? nil : "{enc} lies outside the MAC's input"
+        guard !data.isEmpty, data.count.isMultiple(of: 32) else {
+            return "SDMENCLength is \(data.count), and {enc} takes a multiple of 32 digits"
+        }
+        guard mac.inputOffset <= data.lowerBound, data.upperBound <= mac.offset else {
+            return "\(place(.fileData, data.lowerBound)) lies outside the MAC's input, from \(start) to \(end)"
+        }
+        return nil
+    }
+}
+
+extension TapField {
+    /// What table 69 calls its offset.
+    var offsetName: String {
+        switch self {
+        case .picc: "PICCDataOffset"
+        case .uid: "UIDOffset"
+        case .counter: "SDMReadCtrOffset"
+        case .fileData: "SDMENCOffset"
+        case .tamper: "TTStatusOffset"
+        case .mac: "SDMMACOffset"
+        }
     }
 }

@@ -72,18 +72,10 @@ private struct Edit {
     init(_ arguments: Arguments) throws {
         try arguments.checkExclusive(.factory, .raw)
         try arguments.checkExclusive(.readLimit, .noReadLimit)
+        let file = try arguments.tagFile()
         base =
             try arguments.has(.factory)
-            ? arguments.tagFile().factorySettings
-            : arguments.hex(.raw).map { bytes in
-                // Encoding again shows a reserved bit, which would otherwise be dropped without a word.
-                guard let settings = try? FileSettings(decoding: bytes), settings.encoded == bytes else {
-                    throw NTAGError(
-                        .badSettings, "--raw holds no settings that the tag would take",
-                        hint: "see tables 69 and 71 of the data sheet; leave the file number out")
-                }
-                return settings
-            }
+            ? file.factorySettings : arguments.hex(.raw).map { try FileSettings(raw: $0, for: file) }
         mode = try arguments.choice(.mode, among: ["plain": .plain, "mac": .mac, "full": .full])
         (read, write) = (try arguments.condition(.read), try arguments.condition(.write))
         (readWrite, change) = (try arguments.condition(.readWrite), try arguments.condition(.change))

@@ -8,6 +8,14 @@ import NTAG424Emulator
         let again = FileReport(report.bytes)
         try require(again?.settings == report.settings && again?.size == report.size, "a report comes back changed")
     }
+    do {
+        let raw = try FileSettings(raw: encoded, for: .ndef)
+        try require(raw.encoded.dropFirst() == encoded.dropFirst(), "pasted settings lose a bit")
+    } catch let error as NTAGError {
+        if let cure = error.hint.split(separator: " ").last.flatMap({ Hex.decode($0) }), cure.count > 2 {
+            try require((try? FileSettings(raw: cure, for: .ndef)) != nil, "the cure is refused too: \(error.hint)")
+        }
+    }
     let cipher: CipherMode = flags[0] ? .lrp : .aes
     guard let settings = try? FileSettings(decoding: encoded, cipher: cipher) else { return false }
     try require(settings.encoded.count == encoded.count, "settings come back with another length")

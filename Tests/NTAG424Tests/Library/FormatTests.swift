@@ -36,7 +36,7 @@ import Testing
         let error = await expectError(.badSettings) {
             try Mirroring(identity: identity, counter: .init(), mac: mac, cipher: .lrp)
         }
-        #expect(error?.message.hasSuffix("{picc} overlaps {mac}") == true)
+        #expect(error?.message.hasSuffix("{picc} at PICCDataOffset 0 overlaps {mac} at SDMMACOffset 40") == true)
         await expectError(.badSettings) {
             try Mirroring(identity: .plain(uidOffset: .max, counterOffset: nil), counter: nil, mac: nil)
         }

@@ -15,7 +15,7 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
                 count += 1
             }
         }
-        #expect(count == 190)
+        #expect(count == 197)
     }
 
     @Test(
@@ -38,7 +38,10 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
         }
     }
 
-    @Test(arguments: ["an10922.json", "an12196.json", "an12321-lrp.json", "nist-aes-cmac.json"])
+    @Test(arguments: [
+        "an10922.json", "an12196.json", "an12321-lrp.json", "bolt-deterministic.json", "key-schemes.json",
+        "nist-aes-cmac.json",
+    ])
     func changingAnyExpectedValueFailsItsCase(name: String) async throws {
         var count = 0
         for vector in try JSON(parsing: Files.readText("\(repository)/Fixtures/\(name)")).array("cases") {
