@@ -58,6 +58,11 @@ extension ProfileDirectory {
                 let (name, path) = (entry.options.name, path(of: kind, in: entry.options.name))
                 guard let hex = files[fileName(of: kind, in: name)] else { continue }
                 let (key, present) = (try MasterKey(hex: hex), try? readKey(kind, in: name))
+                guard entry.checkValues[kind] == key.checkValue else {
+                    throw NTAGError(
+                        .badFile, "a key of the set \(name) in the backup is not the one that its profile names",
+                        hint: "nothing was changed; use a copy that has not been edited")
+                }
                 guard present != key else { continue }
                 // Where the profile here agrees with the backup, another key in this file is a damaged one.
                 guard present == nil || twin(of: entry) != nil else { throw exists(path) }
