@@ -19,9 +19,8 @@ enum NTAG424Command {
             """,
         action: .choose([
             .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .issuer, .cards, .keysets, .registry,
-            .backup,
-            .file, .config, .apdu,
-            .selfTest, .readers, .emulate, .vectors, .demo, .completions, .manual,
+            .backup, .file, .config, .apdu, .selfTest, .readers, .emulate, .simulate, .vectors, .demo, .completions,
+            .manual,
         ]))
 
     static func main() async {

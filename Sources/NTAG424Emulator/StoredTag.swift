@@ -10,7 +10,9 @@ public final class StoredTag: TagTransport {
     private var lock: Descriptor
 
     /// Opens the tag in `path`, or makes a blank one of this `chip` there. Throws `readerBusy` if it is open elsewhere.
-    public init(path: String, chip: SoftwareTag.Chip = .standard) throws(NTAGError) {
+    ///
+    /// A new tag gets `uid`, or a random one. A tag that is there already is refused if it has another.
+    public init(path: String, chip: SoftwareTag.Chip = .standard, uid: UID? = nil) throws(NTAGError) {
         self.path = path
         lock = try Self.lock(path)
         do {
@@ -21,7 +23,12 @@ public final class StoredTag: TagTransport {
                 .badFile, "\(path) is no software tag: \(error)",
                 hint: "it was not changed; name a file that does not exist yet to get a blank tag")
         }
-        tag = saved.map(SoftwareTag.init(memory:)) ?? SoftwareTag(chip: chip)
+        tag = saved.map(SoftwareTag.init(memory:)) ?? SoftwareTag(uid: uid, chip: chip)
+        guard uid ?? tag.uid == tag.uid else {
+            throw NTAGError(
+                .usage, "the tag in \(path) has the UID \(tag.uid), and a UID never changes",
+                hint: "it was not changed; name a new file, or leave \(command: "--uid", library: "the UID") out")
+        }
         try save()
     }
 

@@ -71,10 +71,10 @@ package enum Files {
     }
 
     /// Makes missing parents too.
-    package static func makeDirectory(_ path: String) throws(SystemError) {
+    package static func makeDirectory(_ path: String, mode: mode_t = 0o700) throws(SystemError) {
         guard !exists(path) else { return }
-        if parent(of: path) != path { try makeDirectory(parent(of: path)) }
-        guard mkdir(path, 0o700) == 0 || errno == EEXIST else { throw SystemError() }
+        if parent(of: path) != path { try makeDirectory(parent(of: path), mode: mode) }
+        guard mkdir(path, mode) == 0 || errno == EEXIST else { throw SystemError() }
         try? Descriptor(path: parent(of: path), flags: O_RDONLY).synchronize()
     }
 

@@ -58,6 +58,7 @@ package indirect enum JSON: Sendable, Equatable {
     }
 
     private static func quoted(_ value: String) -> String {
+        if value.utf8.allSatisfy({ (0x20..<0x7F).contains($0) && $0 != 0x22 && $0 != 0x5C }) { return "\"\(value)\"" }
         var text = "\""
         for scalar in value.unicodeScalars {
             if scalar.steersTerminal {

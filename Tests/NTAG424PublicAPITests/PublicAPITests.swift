@@ -22,6 +22,15 @@ import Testing
         #expect(try issuer.verdict(on: await card.tap()).status == .valid)
     }
 
+    @Test func aSimulatedTapPassesOnce() throws {
+        let issuer = try Issuer()
+        let tap = try TapSimulator(template: issuer.template, keys: issuer.keys, options: .init(seed: 1)).next()
+        let verified = try TapVerifier(template: issuer.template, keys: issuer.keys).verify(tap.url)
+        #expect(verified.uid == tap.uid)
+        #expect(try issuer.registry.accept(verified, enroll: true) == .valid)
+        #expect(try issuer.registry.accept(verified) == .replayed)
+    }
+
     @Test func aVerifierAndARegistryWorkWithoutAChecker() async throws {
         let issuer = try Issuer()
         let card = try await issuer.programmedCard()

@@ -6,6 +6,7 @@ extension Option {
     fileprivate static let loop: Option = Option(
         "loop", "STATE", choices: ["open", "closed"],
         help: "Set a TagTamper's loop to open or closed; a new FILE becomes that chip")
+    fileprivate static let uid: Option = Option("uid", "UID", help: "The UID of a new FILE, in place of a random one")
     fileprivate static let offline: Option = Option("offline", help: "Only make or change FILE")
 }
 
@@ -16,15 +17,16 @@ extension Command {
             The tag is kept in FILE, which is blank if new. Any PC/SC program then sees it as a card. Ending this
             command lifts the card.
             """,
-        options: [.vpcd, .loop, .offline, .trace, .transcript],
+        options: [.vpcd, .uid, .loop, .offline, .trace, .transcript],
         example: "ntag424 emulate card.json --vpcd 127.0.0.1:35963",
         action: .run { arguments in
             try arguments.checkExclusive(.vpcd, .offline)
             let (host, port): (String, UInt16) = try arguments.endpoint(.vpcd, default: "127.0.0.1:35963")
             let isOpen = try arguments.choice(.loop, among: ["open": true, "closed": false])
+            let uid = try arguments[.uid].map(arguments.uid)
             let card = arguments.has(.offline) ? nil : try VirtualCard(host: host, port: port)
             let stored = try StoredTag(
-                path: arguments.operands[0], chip: isOpen == nil ? .standard : .tagTamper)
+                path: arguments.operands[0], chip: isOpen == nil ? .standard : .tagTamper, uid: uid)
             if let isOpen {
                 guard stored.tag.memory.tamper != nil else {
                     throw NTAGError(

@@ -3,6 +3,8 @@ import NTAG424Vectors
 
 extension Option {
     fileprivate static let junit: Option = Option("junit", "FILE", help: "Also write the results to FILE as JUnit XML")
+    fileprivate static let export: Option = Option(
+        "export", "DIR", help: "Write the built-in files into DIR, for testing another implementation")
 }
 
 extension Command {
@@ -10,18 +12,18 @@ extension Command {
         name: "vectors", operands: "[FILE…]", operandCount: 0...Int.max,
         summary: "Reproduce NXP's and NIST's test vectors",
         discussion: """
-            Without files it runs the published figures that are built in. Each transcript is replayed byte for
-            byte against both the host code and the software tag.
+            Without files it runs those that are built in. A folder stands for the .json files in it. Each
+            transcript is replayed byte for byte against both the host code and the software tag.
             """,
-        options: [.junit], example: "ntag424 vectors --json",
+        options: [.junit, .export], example: "ntag424 vectors --json",
         action: .run { arguments in
             let console = arguments.console
-            let files =
-                try arguments.operands.isEmpty ? VectorFile.published() : arguments.operands.map(VectorFile.init(path:))
-            if let path = arguments[.junit] { try checkReportPath(path, arguments) }
+            if let folder = arguments[.export] { return try exportVectors(to: folder, arguments) }
+            let given = try arguments.operands.flatMap(VectorFile.all(at:))
+            if let path = arguments[.junit] { try checkReportPath(path, inputs: given.map(\.name), arguments) }
             var report = JUnitReport()
             var (passed, failed) = (0, 0)
-            for file in files {
+            for file in try given.isEmpty ? VectorFile.published() : given {
                 let results = await file.run()
                 report.add(suite: file.name, results: results)
                 for result in results {
@@ -38,7 +40,7 @@ extension Command {
                 passed += good
                 failed += results.count - good
             }
-            if let path = arguments[.junit] { try save(report, to: path) }
+            if let path = arguments[.junit] { try save(Array(report.xml.utf8), to: path, flags: O_TRUNC) }
             // Every known kind of case is built, so none is skipped.
             try console.emit(
                 JSON(["passed": passed, "failed": failed, "skipped": 0]),
@@ -47,22 +49,44 @@ extension Command {
         })
 }
 
-private func checkReportPath(_ path: String, _ arguments: Arguments) throws {
+/// A file that is there already must be the same, and nothing is written unless all are.
+private func exportVectors(to folder: String, _ arguments: Arguments) throws -> Int32 {
+    guard arguments.operands.isEmpty, !arguments.has(.junit), folder.unlessStandardOutput != nil else {
+        throw arguments.misuse("--export takes a folder and runs nothing, so it goes with neither files nor --junit")
+    }
+    let files = VectorFile.builtIn.map { (path: "\(folder)/\($0.name)", bytes: $0.bytes) }
+    let missing = try files.filter { path, bytes in
+        guard let size = Files.size(of: path) else { return true }
+        guard size == bytes.count, try Files.readText(path) == bytes else {
+            throw NTAGError(
+                .usage, "the export would overwrite \(path), which holds something else",
+                hint: "nothing was written; remove that file, or name another folder")
+        }
+        return false
+    }
+    do { try Files.makeDirectory(folder, mode: 0o777) } catch { throw NTAGError.cannotWrite(folder, error) }
+    for (path, bytes) in missing { try save(bytes, to: path, flags: O_EXCL) }
+    try arguments.console.emit(
+        JSON(["status": "ok", "dir": folder, "files": VectorFile.builtIn.map(\.name)]),
+        ["\(files.count) files of vectors are in \(folder)."])
+    return 0
+}
+
+private func checkReportPath(_ path: String, inputs: [String], _ arguments: Arguments) throws {
     guard path.unlessStandardOutput != nil else {
         throw arguments.misuse("--junit takes a file, since stdout has the results")
     }
-    let input = arguments.operands.first { Files.isSame($0, path) }
-    guard input == nil else {
+    guard !inputs.contains(where: { Files.isSame($0, path) }) else {
         throw NTAGError(.usage, "the report would overwrite the vectors in \(path)", hint: "name another file")
     }
     try arguments.checkMayOverwrite(path)
 }
 
-private func save(_ report: JUnitReport, to path: String) throws(NTAGError) {
+private func save(_ bytes: [UInt8], to path: String, flags: Int32) throws(NTAGError) {
     do throws(SystemError) {
         // Not owner-only like our other files: it holds no secret, and CI often collects it as another user.
-        let number = try SystemError.check { open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0o666) }
-        try Descriptor(number).writeAll(Array(report.xml.utf8))
+        let number = try SystemError.check { open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0o666) }
+        try Descriptor(number).writeAll(bytes)
     } catch {
         throw .cannotWrite(path, error)
     }

@@ -76,23 +76,34 @@ package struct PICCCryptogram: Sendable {
         lrpCounter = counter
     }
 
-    /// Encrypts as the tag does. `random` supplies the padding and LRP's counter.
-    package init(_ data: PICCData, key: AESKey, mode: CipherMode, random: (Int) -> [UInt8]) {
-        let plaintext = data.plaintext(padding: Block(random(Block.size)))
-        switch mode {
-        case .aes:
-            block = AES(.encrypt, key: key.exposedBlock).process(plaintext)
-        case .lrp:
-            var counter = random(8)
-            lrpCounter = UInt64(bigEndianBytes: counter)
-            block = Block(
-                LRP(key: key.exposedBlock, updatedKey: 0).codebook(.encrypt, plaintext.bytes, counter: &counter))
-        }
+    fileprivate init(block: Block, lrpCounter: UInt64?) {
+        (self.block, self.lrpCounter) = (block, lrpCounter)
     }
 
     package var mode: CipherMode { lrpCounter == nil ? .aes : .lrp }
 
     package var bytes: [UInt8] { (lrpCounter?.bigEndianBytes(8) ?? []) + block.bytes }
+}
+
+/// Encrypts PICC data as a tag does, under one key and on contexts that are set up once.
+package final class PICCEncryptor {
+    private let aes: AES
+    private let lrp: LRP?
+
+    package init(key: AESKey, mode: CipherMode) {
+        aes = AES(.encrypt, key: key.exposedBlock)
+        lrp = mode == .lrp ? LRP(key: key.exposedBlock, updatedKey: 0) : nil
+    }
+
+    /// - Parameter random: Supplies the padding and LRP's counter.
+    package func encrypt(_ data: PICCData, random: (Int) -> [UInt8]) -> PICCCryptogram {
+        let plaintext = data.plaintext(padding: Block(random(Block.size)))
+        guard let lrp else { return PICCCryptogram(block: aes.process(plaintext), lrpCounter: nil) }
+        var counter = random(8)
+        let start = UInt64(bigEndianBytes: counter)
+        let block = Block(lrp.codebook(.encrypt, plaintext.bytes, counter: &counter))
+        return PICCCryptogram(block: block, lrpCounter: start)
+    }
 }
 
 /// Decrypts PICC data under one key, on contexts that are set up once.

@@ -1,5 +1,5 @@
 import Foundation
-import NTAG424
+import NTAG424Emulator
 import NTAG424IO
 import Synchronization
 import Testing
@@ -58,19 +58,8 @@ func expectError(
     return nil
 }
 
-/// SplitMix64, so that a failing case can be run again.
-struct Seeded: RandomNumberGenerator {
-    var state: UInt64
-
-    mutating func next() -> UInt64 {
-        state &+= 0x9E37_79B9_7F4A_7C15
-        let mixed = (state ^ state >> 30) &* 0xBF58_476D_1CE4_E5B9
-        let again = (mixed ^ mixed >> 27) &* 0x94D0_49BB_1331_11EB
-        return again ^ again >> 31
-    }
-
-    mutating func bytes(_ count: Int) -> [UInt8] { (0..<count).map { _ in UInt8.random(in: 0...255, using: &self) } }
-}
+/// So that a failing case can be run again.
+typealias Seeded = SplitMix64
 
 /// Collects lines from any thread.
 final class Lines: Sendable {
