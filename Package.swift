@@ -95,7 +95,7 @@ let package: Package = Package(
             packageAccess: false, swiftSettings: settings),
         .testTarget(
             name: "NTAG424FuzzTests",
-            dependencies: ["NTAG424Jobs", "NTAG424Bolt", "NTAG424Profile", "NTAG424SQLite", "NTAG424Vectors"],
+            dependencies: ["NTAG424Backup", "NTAG424Bolt", "NTAG424Server", "NTAG424Vectors"],
             path: "Tests/Fuzz", exclude: ["Inputs"], swiftSettings: settings),
     ],
     swiftLanguageModes: [.v6]

@@ -8,7 +8,7 @@ typealias Harness = @Sendable ([UInt8]) async throws -> Bool
 let harnesses: [String: Harness] = [
     "url": fuzzURL, "explain": fuzzExplain, "template": fuzzTemplate, "ndef": fuzzNDEF, "settings": fuzzSettings,
     "replies": fuzzReplies, "commands": fuzzCommands, "csv": fuzzCSV, "keys": fuzzKeys, "vectors": fuzzVectors,
-    "profile": fuzzProfile,
+    "profile": fuzzProfile, "server": fuzzServer, "issuer": fuzzIssuer, "backup": fuzzBackup, "simulate": fuzzSimulate,
 ]
 
 struct Violation: Error, CustomStringConvertible {

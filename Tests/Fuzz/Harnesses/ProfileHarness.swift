@@ -4,6 +4,10 @@ import NTAG424Profile
 
 /// The input as a profile, and as the file of a software tag.
 @Sendable func fuzzProfile(_ bytes: [UInt8]) async throws -> Bool {
+    // Loading such a profile would hand the fuzzer's text to a shell.
+    guard (try? JSON(parsing: TextDecoder.utf8(from: bytes)))?.text.contains("master_key_command") != true else {
+        return false
+    }
     let (scratch, other) = (Scratch(), Scratch())
     defer { withExtendedLifetime((scratch, other)) {} }
     for name in ["master", "meta", "file"] { try scratch.write("\(name).key", Array(Props.master.exposedHex().utf8)) }
