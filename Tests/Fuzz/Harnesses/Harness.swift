@@ -9,7 +9,7 @@ let harnesses: [String: Harness] = [
     "job": fuzzJob,
     "url": fuzzURL, "explain": fuzzExplain, "template": fuzzTemplate, "ndef": fuzzNDEF, "settings": fuzzSettings,
     "replies": fuzzReplies, "commands": fuzzCommands, "csv": fuzzCSV, "keys": fuzzKeys, "vectors": fuzzVectors,
-    "profile": fuzzProfile,
+    "profile": fuzzProfile, "server": fuzzServer, "issuer": fuzzIssuer, "backup": fuzzBackup, "simulate": fuzzSimulate,
 ]
 
 struct Violation: Error, CustomStringConvertible {
