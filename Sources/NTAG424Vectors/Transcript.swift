@@ -7,12 +7,19 @@ struct Transcript {
     struct Step {
         let json: JSON
         let operation: String
-        let apdus: [(command: [UInt8], response: [UInt8])]
+        var apdus: [(command: [UInt8], response: [UInt8])]
 
         init(_ json: JSON) throws {
             self.json = json
             operation = try json.string("op")
             apdus = try json.array("apdus").map { (try $0.bytes("command"), try $0.bytes("response")) }
+        }
+
+        /// Applies the erratum of AN12196 table 17 to a copy of the fixtures that still has the command as it is printed.
+        var withoutLe: Step {
+            var step = self
+            step.apdus = apdus.map { (CommandAPDU(bytes: $0)?.le == 0 ? $0.dropLast() : $0, $1) }
+            return step
         }
 
         var isAuthentication: Bool { operation.hasPrefix("Authenticate") }
@@ -63,7 +70,8 @@ struct Transcript {
         input = try vector.member("input")
         note = (try? vector.string("note")) ?? ""
         cipher = try input.choice("mode")
-        steps = try vector.member("expected").array("steps").map(Step.init)
+        let recorded = try vector.member("expected").array("steps").map(Step.init)
+        steps = vector["id"] == .string("t17-update-binary") ? recorded.map(\.withoutLe) : recorded
         guard steps.contains(where: { !$0.apdus.isEmpty }) else { throw FormatFlaw("it has no APDUs") }
     }
 

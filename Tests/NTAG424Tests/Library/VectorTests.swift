@@ -27,6 +27,17 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
         for result in results { #expect(result.failure == nil, "\(result.id)") }
     }
 
+    @Test(arguments: [("t17-update-binary", true), ("another", false)])
+    func onlyTable17MayStillHaveItsLe(id: String, passes: Bool) async throws {
+        let cases = try JSON(parsing: Files.readText("\(repository)/Fixtures/an12196.json")).array("cases")
+        let vector = try #require(cases.first { $0.field("id") == "t17-update-binary" })
+        let erratum = try vector.array("erratum")[0]
+        let printed = try vector.text.replacing("t17-update-binary", with: id)
+            .replacing(erratum.string("recomputed"), with: erratum.string("printed"))
+        let results = try await VectorFile(name: "old", text: Array(#"{"cases":[\#(printed)]}"#.utf8)).run()
+        #expect((results[0].failure == nil) == passes)
+    }
+
     @Test func theEmbeddedCopiesMatchTheFixtures() throws {
         let names = try FileManager.default.contentsOfDirectory(atPath: "\(repository)/Fixtures").filter {
             $0.hasSuffix(".json")
