@@ -145,7 +145,8 @@ extension ProfileDirectory {
 
 extension Profile {
     fileprivate func checkCanProgram() throws(NTAGError) {
-        guard let template else { return }
+        // A template with {any} only verifies, but its taps too must fit a card and show their counter.
+        guard let template = try template?.filling(any: "0") else { return }
         _ = try CardLayout(
             programming: template, cipher: cipher, options: CardLayout.Options(tamperOffset: tamperOffset))
     }

@@ -49,7 +49,7 @@ extension TapChecker {
             return (explanation, explainer.keys)
         }
         let rank: (TapExplainer.Explanation) -> Int = {
-            2 * $0.stages.count(where: \.passed) + ($0.cure == nil ? 0 : 1)
+            3 * $0.stages.count(where: \.passed) + ($0.reading != nil ? 2 : $0.causes.isEmpty ? 0 : 1)
         }
         return explanations.min { rank($0.0) > rank($1.0) } ?? (TapExplainer.Explanation(status: .invalid), nil)
     }

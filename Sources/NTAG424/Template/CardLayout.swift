@@ -121,6 +121,13 @@ private struct Draft {
     private(set) var macStart: Int?
 
     init(_ template: URLTemplate, cipher: CipherMode) throws(NTAGError) {
+        guard !template.hasAnyText else {
+            throw URLTemplate.flaw(
+                "the template has {any}, which is only for verifying: it does not say what to write",
+                hint:
+                    "program with a template that has the card's own text in its place\(command: "; `ntag424 keysets add` takes one, and a --list can give each card its own URL")"
+            )
+        }
         var (pieces, isBinary) = (template.pieces, false)
         if case .binary(let head) = template.record {
             (pieces, isBinary) = ([.text(head)] + pieces.filter { $0.field != nil }, true)

@@ -32,12 +32,23 @@ extension URLTemplate {
                 text += String(decoding: file[cursor..<range.lowerBound], as: UTF8.self) + mark
                 cursor = range.upperBound
             }
-            guard cursor == end, let template = try? URLTemplate(text),
+            guard cursor == end, let template = try? URLTemplate(text), !template.hasAnyText,
                 marks.allSatisfy({ text.contains($0.text) })
             else { continue }
             self = template
             return
         }
         return nil
+    }
+
+    /// The text with each mark in place of its range. The ranges do not overlap, and an empty one goes first.
+    static func text(_ bytes: [UInt8], with marks: [(range: Range<Int>, text: String)]) -> String {
+        var bytes = bytes
+        for (range, text) in marks.sorted(by: {
+            ($0.range.lowerBound, $0.range.count) > ($1.range.lowerBound, $1.range.count)
+        }) {
+            bytes.replaceSubrange(range, with: text.utf8)
+        }
+        return String(decoding: bytes, as: UTF8.self)
     }
 }

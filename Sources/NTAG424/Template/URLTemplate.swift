@@ -8,6 +8,7 @@
 /// | `{tt}` | its two tamper letters |
 /// | `{mac}` | the MAC |
 /// | `{mac_start}` | nothing; the MAC covers the text from here up to `{mac}` |
+/// | `{any}` | nothing; for verifying, it is text that differs from tag to tag, up to the next fixed character |
 ///
 /// One that starts with `{text}` is written as a text record, and `{binary:HEX}{picc}{mac}` as a ``PaymentRecord``.
 public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
@@ -34,17 +35,30 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         (record, body) = try Self.unmark(text)
         pieces = try Self.cut(Array(body.utf8))
         try checkCombination()
+        try checkAnyText()
         try URLMatcher(self).checkReadsBack()
     }
 
     /// Adds the usual parameters to `base`: `p` and `c` for `lnurlw://`, else `picc_data` and `cmac`.
+    ///
+    /// A URL with the zeros or x's that other tools use as placeholders gets its fields in their places instead.
     public init(base: String) throws(NTAGError) {
+        try Self.check(base: base)
+        if let meant = try Placeholders(in: Array(base.utf8))?.certainTemplate() {
+            try self.init(meant)
+            return
+        }
         let isBolt = base.lowercased().hasPrefix("lnurlw://")
         try self.init(base: base, parameters: isBolt ? Self.boltParameters : Self.dnaParameters)
     }
 
     /// A text record of these words and `?picc_data={picc}&cmac={mac}`, as DnaCommunicator writes it.
-    public init(text: String) throws(NTAGError) { try self.init("\(Self.textMark)\(text)?\(Self.dnaParameters)") }
+    ///
+    /// Words that hold other tools' placeholders are read as by ``init(base:)``.
+    public init(text: String) throws(NTAGError) {
+        let marked = Self.textMark + text
+        try self.init(Placeholders(in: Array(marked.utf8))?.certainTemplate() ?? "\(marked)?\(Self.dnaParameters)")
+    }
 
     /// DnaCommunicator's binary record.
     public init(_ payment: PaymentRecord) throws(NTAGError) {
@@ -55,17 +69,26 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
     package static let boltParameters: String = "p={picc}&c={mac}"
 
     package init(base: String, parameters: String) throws(NTAGError) {
+        try Self.check(base: base)
+        try self.init(Self.adding(parameters, to: base))
+    }
+
+    /// Puts parameters at the end of a URL's query.
+    static func adding(_ parameters: String, to url: String) -> String {
+        let address = url.prefix { $0 != "#" }
+        let separator = !address.contains("?") ? "?" : address.last == "?" || address.last == "&" ? "" : "&"
+        return address + separator + parameters + url[address.endIndex...]
+    }
+
+    private static func check(base: String) throws(NTAGError) {
         guard !base.utf8.contains(where: "{}".utf8.contains) else {
-            throw Self.flaw(
+            throw flaw(
                 "a base URL holds no placeholders",
                 hint: "give it \(command: "as --template instead of --url", library: "as a template")")
         }
         guard base.prefix(while: { $0 != "/" && $0 != "?" }).dropFirst().contains(":") else {
-            throw Self.flaw("the base URL has no scheme", hint: "start it with https:// or lnurlw://")
+            throw flaw("the base URL has no scheme", hint: "start it with https:// or lnurlw://")
         }
-        let address = base.prefix { $0 != "#" }
-        let separator = !address.contains("?") ? "?" : address.last == "?" || address.last == "&" ? "" : "&"
-        try self.init(address + separator + parameters + base[address.endIndex...])
     }
 
     package func has(_ field: TapField) -> Bool { position(of: field) != nil }
@@ -133,7 +156,8 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
                     hint: "write literal braces as %7B and %7D; {binary:…} can only come first")
             }
             let piece = try placeholder(name)
-            guard !pieces.contains(where: { $0 == piece || ($0.field != nil && $0.field == piece.field) }) else {
+            let isRepeated = pieces.contains { $0 == piece || ($0.field != nil && $0.field == piece.field) }
+            guard piece == .anyText || !isRepeated else {
                 throw flaw("the template has \(name) twice", hint: "the tag fills each placeholder in once")
             }
             pieces.append(piece)
@@ -143,15 +167,16 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
     }
 
     private static func placeholder(_ name: String) throws(NTAGError) -> TemplatePiece {
-        let lengths: [TapField: Int] = [.uid: 14, .counter: 6, .tamper: 2, .mac: 16]
         if name == "{mac_start}" { return .macStart }
+        if name == "{any}" { return .anyText }
         if let field = TapField.allCases.first(where: { $0.placeholder == name }) {
-            return .field(field, length: lengths[field])
+            return .field(field, length: field.fixedLength)
         }
         guard name.hasPrefix("{enc:") else {
             throw flaw(
                 "the template has the unknown placeholder \(name)",
-                hint: "use {picc}, {uid}, {ctr}, {enc}, {enc:N}, {tt}, {mac} or {mac_start}; {text} can only come first"
+                hint:
+                    "use {picc}, {uid}, {ctr}, {enc}, {enc:N}, {tt}, {mac}, {mac_start} or {any}; {text} can only come first"
             )
         }
         guard let count = Int(name.dropFirst(5).dropLast()), (16...112).contains(count), count.isMultiple(of: 16)
@@ -161,6 +186,9 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
 
     private func checkCombination() throws(NTAGError) {
         guard let mac = position(of: .mac) else {
+            if let placeholders = Placeholders(in: Array(description.utf8)) {
+                throw placeholders.refusal("the template has zeros or x's where placeholders in braces belong")
+            }
             throw Self.flaw(
                 "the template has no {mac}, so its taps would prove nothing",
                 hint:

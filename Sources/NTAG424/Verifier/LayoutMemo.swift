@@ -1,7 +1,8 @@
 /// Remembers where the fields of the last URL were.
 ///
 /// A URL that differs from it only in the hex digits of those fields parses the same, and checking that eight bytes at
-/// a time is several times quicker than parsing. Most URLs of a job are like their predecessor.
+/// a time is several times quicker than parsing. Most URLs of a job are like their predecessor. The text of {any}
+/// is compared like fixed text, and where the MAC's range starts is not remembered.
 struct LayoutMemo {
     private var located: TapVerifier.Located?
     private var length: Int = -1

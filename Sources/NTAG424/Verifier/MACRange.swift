@@ -2,8 +2,12 @@
 final class MACRange: Sendable {
     /// The fields under the MAC.
     let fields: [TapField]
-    /// The template's text between {mac_start} and the first field.
+    /// The template's text between {mac_start} and the first field or {any}.
     private let lead: [UInt8]
+    /// Nil unless {any} comes before the first field.
+    private let varyingLead: VaryingLead?
+    /// The parameters that hold {any} under the MAC.
+    private let varyingNames: [[UInt8]]
     /// Whether a separator comes before it in the template.
     private let startsToken: Bool
 
@@ -15,7 +19,15 @@ final class MACRange: Sendable {
         }
         guard !covered.isEmpty else { return nil }
         fields = covered.compactMap(\.field)
-        lead = covered.prefix { $0.field == nil }.flatMap { $0.blank(.aes) }
+        lead = covered.prefix { $0.field == nil && $0 != .anyText }.flatMap { $0.blank(.aes) }
+        varyingLead = VaryingLead(Array(covered.prefix { $0.field == nil }), after: before)
+        let start = before.reduce(0) { $0 + $1.blank(.aes).count }
+        varyingNames = (before + covered).flatMap { $0.blank(.aes) }.withUnsafeBytes { text in
+            URLTokens(text).compactMap { token in
+                let isVarying = text[token.range.clamped(to: start..<text.count)].contains(TemplatePiece.anyBlank)
+                return isVarying ? token.equals.map { Array(text[token.range.lowerBound..<$0]) } : nil
+            }
+        }
         startsToken = before.last?.blank(.aes).last.map { URLTokens.separates($0, inQuery: false) } == true
     }
 
@@ -25,7 +37,11 @@ final class MACRange: Sendable {
         let moved: TapRejection = .invalid("the text under the MAC was moved or cut")
         guard let anchor = ranges[fields.first ?? .mac]?.lowerBound, let end = ranges[.mac]?.lowerBound
         else { throw moved }
-        let start = anchor - lead.count
+        var start = anchor - lead.count
+        if let varyingLead {
+            guard let found = varyingLead.start(in: url.part(0..<anchor), ranges) else { throw moved }
+            start = found
+        }
         if start < 0 {
             // A web server sees only the path, so the template supplies what went before.
             guard url.first == UInt8(ascii: "/") || url.first == UInt8(ascii: "?") else { throw moved }
@@ -33,12 +49,22 @@ final class MACRange: Sendable {
         }
         guard anchor <= end, start <= 0 || !startsToken || URLTokens.separates(url[start - 1], inQuery: false)
         else { throw moved }
+        if !varyingNames.isEmpty { try checkNoNamesake(outside: max(start, 0)..<end, of: url) }
         input += url.part(max(start, 0)..<end)
         for field in fields {
             guard let range = ranges[field], range.lowerBound >= anchor, range.upperBound <= end else {
                 throw moved
             }
             for index in range { input[index - start] = url[index].asciiUppercased }
+        }
+    }
+
+    /// Whoever reads such a parameter from a valid URL must get the one that the MAC covers.
+    private func checkNoNamesake(outside range: Range<Int>, of url: UnsafeRawBufferPointer) throws(TapRejection) {
+        for token in URLTokens(url) where !token.range.overlaps(range) {
+            if let name = varyingNames.first(where: { token.value(named: $0, in: url) != nil }) {
+                throw .invalid("\(String(decoding: name, as: UTF8.self)) is repeated outside the MAC's range")
+            }
         }
     }
 }

@@ -101,9 +101,13 @@ public final class TapVerifier {
 
     func locate(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Located {
         if let known = recall(url) { return known }
-        let found = try locate(url, with: matcher)
-        memo.remember(found, of: url)
-        return found
+        do {
+            let found = try locate(url, with: matcher)
+            memo.remember(found, of: url)
+            return found
+        } catch {
+            throw Wrapping(url)?.rejection(for: error) ?? error
+        }
     }
 
     func locate(_ url: UnsafeRawBufferPointer, with matcher: URLMatcher?) throws(TapRejection) -> Located {
@@ -213,8 +217,9 @@ public final class TapVerifier {
             let fileData = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
                 sdm.fileData(.decrypt, $0, for: unverified.picc, mode: unverified.cipher)
             }
-            extras = VerifiedTap.Extras(
-                keyset: keyset, fileData: fileData, tamper: tamper(unverified.fields, in: url, fileData: fileData))
+            let tamper = tamperLetters(unverified.fields, in: url, fileData: fileData).flatMap(
+                TamperStatus.init(letters:))
+            extras = VerifiedTap.Extras(keyset: keyset, fileData: fileData, tamper: tamper?.description)
         }
         return .success(
             VerifiedTap(
@@ -222,7 +227,8 @@ public final class TapVerifier {
                 cipher: unverified.cipher, keyID: sdm.keyID, extras: extras))
     }
 
-    private func tamper(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {
+    /// What stands where the letters should. A chip that does not mirror them leaves other text there.
+    private func tamperLetters(_ fields: Located, in url: UnsafeRawBufferPointer, fileData: [UInt8]?) -> String? {
         if let range = fields.ranges[.tamper], fields.macRange?.fields.contains(.tamper) == true {
             return String(decoding: url[range].map(\.asciiUppercased), as: UTF8.self)
         }

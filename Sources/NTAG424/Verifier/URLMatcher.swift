@@ -19,9 +19,18 @@ final class URLMatcher: Sendable {
 
     /// A template can be ambiguous, for example when its own text repeats the name of a parameter.
     func checkReadsBack() throws(NTAGError) {
+        guard !names.contains(where: { $0.contains(TemplatePiece.anyBlank) }) else {
+            throw URLTemplate.flaw(
+                "{any} lies in the name of a parameter that holds a field",
+                hint: "write the name out, since the field is found by it")
+        }
         let sample = Sample(template)
         let readsBack = sample.bytes.withUnsafeBytes { url in
             guard let found = try? match(url) else { return false }
+            var covered: [UInt8] = []
+            if template.hasAnyText, let macRange, (try? macRange.read(url, found, into: &covered)) == nil {
+                return false
+            }
             return TapField.allCases.allSatisfy { found[$0] == sample.ranges[$0] }
         }
         guard readsBack else {
@@ -51,22 +60,15 @@ final class URLMatcher: Sendable {
         return ranges
     }
 
-    /// Whether the URL has every named parameter of the template.
-    func recognises(_ url: UnsafeRawBufferPointer) -> Bool {
-        groups.allSatisfy { group in
-            URLTokens(url).contains { Self.value(of: $0, for: group.anchor, url, URLTokens(url)) != nil }
-        }
-    }
+    /// The names of the parameters that hold fields.
+    var names: [[UInt8]] { groups.compactMap { if case .name(let name) = $0.anchor { name } else { nil } } }
 
     private static func value(
         of token: URLToken, for anchor: FieldGroup.Anchor, _ url: UnsafeRawBufferPointer, _ totals: URLTokens
     ) -> Range<Int>? {
         switch anchor {
         case .name(let name):
-            guard let equals = token.equals, equals - token.range.lowerBound == name.count,
-                url.holds(name, at: token.range.lowerBound)
-            else { return nil }
-            return equals + 1..<token.range.upperBound
+            return token.value(named: name, in: url)
         case .position(let section, let position):
             return token.section == section && token.position(among: totals) == position ? token.range : nil
         }
@@ -118,7 +120,7 @@ private struct Sample {
     /// Text is trimmed to the range. A field holds no separator, so it is never cut.
     func pieces(in range: Range<Int>) -> [TemplatePiece] {
         placed.filter { $0.range.overlaps(range) }.map {
-            $0.piece.field == nil ? .text(Array(bytes[$0.range.clamped(to: range)])) : $0.piece
+            if case .text = $0.piece { .text(Array(bytes[$0.range.clamped(to: range)])) } else { $0.piece }
         }
     }
 }

@@ -14,6 +14,13 @@ struct URLToken {
     let index: Int
     /// The position of the first `=`.
     let equals: Int?
+
+    /// Its value, if it is a parameter of this name in either case.
+    func value(named name: [UInt8], in url: UnsafeRawBufferPointer) -> Range<Int>? {
+        guard let equals, equals - range.lowerBound == name.count, url.holds(name, at: range.lowerBound)
+        else { return nil }
+        return equals + 1..<range.upperBound
+    }
 }
 
 /// Walks over the tokens of a URL without allocating. Empty tokens are passed over.

@@ -14,7 +14,7 @@ public struct VerifiedTap: Sendable {
 
     /// The decrypted `{enc}` data.
     public var fileData: [UInt8]? { extras.fileData }
-    /// The two tamper letters, if the MAC covers them.
+    /// The two tamper letters, if the MAC covers them and they are a ``TamperStatus``.
     public var tamper: String? { extras.tamper }
     /// The key set of the verifier that has checked it.
     package var keyset: String { extras.keyset }

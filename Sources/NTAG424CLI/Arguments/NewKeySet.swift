@@ -32,6 +32,17 @@ struct NewKeySet {
         if profile.template == nil {
             console.warn("the profile has no --url or --template, so it can program only cards that bring their own")
         }
+        if profile.template?.hasAnyText == true {
+            console.warn("the template has {any}, so this key set verifies taps but cannot program cards")
+        }
+        if let placeholders = arguments[.url].flatMap({ Placeholders(in: Array($0.utf8)) }) {
+            console.note(
+                "The zeros or x's in --url were read as placeholders. They do not show where the MAC's range starts, so "
+                    + "try a tap of a card from another tool with `ntag424 explain`.")
+            if placeholders.isLRP {
+                console.note("48 digits of PICC data mean LRP: see `ntag424 program --enable-lrp`.")
+            }
+        }
         if arguments.has(.tamperOffset) && profile.template?.has(.fileData) == false {
             console.warn("--tamper-offset does nothing for a template without {enc}")
         }

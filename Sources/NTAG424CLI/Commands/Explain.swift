@@ -17,30 +17,30 @@ extension Command {
             let keyset =
                 profile.sets.count > 1 || explanation.keyset != Keyring.defaultKeyset ? explanation.keyset : nil
             let failed = explanation.stages.first { !$0.passed }
+            let tap = explanation.tap ?? explanation.reading?.tap
             let json = JSON([
-                "status": explanation.status.rawValue, "uid": (explanation.tap ?? cure?.tap)?.uid,
-                "counter": (explanation.tap ?? cure?.tap)?.counter, "failed_stage": failed?.name,
+                "status": explanation.status.rawValue, "uid": tap?.uid, "counter": tap?.counter,
+                "failed_stage": failed?.name,
                 "reason": failed?.detail,
                 "stages": explanation.stages.map {
                     JSON(["stage": $0.name, "passed": $0.passed, "detail": $0.detail])
                 },
-                "causes": cure?.causes, "template": cure?.template.description, "options": cure?.options,
+                "causes": explanation.causes.isEmpty ? nil : explanation.causes,
+                "template": explanation.reading?.template.description, "options": cure?.options,
                 "hint": explanation.advice, "keyset": keyset,
             ])
             var lines = explanation.stages.map {
                 "\($0.passed ? "ok    " : "FAILED")  \($0.name.padded(to: 9))  \($0.detail)"
             }
             if let keyset { lines.insert("Key set \(keyset):", at: 0) }
+            if !explanation.causes.isEmpty { lines += [""] + explanation.causes.map { "Cause: \($0)." } }
             if let cure {
                 let words = cure.options.map {
                     $0.contains("{")
                         ? "'\($0.split(separator: "'", omittingEmptySubsequences: false).joined(separator: "'\\''"))'"
                         : $0
                 }
-                lines +=
-                    [""] + cure.causes.map { "Cause: \($0)." } + [
-                        "It verifies with:", "  ntag424 verify \(words.joined(separator: " ")) URL",
-                    ]
+                lines += ["It verifies with:", "  ntag424 verify \(words.joined(separator: " ")) URL"]
             }
             try arguments.console.emit(json, lines + (explanation.advice.map { ["", "Hint: \($0)."] } ?? []))
             return failed == nil ? 0 : 1

@@ -7,7 +7,7 @@ extension Command {
         discussion: """
             The master key is random unless you give one. Every card's keys come from it: if you lose it, you
             lose the cards. A profile or a key that exists is never overwritten. The profile saves --db,
-            without a password.
+            without a password. Zeros or x's in --url are read as placeholders, as other tools write them.
             """,
         options: Option.newKeyset + Option.store,
         example: "ntag424 init --url lnurlw://card.example.com/ln",

@@ -10,7 +10,8 @@ import NTAG424IO
     let options = CardLayout.Options(
         fileData: flags[1] ? [UInt8](repeating: 0xA5, count: abs(size)) : nil,
         readLimit: flags[2] ? UInt32(truncatingIfNeeded: size << 17) : nil, tamperOffset: flags[3] ? size : nil)
-    guard let template = try await unlessRefused({ flags[4] ? try URLTemplate(base: text) : try URLTemplate(text) }),
+    guard let given = try await unlessRefused({ flags[4] ? try URLTemplate(base: text) : try URLTemplate(text) }),
+        let template = try await unlessRefused({ try given.filling(any: "Z7") }),
         let layout = try await unlessRefused({ try CardLayout(template, cipher: cipher, options: options) })
     else { return false }
     try require(FileSettings(decoding: layout.settings.encoded, cipher: cipher) == layout.settings, "settings differ")
@@ -24,6 +25,7 @@ import NTAG424IO
     let tap = try verify(template)
     try require(tap.uid == (template.has(.picc) || template.has(.uid) ? Props.uid : nil), "the UID differs")
     try require(tap.counter == (template.has(.picc) || template.has(.counter) ? 1 : nil), "the counter differs")
+    try require(verify(given).summary == tap.summary, "{any} reads the tap differently")
     if let data = options.fileData, options.tamperOffset == nil {
         try require(tap.fileData?.starts(with: data) == true, "the file data differs")
     }

@@ -69,5 +69,8 @@ extension TapChecker {
     try require(
         [status == .valid, explanation.cure != nil, explanation.advice != nil].count { $0 } == 1,
         "a refusal needs either a cure or advice")
-    return explanation.advice == nil
+    if let cure = explanation.cure {
+        try require(!cure.causes.isEmpty, "a cure names no cause")
+    }
+    return status == .valid || !explanation.causes.isEmpty
 }
