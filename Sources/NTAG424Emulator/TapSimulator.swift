@@ -50,6 +50,8 @@ public final class TapSimulator {
 
     private let keys: Keyring
     private let options: Options
+    private let template: URLTemplate
+    /// The first card's. Without {any}, all cards have it.
     private let layout: CardLayout
     private let writer: MirrorWriter
     private let firstUID: UID
@@ -71,7 +73,8 @@ public final class TapSimulator {
         var generator = SplitMix64(state: options.seed ?? .random(in: 0 ... .max))
         let serial = generator.next() >> 16
         firstUID = options.uid ?? UID(number: 0x04 << 48 | serial)
-        layout = try Self.layout(template, options)
+        self.template = template
+        layout = try Self.layout(template, of: firstUID, options)
         random = { generator.bytes($0) }
         writer = MirrorWriter(cipher: options.cipher, metaKey: metaKey)
         self.keys = keys
@@ -107,14 +110,16 @@ public final class TapSimulator {
         let uid = UID(number: firstUID.number & 0xFF << 48 | serial)
         guard var key = keys.fileKey(of: uid, generation: options.generation) else { throw .verifyOnly }
         defer { key.wipe() }
-        let card = Card(uid: uid, fileKey: AESKey(key), layout: layout)
+        let own = template.hasAnyText ? try Self.layout(template, of: uid, options) : layout
+        let card = Card(uid: uid, fileKey: AESKey(key), layout: own)
         if index < Self.keptLimit { kept.append(card) }
         return card
     }
 
-    private static func layout(_ template: URLTemplate, _ options: Options) throws(NTAGError) -> CardLayout {
+    private static func layout(_ template: URLTemplate, of uid: UID, _ options: Options) throws(NTAGError) -> CardLayout
+    {
         try CardLayout(
-            template, cipher: options.cipher,
+            template.filling(any: uid.description), cipher: options.cipher,
             options: CardLayout.Options(fileData: options.fileData, tamperOffset: options.tamperOffset))
     }
 

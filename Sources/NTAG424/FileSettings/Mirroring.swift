@@ -171,17 +171,3 @@ public struct Mirroring: Hashable, Sendable {
         return nil
     }
 }
-
-extension TapField {
-    /// What table 69 calls its offset.
-    var offsetName: String {
-        switch self {
-        case .picc: "PICCDataOffset"
-        case .uid: "UIDOffset"
-        case .counter: "SDMReadCtrOffset"
-        case .fileData: "SDMENCOffset"
-        case .tamper: "TTStatusOffset"
-        case .mac: "SDMMACOffset"
-        }
-    }
-}

@@ -43,6 +43,8 @@ enum Dialects {
             Family("?m={uid}x{ctr}x{mac}", "?m={uid}{ctr}{mac}", "?m={picc}x{mac}", "?m={picc}{mac}"),
         ]
 
+    static var templates: [URLTemplate] { families.flatMap(\.matchers).map(\.template) }
+
     /// Each name of the PICC data with each name of the MAC. Such names may also be a page's own parameters.
     private static var otherPairs: [Family] {
         piccNames.flatMap { picc in

@@ -35,7 +35,7 @@ package struct TapShapes: Sendable {
 
     package init(templates: [URLTemplate]) {
         matchers = templates.map(URLMatcher.init) + [nil]
-        forms = (templates + Dialects.matchers.joined().map(\.template)).compactMap(Form.init)
+        forms = (templates + Dialects.templates).compactMap(Form.init)
     }
 
     package func fit(_ text: ArraySlice<UInt8>) -> Bool {

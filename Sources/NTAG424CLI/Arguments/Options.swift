@@ -36,8 +36,9 @@ extension Option {
         "numbered", "PATTERN", help: "Label each new card with the next unused number, such as 'No. {n:3}'")
 
     static let template: Option = Option(
-        "template", "T", help: "The URL, with {picc} {uid} {ctr} {enc} {tt} {mac} {mac_start}")
-    static let url: Option = Option("url", "BASE", help: "Short for BASE with the usual PICC data and MAC parameters")
+        "template", "T", help: "The URL, with {picc} {uid} {ctr} {enc} {tt} {mac} {mac_start} {any}")
+    static let url: Option = Option(
+        "url", "BASE", help: "BASE with the usual parameters added, or a URL with zeros as placeholders")
     static let record: Option = Option(
         "record", "KIND", choices: ["url", "text"], help: "The NDEF record: url (default) or text")
     static let offer: Option = Option("offer", "OFFER", help: "DnaCommunicator's binary record for a BOLT 12 offer")

@@ -35,6 +35,8 @@ enum InputForm {
 
     /// How many lines a title may take.
     static let titleLimit: Int = 50
+    /// Longer text is no column's name, and may be an encoded URL.
+    private static let nameLimit: Int = 64
 
     /// Finds the form, and how many of the lines are a title or a header. Nil if no line tells yet.
     static func find(in lines: some Collection<ArraySlice<UInt8>>, options: InputOptions) -> (InputForm, heading: Int)?
@@ -125,6 +127,7 @@ enum InputForm {
     }
 
     private static func isName(_ cell: ArraySlice<UInt8>) -> Bool {
-        !cell.resemblesURL && !cell.mayHoldMAC && String(utf8: cell).contains(where: \.isLetter)
+        cell.count <= nameLimit && !cell.resemblesURL && !cell.mayHoldMAC
+            && String(utf8: cell).contains(where: \.isLetter)
     }
 }

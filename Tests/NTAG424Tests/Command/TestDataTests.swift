@@ -135,3 +135,17 @@ import Testing
         #expect(try await user.json("file", "settings", "2", "--raw", spaced, user.card())["changed"] == "true")
     }
 }
+
+extension TestDataTests {
+    @Test func eachMadeUpCardHasItsOwnTextForAny() async throws {
+        let user = User()
+        let options = [
+            "--master-key", User.master, "--template", "https://e.example/?{mac_start}n={any}&p={picc}&c={mac}",
+        ]
+        let taps = try await user.start(["simulate", "--cards", "3", "--json"] + options).wait()
+        for tap in taps.lines { #expect(tap.field("url")?.contains("?n=\(tap.field("uid") ?? "none")&") == true) }
+        let input = try user.scratch.write("in", taps.out)
+        let verdicts = try await user.start(["verify", "--json", "--input", input] + options).wait()
+        #expect(verdicts.column("status") == ["valid", "valid", "valid"])
+    }
+}
