@@ -53,10 +53,12 @@ package struct JSONOutline {
     }
 
     /// - Parameter head: If the array is a member of an object, the text of that object before it.
-    package func checkIsComplete(after head: [UInt8] = []) throws(FormatFlaw) {
+    /// - Returns: That object, with the array emptied.
+    @discardableResult
+    package func checkIsComplete(after head: [UInt8] = []) throws(FormatFlaw) -> JSON? {
         let rest = text[start...].trimmed
-        let endsWell = head.isEmpty ? rest.isEmpty : (try? JSON(parsing: head + "[]".utf8 + rest)) != nil
-        guard isArray != isArrayClosed || !endsWell else { return }
+        let object = head.isEmpty ? nil : try? JSON(parsing: head + "[]".utf8 + rest)
+        guard isArray != isArrayClosed || (head.isEmpty ? !rest.isEmpty : object == nil) else { return object }
         throw isArrayClosed ? Self.badEnd : FormatFlaw("it is not valid JSON: it is cut short")
     }
 

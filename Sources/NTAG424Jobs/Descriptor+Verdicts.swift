@@ -22,7 +22,7 @@ package struct DeliveryFailure: Error {
 }
 
 extension Descriptor {
-    /// Writes a line for each verdict.
+    /// Writes a line for each verdict. A failure counts those of `verdicts` that it has cost, so a dry run gives none.
     package func deliver(_ lines: [UInt8], of verdicts: [Verdict], as format: VerdictText.Format)
         throws(DeliveryFailure)
     {

@@ -58,6 +58,7 @@ package final class VerificationJob: Sendable {
     private let reading: Mutex<Reading>
     private let writing: Mutex<Writing>
     private let failure: Mutex<DeliveryFailure?> = Mutex(nil)
+    private let otherRequests: Atomic<Int> = Atomic(0)
 
     /// - Parameter groupSize: That of the registry; nil without one.
     package init(input: TapInput, output: Descriptor, spelling: VerdictText, groupSize: Int?, journal: JobJournal?) {
@@ -79,7 +80,7 @@ package final class VerificationJob: Sendable {
     }
 
     /// How many lines of a log have held no tap.
-    package var passedOver: Int { reading.withLock { $0.input.passedOver } }
+    package var passedOver: Int { reading.withLock { $0.input.passedOver } + otherRequests.load(ordering: .relaxed) }
 
     /// - Parameters:
     ///   - makeChecker: Called once for each lane.
@@ -118,7 +119,13 @@ package final class VerificationJob: Sendable {
     private static func batchSize(lines: Int) -> (bytes: Int, lines: Int) { (lines * usualLineLength, lines) }
 
     private func process(_ work: inout Work, with checker: TapChecker, _ progress: (Totals) -> Void) throws(NTAGError) {
-        let group = try checker.authenticate(work.batch.urls.lines, of: work.batch.urls.text, flaws: work.batch.flaws)
+        var group = try checker.authenticate(work.batch.urls.lines, of: work.batch.urls.text, flaws: work.batch.flaws)
+        let others = group.removeMalformed(among: work.batch.doubtful)
+        if !others.isEmpty {
+            work.batch.remove(where: others.contains)
+            otherRequests.add(others.count, ordering: .relaxed)
+            guard !group.outcomes.isEmpty else { return }
+        }
         (work.batch.urls.lines, work.batch.urls.text) = ([], [])
         let totals: Totals
         if let registry = checker.registry, writing.withLock({ $0.journal != nil }) {
@@ -130,7 +137,7 @@ package final class VerificationJob: Sendable {
             guard checker.registry == nil || !hasFailed else { return }
             let verdicts = try checker.spend(group)
             if checker.registry != nil { work.turns.commit.end() }
-            totals = write(verdicts, of: work)
+            totals = write(verdicts, of: work, areSpent: checker.dryRun == nil)
         }
         progress(
             writing.withLock {
@@ -156,7 +163,7 @@ package final class VerificationJob: Sendable {
     }
 
     /// Once the output has failed, it only counts the taps that are lost.
-    private func write(_ verdicts: consuming Verdicts, of work: Work) -> Totals {
+    private func write(_ verdicts: consuming Verdicts, of work: Work, areSpent: Bool) -> Totals {
         var (totals, spelling) = (Totals(), spelling)
         var (numbers, kept) = (work.batch.urls.numbers[...], work.batch.kept[...])
         while case let part = verdicts.take(Self.linesAtOnce), !part.isEmpty {
@@ -165,10 +172,12 @@ package final class VerificationJob: Sendable {
             totals = totals + Totals(part)
             work.turns.write.begin()
             if hasFailed {
-                failure.withLock { $0?.count(asLost: part) }
+                failure.withLock { $0?.count(asLost: areSpent ? part : []) }
                 continue
             }
-            do { try output.deliver(text, of: part, as: spelling.format) } catch { failure.withLock { $0 = error } }
+            do { try output.deliver(text, of: areSpent ? part : [], as: spelling.format) } catch {
+                failure.withLock { $0 = error }
+            }
         }
         return totals
     }

@@ -75,7 +75,7 @@ struct HostReplay {
             return try await tag.readBinary(at: Int(bigEndianBytes: [recorded.p1, recorded.p2]), count: count)
         case "ISOUpdateBinary":
             try await tag.updateBinaryFrame(
-                json.bytes("data"), at: Int(bigEndianBytes: [recorded.p1, recorded.p2]))
+                json.bytes("data"), at: Int(bigEndianBytes: [recorded.p1, recorded.p2]), le: recorded.le)
         case "AuthenticateEV2First", "AuthenticateLRPFirst", "AuthenticateEV2NonFirst", "AuthenticateLRPNonFirst":
             let rndA = try json.block("rnd_a")
             tag.makeChallenge = { rndA }

@@ -90,9 +90,10 @@ extension DNATag {
         }
     }
 
-    package func updateBinaryFrame(_ bytes: [UInt8], at offset: Int) async throws(NTAGError) {
+    /// - Parameter le: Only for replaying a recording, since a tag refuses the command with one.
+    package func updateBinaryFrame(_ bytes: [UInt8], at offset: Int, le: UInt8? = nil) async throws(NTAGError) {
         let position = offset.bigEndianBytes(2)
-        let command = CommandAPDU(.isoUpdateBinary, p1: position[0], p2: position[1], data: bytes)
+        let command = CommandAPDU(.isoUpdateBinary, p1: position[0], p2: position[1], data: bytes, le: le)
         _ = try await send(iso: command, .isoUpdateBinary)
     }
 }

@@ -147,7 +147,8 @@ private struct SettingsReader {
 
     mutating func mirroring(_ cipher: CipherMode) throws(Flaw) -> Mirroring {
         let options = SDMOptions(rawValue: try byte("SDMOptions"))
-        let counterAccess = try condition(byte("SDMAccessRights") & 0x0F, "SDMCtrRet")
+        let counterRights = try byte("SDMAccessRights")
+        let counterAccess = try condition(counterRights & 0x0F, "SDMCtrRet")
         let (metaRead, fileRead) = try conditions("SDMAccessRights", "SDMMetaRead", "SDMFileRead")
         let counts = options.contains(.counter)
         let conflicts: [(holds: Bool, cause: String)] = [

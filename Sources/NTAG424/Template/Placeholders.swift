@@ -24,6 +24,8 @@ package struct Placeholders {
     private var ranges: FieldRanges = FieldRanges()
     /// Why the URL could mean something else.
     private var doubt: String?
+    /// Whether there is one run, and no name says that it is a field.
+    private let isLoneRun: Bool
 
     /// Nil if the text has none. Up to 13 zeros, or x's that are as many as no field has, are taken for an id.
     package init?(in text: [UInt8]) {
@@ -37,6 +39,7 @@ package struct Placeholders {
             return run.named == nil ? count >= 14 && (hasFieldLength || isZeros || runs.count > 1) : count > 2
         }
         guard runs.contains(where: isTelling) else { return nil }
+        isLoneRun = runs.count == 1 && (runs[0].named == nil || runs[0].range.count < 6)
         for run in runs { if let field = run.named { place(field, at: run.range) } }
         // Long runs hold whatever the short ones leave, so they come last.
         let unnamed = runs.filter { $0.named == nil }.map(\.range)
@@ -78,8 +81,10 @@ package struct Placeholders {
         return kept.ranges.placed.isEmpty ? nil : kept
     }
 
-    /// The template that was meant. Where that is in doubt, the error offers the likeliest.
-    func certainTemplate() throws(NTAGError) -> String {
+    /// The template that was meant. Where that is in doubt, the error offers the likeliest. Nil for a lone run that is too
+    /// short for a whole tap, such as the first of a series of serial numbers.
+    func certainTemplate() throws(NTAGError) -> String? {
+        guard isComplete || !isLoneRun else { return nil }
         let gap = ranges[.mac] == nil ? "none is the MAC's" : hasIdentity ? nil : "none is the PICC data's or the UID's"
         if let flaw = lengthFlaw ?? doubt ?? gap {
             throw refusal("the URL has zeros or x's that look like placeholders, but \(flaw)")

@@ -45,9 +45,13 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
     public init(base: String) throws(NTAGError) {
         try Self.check(base: base)
         if let meant = try Placeholders(in: Array(base.utf8))?.certainTemplate() {
+            guard !base.contains("&amp;") else {
+                throw Self.flaw("the URL is HTML-escaped", hint: "write each &amp; as &")
+            }
             try self.init(meant)
             return
         }
+        try Self.checkIsNoTap(base)
         let isBolt = base.lowercased().hasPrefix("lnurlw://")
         try self.init(base: base, parameters: isBolt ? Self.boltParameters : Self.dnaParameters)
     }
@@ -70,6 +74,19 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
 
     package init(base: String, parameters: String) throws(NTAGError) {
         try Self.check(base: base)
+        let added = Array(parameters.utf8).withUnsafeBytes { text in
+            URLTokens(text).compactMap { token in token.equals.map { Array(text[token.range.lowerBound..<$0]) } }
+        }
+        let repeated = Array(base.utf8).withUnsafeBytes { url in
+            added.first { name in URLTokens(url).contains { $0.value(named: name, in: url) != nil } }
+        }
+        if let repeated {
+            throw Self.flaw(
+                "the base URL already has the parameter \(String(decoding: repeated, as: UTF8.self))",
+                hint:
+                    "leave it out, since \(parameters) is added; or write \(command: "--template", library: "a template")"
+            )
+        }
         try self.init(Self.adding(parameters, to: base))
     }
 
@@ -78,6 +95,15 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         let address = url.prefix { $0 != "#" }
         let separator = !address.contains("?") ? "?" : address.last == "?" || address.last == "&" ? "" : "&"
         return address + separator + parameters + url[address.endIndex...]
+    }
+
+    /// Each card would repeat that one tap's fields before its own.
+    private static func checkIsNoTap(_ base: String) throws(NTAGError) {
+        let url = Array(base.utf8)
+        guard let shape = url.withUnsafeBytes({ try? Dialects.match($0) })?.matcher.template else { return }
+        throw flaw(
+            "the base URL is a tap, with its fields filled in",
+            hint: "leave them out; or write \(command: "--template", library: "a template") with \(shape)")
     }
 
     private static func check(base: String) throws(NTAGError) {

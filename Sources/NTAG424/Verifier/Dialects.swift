@@ -4,22 +4,34 @@ enum Dialects {
 
     /// Shapes that share the parameter names of the first one.
     private struct Family {
-        let matchers: [URLMatcher]
-        /// Those names, as bits in the order of `Dialects.names`.
-        let names: Int
+        let shapes: [String]
         /// Whether a URL with these names is of this family even if it does not fit. Otherwise later ones are tried.
         let isBinding: Bool
 
         init(_ shapes: String..., isBinding: Bool = true) {
-            matchers = shapes.compactMap { try? URLMatcher(URLTemplate($0)) }
+            (self.shapes, self.isBinding) = (shapes, isBinding)
+        }
+    }
+
+    /// A family's matchers, which take milliseconds to make.
+    private struct Parser {
+        let matchers: [URLMatcher]
+        /// The family's names, as bits in the order of `Dialects.names`.
+        let names: Int
+        let isBinding: Bool
+
+        init(_ family: Family) {
+            matchers = family.shapes.compactMap { try? URLMatcher(URLTemplate($0)) }
             names = (matchers.first?.names ?? []).compactMap(Dialects.names.firstIndex).reduce(0) { $0 | 1 << $1 }
-            self.isBinding = isBinding
+            isBinding = family.isBinding
         }
     }
 
     private static let piccNames: [String] = ["picc_data", "picc", "piccdata", "e", "p"]
     private static let macNames: [String] = ["cmac", "mac", "c", "m"]
-    private static let names: [[UInt8]] = (piccNames + macNames + ["uid", "ctr", "enc"]).map { Array($0.utf8) }
+    private static let names: [[UInt8]] = (piccNames + macNames + ["uid", "ctr", "counter", "enc"]).map {
+        Array($0.utf8)
+    }
 
     private static let boltShape: String = "?p={picc}&c={mac}"
     private static let bolt: URLMatcher? = try? URLMatcher(URLTemplate(boltShape))
@@ -36,14 +48,17 @@ enum Dialects {
             Family("?uid={uid}&ctr={ctr}&mac={mac}"),
         ] + otherPairs + [
             Family("?uid={uid}&ctr={ctr}&m={mac}", isBinding: false),
-            Family("?uid={uid}&cmac={mac}"),
+            Family("?uid={uid}&counter={ctr}&cmac={mac}", isBinding: false),
+            Family("?uid={uid}&cmac={mac}", "?uid={uid}x{ctr}&cmac={mac}"),
             Family("?ctr={ctr}&cmac={mac}"),
             Family("?e={picc}{mac_start}{enc}{mac}", "?e={picc}{mac}", isBinding: false),
             Family("?uid={uid}x{ctr}x{mac}", isBinding: false),
             Family("?m={uid}x{ctr}x{mac}", "?m={uid}{ctr}{mac}", "?m={picc}x{mac}", "?m={picc}{mac}"),
         ]
 
-    static var templates: [URLTemplate] { families.flatMap(\.matchers).map(\.template) }
+    private static let parsers: [Parser] = families.map(Parser.init)
+
+    static var shapes: [String] { families.flatMap(\.shapes) }
 
     /// Each name of the PICC data with each name of the MAC. Such names may also be a page's own parameters.
     private static var otherPairs: [Family] {
@@ -66,7 +81,7 @@ enum Dialects {
             if let index = names.firstIndex(where: { token.value(named: $0, in: url) != nil }) { present |= 1 << index }
         }
         var firstFlaw: TapRejection?
-        for family in families where family.names & ~present == 0 {
+        for family in parsers where family.names & ~present == 0 {
             for matcher in family.matchers {
                 do {
                     return (matcher, try matcher.match(url))

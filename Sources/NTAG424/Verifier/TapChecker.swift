@@ -4,9 +4,19 @@
 public final class TapChecker {
     /// URLs whose MACs have been checked, and whose counters are not spent yet.
     package struct Group {
-        package let outcomes: [TapVerifier.Outcome]
+        package private(set) var outcomes: [TapVerifier.Outcome]
         /// The genuine ones; nil without a registry.
         let taps: TapGroup?
+
+        /// Takes out those of these positions that are no SUN URL, so that they get no verdict, and returns them.
+        package mutating func removeMalformed(among positions: [Int]) -> Set<Int> {
+            let removed = Set(
+                positions.filter {
+                    if case .failure(let flaw) = outcomes[$0] { flaw.kind == .malformed } else { false }
+                })
+            if !removed.isEmpty { outcomes = outcomes.indices.filter { !removed.contains($0) }.map { outcomes[$0] } }
+            return removed
+        }
     }
 
     /// The `trialLimit` of a `TapService`, unless it is told another.

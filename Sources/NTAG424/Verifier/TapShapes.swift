@@ -6,9 +6,10 @@ package struct TapShapes: Sendable {
         /// What stands before each value, and after the last.
         private let texts: [[UInt8]]
 
-        fileprivate init?(_ template: URLTemplate) {
-            let text = Array(
-                template.description.replacing("{mac_start}", with: "").trimmingPrefix(URLTemplate.textMark).utf8)
+        fileprivate init?(_ template: String) {
+            let visible = template.utf8.dropFirst(
+                template.hasPrefix(URLTemplate.textMark) ? URLTemplate.textMark.count : 0)
+            let text = Array(visible).replacing(Array("{mac_start}".utf8), with: [])
             let brace = UInt8(ascii: "{")
             var (parameters, texts, end): ([String], [[UInt8]], Int) = ([], [], 0)
             for token in text.withUnsafeBytes({ Array(URLTokens($0)) }) where text[token.range].contains(brace) {
@@ -32,10 +33,24 @@ package struct TapShapes: Sendable {
     package let forms: [Form]
     /// Nil stands for the usual shapes, which cards with keys of their own mostly have.
     private let matchers: [URLMatcher?]
+    private let names: [[UInt8]]
 
     package init(templates: [URLTemplate]) {
         matchers = templates.map(URLMatcher.init) + [nil]
-        forms = (templates + Dialects.templates).compactMap(Form.init)
+        forms = (templates.map(\.description) + Dialects.shapes).compactMap(Form.init)
+        names = Set(forms.flatMap(\.parameters)).map { Array($0.utf8) }
+    }
+
+    /// Whether the text has a parameter that is named as one of a tap's, and starts with eight hex digits.
+    package func areHinted(by text: ArraySlice<UInt8>) -> Bool {
+        text.withUnsafeBytes { url in
+            URLTokens(url).contains { token in
+                names.contains { name in
+                    token.value(named: name, in: url).map { url[$0].prefix { Hex.value(of: $0) != nil }.count >= 8 }
+                        == true
+                }
+            }
+        }
     }
 
     package func fit(_ text: ArraySlice<UInt8>) -> Bool {

@@ -74,7 +74,7 @@ extension Arguments {
             try messages.isEmpty ? checker.check(operands.map(\.trimmedOfSpace)) : checker.check(messages: messages)
         let isNumbered = format != .text || verdicts.count > 1
         let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }[...])
-        do { try output.deliver(lines, of: verdicts, as: format) } catch { throw error.error }
+        do { try output.deliver(lines, of: has(.audit) ? [] : verdicts, as: format) } catch { throw error.error }
         return Totals(verdicts)
     }
 
@@ -83,11 +83,12 @@ extension Arguments {
     fileprivate func verify(inputAt source: String, as format: VerdictText.Format) throws -> Totals {
         let file = try source == "-" ? .standardInput : openFile(source, flags: O_RDONLY)
         let setup = try verification()
-        let options = try InputOptions(
+        var options = try InputOptions(
             templates: setup.profile.sets.compactMap(\.template), columns: all(.urlColumn),
             kept: all(.keep).flatMap { $0.split(separator: ",", omittingEmptySubsequences: false) }
                 .map { String($0).trimmedOfSpace },
             path: source)
+        options.isDryRun = has(.audit)
         let registry = try setup.checker().registry
         let spelling = VerdictText(format, keeping: options.kept)
         let output = try openOutput(input: file)

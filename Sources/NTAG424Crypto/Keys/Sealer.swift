@@ -104,10 +104,8 @@ package struct Sealer: Sendable {
         }
     }
 
-    /// Whether a card's sealed keys are fewer than five. Their size tells that without the master key.
-    package static func lacksKeys(in sealed: [UInt8]) -> Bool {
-        sealed.count < nonceSize + KeySlot.allCases.count * Block.size + tagSize
-    }
+    /// How many of a card's keys are sealed here. The size tells that without the master key.
+    package static func keyCount(in sealed: [UInt8]) -> Int { (sealed.count - nonceSize - tagSize) / Block.size }
 
     /// Ties a value to its purpose and to one issue of one card.
     package static func context(_ purpose: String, _ uid: UID, _ generation: UInt32) -> [UInt8] {

@@ -37,6 +37,8 @@ enum InputForm {
     static let titleLimit: Int = 50
     /// Longer text is no column's name, and may be an encoded URL.
     private static let nameLimit: Int = 64
+    /// Comes before the names of the columns in the logs of IIS and CloudFront.
+    private static let fieldsDirective: [UInt8] = Array("#Fields:".utf8)
 
     /// Finds the form, and how many of the lines are a title or a header. Nil if no line tells yet.
     static func find(in lines: some Collection<ArraySlice<UInt8>>, options: InputOptions) -> (InputForm, heading: Int)?
@@ -44,7 +46,17 @@ enum InputForm {
         var above: [ArraySlice<UInt8>] = []
         for (index, line) in lines.enumerated() where line.count <= TapVerifier.lengthLimit {
             if line.first == UInt8(ascii: "{") { return (.lines(), 0) }
-            if line.resemblesTap || line.requestTarget != nil { return form(of: line, below: above, options: options) }
+            if let directive = above.last, directive.starts(with: fieldsDirective), line.first != UInt8(ascii: "#") {
+                let names = directive.dropFirst(fieldsDirective.count).split(separator: 0x20).map(Array.init)
+                return (.table(Table(separator: line.contains(0x09) ? 0x09 : 0x20, header: names)), index)
+            }
+            if line.resemblesTap || line.requestTarget != nil {
+                // What a server says as it starts may have a path and an id in it.
+                let isLog = !options.shapes.areHinted(by: line) && lines.contains { $0.requestTarget != nil }
+                let found = form(of: line, below: above, options: options)
+                if isLog, case .lines = found.0 { return (.log, 0) }
+                return found
+            }
             guard index < titleLimit else { continue }
             if let header = header(line, options: options) {
                 return (.table(header), title(above, of: header))
@@ -63,7 +75,7 @@ enum InputForm {
     /// Whether the line may turn out to be a header, so that it must wait for the next.
     static func mayBeHeader(_ line: ArraySlice<UInt8>, options: InputOptions) -> Bool {
         guard let cells = CSV.findHeader(in: line)?.cells else { return false }
-        return options.isTable || cells.count > 1 || options.isHeader(cells)
+        return options.isTable || cells.count > 1 || line.starts(with: fieldsDirective) || options.isHeader(cells)
     }
 
     /// A header of several cells, of which one has a name that is known.
@@ -74,7 +86,9 @@ enum InputForm {
 
     /// A title ends where sorting has put rows above the header. The header is then dropped when its turn comes.
     private static func title(_ lines: [ArraySlice<UInt8>], of table: Table) -> Int {
-        lines.firstIndex { $0.mayHoldMAC && $0.count { $0 == table.separator } + 1 >= table.names.count }
+        lines.firstIndex {
+            $0.resemblesURL || ($0.mayHoldMAC && $0.count { $0 == table.separator } + 1 >= table.names.count)
+        }
             ?? lines.count + 1
     }
 
@@ -112,7 +126,10 @@ enum InputForm {
 
     /// How many lines there are up to the last that is the header of one column.
     private static func loneHeading(among lines: [ArraySlice<UInt8>], options: InputOptions) -> Int {
-        let known = lines.prefix(titleLimit).lastIndex { isName($0) && options.isHeader([Array($0)]) }
+        // A broken URL is no part of a title.
+        let known = lines.prefix(titleLimit).prefix { !$0.resemblesURL }.lastIndex {
+            isName($0) && options.isHeader([Array($0)])
+        }
         return known.map { $0 + 1 } ?? (options.isTable && lines.first.map(isName) == true ? 1 : 0)
     }
 

@@ -11,6 +11,7 @@ package struct InputOptions: Sendable {
     let columns: ColumnMap
     /// The columns that each verdict repeats.
     package let kept: [String]
+    package var isDryRun: Bool = false
     /// Whether the file's name says that it is a table, so that a lone word on its first line is a header.
     let isTable: Bool
     /// The parameters of each of the shapes' forms, folded.

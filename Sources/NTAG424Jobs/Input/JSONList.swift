@@ -10,6 +10,9 @@ struct JSONList {
     private var outline: JSONOutline
     /// The text before the array of `urls`.
     private let head: [UInt8]
+    /// The object around that array, as far as it is known and has not been taken.
+    private var envelope: JSON?
+    private var taken: Set<String> = ["urls"]
     private var count: Int = 0
     private var isAtEnd: Bool = false
     /// Kept until the entries before it have been passed on.
@@ -23,6 +26,12 @@ struct JSONList {
         }
         guard case .list(let headLength) = opening, let text = try reader.nextText() else { return nil }
         (head, outline) = (Array(text[..<headLength]), JSONOutline(Array(text[headLength...])))
+        envelope = head.isEmpty ? nil : try? JSON(parsing: head + "[]}".utf8)
+    }
+
+    /// The members beside `urls` that have come to light since the last call.
+    mutating func takeOtherMembers() -> [JSON.Member] {
+        envelope.take()?.members.filter { taken.insert($0.name).inserted } ?? []
     }
 
     /// The entries that have arrived, each as a line that is numbered by its place in the list. Nil at the end.
@@ -42,7 +51,7 @@ struct JSONList {
                 } else if let more = try reader.nextText() {
                     try outline.append(more)
                 } else {
-                    try outline.checkIsComplete(after: head)
+                    envelope = try outline.checkIsComplete(after: head)
                     isAtEnd = true
                 }
             } catch let error as FormatFlaw {
@@ -63,16 +72,18 @@ struct JSONList {
         }
         guard first == UInt8(ascii: "{") else { return .lines }
         let start = text.prefix(TapVerifier.lengthLimit)
-        if let name = start.firstRange(of: #""urls""#.utf8),
+        var outline = JSONOutline(Array(start))
+        let piece = try? outline.nextPiece()
+        let whole = piece.flatMap { try? JSON(parsing: $0) }
+        if whole?["url"] == nil, let name = start.firstRange(of: #""urls""#.utf8),
             let bracket = start[name.upperBound...].firstIndex(of: UInt8(ascii: "[")),
             let object = try? JSON(parsing: Array(start[..<bracket]) + "[]}".utf8), object["urls"] == .array([]),
             object["url"] == nil
         {
             return .list(headLength: start[..<bracket].count)
         }
-        var outline = JSONOutline(Array(start))
         // An object that is still open where the next one starts a line is a broken line.
-        guard let piece = try? outline.nextPiece() else { return content.contains("\n{".utf8) ? .lines : nil }
-        return piece.contains(0x0A) && (try? JSON(parsing: piece)) != nil ? .list(headLength: 0) : .lines
+        guard let piece else { return content.contains("\n{".utf8) ? .lines : nil }
+        return piece.contains(0x0A) && whole != nil ? .list(headLength: 0) : .lines
     }
 }

@@ -42,6 +42,8 @@ enum Record {
 
 /// A row of CSV, or a JSON object whose inner fields have dotted names.
 struct Row {
+    /// What lies below a longer name is not looked at, since each of its fields would repeat the name.
+    private static let nameLimit: Int = 128
     private(set) var names: [String] = []
     /// As many as there are names.
     private(set) var cells: [[UInt8]] = []
@@ -81,6 +83,7 @@ struct Row {
         case .integer, .fraction: cells.append(Array(value.text.utf8))
         default: cells.append([])
         }
+        guard name.utf8.count <= Self.nameLimit else { return }
         for member in value.members { add(member.value, named: "\(name).\(member.name)") }
         guard case .array(let items) = value else { return }
         for (index, item) in items.enumerated() { add(item, named: "\(name).\(index)") }

@@ -20,26 +20,31 @@ struct RecordReader {
     }
 
     /// Goes on to the next batch, and drops a header and the title above it.
-    mutating func load(_ next: LineReader.Batch) {
+    ///
+    /// - Returns: The number of the last line that it has dropped.
+    mutating func load(_ next: LineReader.Batch) -> Int? {
         (batch, index) = (next, 0)
         if !carried.lines.isEmpty {
             carry(from: 0)
             carried.isLast = next.isLast
             (batch, index, carried) = (carried, 0, LineReader.Batch())
         }
-        guard form == nil else { return }
+        guard form == nil else { return nil }
         let lines = batch.lines.lazy.map { [text = batch.text] in text[$0].withoutPadding }
         var found = InputForm.find(in: lines, options: options)
         if found == nil {
             let start = Array(lines.prefix(InputForm.titleLimit))
             let canWait = !batch.isLast && start.count < InputForm.titleLimit
             if canWait && start.contains(where: { InputForm.mayBeHeader($0, options: options) }) {
-                return carry(from: 0)
+                carry(from: 0)
+                return nil
             }
             found = InputForm.settle(start, options: options)
         }
         form = found?.0
-        batch.removeFirst(found?.heading ?? 0)
+        let heading = batch.numbers.prefix(found?.heading ?? 0)
+        batch.removeFirst(heading.count)
+        return heading.last
     }
 
     /// The batch, if each of its lines is a bare URL. That is far quicker than making records.
@@ -76,15 +81,18 @@ struct RecordReader {
         switch form {
         case .list:
             return Record(line: line)
+        case _ where line.isEmpty:
+            return nil
         case .table(let table):
             return row(of: table)
         case .log where line.first != UInt8(ascii: "{"):
             if let target = line.requestTarget { return .line(url: target, text: line) }
-            return line.resemblesTap ? .flaw("the line of the log holds no request") : .line(url: [], text: line)
+            return options.shapes.areHinted(by: line)
+                ? .flaw("the line of the log holds no request") : .line(url: [], text: line)
         case .lines(let header) where line.count <= Self.headerLength && ColumnMap.key(String(utf8: line)) == header:
             return nil
         default:
-            return line.isEmpty ? nil : Record(line: line)
+            return Record(line: line)
         }
     }
 
@@ -106,8 +114,8 @@ struct RecordReader {
             var rows = CSV.Rows(batch.text[start..<batch.lines[last].upperBound], separator: table.separator)
             guard let cells = try? rows.next() else { continue }
             // Stray quotes, such as ditto marks, must not swallow the taps between them.
-            let holdsCells = { (cell: [UInt8]) in cell.contains(table.separator) && cells.count < table.names.count }
-            guard !cells.contains(where: { ($0.contains(0x0A) || holdsCells($0)) && $0[...].mayHoldMAC }) else {
+            let isJoined = last > first || cells.count < table.names.count
+            guard !isJoined || !cells.contains(where: { Self.holdsRow($0[...], separator: table.separator) }) else {
                 return Self.bareCells(of: line, in: table)
             }
             index = last + 1
@@ -116,6 +124,13 @@ struct RecordReader {
         guard reach < index + Self.reach && !batch.isLast else { return Self.bareCells(of: line, in: table) }
         carry(from: first)
         return nil
+    }
+
+    /// Whether a quoted cell has a tap in it, or a tap's field, and goes on past the end of that one's cell.
+    private static func holdsRow(_ cell: ArraySlice<UInt8>, separator: UInt8) -> Bool {
+        let parts = cell.split(omittingEmptySubsequences: false) { $0 == separator || $0 == 0x0A }
+        let isField = { (part: ArraySlice<UInt8>) in part.mayHoldMAC && Hex.decode(part.trimmed) != nil }
+        return parts.count > 1 && parts.contains { $0.resemblesTap || (cell.contains(separator) && isField($0)) }
     }
 
     /// Splits a line whose quotes do not pair up. They are taken for text if that gives the header's number of cells.

@@ -9,6 +9,19 @@ package struct TapInput {
         package var flaws: [Int: String] = [:]
         /// The cells that --keep names, for one line after another.
         package var kept: [JSON] = []
+        /// The positions of a log's requests that have none of a tap's parameters, such as for a script with a hash in its
+        /// name. A card may have such a URL, so only a verifier can tell.
+        var doubtful: [Int] = []
+
+        /// - Parameter isDropped: Gets each position.
+        mutating func remove(where isDropped: (Int) -> Bool) {
+            let (left, width) = (urls.lines.indices.filter { !isDropped($0) }, kept.count / max(1, urls.lines.count))
+            let wasDoubtful = Set(doubtful)
+            (urls.lines, urls.numbers) = (left.map { urls.lines[$0] }, left.map { urls.numbers[$0] })
+            kept = left.flatMap { kept[$0 * width..<($0 + 1) * width] }
+            flaws = Dictionary(left.indices.compactMap { new in flaws[left[new]].map { (new, $0) } }) { $1 }
+            doubtful = left.indices.filter { wasDoubtful.contains(left[$0]) }
+        }
     }
 
     /// Where to say how the input is read.
@@ -27,8 +40,8 @@ package struct TapInput {
     package let isRegularFile: Bool
     /// Lines up to this number have had their verdicts.
     package var resumesAfter: Int = 0
-    /// How many lines of a log hold no tap.
-    package private(set) var passedOver: Int = 0
+    /// How many lines of a log plainly hold no tap.
+    private(set) var passedOver: Int = 0
 
     private let options: InputOptions
     private let notices: Notices
@@ -40,7 +53,7 @@ package struct TapInput {
     private var first: Batch?
     private var isLog: Bool = false
     private var areNamesChecked: Bool = false
-    private var hasWarnedOfEncoding: Bool = false
+    private var hasWarnedOfKept: Bool = false
 
     /// It waits for the first bytes.
     package init(_ input: Descriptor, options: InputOptions, batchSize: (bytes: Int, lines: Int), notices: Notices)
@@ -73,18 +86,18 @@ package struct TapInput {
         if first == nil { first = try read() }
         guard var batch = first.take() else { return nil }
         let finished = batch.urls.numbers.prefix { $0 <= resumesAfter }.count
-        guard finished > 0 else { return batch }
-        batch.urls.removeFirst(finished)
-        batch.kept.removeFirst(finished * options.kept.count)
-        batch.flaws = Dictionary(batch.flaws.filter { $0.key >= finished }.map { ($0.key - finished, $0.value) }) { $1 }
+        if finished > 0 { batch.remove { $0 < finished } }
         return batch
     }
 
     private mutating func read() throws(NTAGError) -> Batch? {
         do {
-            guard let lines = try list == nil ? reader.next() : list?.next(from: &reader, fillsBatch: isRegularFile)
-            else { return nil }
-            records.load(lines)
+            let lines = try list == nil ? reader.next() : list?.next(from: &reader, fillsBatch: isRegularFile)
+            try checkEnvelope()
+            guard let lines else { return nil }
+            if let line = records.load(lines) {
+                notices.note("The taps are read from below the header in line \(line).")
+            }
             if !options.namesColumns, !isLog, let plain = records.takePlainLines() { return Batch(urls: plain) }
             var batch = Batch()
             while case let sample = records.take(Self.sampleSize), !sample.isEmpty {
@@ -94,6 +107,19 @@ package struct TapInput {
             return batch
         } catch {
             throw .inputFailed(error)
+        }
+    }
+
+    /// A saved body of `POST /v1/verify` may ask for a dry run, which must not be overlooked.
+    private mutating func checkEnvelope() throws(FormatFlaw) {
+        for member in list?.takeOtherMembers() ?? [] {
+            guard member.name == "dry_run" else {
+                notices.warn("the member \(member.name.quotedName) beside \"urls\" is not read")
+                continue
+            }
+            guard options.isDryRun || member.value != .bool(true) else {
+                throw FormatFlaw("it asks for a dry run; give --dry-run, or remove \"dry_run\"")
+            }
         }
     }
 
@@ -134,17 +160,31 @@ package struct TapInput {
             if url.isEmpty && !isLog { flaw = flaw ?? "the row's URL column is empty or missing" }
             kept = columns.kept(of: row)
         }
-        guard !isLog || flaw != nil || url.mayHoldMAC else {
-            passedOver += 1
-            return
+        if isLog && flaw == nil && !options.shapes.areHinted(by: url) {
+            guard url.mayHoldMAC else {
+                passedOver += 1
+                return
+            }
+            batch.doubtful.append(batch.urls.lines.count)
         }
         if let flaw { batch.flaws[batch.urls.lines.count] = flaw }
         batch.urls.append(flaw == nil ? url : [], number: number)
         batch.kept += kept
-        for case .string(let text) in kept where !hasWarnedOfEncoding && text.unicodeScalars.contains("\u{FFFD}") {
-            notices.warn(
-                "line \(number) is not UTF-8, so characters in kept cells are replaced; save the input as UTF-8")
-            hasWarnedOfEncoding = true
+        guard !hasWarnedOfKept, let loss = kept.lazy.compactMap(\.loss).first else { return }
+        notices.warn("line \(number) \(loss)")
+        hasWarnedOfKept = true
+    }
+}
+
+extension JSON {
+    /// What has been lost of a cell in reading it.
+    fileprivate var loss: String? {
+        switch self {
+        case .string(let text) where text.unicodeScalars.contains("\u{FFFD}"):
+            "is not UTF-8, so characters in kept cells are replaced; save the input as UTF-8"
+        case .fraction(let number) where number.magnitude >= 0x1p53:
+            "has a number that is too long to keep exactly; write it as a string"
+        default: nil
         }
     }
 }

@@ -19,11 +19,13 @@ extension ArraySlice<UInt8> {
 
     /// Whether it has as many hex digits in a row as a MAC. Every tap has.
     var mayHoldMAC: Bool {
+        // A MAC mostly comes last.
         var run = 0
-        return contains { byte in
-            run = Hex.value(of: byte) == nil ? 0 : run + 1
-            return run == Self.macDigits
-        }
+        return count >= Self.macDigits
+            && reversed().contains { byte in
+                run = (run &+ 1) &* (Hex.value(of: byte) == nil ? 0 : 1)
+                return run == Self.macDigits
+            }
     }
 
     var resemblesTap: Bool { mayHoldMAC && contains { $0 == UInt8(ascii: "/") || $0 == UInt8(ascii: "=") } }
@@ -37,7 +39,7 @@ extension ArraySlice<UInt8> {
     /// The target of the first HTTP request line in it, such as `GET /t?… HTTP/1.1`. A log's referrer comes later.
     var requestTarget: ArraySlice<UInt8>? {
         let version = " HTTP/".utf8
-        guard let end = indices.first(where: { self[$0] == 0x20 && self[$0...].starts(with: version) }),
+        guard contains(0x20), let end = indices.first(where: { self[$0] == 0x20 && self[$0...].starts(with: version) }),
             let space = self[..<end].lastIndex(of: 0x20),
             (0x41...0x5A).contains(self[..<space].last ?? 0)
         else { return nil }

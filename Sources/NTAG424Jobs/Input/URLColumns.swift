@@ -165,9 +165,9 @@ struct URLColumns {
 
     /// A column with a tap that is not the one in `own`.
     private func otherTap(in row: Row, than own: Int?) -> Int? {
-        let url = own.map { row.cells[$0][...].url } ?? []
-        return layout.candidates.first { index in
+        layout.candidates.first { index in
             guard index != own, let other = tap(at: index, of: row) else { return false }
+            let url = own.map { row.cells[$0][...].url } ?? []
             return !url.mayHoldMAC || !(other.suffix(url.count) == url || url.suffix(other.count) == other)
         }
     }
@@ -195,5 +195,5 @@ struct URLColumns {
 
 extension String {
     /// A column's name for a message, cut short so that it cannot be a key.
-    fileprivate var quotedName: String { "\"\(prefix(24))\"" }
+    var quotedName: String { "\"\(prefix(24))\"" }
 }

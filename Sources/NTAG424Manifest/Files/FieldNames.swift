@@ -10,7 +10,7 @@ enum FieldNames {
     ]
     /// A card is revoked by a no in one of the first, and by a yes in one of the second.
     static let enabled: [String] = ["enable", "enabled", "lnurlwenable", "active", "isactive"]
-    static let disabled: [String] = ["disabled", "revoked", "blocked", "wiped"]
+    static let disabled: [String] = ["disabled", "revoked", "isrevoked", "inactive", "blocked", "wiped"]
 
     /// The two keys of a tap, in whichever slots they are.
     static let metaKey: [String] = ["metakey", "metareadkey", "sdmmetareadkey"]

@@ -124,6 +124,9 @@ struct Table {
         guard aside != .filler else { return true }
         let names = cells.map(columns.field)
         if hasHeader, names.filter({ $0 != "" }) == fields.filter({ $0 != "" }), zip(names, fields).allSatisfy(==) {
+            if fields.count == 1 && Self.labelNames.contains(fields[0] ?? "") {
+                remarks.note("it is taken for the header again, and not for a label", at: place)
+            }
             return true
         }
         if let aside {

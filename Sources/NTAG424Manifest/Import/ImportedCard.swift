@@ -84,6 +84,14 @@ struct ImportedCard {
         }
         self.state = try entry.isDisabled() ? .revoked : state
         activatesOnTap = try entry.flag("activatesontap") == true && self.state == .pending
+        // Passing over them would derive keys in place of the given ones.
+        if keys == nil, generation == nil,
+            let name = entry.names.first(where: { $0.contains("key") && !FieldNames.all.contains($0) })
+        {
+            throw entry.flaw(
+                "the column \"\(FieldNames.shown(name))\" may hold a key; \(FieldNames.cure("file_key")), or meta_key or "
+                    + "k0 to k4 likewise; or remove it")
+        }
         guard keys != nil || generation != nil || hasKeyset else {
             throw entry.flaw(
                 "it has neither keys nor a generation to derive them from\(command: "; --keyset names the set that does")"

@@ -125,6 +125,15 @@ extension Manifest {
         if let generation = earlierGenerations[keyID], keyID != known?.keyID, card.generation == nil {
             return Placement(generation: generation, keyID: keyID, keyset: keyset)
         }
+        if let known, keyID == known.keyID, let own = try? issuedKeys.knownKeys(of: known, issues: issues),
+            keys.missing.contains(where: { own[$0] != nil })
+        {
+            throw NTAGError(
+                .badFile,
+                "\(card.place) has the MAC key that is on record for card \(uid), but other keys or slots, and lacks "
+                    + "some of those on record",
+                hint: "nothing was imported; correct its keys or name its slots, or give all five keys", uid: uid)
+        }
         let generation = try generation(forNewKeys: keyID, of: card, in: history, issuedKeys)
         // Only its URL can be on record for that generation.
         let earlier = issues.first { $0.generation == generation }

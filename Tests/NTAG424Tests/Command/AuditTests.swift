@@ -28,6 +28,13 @@ import Testing
         #expect(try await verify("--input", input, "--json").out == dry.out)
     }
 
+    @Test func aDryRunThatCannotWriteClaimsNoLoss() async throws {
+        let input = try user.scratch.write("in", Bench.taps(cards: 1, each: 1)[0])
+        let result = try await verify("--input", input, "--dry-run", "--output", "/dev/full", "--json")
+        result.expectFailure("output_failed", exit: 3)
+        #expect(!result.out.contains("spent"))
+    }
+
     @Test func aDryRunTakesURLsToo() async throws {
         let tap = try Bench.taps(cards: 1, each: 1)[0]
         #expect(try await verify(tap, tap, "--dry-run", "--json").column("status") == ["valid", "replayed"])

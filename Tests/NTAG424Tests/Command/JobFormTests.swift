@@ -43,6 +43,12 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
         """,
         "when,asked\n1,\"GET </1> HTTP/1.1\"\n2,\"GET / HTTP/1.1\"\n3,\"GET </2> HTTP/1.1\"",
         "web-1  | Starting up\nweb-1  | a \"GET </1> HTTP/1.1\" 200\nweb-1  | a \"GET </2> HTTP/1.1\" 200",
+        "loaded /etc/0123456789abcdef\na \"GET </1> HTTP/1.1\"\na \"GET /main.3f2a9c1b7d4e5f60.js HTTP/1.1\"\n"
+            + "a \"GET /?gclid=1234567890123456789 HTTP/1.1\"\na \"GET </2> HTTP/1.1\"",
+        "#Version: 1.0\n#Fields: cs-method cs(Referer) cs-uri-query\nGET\t<@3>\t-\nGET\t-\t<?1>\nGET\t-\t<?2>",
+        "url,place\n<@1>,\"\n<@2>,\"\n",
+        "id,url\n1,<@1>\n\u{FEFF}\n2,<@2>", "id,note,url\n7,\"order 1234567890123456\nthanks\",<@1>\n8,,<@2>",
+        "p,c,place\n<P1>,<C1>,\"\n<P2>,<C2>,\"", #"{"urls":["a"],"url":"<@1>"}\#n{"urls":["a"],"url":"<@2>"}"#,
         // JSON documents.
         #"["<@1>", "<@2>"]"#, "[\n  {\n    \"landing\": \"<@1>\"\n  },\n  {\"landing\": \"<@2>\"}\n]\n",
         #"{"note":"a [list]","urls":["<@1>","<@2>"],"more":[1]}"#, "{\n \"urls\": [\n  \"<@1>\",\n  \"<@2>\"\n ]\n}",
@@ -72,6 +78,39 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
         #expect(result.column("line") == ["2", "3", "4"])
         #expect(result.column("status") == ["malformed", "malformed", "valid"])
         #expect(result.err.contains("hold no tap: 1."))
+    }
+
+    @Test func aCardWithoutUsualParametersIsFoundInALog() async throws {
+        let log = "a \"GET /3f2a9c1b7d4e5f60.js HTTP/1.1\" 1\na \"GET /<P1>/<C1> HTTP/1.1\" 2"
+        let result = try await verify(log, "--template", "https://e.example/{picc}/{mac}", "--keep", "text")
+        #expect(result.column("line") == ["2"])
+        #expect(result["status"] == "valid")
+        #expect(result["input"]?.hasSuffix(" 2\"}") == true)
+        #expect(result.err.contains("hold no tap: 1."))
+    }
+
+    @Test(arguments: [#"{"dry_run":true,"urls":["<@1>"]}"#, #"{"urls":["<@1>"],"dry_run":true}"#])
+    func aBodyThatAsksForADryRunGetsOneOrNone(form: String) async throws {
+        #expect(try await verify(form).column("code") == ["bad_file"])
+        #expect(try await verify(form, "--dry-run").column("status") == ["valid"])
+        #expect(try await verify(form.replacing("dry_run", with: "more")).err.contains(#""more" beside "urls""#))
+    }
+
+    @Test(arguments: [
+        "https://e.example/t?p=84971F\nbad URL\n<@1>",
+        "method,url\nGET,/t?p=84971FD3B\nGET,/?p=2\nPOST,/t?c=F40E7E51\nGET,<@1>",
+    ])
+    func aCutTapIsNeitherTitleNorOtherRequest(form: String) async throws {
+        #expect(try await verify(form).column("status") == ["malformed", "malformed", "valid"])
+    }
+
+    @Test func longNamesAndLongNumbersAreBounded() async throws {
+        let (name, items) = (
+            String(repeating: "n", count: 200), Array(repeating: "1", count: 1000).joined(separator: ",")
+        )
+        let form = #"{"id":12345678901234567890123,"url":"<@1>","\#(name)":[\#(items)]}"#
+        #expect(try await verify(form, "--keep", "id").err.contains("too long to keep exactly"))
+        #expect(try await verify(form, "--keep", "\(name).0").column("code") == ["bad_file"])
     }
 
     @Test func aLoneWordIsAHeaderOnlyInATable() async throws {

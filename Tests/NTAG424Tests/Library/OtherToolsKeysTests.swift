@@ -27,7 +27,8 @@ import Testing
     }
 
     @Test(arguments: [
-        (table([0, 1, 2]), "key 3, key 4"), (table([1, 2]), "key 0, key 3, key 4"),
+        (table([0, 1, 2], more: (",k3,status", ",NULL,ok")), "key 3, key 4"), (table([0, 1, 2]), "key 3, key 4"),
+        (table([1, 2]), "key 0, key 3, key 4"),
         (table([1, 2], names: "sdmMetaReadKey,sdmFileReadKey"), "key 0, key 3, key 4"),
         (table([2, 1, 0], names: "file_key,meta_key,AppMasterKey"), "key 3, key 4"), (table([0, 1, 2, 3]), "key 4"),
     ])
@@ -45,6 +46,27 @@ import Testing
             #expect(tag.keys == Self.keys)
             #expect(try await bench.status(tag.tap()) == .valid)
         }
+    }
+
+    @Test func keysUnderUnknownNamesAreNotPassedOver() async {
+        let error = await expectError(.badFile) { try Bench().importing(Self.table([1, 2], names: "enc_key,mac_key")) }
+        #expect(error?.message.contains("\"enckey\" may hold a key") == true, "\(error?.message ?? "")")
+    }
+
+    @Test func aSealedExportAddsKeyZeroToTheTwoOfATap() throws {
+        let bench = try Bench()
+        try bench.importing(Self.table([0, 1, 2]))
+        let other = try bench.withRegistryLost()
+        try other.importing(Self.table([1, 2]))
+        try other.importing(bench.export(.json, withKeys: false))
+        #expect(try known(in: other).missing == [.key3, .key4])
+    }
+
+    @Test func aSlipInFewerKeysHidesNoneOnRecord() async throws {
+        let bench = try Bench()
+        try bench.importing(Self.table([0, 1, 2, 3, 4]))
+        await expectError(.badFile) { try bench.importing(Self.table([3, 2], names: "k1,k2")) }
+        #expect(try known(in: bench).whole == Self.keys)
     }
 
     @Test(arguments: [(Manifest.Format.json, false), (.json, true), (.csv, true)])

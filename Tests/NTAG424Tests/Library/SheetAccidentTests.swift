@@ -26,6 +26,7 @@ import Testing
 
     @Test(arguments: [
         ("label\nAnn\nBob\nTotal: 2\n", "line 4: it is taken for a total"),
+        ("name\nAnn\nName\nBob\n", "line 3: it is taken for the header"),
         ("url,label\nhttps://a.co,Ann\nhttps://b.co,Bob\nTotal: 2,\n", "line 4: it is taken for a total"),
         ("label,url\nAnn,https://a.co\nBob,https://b.co\nTotal,2\n", "line 4: it is taken for a total"),
         (" label \n-------\n Ann\n Bob\n(2 rows)\n", "line 5: it is taken for a total"),
@@ -107,8 +108,10 @@ import Testing
     }
 
     @Test(arguments: ["uid,generation\n", "[]", "uid,generation\n(0 rows)\n"])
-    func anImportOfNoCardFails(text: String) async throws {
+    func anImportOfNoCardDrawsAWarning(text: String) async throws {
         let user = try await User.initialized()
-        try await user.json("cards", "import", user.scratch.write("in", text)).expectFailure("bad_file", exit: 2)
+        let result = try await user.json("cards", "import", user.scratch.write("in", text))
+        #expect(result["imported"] == "0")
+        #expect(result.err.contains("holds no card"))
     }
 }

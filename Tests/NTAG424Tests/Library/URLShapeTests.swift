@@ -37,7 +37,8 @@ extension TapVerifier {
         arguments: [
             "picc={picc}&enc={mac_start}{enc:32}&cmac={mac}", "piccdata={picc}&enc={mac_start}{enc}&mac={mac}",
             "e={picc}&m={mac}", "m={uid}x{ctr}x{mac}", "m={uid}{ctr}{mac}", "m={picc}{mac}", "m={picc}x{mac}",
-            "uid={uid}&ctr={ctr}&m={mac}", "uid=04A1B2C3D4E580&picc={picc}&cmac={mac}",
+            "uid={uid}&ctr={ctr}&m={mac}", "uid={uid}&counter={ctr}&cmac={mac}", "uid={uid}x{ctr}&cmac={mac}",
+            "uid=04A1B2C3D4E580&picc={picc}&cmac={mac}",
             // Parameters of the page that have the name of a field.
             "e={picc}{mac}&m=1", "uid={uid}x{ctr}x{mac}&m=1&p=2", "uid={uid}&cmac={mac}&p=2&ctr={ctr}",
         ], CipherMode.allCases)
@@ -212,6 +213,8 @@ extension TapVerifier {
         ("t?p=0*14x0*6&c=0*32&m=0*16", "t?p={uid}x{ctr}&c={mac_start}{enc}&m={mac}"),
         ("000123?v=0&tt=00&p=0*32&c=0*16", "000123?v=0&tt={tt}&p={picc}&c={mac}"),
         // These are ids.
+        ("s/0*16", "s/0000000000000000?picc_data={picc}&cmac={mac}"),
+        ("t?counter=000", "t?counter=000&picc_data={picc}&cmac={mac}"),
         ("t?id=0*6", "t?id=000000&picc_data={picc}&cmac={mac}"),
         ("0000000000000001", "0000000000000001?picc_data={picc}&cmac={mac}"),
     ])
@@ -232,6 +235,15 @@ extension TapVerifier {
         let error = await expectError(.badTemplate) { try URLTemplate(base: url(given)) }
         #expect(error?.message.contains(cause) == true, "\(error as Any)")
         #expect(error?.hint.contains("'https://a.co/\(offer)'") == true, "\(error as Any)")
+    }
+
+    @Test(arguments: [
+        ("t?p=0*32&amp;c=0*16", "HTML-escaped"), ("t?e=\(picc)&c=\(mac)", "is a tap"),
+        ("t?picc_data=&cmac=", "already has the parameter picc_data"),
+    ])
+    func whatIsNoBaseIsNamed(given: String, cause: String) async {
+        let error = await expectError(.badTemplate) { try URLTemplate(base: url(given)) }
+        #expect(error?.message.contains(cause) == true, "\(error as Any)")
     }
 
     @Test(arguments: ["t?p=0*32&c=0*16", "t?p={picc}&c=0*16"])

@@ -23,7 +23,9 @@ package struct StoredIssue: Equatable, Sendable {
     var followsKeyset: Bool { sealedKeys == nil && template == nil }
 
     /// Whether it has stored keys, and not all five.
-    package var lacksKeys: Bool { sealedKeys.map(Sealer.lacksKeys) ?? false }
+    package var lacksKeys: Bool { keyCount.map { $0 < KeySlot.allCases.count } ?? false }
+
+    fileprivate var keyCount: Int? { sealedKeys.map(Sealer.keyCount) }
 
     /// Nil if the keys are derived, or sealed under another master key.
     package func keys(under sealer: Sealer) -> KnownKeys? {
@@ -71,13 +73,14 @@ package struct StoredIssue: Equatable, Sendable {
 }
 
 extension [StoredIssue] {
-    /// Whether an issue from a file or a backup adds to these: its generation is new, or it has all five of the keys of
-    /// which these have some.
+    /// Whether an issue from a file or a backup adds to these: its generation is new, or it has more keys and so
+    /// loses none. That is sure if it has all five, or if these have only the two of a tap.
     ///
     /// - Parameter shared: The generation that both sides have with the same MAC key.
     package func gain(from issue: StoredIssue, sharing shared: UInt32?) -> Bool {
         guard let own = first(where: { $0.generation == issue.generation }) else { return true }
-        return issue.generation == shared && own.lacksKeys && issue.sealedKeys != nil && !issue.lacksKeys
+        guard issue.generation == shared, let mine = own.keyCount, let theirs = issue.keyCount else { return false }
+        return theirs > mine && (mine == 2 || !issue.lacksKeys)
     }
 
     /// It keeps their order.
