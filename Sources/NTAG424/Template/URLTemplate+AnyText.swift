@@ -7,17 +7,15 @@ extension URLTemplate {
     /// Whether it has {any}, and so can verify taps but not be written to a card.
     package var hasAnyText: Bool { pieces.contains(.anyText) }
 
-    /// The template of one tag, with this text in place of each {any}.
+    /// The template of a made-up tag, with these letters and digits in place of each {any}.
+    ///
+    /// One that would end an {any} gives way to a letter that does not, so that a verifier reads the text back.
     package func filling(any text: String) throws(NTAGError) -> URLTemplate {
         guard hasAnyText else { return self }
         let stops = pieces.indices.filter { pieces[$0] == .anyText }.compactMap { pieces[($0 + 1)...].firstFixedByte }
-        guard text.utf8.count <= Self.anyLengthLimit,
-            !text.utf8.contains(where: { stops.contains($0) || "{}/?&#".utf8.contains($0) })
-        else {
-            throw Self.flaw(
-                "a verifier would not read this text back as {any}",
-                hint: "use up to \(Self.anyLengthLimit) bytes, without braces, / ? & # or the character after {any}")
-        }
+        var spare = UInt8(ascii: "Z")
+        while stops.contains(spare) { spare -= 1 }
+        let text = String(decoding: text.utf8.map { stops.contains($0) ? spare : $0 }, as: UTF8.self)
         let (bytes, mark) = (Array(description.utf8), "{any}".utf8)
         let places = bytes.indices.filter { bytes[$0...].starts(with: mark) }
         return try URLTemplate(Self.text(bytes, with: places.map { ($0..<$0 + mark.count, text) }))

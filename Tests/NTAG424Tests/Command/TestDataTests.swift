@@ -148,4 +148,14 @@ extension TestDataTests {
         let verdicts = try await user.start(["verify", "--json", "--input", input] + options).wait()
         #expect(verdicts.column("status") == ["valid", "valid", "valid"])
     }
+
+    @Test(arguments: ["0", "C"])
+    func aHexDigitMayEndAny(digit: String) async throws {
+        let user = try await User.initialized(
+            "--template", "https://e.example/?m={mac_start}{any}\(digit)-{picc}&c={mac}")
+        let taps = try await user.start(["simulate", "--cards", "40", "--seed", "1"]).wait()
+        let input = try user.scratch.write("in", taps.out)
+        let verdicts = try await user.start(["verify", "--json", "--enroll", "--input", input]).wait()
+        #expect(verdicts.column("status") == Array(repeating: "valid", count: 40))
+    }
 }

@@ -129,9 +129,9 @@ extension TapVerifier {
         await expectError(.badTemplate) { try URLTemplate(text) }
     }
 
-    @Test(arguments: ["a-b", "a&b", "{tt}"])
-    func fillingRefusesTextThatWouldNotReadBack(text: String) async {
-        await expectError(.badTemplate) { try URLTemplate("?m={any}-{picc}{mac}").filling(any: text) }
+    @Test func madeUpTextAvoidsWhatEndsIt() throws {
+        let filled = try URLTemplate("?m={any}C{picc}-{any}Z{mac}").filling(any: "0CcZ")
+        #expect(filled.description == "?m=0YcYC{picc}-0YcYZ{mac}")
     }
 }
 
