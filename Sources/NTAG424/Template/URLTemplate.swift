@@ -45,8 +45,8 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
     public init(base: String) throws(NTAGError) {
         try Self.check(base: base)
         if let meant = try Placeholders(in: Array(base.utf8))?.certainTemplate() {
-            guard !base.contains("&amp;") else {
-                throw Self.flaw("the URL is HTML-escaped", hint: "write each &amp; as &")
+            if let escaped = Wrapping(entitiesIn: Array(base.utf8)) {
+                throw Self.flaw(escaped.cause, hint: escaped.cure)
             }
             try self.init(meant)
             return

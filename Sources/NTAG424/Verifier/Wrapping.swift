@@ -72,6 +72,12 @@ struct Wrapping {
         if layers.isEmpty { return nil }
     }
 
+    /// Looks for entities alone, in a URL that may hold another on purpose.
+    init?(entitiesIn url: [UInt8]) {
+        guard let plain = Layer.html.removed(from: url) else { return nil }
+        (inner, layers) = (plain, [.html])
+    }
+
     var cause: String { "the URL is \(list(\.name, joinedBy: ", and "))" }
 
     var cure: String { list(\.cure, joinedBy: ", then ") }

@@ -239,6 +239,7 @@ extension TapVerifier {
 
     @Test(arguments: [
         ("t?p=0*32&amp;c=0*16", "HTML-escaped"), ("t?e=\(picc)&c=\(mac)", "is a tap"),
+        ("t?p=0*32&#38;c=0*16", "HTML-escaped"), ("t?p=0*32&#x26;c=0*16", "HTML-escaped"),
         ("t?picc_data=&cmac=", "already has the parameter picc_data"),
     ])
     func whatIsNoBaseIsNamed(given: String, cause: String) async {
