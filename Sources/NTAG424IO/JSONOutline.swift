@@ -58,8 +58,11 @@ package struct JSONOutline {
     package func checkIsComplete(after head: [UInt8] = []) throws(FormatFlaw) -> JSON? {
         let rest = text[start...].trimmed
         let object = head.isEmpty ? nil : try? JSON(parsing: head + "[]".utf8 + rest)
-        guard isArray != isArrayClosed || (head.isEmpty ? !rest.isEmpty : object == nil) else { return object }
-        throw isArrayClosed ? Self.badEnd : FormatFlaw("it is not valid JSON: it is cut short")
+        let endsWell = head.isEmpty ? rest.isEmpty : object != nil
+        guard isArray == isArrayClosed, endsWell else {
+            throw isArrayClosed ? Self.badEnd : FormatFlaw("it is not valid JSON: it is cut short")
+        }
+        return object
     }
 
     private static let badEnd: FormatFlaw = FormatFlaw("it is not valid JSON at its end")

@@ -2,7 +2,7 @@ package import NTAG424IO
 
 /// Output has failed, perhaps for taps whose counters are spent already.
 package struct DeliveryFailure: Error {
-    var cause: NTAGError
+    package var cause: NTAGError
     /// How many valid taps were spent with no verdict.
     var lostCount: Int = 0
 
@@ -22,7 +22,7 @@ package struct DeliveryFailure: Error {
 }
 
 extension Descriptor {
-    /// Writes a line for each verdict. A failure counts those of `verdicts` that it has cost, so a dry run gives none.
+    /// Writes a line for each verdict.
     package func deliver(_ lines: [UInt8], of verdicts: [Verdict], as format: VerdictText.Format)
         throws(DeliveryFailure)
     {

@@ -87,7 +87,7 @@ package final class VerificationJob: Sendable {
     ///   - progress: Called after each group, with the totals so far.
     package func run(
         makeChecker: @Sendable () throws -> TapChecker, progress: @Sendable (Totals) -> Void
-    ) throws(NTAGError) -> Totals {
+    ) throws(DeliveryFailure) -> Totals {
         DispatchQueue.concurrentPerform(iterations: laneCount) { _ in
             var checker: TapChecker?
             while var work = nextWork() {
@@ -104,7 +104,7 @@ package final class VerificationJob: Sendable {
                 work.turns.write.end()
             }
         }
-        if let failure = failure.withLock({ $0 }) { throw failure.error }
+        if let failure = failure.withLock({ $0 }) { throw failure }
         return writing.withLock { $0.totals }
     }
 
@@ -137,7 +137,7 @@ package final class VerificationJob: Sendable {
             guard checker.registry == nil || !hasFailed else { return }
             let verdicts = try checker.spend(group)
             if checker.registry != nil { work.turns.commit.end() }
-            totals = write(verdicts, of: work, areSpent: checker.dryRun == nil)
+            totals = write(verdicts, of: work)
         }
         progress(
             writing.withLock {
@@ -163,7 +163,7 @@ package final class VerificationJob: Sendable {
     }
 
     /// Once the output has failed, it only counts the taps that are lost.
-    private func write(_ verdicts: consuming Verdicts, of work: Work, areSpent: Bool) -> Totals {
+    private func write(_ verdicts: consuming Verdicts, of work: Work) -> Totals {
         var (totals, spelling) = (Totals(), spelling)
         var (numbers, kept) = (work.batch.urls.numbers[...], work.batch.kept[...])
         while case let part = verdicts.take(Self.linesAtOnce), !part.isEmpty {
@@ -172,12 +172,10 @@ package final class VerificationJob: Sendable {
             totals = totals + Totals(part)
             work.turns.write.begin()
             if hasFailed {
-                failure.withLock { $0?.count(asLost: areSpent ? part : []) }
+                failure.withLock { $0?.count(asLost: part) }
                 continue
             }
-            do { try output.deliver(text, of: areSpent ? part : [], as: spelling.format) } catch {
-                failure.withLock { $0 = error }
-            }
+            do { try output.deliver(text, of: part, as: spelling.format) } catch { failure.withLock { $0 = error } }
         }
         return totals
     }

@@ -24,7 +24,7 @@ package struct Placeholders {
     private var ranges: FieldRanges = FieldRanges()
     /// Why the URL could mean something else.
     private var doubt: String?
-    /// Whether there is one run, and no name says that it is a field.
+    /// Whether there is one run, and it has no field's name or is shorter than a counter.
     private let isLoneRun: Bool
 
     /// Nil if the text has none. Up to 13 zeros, or x's that are as many as no field has, are taken for an id.

@@ -42,11 +42,16 @@ extension Command {
             }
             let format = try arguments.verdictFormat()
             let totals: Totals
-            if let source {
-                totals = try arguments.verify(inputAt: source, as: format)
-            } else {
-                try arguments.check(.input, isNeededBy: .urlColumn, .keep)
-                totals = try arguments.verify(messages: messages, as: format)
+            do {
+                if let source {
+                    totals = try arguments.verify(inputAt: source, as: format)
+                } else {
+                    try arguments.check(.input, isNeededBy: .urlColumn, .keep)
+                    totals = try arguments.verify(messages: messages, as: format)
+                }
+            } catch let failure as DeliveryFailure {
+                // A dry run has spent nothing, so it has lost no tap.
+                throw arguments.has(.audit) ? failure.cause : failure.error
             }
             if arguments.has(.audit) { arguments.console.note("This was a dry run: no tap was spent.") }
             return totals.areAllValid ? 0 : 1
@@ -74,7 +79,7 @@ extension Arguments {
             try messages.isEmpty ? checker.check(operands.map(\.trimmedOfSpace)) : checker.check(messages: messages)
         let isNumbered = format != .text || verdicts.count > 1
         let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }[...])
-        do { try output.deliver(lines, of: has(.audit) ? [] : verdicts, as: format) } catch { throw error.error }
+        try output.deliver(lines, of: verdicts, as: format)
         return Totals(verdicts)
     }
 

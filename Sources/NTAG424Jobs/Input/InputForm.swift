@@ -51,11 +51,10 @@ enum InputForm {
                 return (.table(Table(separator: line.contains(0x09) ? 0x09 : 0x20, header: names)), index)
             }
             if line.resemblesTap || line.requestTarget != nil {
-                // What a server says as it starts may have a path and an id in it.
-                let isLog = !options.shapes.areHinted(by: line) && lines.contains { $0.requestTarget != nil }
                 let found = form(of: line, below: above, options: options)
-                if isLog, case .lines = found.0 { return (.log, 0) }
-                return found
+                guard case .lines = found.0, !options.shapes.areHinted(by: line) else { return found }
+                // What a server says as it starts may have a path and an id in it.
+                return lines.contains { $0.requestTarget != nil } ? (.log, 0) : found
             }
             guard index < titleLimit else { continue }
             if let header = header(line, options: options) {
