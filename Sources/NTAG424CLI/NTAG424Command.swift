@@ -4,7 +4,7 @@ import NTAG424SQLite
 
 @main
 enum NTAG424Command {
-    static let version: String = "0.1.0"
+    static let version: String = "0.2.0"
 
     static let root: Command = Command(
         name: "ntag424", summary: "Program NTAG 424 DNA cards and verify their taps",

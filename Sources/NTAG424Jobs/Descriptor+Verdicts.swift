@@ -17,7 +17,7 @@ package struct DeliveryFailure: Error {
     }
 
     mutating func count(asLost verdicts: some Sequence<Verdict>) {
-        lostCount += verdicts.count { $0.status == .valid && $0.isReplayChecked }
+        lostCount += verdicts.count { $0.status.isFresh && $0.isReplayChecked }
     }
 }
 

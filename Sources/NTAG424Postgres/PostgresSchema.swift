@@ -7,6 +7,8 @@ internal import NTAG424
 enum PostgresSchema {
     /// The first version without the table of notes.
     private static let typedVersion: Int = 2
+    /// The first version in which each issue names its verifier.
+    private static let verifierVersion: Int = 3
     private static let migrationLock: Int = -1
 
     /// Step n leads to version n + 1. Released steps never change; new ones are appended.
@@ -91,6 +93,14 @@ enum PostgresSchema {
         CREATE TABLE ntag424_write_checks (total bigint NOT NULL);
         INSERT INTO ntag424_write_checks VALUES (0);
         """,
+        """
+        ALTER TABLE ntag424_cards RENAME COLUMN first_key_id TO first_mac_key_id;
+        ALTER TABLE ntag424_cards ADD opened_at bigint;
+        ALTER TABLE ntag424_issues ADD verifier text NOT NULL DEFAULT 'registry';
+        CREATE TABLE ntag424_owners (check_value bytea PRIMARY KEY);
+        CREATE TABLE ntag424_registry_state (is_closed bigint NOT NULL, generation_lane bigint);
+        INSERT INTO ntag424_registry_state VALUES (0, NULL);
+        """,
     ]
 
     /// Returns whether the database had no registry.
@@ -106,6 +116,7 @@ enum PostgresSchema {
             let start = try version(of: connection)
             for step in migrations[start...] { try connection.execute(step) }
             if start < typedVersion { try Registry.migrateNotes(in: store) }
+            if start < verifierVersion { try Registry.migrateVerifiers(in: store) }
             try connection.execute("UPDATE ntag424_schema SET version = \(migrations.count)")
             return start == 0
         }

@@ -10,6 +10,8 @@ enum SQLiteSchema {
 
     /// The first version without the table `notes`.
     private static let typedVersion: Int = 3
+    /// The first version in which each issue names its verifier.
+    private static let verifierVersion: Int = 4
 
     /// Step n leads to version n + 1. Released steps never change; new ones are appended.
     ///
@@ -135,6 +137,14 @@ enum SQLiteSchema {
         CREATE TABLE write_checks (total INTEGER NOT NULL) STRICT;
         INSERT INTO write_checks VALUES (0);
         """,
+        """
+        ALTER TABLE cards RENAME COLUMN first_key_id TO first_mac_key_id;
+        ALTER TABLE cards ADD COLUMN opened_at INTEGER;
+        ALTER TABLE issues ADD COLUMN verifier TEXT NOT NULL DEFAULT 'registry';
+        CREATE TABLE owners (check_value BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+        CREATE TABLE registry_state (is_closed INTEGER NOT NULL, generation_lane INTEGER) STRICT;
+        INSERT INTO registry_state VALUES (0, NULL);
+        """,
     ]
 
     /// Returns whether the database was empty. Nothing is written to one that is not ours or is newer.
@@ -153,6 +163,7 @@ enum SQLiteSchema {
             let start = try version(of: database)
             for step in migrations[start...] { try database.execute(script: step) }
             if start < typedVersion { try Registry.migrateNotes(in: store) }
+            if start < verifierVersion { try Registry.migrateVerifiers(in: store) }
             try database.execute(
                 script: "PRAGMA application_id = \(applicationID); PRAGMA user_version = \(migrations.count)")
             return start == 0

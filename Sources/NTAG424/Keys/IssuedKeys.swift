@@ -96,6 +96,20 @@ package struct IssuedKeys {
         return keys
     }
 
+    /// The generation of a card's next issue in the current set.
+    ///
+    /// - Parameters:
+    ///   - previous: Its last generation; nil if it has had none.
+    ///   - first: The lowest that a new issue may have.
+    func generation(after previous: UInt32?, from first: UInt32) throws(NTAGError) -> UInt32 {
+        let usedUp = NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
+        guard previous != .max else { throw usedUp }
+        let lowest = max(first, previous.map { $0 + 1 } ?? 0)
+        guard current.keys.hasGenerations else { return lowest }
+        guard let generation = try registry.unusedGeneration(from: lowest) else { throw usedUp }
+        return generation
+    }
+
     /// Names a card's key 0 and MAC key without giving them away.
     func fingerprint(of keys: CardKeys) -> [UInt8] {
         sealer.fingerprint(Array("holder".utf8) + keys[.master].exposedBlock.bytes + keys.fileKey.exposedBlock.bytes)

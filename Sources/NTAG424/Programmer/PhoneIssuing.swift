@@ -38,13 +38,11 @@ package struct PhoneIssuing {
                 previous.isInUse ? "the card is \(previous.state.rawValue)" : "the card has been begun elsewhere", uid,
                 hint: previous.state == .active ? "reset it first" : "take it to the workbench")
         }
-        guard previous?.generation ?? set.firstGeneration < .max else {
-            throw Self.refusal("the card has used up its generations", uid, hint: "use another card")
-        }
-        try admit()
         // Where cards enroll, one that the registry has not met may be in use with the first generation.
-        let first = set.firstGeneration + (previous == nil && checker.policy.enrolling.contains(set.name) ? 1 : 0)
-        let generation = max(first, previous.map { $0.generation + 1 } ?? 0)
+        let mayHaveFirst = checker.policy.enrolling.contains(set.name)
+        let generation = try keys.generation(
+            after: previous?.generation ?? (mayHaveFirst ? set.firstGeneration : nil), from: set.firstGeneration)
+        try admit()
         let cardKeys = try set.keys.keys(for: uid, generation: generation)
         var card = CardRecord(
             uid: uid, state: .pending, generation: generation,

@@ -26,7 +26,8 @@ extension Programmer {
         try checkCurrentSetIsInService()
 
         let next = CardRecord(
-            uid: card.uid, state: .pending, generation: try generation(after: present.generation),
+            uid: card.uid, state: .pending,
+            generation: try issuedKeys.generation(after: present.generation, from: firstGeneration),
             label: order.label ?? present.label, keyset: current.name)
         var target = try target(
             next, keys: current.keys.keys(for: card.uid, generation: next.generation), template: template,

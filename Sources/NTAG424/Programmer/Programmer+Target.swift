@@ -41,7 +41,8 @@ extension Programmer {
     func newIssue(on card: CardSnapshot, after previous: CardRecord?, order: CardOrder) throws(NTAGError)
         -> ProgramTarget
     {
-        let (uid, generation) = (card.uid, try generation(after: previous?.generation))
+        let uid = card.uid
+        let generation = try issuedKeys.generation(after: previous?.generation, from: firstGeneration)
         let keys =
             if let keys = order.keys { keys } else {
                 try issuedKeys.current.keys.keys(for: uid, generation: generation)
@@ -69,13 +70,6 @@ extension Programmer {
         let retirement = card.unprovedCard.map { [$0.retirementWarning] } ?? []
         target.warnings = try retirement + warnings(about: order, for: card)
         return target
-    }
-
-    func generation(after previous: UInt32?) throws(NTAGError) -> UInt32 {
-        guard previous != .max else {
-            throw NTAGError(.wrongState, "the card has used up its generations", hint: "use another card")
-        }
-        return max(firstGeneration, previous.map { $0 + 1 } ?? 0)
     }
 
     /// The mode in which the card's taps are verified if they mirror in plain.

@@ -3,7 +3,7 @@
 /// It inspects the card, plans what is left to do and does that, so after a tear the whole cure is to program the
 /// card again. Keys are in the registry before they are on the card, and key 0 changes last.
 public struct Programmer {
-    /// The lowest generation for a new issue. Raise it after restoring a registry, to skip generations already used.
+    /// The lowest generation for a new issue.
     public var firstGeneration: UInt32 = 0
     /// Refuses a card without NXP's signature before any key is sent.
     public var requiresGenuine: Bool = false

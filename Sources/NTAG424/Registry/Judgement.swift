@@ -13,6 +13,7 @@ struct Judgement {
         /// Nil if none is accepted.
         let acceptedGeneration: UInt32?
         var activatesOnTap: Bool = false
+        var wasOpened: Bool = false
         let remarks: Remarks
     }
 
@@ -29,6 +30,9 @@ struct Judgement {
     private(set) var newKeysets: [String] = []
     /// The pending cards that have given their first tap.
     private(set) var activated: Set<UID> = []
+    /// The cards whose seals these taps are the first to show as opened.
+    private(set) var opened: Set<UID>
+    private let checksReplays: Bool
     private let retired: Set<String>
     /// One for each key set, which its cards without a label share.
     private var plainRemarks: [Remarks]
@@ -37,16 +41,21 @@ struct Judgement {
     /// - Parameters:
     ///   - group: The taps.
     ///   - cards: As they are now.
-    ///   - stored: Likewise.
+    ///   - stored: The spent counters of each id.
     ///   - keysets: All that the registry knows.
     ///   - retiredCards: Those whose keys a retired set derives.
+    ///   - opened: The cards whose opened seals a dry run has seen, and has not recorded.
+    ///   - checksReplays: If false, every tap counts as fresh.
     ///   - time: When the taps are spent.
     init(
         of group: TapGroup, cards: [CardStatus?], stored: [SpentCounters?], keysets: [KeySetRecord],
-        retiredCards: Set<UID>,
-        time: Int64
+        retiredCards: Set<UID>, opened: Set<UID>, checksReplays: Bool, time: Int64
     ) {
-        (self.time, self.stored, changed) = (time, stored, stored.map { _ in nil })
+        self.time = time
+        self.stored = stored
+        self.opened = opened
+        self.checksReplays = checksReplays
+        changed = stored.map { _ in nil }
         retired = Set(keysets.filter(\.isRetired).map(\.name))
         plainRemarks = keysets.map { Remarks(keyset: $0.name) }
         standings = zip(group.ids, cards).map { id, card in
@@ -79,7 +88,7 @@ struct Judgement {
         let shared = isRetired || card.label != nil ? nil : plainRemarks.first { $0.keyset == card.keyset }
         return Standing(
             acceptedGeneration: card.acceptsTaps && card.isBound(to: keyID) && !isRetired ? card.generation : nil,
-            activatesOnTap: card.activatesOnTap,
+            activatesOnTap: card.activatesOnTap, wasOpened: card.wasOpened,
             remarks: shared
                 ?? Remarks(keyset: card.keyset, label: card.label, reason: isRetired ? Remarks.retirement : nil))
     }
@@ -115,26 +124,29 @@ struct Judgement {
         -> TapRuling
     {
         let previous = spent?.highest
-        guard let card = standings[row] else {
-            guard retired.contains(tap.keyset) else {
-                return TapRuling(status: .unknownCard, previousCounter: previous)
-            }
-            let remarks = Remarks(keyset: tap.keyset, reason: Remarks.retirement)
+        var counters = spent ?? SpentCounters(highest: counter, seen: 0)
+        let card = standings[row]
+        guard card != nil || retired.contains(tap.keyset) else {
+            return TapRuling(status: .unknownCard, previousCounter: previous)
+        }
+        if tap.showsOpenedSeal, card?.wasOpened == false, let uid = tap.uid { opened.insert(uid) }
+        // The generation differs if the card was re-issued after the tap was checked.
+        guard let card, card.acceptedGeneration == tap.generation else {
+            // Whoever was refused still holds the URL, and it must not pass once the card or its key set is restored.
+            _ = counters.spend(counter, window: SpentCounters.widestWindow)
+            changed[row] = counters
+            let remarks = card?.remarks ?? Remarks(keyset: tap.keyset, reason: Remarks.retirement)
             return TapRuling(status: .inactive, previousCounter: previous, remarks: remarks)
         }
-        // The generation differs if the card was re-issued after the tap was checked.
-        guard card.acceptedGeneration == tap.generation else {
-            return TapRuling(status: .inactive, previousCounter: previous, remarks: card.remarks)
-        }
-        var counters = spent ?? SpentCounters(highest: counter, seen: 0)
-        let isFresh = spent == nil || counters.spend(counter, window: window)
-        if isFresh {
-            (counters.usage.taps, counters.usage.lastTapAt) = (counters.usage.taps &+ 1, time)
-            if card.activatesOnTap, let uid = tap.uid { activated.insert(uid) }
-        } else {
+        guard spent == nil || counters.spend(counter, window: window) || !checksReplays else {
             counters.usage.replays &+= 1
+            changed[row] = counters
+            return TapRuling(status: .replayed, previousCounter: previous, remarks: card.remarks)
         }
+        (counters.usage.taps, counters.usage.lastTapAt) = (counters.usage.taps &+ 1, time)
         changed[row] = counters
-        return TapRuling(status: isFresh ? .valid : .replayed, previousCounter: previous, remarks: card.remarks)
+        if card.activatesOnTap, let uid = tap.uid { activated.insert(uid) }
+        let isOpened = card.wasOpened || (!opened.isEmpty && tap.uid.map(opened.contains) == true)
+        return TapRuling(status: isOpened ? .tampered : .valid, previousCounter: previous, remarks: card.remarks)
     }
 }

@@ -1,8 +1,13 @@
-/// The counters that a dry run would have spent so far. Its checkers share it, so that a repeated tap is a replay.
+/// What a dry run would have changed so far. Its checkers share it, so that a repeated tap is a replay.
 package final class DryRunCounters: Sendable {
     fileprivate let spent: Locked<[CounterID: SpentCounters]> = Locked([:])
+    fileprivate let opened: Locked<Set<UID>> = Locked([])
+    /// False for an audit, which judges each tap as if it were fresh.
+    package let checksReplays: Bool
 
-    package init() {}
+    package init(checksReplays: Bool = true) {
+        self.checksReplays = checksReplays
+    }
 }
 
 extension Registry {
@@ -27,7 +32,7 @@ extension Registry {
     {
         let uids = group.ids.map { $0.uid }.withoutRepeats
         return try store.transaction(cards: uids, locks: []) { () throws(NTAGError) in
-            var judgement = try judge(group, of: uids)
+            var judgement = try judge(group, of: uids, dryRun: nil)
             let firstCounters = judgement.takeFirstCounters()
             try store.enroll(
                 judgement.enrolled.compactMap { group.enrolments[$0] }, firstCounters: firstCounters, at: judgement.time
@@ -35,31 +40,40 @@ extension Registry {
             try store.add(judgement.newKeysets.map { KeySetRecord(name: $0) })
             try save(judgement.changed, as: group.ids, replacing: judgement.stored)
             if !judgement.activated.isEmpty { try activate(judgement.activated.sorted()) }
+            if !judgement.opened.isEmpty { try recordOpening(of: judgement.opened.sorted(), at: judgement.time) }
             return try beforeCommit(judgement.rulings)
         }
     }
 
     /// What `spend` would answer, had it spent the earlier groups of this dry run.
     func preview(_ group: TapGroup, in run: DryRunCounters) throws(NTAGError) -> [TapRuling] {
-        let earlier = run.spent.withLock { spent in group.ids.map { spent[$0] } }
-        let judgement = try judge(group, of: group.ids.map { $0.uid }.withoutRepeats, asIfStored: earlier)
+        let judgement = try judge(group, of: group.ids.map { $0.uid }.withoutRepeats, dryRun: run)
+        guard run.checksReplays else { return judgement.rulings }
         run.spent.withLock { spent in
             for case (let id, let counters?) in zip(group.ids, judgement.changed) { spent[id] = counters }
         }
+        run.opened.withLock { $0.formUnion(judgement.opened) }
         return judgement.rulings
     }
 
-    private func judge(_ group: TapGroup, of uids: [UID], asIfStored pretended: [SpentCounters?] = [])
-        throws(NTAGError) -> Judgement
-    {
+    private func judge(_ group: TapGroup, of uids: [UID], dryRun: DryRunCounters?) throws(NTAGError) -> Judgement {
         let cards = try presentCards(of: group)
         let keysets = uids.isEmpty ? [] : try store.keysets()
         let retired = Set(keysets.filter(\.isRetired).map(\.name))
         var stored = try store.counters(of: uids).aligned(with: group.ids)
-        for case (let row, let counters?) in pretended.enumerated() { stored[row] = counters }
+        dryRun?.spent.withLock { spent in
+            for row in stored.indices { stored[row] = spent[group.ids[row]] ?? stored[row] }
+        }
         return try Judgement(
             of: group, cards: cards, stored: stored, keysets: keysets,
-            retiredCards: self.cards(derivedBy: retired, among: cards), time: uids.isEmpty ? 0 : store.now())
+            retiredCards: self.cards(derivedBy: retired, among: cards), opened: dryRun?.opened.withLock { $0 } ?? [],
+            checksReplays: dryRun?.checksReplays ?? true, time: uids.isEmpty ? 0 : store.now())
+    }
+
+    private func recordOpening(of uids: [UID], at time: Int64) throws(NTAGError) {
+        var cards = try store.cards(uids)
+        for index in cards.indices { cards[index].openedAt = time }
+        try store.save(cards.map { CardRow(record: $0) })
     }
 
     /// The card of each id as it is now. While the revision stands, none that was on record has changed.

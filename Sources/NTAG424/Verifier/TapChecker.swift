@@ -137,7 +137,10 @@ public final class TapChecker {
     /// The same, for a caller that takes the verdicts a few at a time.
     package func spend(_ group: Group) throws(NTAGError) -> Verdicts {
         guard let registry, let taps = group.taps else { return Verdicts(group.outcomes, rulings: nil) }
-        if let dryRun { return Verdicts(group.outcomes, rulings: try registry.preview(taps, in: dryRun)) }
+        if let dryRun {
+            let rulings = try registry.preview(taps, in: dryRun)
+            return Verdicts(group.outcomes, rulings: rulings, checksReplays: dryRun.checksReplays)
+        }
         return Verdicts(group.outcomes, rulings: taps.taps.isEmpty ? [] : try registry.spend(taps) { $0 })
     }
 

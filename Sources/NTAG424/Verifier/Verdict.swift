@@ -12,6 +12,11 @@ public enum TapStatus: String, CaseIterable, Codable, Sendable {
     case invalid
     /// Not a SUN URL of this template.
     case malformed
+    /// Genuine and fresh, but the card's TagTamper seal has been opened. The tap is spent.
+    case tampered
+
+    /// Whether a tap with this status was fresh, and its verdict is the only record of that.
+    package var isFresh: Bool { self == .valid || self == .tampered }
 }
 
 /// All that is known of one URL.
@@ -20,7 +25,7 @@ public struct Verdict: Sendable {
     public let status: TapStatus
     /// Present once the MAC holds, whatever the registry then says.
     public let tap: VerifiedTap?
-    /// Whether a registry took part. Without one, a replayed URL is `valid`.
+    /// Whether the tap was compared with the spent counters of a registry. If not, a replayed URL is `valid`.
     public let isReplayChecked: Bool
     /// The card's highest counter before this tap. Nil if it had none, or if no registry was asked.
     public let previousCounter: UInt32?
@@ -47,8 +52,9 @@ public struct Verdict: Sendable {
         return switch status {
         case .replayed: "this counter, or a higher one, was accepted before"
         case .unknownCard:
-            "the card is not in the registry; program it here, or \(command: "verify with --enroll", library: "let cards enroll")"
+            "the card is not in the registry; if the registry was lost, restore its backup, and else import the card"
         case .inactive: "the card is revoked, wiped or half programmed"
+        case .tampered: "the card is genuine, and its seal has been opened"
         default: "the tap lacks a UID or a counter, so it would pass for ever"
         }
     }
@@ -61,10 +67,10 @@ public struct Verdict: Sendable {
     }
 
     /// - Parameter ruling: Nil without a registry.
-    init(_ tap: VerifiedTap, ruling: TapRuling?) {
-        status = ruling?.status ?? .valid
+    init(_ tap: VerifiedTap, ruling: TapRuling?, isReplayChecked: Bool) {
+        status = ruling?.status ?? (tap.showsOpenedSeal ? .tampered : .valid)
         self.tap = tap
-        isReplayChecked = ruling != nil
+        self.isReplayChecked = isReplayChecked
         (previousCounter, remarks) = (ruling?.previousCounter, ruling?.remarks)
     }
 }
@@ -73,21 +79,25 @@ public struct Verdict: Sendable {
 package struct Verdicts {
     private var outcomes: ArraySlice<TapVerifier.Outcome>
     private var rulings: IndexingIterator<[TapRuling]>?
+    private let isReplayChecked: Bool
 
     /// - Parameter rulings: One for each genuine tap; nil without a registry.
-    init(_ outcomes: [TapVerifier.Outcome], rulings: [TapRuling]?) {
+    init(_ outcomes: [TapVerifier.Outcome], rulings: [TapRuling]?, checksReplays: Bool = true) {
         (self.outcomes, self.rulings) = (outcomes[...], rulings?.makeIterator())
+        isReplayChecked = checksReplays && rulings != nil
     }
 
     /// The next ones, in order. Empty after the last.
     package mutating func take(_ limit: Int = .max) -> [Verdict] {
-        let (taken, isReplayChecked) = (outcomes.prefix(limit), rulings != nil)
+        let taken = outcomes.prefix(limit)
         outcomes = outcomes.dropFirst(limit)
         return taken.map { outcome in
             switch outcome {
             case .failure(let rejection): Verdict(rejection, isReplayChecked: isReplayChecked)
             case .success(let tap):
-                Verdict(tap, ruling: isReplayChecked ? rulings?.next() ?? TapRuling(status: .invalid) : nil)
+                Verdict(
+                    tap, ruling: rulings == nil ? nil : rulings?.next() ?? TapRuling(status: .invalid),
+                    isReplayChecked: isReplayChecked)
             }
         }
     }

@@ -16,6 +16,8 @@ public struct VerifiedTap: Sendable {
     public var fileData: [UInt8]? { extras.fileData }
     /// The two tamper letters, if the MAC covers them and they are a ``TamperStatus``.
     public var tamper: String? { extras.tamper }
+    /// Whether either tamper letter says that the seal is open.
+    package var showsOpenedSeal: Bool { extras.tamper?.contains(TamperStatus.State.open.rawValue) == true }
     /// The key set of the verifier that has checked it.
     package var keyset: String { extras.keyset }
 

@@ -7,6 +7,7 @@ extension CardRecord {
             "uid": uid, "state": state.rawValue, "generation": generation, "counter": counter.orNull,
             "label": label.orNull, "keyset": keyset, "issued_at": issuedAt.map(Timestamp.text).orNull,
             "last_tap_at": usage.lastTapAt.map(Timestamp.text).orNull, "taps": usage.taps, "replays": usage.replays,
+            "opened_at": openedAt.map(Timestamp.text).orNull,
         ])
     }
 }

@@ -120,7 +120,7 @@ extension Manifest {
             "issues": card.issues.map {
                 JSON([
                     "generation": $0.generation, "sealed_keys": $0.sealedKeys?.hex, "template": $0.template,
-                    "source": $0.source?.hex,
+                    "source": $0.source?.hex, "verifier": $0.verifier.rawValue,
                 ])
             },
             "events": card.events.map { JSON.object($0.json.members.filter { $0.name != "uid" && $0.value != .null }) },

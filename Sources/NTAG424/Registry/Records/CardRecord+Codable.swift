@@ -3,6 +3,7 @@ extension CardRecord: Codable {
     private enum Field: String, CodingKey {
         case uid, state, generation, counter, label, keyset, taps, replays
         case issuedAt = "issued_at"
+        case openedAt = "opened_at"
         case lastTapAt = "last_tap_at"
     }
 
@@ -24,6 +25,7 @@ extension CardRecord: Codable {
             label: fields.decodeIfPresent(String.self, forKey: .label),
             keyset: fields.decode(String.self, forKey: .keyset))
         issuedAt = try time(.issuedAt)
+        openedAt = try time(.openedAt)
         usage = try TapUsage(
             taps: fields.decode(Int64.self, forKey: .taps), replays: fields.decode(Int64.self, forKey: .replays),
             lastTapAt: time(.lastTapAt))
@@ -42,5 +44,6 @@ extension CardRecord: Codable {
         try fields.encode(usage.lastTapAt.map(Timestamp.text), forKey: .lastTapAt)
         try fields.encode(usage.taps, forKey: .taps)
         try fields.encode(usage.replays, forKey: .replays)
+        try fields.encode(openedAt.map(Timestamp.text), forKey: .openedAt)
     }
 }

@@ -32,6 +32,8 @@ public struct CardRecord: Equatable, Sendable {
     public package(set) var keyset: String
     /// When its present issue became active, like the time of a `CardEvent`. Nil if that is not on record.
     package var issuedAt: Int64?
+    /// When a tap first showed its TagTamper seal as opened. A seal cannot be closed again, so this outlasts each issue.
+    package var openedAt: Int64?
     /// Over all its issues. It is read from the card's counters, and not saved with the record.
     package var usage: TapUsage = TapUsage()
     /// Whether it is pending, and its first genuine tap makes it active. A phone gives no other sign of success.
@@ -74,11 +76,13 @@ package final class CardStatus: Sendable {
     let label: String?
     /// For a verifier without the master key. Nil if no one with that key has written the record, or they were not read.
     let sealedTapKeys: [UInt8]?
+    /// Whether a tap has ever shown its seal as opened.
+    let wasOpened: Bool
     private let firstTap: FirstTap?
 
     init(
         uid: UID, isActive: Bool, activatesOnTap: Bool, generation: UInt32, keyID: Int64?, keyset: String,
-        label: String?, sealedTapKeys: [UInt8]?, firstTap: FirstTap?
+        label: String?, sealedTapKeys: [UInt8]?, firstTap: FirstTap?, wasOpened: Bool
     ) {
         self.uid = uid
         acceptsTaps = isActive || activatesOnTap
@@ -89,6 +93,7 @@ package final class CardStatus: Sendable {
         self.label = label
         self.sealedTapKeys = sealedTapKeys
         self.firstTap = firstTap
+        self.wasOpened = wasOpened
     }
 
     /// All that is spent under a MAC key, given what the table of counters has.

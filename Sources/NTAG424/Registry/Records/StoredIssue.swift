@@ -8,15 +8,20 @@ package struct StoredIssue: Equatable, Sendable {
     package let template: String?
     /// Names the list row or the link that it came from, so that none is used twice.
     package var source: [UInt8]?
+    package var verifier: IssueVerifier
     /// The name of the `TrialKey` by which a verifier finds it, if its URL has no id. The registry sets it.
     var trialKey: [UInt8]?
 
-    package init(uid: UID, generation: UInt32, sealedKeys: [UInt8]?, template: String?, source: [UInt8]? = nil) {
+    package init(
+        uid: UID, generation: UInt32, sealedKeys: [UInt8]?, template: String?, source: [UInt8]? = nil,
+        verifier: IssueVerifier = .registry
+    ) {
         self.uid = uid
         self.generation = generation
         self.sealedKeys = sealedKeys
         self.template = template
         self.source = source
+        self.verifier = verifier
     }
 
     /// Whether its key set gives both its keys and its URL, so that a verifier needs nothing of it.

@@ -3,11 +3,11 @@ package struct TapUsage: Equatable, Sendable {
     /// The highest count that a file may state.
     package static let countLimit: Int64 = 1 << 53
 
-    /// The number of `valid` verdicts.
+    /// The number of `valid` and `tampered` verdicts.
     package var taps: Int64
     /// The number of `replayed` verdicts.
     package var replays: Int64
-    /// The time of the last `valid` verdict, like that of a `CardEvent`.
+    /// The time of the last of those taps, like that of a `CardEvent`.
     package var lastTapAt: Int64?
 
     package init(taps: Int64 = 0, replays: Int64 = 0, lastTapAt: Int64? = nil) {

@@ -8,7 +8,7 @@ extension RegistryStore {
         let cards = try sql.rows(
             """
             SELECT uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap,
-                sealed_tap_keys, first_counter, first_tap_at, coalesce(first_key_id, mac_key_id)
+                sealed_tap_keys, first_counter, first_tap_at, coalesce(first_mac_key_id, mac_key_id), opened_at
             FROM @cards WHERE uid = ANY($1)
             """, anyOf: uids.map { .init($0) }, decode: FullRecord.init(row:))
         let counters = Dictionary(grouping: try sql.counters(of: cards.map(\.record.uid)), by: \.id.uid)
@@ -65,7 +65,7 @@ extension RegistryStore {
         try sql.rows(
             """
             SELECT uid, CAST(state = 'active' AS integer), generation, mac_key_id, keyset, label, sealed_tap_keys,
-                activates_on_tap, first_counter, first_tap_at, coalesce(first_key_id, mac_key_id)
+                activates_on_tap, first_counter, first_tap_at, coalesce(first_mac_key_id, mac_key_id), opened_at
             FROM @cards WHERE uid = ANY($1)
             """, anyOf: uids.map { .init($0) }
         ) { row in
@@ -73,7 +73,8 @@ extension RegistryStore {
             return CardStatus(
                 uid: uid, isActive: row.integer(1) == 1, activatesOnTap: row.integer(7) == 1, generation: generation,
                 keyID: row.integer(3), keyset: keyset,
-                label: row.text(5), sealedTapKeys: withTapKeys ? row.blob(6) : nil, firstTap: FirstTap(row: row, at: 8))
+                label: row.text(5), sealedTapKeys: withTapKeys ? row.blob(6) : nil, firstTap: FirstTap(row: row, at: 8),
+                wasOpened: row.integer(11) != nil)
         }
     }
 
@@ -97,27 +98,30 @@ extension RegistryStore {
         }
     }
 
+    /// A card whose seal is on record as opened keeps that time.
     func save(_ cards: [CardRow]) throws(NTAGError) {
         guard !cards.isEmpty else { return }
         willChangeCards()
         try sql.write(
             """
             INSERT INTO @cards (
-                uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap, sealed_tap_keys
+                uid, state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap, sealed_tap_keys,
+                opened_at
             ) VALUES $rows ON CONFLICT (uid) DO UPDATE
             SET (state, generation, key_version, mac_key_id, label, keyset, issued_at, activates_on_tap) = (
                 excluded.state, excluded.generation, excluded.key_version, excluded.mac_key_id, excluded.label,
                 excluded.keyset, excluded.issued_at, excluded.activates_on_tap),
                 sealed_tap_keys = coalesce(excluded.sealed_tap_keys, @cards.sealed_tap_keys),
-                first_key_id = CASE WHEN @cards.first_counter IS NOT NULL
-                    THEN coalesce(@cards.first_key_id, @cards.mac_key_id) END
+                opened_at = coalesce(@cards.opened_at, excluded.opened_at),
+                first_mac_key_id = CASE WHEN @cards.first_counter IS NOT NULL
+                    THEN coalesce(@cards.first_mac_key_id, @cards.mac_key_id) END
             """, rows: cards
         ) { row in
             let card = row.record
             return [
                 .init(card.uid), .text(card.state.rawValue), .init(card.generation), .init(card.keyVersion),
                 .init(card.keyID), .init(card.label), .text(card.keyset), .init(card.issuedAt),
-                .integer(card.activatesOnTap ? 1 : 0), .init(row.sealedTapKeys),
+                .integer(card.activatesOnTap ? 1 : 0), .init(row.sealedTapKeys), .init(card.openedAt),
             ]
         }
     }
@@ -205,6 +209,7 @@ extension FullRecord {
                 uid: uid, state: state, generation: generation, label: row.text(5),
                 keyVersion: row.integer(3).flatMap(UInt8.init(exactly:)), keyID: row.integer(4), keyset: keyset))
         (record.issuedAt, record.activatesOnTap, sealedTapKeys) = (row.integer(7), row.integer(8) == 1, row.blob(9))
+        record.openedAt = row.integer(13)
         if let first = FirstTap(row: row, at: 10) { counters[first.keyID] = first.spent }
     }
 }

@@ -4,7 +4,7 @@ extension RegistryStore {
     func issues(of uids: [UID]) throws(NTAGError) -> [StoredIssue] {
         try sql.rows(
             """
-            SELECT uid, generation, sealed_keys, template, source, trial_key FROM @issues
+            SELECT uid, generation, sealed_keys, template, source, trial_key, verifier FROM @issues
             WHERE uid = ANY($1) ORDER BY uid, generation
             """, anyOf: uids.map { .init($0) }, decode: StoredIssue.init(row:))
     }
@@ -12,14 +12,14 @@ extension RegistryStore {
     func issues(from sources: Set<[UInt8]>) throws(NTAGError) -> [StoredIssue] {
         try sql.rows(
             """
-            SELECT uid, generation, sealed_keys, template, source, trial_key FROM @issues WHERE source = ANY($1)
+            SELECT uid, generation, sealed_keys, template, source, trial_key, verifier FROM @issues WHERE source = ANY($1)
             """, anyOf: sources.map { .blob($0) }, decode: StoredIssue.init(row:))
     }
 
     func issues(withTrialKeys names: [[UInt8]]) throws(NTAGError) -> [StoredIssue] {
         try sql.rows(
             """
-            SELECT uid, generation, sealed_keys, template, source, trial_key FROM @issues
+            SELECT uid, generation, sealed_keys, template, source, trial_key, verifier FROM @issues
             WHERE trial_key = ANY($1)
             """, anyOf: names.map { .blob($0) }, decode: StoredIssue.init(row:))
     }
@@ -35,12 +35,12 @@ extension RegistryStore {
     /// Fails if a generation or a source is taken, so stored keys are never overwritten.
     func insert(_ issues: [StoredIssue]) throws(NTAGError) {
         try sql.write(
-            "INSERT INTO @issues (uid, generation, sealed_keys, template, source, trial_key) VALUES $rows",
+            "INSERT INTO @issues (uid, generation, sealed_keys, template, source, trial_key, verifier) VALUES $rows",
             rows: issues
         ) {
             [
                 .init($0.uid), .init($0.generation), .init($0.sealedKeys), .init($0.template), .init($0.source),
-                .init($0.trialKey),
+                .init($0.trialKey), .text($0.verifier.rawValue),
             ]
         }
     }
@@ -141,8 +141,12 @@ extension RegistryStore {
 
 extension StoredIssue {
     fileprivate init?(row: any SQLRow) {
-        guard let uid = row.uid(0), let generation = row.count(1) else { return nil }
-        self.init(uid: uid, generation: generation, sealedKeys: row.blob(2), template: row.text(3), source: row.blob(4))
+        guard let uid = row.uid(0), let generation = row.count(1),
+            let verifier = row.text(6).flatMap(IssueVerifier.init(rawValue:))
+        else { return nil }
+        self.init(
+            uid: uid, generation: generation, sealedKeys: row.blob(2), template: row.text(3), source: row.blob(4),
+            verifier: verifier)
         trialKey = row.blob(5)
     }
 }

@@ -27,9 +27,9 @@ extension Registry {
             let name = Array(key.dropLast())
             var reader = ByteReader(value)
             let identity = reader.bytes(identitySize)
-            let numbers = (0..<2 + TapStatus.allCases.count).compactMap { _ in reader.bigEndian(8) }
+            let numbers = (0..<2 + JobCheckpoint.totalCounts.lowerBound).compactMap { _ in reader.bigEndian(8) }
                 .filter(JobCheckpoint.plausibleCounts.contains)
-            let isWhole = numbers.count == 2 + TapStatus.allCases.count
+            let isWhole = numbers.count == 2 + JobCheckpoint.totalCounts.lowerBound
             // A damaged checkpoint gets an identity that fits no input, so its job is refused as before.
             var checkpoint = JobCheckpoint(
                 name: String(decoding: name.dropFirst(prefix.count), as: UTF8.self),

@@ -80,12 +80,13 @@ extension RegistryStore {
         ) { row -> JobCheckpoint? in
             let totals = (row.text(5) ?? "").split(separator: " ").compactMap { Int($0) }
             guard let identity = row.blob(0), let line = row.integer(2), let outputSize = row.integer(3),
-                let verdicts = row.blob(6), totals.count == TapStatus.allCases.count,
+                let verdicts = row.blob(6), JobCheckpoint.totalCounts.contains(totals.count),
                 (totals + [Int(line), Int(outputSize)]).allSatisfy(JobCheckpoint.plausibleCounts.contains)
             else { return nil }
             var checkpoint = JobCheckpoint(name: name, identity: identity)
             (checkpoint.stamp, checkpoint.line, checkpoint.outputSize) = (row.blob(1), Int(line), Int(outputSize))
             (checkpoint.outputDigest, checkpoint.totals, checkpoint.verdicts) = (row.blob(4), totals, verdicts)
+            checkpoint.totals += repeatElement(0, count: TapStatus.allCases.count - totals.count)
             return checkpoint
         }.first
     }
@@ -131,6 +132,8 @@ extension RegistryStore {
 }
 
 extension JobCheckpoint {
+    /// How many totals a stored checkpoint has. One of version 0.1 lacks that of `tampered`, the last status.
+    static let totalCounts: ClosedRange<Int> = 6...TapStatus.allCases.count
     /// Adding to a count in this range cannot overflow.
     static let plausibleCounts: Range<Int> = 0..<1 << 60
 }
