@@ -8,7 +8,7 @@ package struct Backup {
     package enum Target {
         case sqlite(path: String)
         /// Opens one of another store, which is merged with the backup.
-        case registry(() throws -> Registry)
+        case registry((RegistryOpening) throws -> Registry)
     }
 
     /// What became of the registry that was there.
@@ -48,8 +48,7 @@ package struct Backup {
         return try withScratchDatabase { database in
             let time = Timestamp.now
             let count = try Registry.sqlite(at: database).merge(from: registry).cardCount
-            // Closing the copy has moved its log into it, unless the disk is full.
-            guard !Files.exists("\(database)-wal") else { throw NTAGError.cannotWrite(database, SystemError(ENOSPC)) }
+            try checkIsWhole(database)
             // Read last, so that it has every key set that the registry knew.
             let (files, warnings) = try directory.contents()
             do throws(SystemError) {
@@ -72,14 +71,14 @@ package struct Backup {
     {
         try withScratchDatabase { database in
             let backup = try BackupFile.read(path, extractingTo: database)
-            let restoration = try directory.restoration(of: backup.files, registry: saved)
+            let owner = try directory.checkMayRestore(backup.files)
             // Opening it brings it to this release's schema, and refuses a later one's.
             _ = try Registry.sqlite(at: database)
             var report = Report(time: Timestamp.text(backup.time), cardCount: backup.cardCount, warnings: [])
             let suffix = ".damaged-\(Timestamp.now)"
             try directory.makeDirectory()
-            let outcome = try restoreRegistry(from: database, to: target, keepingAs: suffix, &report)
-            report.warnings += try directory.restore(restoration, keepingAs: suffix).map {
+            let outcome = try restoreRegistry(from: database, of: owner, to: target, keepingAs: suffix, &report)
+            report.warnings += try directory.restore(backup.files, registry: saved, keepingAs: suffix).map {
                 "a damaged file is now \($0), and the backup's has taken its place"
             }
             let revival = Self.revival(since: report.time)
@@ -96,19 +95,24 @@ package struct Backup {
     }
 
     private func restoreRegistry(
-        from database: String, to target: Target, keepingAs suffix: String, _ report: inout Report
-    )
-        throws -> Outcome
-    {
+        from database: String, of owner: RegistryOwner, to target: Target, keepingAs suffix: String,
+        _ report: inout Report
+    ) throws -> Outcome {
+        var opening = RegistryOpening(creates: true)
+        opening.checkMigrated = { (registry) throws(NTAGError) in try registry.check(isOpenTo: owner) }
         switch target {
         case .registry(let open):
-            return try merge(database, into: open(), &report)
+            return try merge(database, of: owner, into: open(opening), &report)
         case .sqlite(let path):
             do {
-                if Files.size(of: path) ?? 0 > 0 { return try merge(database, into: .checkedSQLite(at: path), &report) }
+                if Files.size(of: path) ?? 0 > 0 {
+                    return try merge(database, of: owner, into: .checkedSQLite(at: path, opening), &report)
+                }
             } catch let error as NTAGError where error.isDamage {
                 report.warnings.append(error.message)
             }
+            try Registry.sqlite(at: database).recordLoss()
+            try checkIsWhole(database)
             let kept = try Registry.replaceSQLite(at: path, with: database, keepingAs: suffix)
             if let kept { report.warnings.append("the damaged registry is now \(kept), with its side files beside it") }
             report.warnings.append(Self.revival(since: report.time))
@@ -116,9 +120,12 @@ package struct Backup {
         }
     }
 
-    private func merge(_ database: String, into registry: Registry, _ report: inout Report) throws -> Outcome {
+    private func merge(_ database: String, of owner: RegistryOwner, into registry: Registry, _ report: inout Report)
+        throws -> Outcome
+    {
+        try registry.check(isOpenTo: owner)
         let before = try registry.cardCount()
-        let copy = try registry.merge(from: .sqlite(at: database))
+        let copy = try registry.merge(from: .sqlite(at: database), for: .restoring)
         if let uid = copy.conflicts.first {
             report.warnings.append(
                 "\(copy.conflicts.count) of the cards, such as \(uid), have been issued here with other keys than in the "
@@ -129,8 +136,7 @@ package struct Backup {
                 "the backup has the key set \($0) as retired, so it is now retired here; `ntag424 keysets use` ends that"
             }
         }
-        // A registry that lacked cards of the backup has not seen all that came after it either.
-        if try registry.cardCount() > before { report.warnings.append(Self.revival(since: report.time)) }
+        if copy.wasBehind { report.warnings.append(Self.revival(since: report.time)) }
         return before == 0 ? .created : .merged
     }
 
@@ -157,6 +163,11 @@ package struct Backup {
                 .usage, "the backup in \(path) has \(earlier.cardCount) cards, and the registry only \(cardCount)",
                 hint: "check --db, or restore that backup if the registry was lost; else name another file")
         }
+    }
+
+    /// Closing a scratch database has moved its log into it, unless the disk is full.
+    private func checkIsWhole(_ database: String) throws(NTAGError) {
+        guard Files.size(of: "\(database)-wal") ?? 0 == 0 else { throw .cannotWrite(database, SystemError(ENOSPC)) }
     }
 
     private func withScratchDatabase<Value>(_ body: (String) throws -> Value) throws -> Value {

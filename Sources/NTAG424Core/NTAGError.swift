@@ -20,6 +20,14 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     package var isHalfDone: Bool = false
     /// Whether the registry's files are damaged, and not merely out of reach.
     package var isDamage: Bool = false
+    /// Why a registry whose database could be reached was not opened.
+    package var registryFlaw: RegistryFlaw?
+
+    package enum RegistryFlaw: Sendable {
+        case missing
+        /// It has the schema of an earlier release.
+        case outdated
+    }
 
     /// Makes an error, for example in a transport or a registry of your own.
     public init(_ code: Code, _ message: String, hint: String, uid: UID? = nil) {

@@ -1,5 +1,6 @@
 #if Postgres
 internal import NTAG424
+internal import NTAG424IO
 
 /// Brings a database to the schema of this release. The tables mirror SQLite's.
 ///
@@ -97,28 +98,32 @@ enum PostgresSchema {
         ALTER TABLE ntag424_cards RENAME COLUMN first_key_id TO first_mac_key_id;
         ALTER TABLE ntag424_cards ADD opened_at bigint;
         ALTER TABLE ntag424_issues ADD verifier text NOT NULL DEFAULT 'registry';
-        CREATE TABLE ntag424_owners (check_value bytea PRIMARY KEY);
-        CREATE TABLE ntag424_registry_state (is_closed bigint NOT NULL, generation_lane bigint);
-        INSERT INTO ntag424_registry_state VALUES (0, NULL);
+        CREATE TABLE ntag424_owners (tap_key_check bytea PRIMARY KEY, master_key_check bytea);
+        CREATE TABLE ntag424_registry_state (is_closed bigint NOT NULL, generation_lane bigint, mark bytea);
+        INSERT INTO ntag424_registry_state VALUES (0, NULL, NULL);
         """,
     ]
 
-    /// Returns whether the database had no registry.
-    static func prepare(_ connection: PostgresConnection, for store: PostgresStore, mayCreate: Bool) throws(NTAGError)
-        -> Bool
+    /// Nothing is written to a database that is newer, or needs more than the opening allows.
+    static func prepare(_ connection: PostgresConnection, for store: PostgresStore, _ opening: RegistryOpening)
+        throws(NTAGError) -> SchemaChange
     {
         let found = try version(of: connection)
-        guard found > 0 || mayCreate else { throw .noRegistry("in that PostgreSQL database") }
-        guard found < migrations.count else { return false }
+        guard found > 0 || opening.creates else { throw .noRegistry("in that PostgreSQL database") }
+        guard found < migrations.count else { return .none }
+        guard found == 0 || opening.migration == .all else { throw .schemaTooOld(in: "the PostgreSQL registry") }
         // With the locks of all cards, no transaction of an earlier release is under way.
         return try connection.transaction(locks: [migrationLock] + PostgresStore.cardLocks) { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.
             let start = try version(of: connection)
+            guard start < migrations.count else { return .none }
             for step in migrations[start...] { try connection.execute(step) }
             if start < typedVersion { try Registry.migrateNotes(in: store) }
             if start < verifierVersion { try Registry.migrateVerifiers(in: store) }
             try connection.execute("UPDATE ntag424_schema SET version = \(migrations.count)")
-            return start == 0
+            guard start > 0 else { return .created }
+            try opening.checkMigrated(Registry(store: store, operatorName: Operator.name))
+            return .migrated(copy: nil)
         }
     }
 

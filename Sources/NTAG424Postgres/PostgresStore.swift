@@ -10,6 +10,8 @@ final class PostgresStore: RegistryStore {
     let temporarySchema: String = "pg_temp"
     private let connection: PostgresConnection
     private var hasChangedCards: Bool = false
+    /// When the present transaction had its locks; nil outside one.
+    private var transactionTime: Int64?
 
     init(connection: PostgresConnection) {
         self.connection = connection
@@ -24,6 +26,8 @@ final class PostgresStore: RegistryStore {
             locks.flatMap(\.numbers))
         return try connection.transaction(locks: Array(numbers)) { () throws(NTAGError) in
             hasChangedCards = false
+            defer { transactionTime = nil }
+            try begin(isClosing: locks.contains(.closing))
             let result = try body()
             if hasChangedCards { try raiseCardRevision() }
             return result
@@ -58,8 +62,11 @@ final class PostgresStore: RegistryStore {
     }
 
     func now() throws(NTAGError) -> Int64 {
-        try connection.query("SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint") { $0.integer(0) }
-            .reduce(0, +)
+        if let transactionTime { return transactionTime }
+        return try connection.query("SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint") {
+            $0.integer(0)
+        }
+        .reduce(0, +)
     }
 
     func statuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus] {
@@ -84,6 +91,19 @@ final class PostgresStore: RegistryStore {
 
     /// Counters go straight into their table here.
     func settleCounters() {}
+
+    /// Reading the registry's state takes a shared lock on its table until the commit, so closing waits for this
+    /// transaction. The time comes with it, which saves each tap a round trip.
+    private func begin(isClosing: Bool) throws(NTAGError) {
+        guard !isClosing else { return try connection.execute("LOCK TABLE ntag424_registry_state") }
+        transactionTime = try connection.query(
+            """
+            SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM ntag424_registry_state
+            WHERE is_closed = 0
+            """
+        ) { $0.integer(0) }.first
+        guard transactionTime != nil else { throw .registryClosed }
+    }
 }
 
 extension RegistryLock {
@@ -94,6 +114,7 @@ extension RegistryLock {
         case .issues: [100]
         case .profiles: [101]
         case .keptAnswers: [102]
+        case .closing: []
         case .claim(let source): [1000 + Int(source.first ?? 0)]
         }
     }

@@ -4,6 +4,8 @@ internal import NTAG424IO
 extension Registry {
     /// Opens the registry in a PostgreSQL database, which several machines can share. It needs the trait Postgres.
     ///
+    /// A registry of an earlier release is refused until `ntag424 registry migrate` has run.
+    ///
     /// - Parameters:
     ///   - address: A `postgres://` URL, as libpq reads it.
     ///   - patience: How long to wait for another process's lock. A server that is silent for a second longer is given up.
@@ -11,17 +13,19 @@ extension Registry {
     public static func postgres(at address: String, patience: Duration = .seconds(60), onCreation: () -> Void = {})
         throws(NTAGError) -> Registry
     {
-        try postgres(at: address, patience: patience, mayCreate: true, onCreation: onCreation)
+        let registry = try postgres(at: address, RegistryOpening(patience: patience, creates: true))
+        if registry.schemaChange == .created { onCreation() }
+        return registry
     }
 
-    package static func postgres(at address: String, patience: Duration, mayCreate: Bool, onCreation: () -> Void)
-        throws(NTAGError) -> Registry
-    {
+    package static func postgres(at address: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
         #if Postgres
-        let connection = try PostgresConnection(address: address, patience: patience)
+        let connection = try PostgresConnection(address: address, patience: opening.patience ?? .seconds(60))
         let store = PostgresStore(connection: connection)
-        if try PostgresSchema.prepare(connection, for: store, mayCreate: mayCreate) { onCreation() }
-        return Registry(store: store, operatorName: Operator.name)
+        let registry = Registry(store: store, operatorName: Operator.name)
+        registry.schemaChange = try PostgresSchema.prepare(connection, for: store, opening)
+        if !opening.admitsClosed, try store.isClosed() { throw .registryClosed }
+        return registry
         #else
         throw .missingTrait("Postgres", for: "PostgreSQL")
         #endif

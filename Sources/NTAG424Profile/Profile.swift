@@ -39,6 +39,8 @@ public struct Profile: Sendable {
 
     package var keysets: [KeySet] { sets.map(\.ownSet) }
 
+    package var owner: RegistryOwner { RegistryOwner(keys: sets.map(\.keys)) }
+
     /// Seals under the current set and opens under any, with whatever secret a verifier has.
     package var verifierSealer: Sealer { Sealer(keys).alsoOpening(others.map { Sealer($0.keys) }) }
 

@@ -5,10 +5,8 @@ extension ProfileDirectory {
     /// The text of each file, by its name in the directory.
     package typealias Contents = [String: String]
 
-    /// What restoring has to write. Working it out changes nothing.
-    package struct Restoration {
-        fileprivate var writes: [(path: String, text: [UInt8], isDamaged: Bool)] = []
-    }
+    /// A file that restoring has to write.
+    private typealias Write = (path: String, text: [UInt8], isDamaged: Bool)
 
     private static let profileName: String = "profile.json"
 
@@ -34,8 +32,21 @@ extension ProfileDirectory {
 
     /// Refuses a directory that holds another profile, or a key that the backup's profile does not account for.
     ///
-    /// - Parameter registry: Where the cards are restored to, if not to this directory's own. A new profile saves it.
-    package func restoration(of files: Contents, registry: SavedRegistry?) throws(NTAGError) -> Restoration {
+    /// - Returns: The backup's profile, as a registry asks for it.
+    package func checkMayRestore(_ files: Contents) throws(NTAGError) -> RegistryOwner {
+        _ = try writes(restoring: files, registry: nil)
+        let file = Self.profile(in: files)
+        return RegistryOwner(checkValue: file?.ownerCheck) { () throws(NTAGError) in
+            try (file?.keysets ?? []).map { (entry) throws(NTAGError) in
+                try entry.profile { (kind, checkValue) throws(NTAGError) in
+                    if let hex = files[fileName(of: kind, in: entry.options.name)] { return try MasterKey(hex: hex) }
+                    return try checkedKey(kind, of: entry, against: checkValue)
+                }.keys
+            }
+        }
+    }
+
+    private func writes(restoring files: Contents, registry: SavedRegistry?) throws(NTAGError) -> [Write] {
         guard var theirs = Self.profile(in: files) else {
             throw NTAGError(
                 .badFile, "the profile in the backup is none that this release reads", hint: "upgrade ntag424")
@@ -52,7 +63,7 @@ extension ProfileDirectory {
                 .profileExists, "\(path) holds a profile with other keys than the backup's",
                 hint: "nothing was changed; restore into an empty directory\(command: " with --dir")")
         }
-        var restoration = Restoration()
+        var writes: [Write] = []
         for entry in theirs.keysets {
             for kind in KeySetEntry.Key.allCases {
                 let (name, path) = (entry.options.name, path(of: kind, in: entry.options.name))
@@ -66,38 +77,37 @@ extension ProfileDirectory {
                 guard present != key else { continue }
                 // Where the profile here agrees with the backup, another key in this file is a damaged one.
                 guard present == nil || twin(of: entry) != nil else { throw exists(path) }
-                restoration.writes.append((path, key.fileText, Files.exists(path)))
+                writes.append((path, key.fileText, Files.exists(path)))
             }
         }
         if var own {
             own.keysets += lacking
-            if !lacking.isEmpty { restoration.writes.append((Files.resolved(profilePath), own.text, false)) }
+            if !lacking.isEmpty { writes.append((Files.resolved(profilePath), own.text, false)) }
         } else {
             theirs.registry = registry?.address(in: self)
-            restoration.writes.append((profilePath, theirs.text, hasProfile))
+            writes.append((profilePath, theirs.text, hasProfile))
         }
-        return restoration
+        return writes
     }
 
     /// Call it once the registry is back, so that a run that is cut short leaves no profile with an empty one.
     ///
-    /// - Parameter suffix: Goes on the name of each damaged file, which is kept.
-    /// - Returns: Those files.
-    package func restore(_ restoration: Restoration, keepingAs suffix: String) throws(NTAGError) -> [String] {
-        for (path, text, isDamaged) in restoration.writes {
+    /// - Parameters:
+    ///   - files: The backup's.
+    ///   - registry: Where the cards are restored to, if not to this directory's own. A new profile saves it.
+    ///   - suffix: Goes on the name of each damaged file, which is kept.
+    /// - Returns: The damaged files.
+    package func restore(_ files: Contents, registry: SavedRegistry?, keepingAs suffix: String) throws(NTAGError)
+        -> [String]
+    {
+        let lock = try lock()
+        defer { withExtendedLifetime(lock) {} }
+        let writes = try writes(restoring: files, registry: registry)
+        for (path, text, isDamaged) in writes {
             guard !isDamaged || rename(path, path + suffix) == 0 else { throw .cannotWrite(path, SystemError()) }
             try write(text, to: path, replacing: true)
         }
-        return restoration.writes.filter(\.isDamaged).map { $0.path + suffix }
-    }
-
-    /// Call it once the directory's own registry is restored. A backup of one that replaced a lost one is marked too.
-    ///
-    /// - Returns: Whether the mark of a loss was removed, so that cards enroll again.
-    package func restoreMarker(from files: Contents) throws(NTAGError) -> Bool {
-        guard files[Self.lostRegistryMarkerName] != nil else { return unlink(lostRegistryMarkerPath) == 0 }
-        try markRegistryAsLost()
-        return false
+        return writes.filter(\.isDamaged).map { $0.path + suffix }
     }
 
     /// Whether these files have all that the others have: each key set, and each key file.

@@ -39,21 +39,20 @@ extension ProfileDirectory {
     /// The registry that goes with the profile: a `postgres://` address or a path that it has saved, or else `registryPath`.
     public func registryAddress() throws(NTAGError) -> String { try savedRegistry() ?? registryPath }
 
-    /// A damaged profile is refused only if it names a registry.
-    package func savedRegistry() throws(NTAGError) -> String? {
-        guard hasProfile, let text = try? readText() else { return nil }
-        guard let file = try? JSON(parsing: text) else {
-            // Another registry than the saved one would know no spent counter.
-            guard String(utf8: text).contains("\"registry\"") else { return nil }
-            throw NTAGError(
-                .badProfile, "the profile \(profilePath) is damaged, and names its registry",
-                hint: "restore it from a backup\(command: ", and name that registry with --db")")
-        }
-        return file["registry"] == nil ? nil : try readFile().registry
+    /// A profile that cannot be read is refused, since it may have saved another registry than the directory's own.
+    package func savedRegistry() throws(NTAGError) -> String? { hasProfile ? try readFile().registry : nil }
+
+    /// The profile, as a registry asks for it. Its keys are read only if the registry does not know it.
+    package func owner() throws(NTAGError) -> RegistryOwner {
+        RegistryOwner(checkValue: try readFile().ownerCheck) { () throws(NTAGError) in try load().sets.map(\.keys) }
     }
 
-    package func save(_ registry: SavedRegistry) throws(NTAGError) {
-        try edit { $0.registry = registry.address(in: self) }
+    /// - Parameter prepare: Gets the present address, and runs while no other process can change the profile.
+    package func save(_ registry: SavedRegistry, after prepare: (String) throws(NTAGError) -> Void) throws(NTAGError) {
+        try edit { (file) throws(NTAGError) in
+            try prepare(file.registry ?? registryPath)
+            file.registry = registry.address(in: self)
+        }
     }
 }
 

@@ -14,7 +14,7 @@ extension ProfileDirectory {
     /// the tap keys that it lacks.
     ///
     /// - Returns: A warning for each way in which it will do less or more than verify as the profile does.
-    package func saveVerifier(of profile: Profile, sharing registry: Registry?, at address: SavedRegistry? = nil)
+    package func saveVerifier(of profile: Profile, sharing registry: Registry, at address: SavedRegistry? = nil)
         throws(NTAGError) -> [String]
     {
         try checkMayHoldVerifier()
@@ -26,10 +26,7 @@ extension ProfileDirectory {
                 .usage, "the key set \(set.keyset) has a master key as its meta key or file key",
                 hint: "a verifier would need that key, so none was made; use a profile whose sets have separate keys")
         }
-        let (foreign, exposed): ([UID], [UID]) =
-            if let registry { try registry.completeTapKeys(with: profile.issuedKeys(registry: registry)) } else {
-                ([], [])
-            }
+        let (foreign, exposed) = try registry.completeTapKeys(with: profile.issuedKeys(registry: registry))
         try writeVerifier(of: profile, registry: address?.address(in: self) ?? (try? readFile().registry))
 
         var warnings = profile.sets.filter { $0.enrolls && !$0.keys.hasSharedFileKey }.map {

@@ -12,6 +12,8 @@ extension ProfileDirectory {
             throw NTAGError(.usage, "a stored profile needs a master key", hint: "make its keyring from a derivation")
         }
         try prepare(for: profile)
+        let lock = try lock()
+        defer { withExtendedLifetime(lock) {} }
         let entries = try profile.sets.map { (set) throws(NTAGError) in
             try saveKeys(of: set, masterKeyCommand: set.keyset == profile.keyset ? masterKeyCommand : nil)
         }
@@ -33,21 +35,18 @@ extension ProfileDirectory {
 
     /// Adds the one key set of `set`. Run again after an interruption, it finds that set's key files.
     ///
-    /// - Parameter registry: Nil if it is not at hand. It then learns of the set when that is first used.
     /// - Returns: What the operator should know.
-    package func add(_ set: Profile, masterKeyCommand: String?, to registry: Registry?) throws(NTAGError) -> [String] {
+    package func add(_ set: Profile, masterKeyCommand: String?, to registry: Registry) throws(NTAGError) -> [String] {
         try set.checkCanProgram()
         // Asked before a key is saved too, since a key file that the registry refuses would stand in the right one's way.
-        _ = try registry?.warning(aboutKeysetsBeyond: [set.keys])
-        try registry?.checkCardsFit(set.keys)
+        _ = try registry.warning(aboutKeysetsBeyond: [set.keys])
+        try registry.checkCardsFit(set.keys)
         var warnings: [String] = []
         try edit { (file) throws(NTAGError) in
             try checkMayAdd(set.keyset, to: file)
             let entry = try saveKeys(of: set, masterKeyCommand: masterKeyCommand)
             warnings = file.warnings(aboutAdding: entry)
-            if let registry {
-                warnings += try set.issuedKeys(registry: registry).adopt(template: set.template, cipher: set.cipher)
-            }
+            warnings += try set.issuedKeys(registry: registry).adopt(template: set.template, cipher: set.cipher)
             file.keysets.append(entry)
         }
         return warnings
@@ -55,12 +54,27 @@ extension ProfileDirectory {
 
     package func checkMayAdd(keyset name: String) throws(NTAGError) { try checkMayAdd(name, to: readFile()) }
 
-    package func makeCurrent(keyset name: String) throws(NTAGError) {
+    /// Ends the set's retirement too. The profile's lock keeps that from crossing with `retire`.
+    package func makeCurrent(keyset name: String, in registry: Registry) throws(NTAGError) {
         try edit { (file) throws(NTAGError) in
             let names = file.keysets.map(\.options.name)
             guard names.contains(name) else { throw .unknownKeyset(name, among: names) }
+            try registry.setRetired(false, keyset: name)
             file.current = name
         }
+    }
+
+    /// Refuses the current set.
+    package func retire(keyset name: String, in registry: Registry) throws(NTAGError) {
+        let lock = try lock()
+        defer { withExtendedLifetime(lock) {} }
+        guard try readFile().current != name else {
+            throw NTAGError(
+                .usage, "\(name) is the current key set, so new cards would be refused too",
+                hint:
+                    "nothing was retired; first make another one current, with `ntag424 keysets add` and `keysets use`")
+        }
+        try registry.setRetired(true, keyset: name)
     }
 
     private func checkMayAdd(_ name: String, to file: ProfileFile) throws(NTAGError) {
@@ -78,16 +92,21 @@ extension ProfileDirectory {
         }
     }
 
-    /// Changes the profile while no other process can.
-    func edit(_ change: (inout ProfileFile) throws(NTAGError) -> Void) throws(NTAGError) {
-        try checkHasProfile()
-        let lock: Descriptor
+    /// Keeps other processes from changing the profile until the descriptor is released.
+    func lock() throws(NTAGError) -> Descriptor {
         do throws(SystemError) {
-            lock = try Descriptor(path: path, flags: O_RDONLY)
+            let lock = try Descriptor(path: path, flags: O_RDONLY)
             try SystemError.check { flock(lock.number, LOCK_EX) }
+            return lock
         } catch {
             throw cannotWrite(error)
         }
+    }
+
+    /// Changes the profile while no other process can.
+    func edit(_ change: (inout ProfileFile) throws(NTAGError) -> Void) throws(NTAGError) {
+        try checkHasProfile()
+        let lock = try lock()
         defer { withExtendedLifetime(lock) {} }
         var file = try readFile()
         try change(&file)

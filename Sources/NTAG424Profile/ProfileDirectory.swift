@@ -28,12 +28,6 @@ public struct ProfileDirectory: Sendable {
     /// Whether the profile is a verifier's. This needs no keys, and is false if the file cannot be read.
     package var isVerifyOnly: Bool { (try? readFile().isVerifyOnly) == true }
 
-    /// Whether a key set enrolls. It reads no other field, so that a profile with a flaw elsewhere still answers.
-    var enrolls: Bool {
-        guard let file = try? JSON(parsing: readText()) else { return false }
-        return ((try? file.array("keysets")) ?? [file]).contains { $0["enroll"] == .bool(true) }
-    }
-
     /// The master key in the directory, if there is one. An interrupted `create` leaves a key without a profile.
     public func storedMasterKey() throws(NTAGError) -> MasterKey? { try storedMasterKey(of: Keyring.defaultKeyset) }
 
@@ -62,6 +56,25 @@ public struct ProfileDirectory: Sendable {
     package func keysets() throws(NTAGError) -> (all: [KeySetOptions], current: String) {
         let file = try readFile()
         return (file.keysets.map(\.options), file.current)
+    }
+
+    /// The check value of each key set's master key. This needs no keys.
+    package func masterKeyChecks() throws(NTAGError) -> [[UInt8]] {
+        try readFile().keysets.compactMap { $0.checkValues[.master] }
+    }
+
+    /// Whether one of the key sets has all of these that are given. This needs no keys.
+    package func hasKeyset(master: MasterKey?, meta: AESKey?, file: AESKey?, scheme: KeyScheme?, suffix: [UInt8]?)
+        throws(NTAGError) -> Bool
+    {
+        let given: [KeySetEntry.Key: MasterKey?] = [
+            .master: master, .meta: meta.map(MasterKey.init), .file: file.map(MasterKey.init),
+        ]
+        return try readFile().keysets.contains { entry in
+            given.allSatisfy { kind, key in key?.matches(entry.checkValues[kind]) ?? true }
+                && (scheme == nil || scheme == entry.options.scheme)
+                && (suffix == nil || suffix == entry.options.suffix)
+        }
     }
 
     package func currentOptions() throws(NTAGError) -> KeySetOptions {

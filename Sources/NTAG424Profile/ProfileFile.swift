@@ -15,6 +15,14 @@ struct ProfileFile {
 
     var isVerifyOnly: Bool { keysets.contains(where: \.isVerifyOnly) }
 
+    /// What a registry knows the profile by: see `RegistryOwner`.
+    var ownerCheck: [UInt8]? {
+        let first =
+            keysets.first { $0.options.name == Keyring.defaultKeyset }
+            ?? keysets.min { $0.options.name < $1.options.name }
+        return first?.checkValues[.master] ?? first?.checkValues[.tap]
+    }
+
     init(keysets: [KeySetEntry], current: String, registry: String?) {
         self.registry = registry
         self.keysets = keysets

@@ -13,6 +13,14 @@ extension Registry {
     public static func sqlite(
         at path: String, patience: Duration = .seconds(15), onCreation: () -> Void = {}
     ) throws(NTAGError) -> Registry {
+        let registry = try sqlite(at: path, RegistryOpening(patience: patience, creates: true))
+        if registry.schemaChange == .created { onCreation() }
+        return registry
+    }
+
+    package static func sqlite(at path: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
+        guard opening.creates || Files.exists(path) else { throw .noRegistry("at \(path)") }
+        let patience = opening.patience ?? .seconds(15)
         do {
             // Closing a descriptor drops the process's locks on its file, so one that exists is left alone.
             if !Files.exists(path) { try Files.create(path, []) }
@@ -26,27 +34,22 @@ extension Registry {
         let database = try SQLiteDatabase(path: path, patience: patience)
         try database.files.checkBeforeOpening(patience: patience)
         let store = SQLiteStore(database: database)
-        if try SQLiteSchema.prepare(database, for: store) { onCreation() }
+        let registry = Registry(store: store, operatorName: Operator.name)
+        registry.schemaChange = try SQLiteSchema.prepare(database, for: store, opening)
         database.pinSideFiles()
-        return Registry(store: store, operatorName: Operator.name)
+        if !opening.admitsClosed, try store.isClosed() { throw .registryClosed }
+        return registry
     }
 
     /// For a program that has SQLite to itself, before it starts a thread. Counting memory makes threads wait for each other.
     package static func tuneSQLite() { ntag_skip_memory_statistics() }
 
-    /// Like `sqlite(at:)` for a registry that exists, after a check of every page.
-    package static func checkedSQLite(at path: String) throws(NTAGError) -> Registry {
-        let registry = try sqlite(at: path)
+    /// Opens a registry, and checks every page of it.
+    package static func checkedSQLite(at path: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
+        let registry = try sqlite(at: path, opening)
         let database = try SQLiteDatabase(path: path, patience: .seconds(15))
         try database.files.checkIntegrity(through: database)
         return registry
-    }
-
-    /// Renames a registry that is out of use, so that a process which still has it open accepts no more taps.
-    ///
-    /// - Returns: Its new path; nil if there was nothing to keep.
-    package static func setAsideSQLite(at path: String, suffix: String) throws(NTAGError) -> String? {
-        do { return try SQLiteFiles(at: path).setAside(suffix: suffix) } catch { throw .cannotWrite(path, error) }
     }
 
     /// Puts a copy of a closed database in the place of a registry that is lost or damaged.

@@ -1,4 +1,5 @@
 internal import NTAG424
+internal import NTAG424IO
 
 /// Brings a database to the schema of this release.
 enum SQLiteSchema {
@@ -141,15 +142,21 @@ enum SQLiteSchema {
         ALTER TABLE cards RENAME COLUMN first_key_id TO first_mac_key_id;
         ALTER TABLE cards ADD COLUMN opened_at INTEGER;
         ALTER TABLE issues ADD COLUMN verifier TEXT NOT NULL DEFAULT 'registry';
-        CREATE TABLE owners (check_value BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
-        CREATE TABLE registry_state (is_closed INTEGER NOT NULL, generation_lane INTEGER) STRICT;
-        INSERT INTO registry_state VALUES (0, NULL);
+        CREATE TABLE owners (tap_key_check BLOB PRIMARY KEY, master_key_check BLOB) STRICT, WITHOUT ROWID;
+        CREATE TABLE registry_state (is_closed INTEGER NOT NULL, generation_lane INTEGER, mark BLOB) STRICT;
+        INSERT INTO registry_state VALUES (0, NULL, NULL);
         """,
     ]
 
-    /// Returns whether the database was empty. Nothing is written to one that is not ours or is newer.
-    static func prepare(_ database: SQLiteDatabase, for store: SQLiteStore) throws(NTAGError) -> Bool {
-        let isCurrent = try version(of: database) == migrations.count
+    /// Nothing is written to a database that is not ours, is newer, or needs more than the opening allows.
+    static func prepare(_ database: SQLiteDatabase, for store: SQLiteStore, _ opening: RegistryOpening)
+        throws(NTAGError) -> SchemaChange
+    {
+        let found = try version(of: database)
+        guard found > 0 || opening.creates else { throw .noRegistry("in the empty file \(database.path)") }
+        guard [0, migrations.count].contains(found) || opening.migration != .none else {
+            throw .schemaTooOld(in: "the registry \(database.path)")
+        }
         // A large group changes most pages of a table, and writing each costs calls to the system, so they are large.
         // The checks only guard against other clients, and would cost more than the rest of writing a card.
         try database.execute(
@@ -157,17 +164,38 @@ enum SQLiteSchema {
                 PRAGMA page_size = 32768; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
                 PRAGMA ignore_check_constraints = ON; \(memorySettings)
                 """)
-        guard !isCurrent else { return false }
+        guard found < migrations.count else { return .none }
         return try database.transaction { () throws(NTAGError) in
             // Asked again under the lock, since another process may have migrated meanwhile.
             let start = try version(of: database)
+            guard start < migrations.count else { return .none }
             for step in migrations[start...] { try database.execute(script: step) }
             if start < typedVersion { try Registry.migrateNotes(in: store) }
             if start < verifierVersion { try Registry.migrateVerifiers(in: store) }
             try database.execute(
                 script: "PRAGMA application_id = \(applicationID); PRAGMA user_version = \(migrations.count)")
-            return start == 0
+            guard start > 0 else { return .created }
+            try opening.checkMigrated(Registry(store: store, operatorName: Operator.name))
+            return .migrated(copy: try saveCopy(of: database, schema: start))
         }
+    }
+
+    /// Keeps the registry as the earlier release can open it. A second connection does not see the migration until its
+    /// commit, and the migration's lock keeps other writers out.
+    private static func saveCopy(of database: SQLiteDatabase, schema: Int) throws(NTAGError) -> String {
+        let draft = "\(Files.resolved(database.path)).schema-\(schema)"
+        let copy = "\(draft)-\(Timestamp.now)"
+        unlink(draft)
+        defer { unlink(draft) }
+        do { try Files.create(draft, []) } catch { throw .cannotWrite(draft, error) }
+        try SQLiteDatabase(path: database.path, patience: database.patience).execute("VACUUM INTO ?", .text(draft))
+        do throws(SystemError) {
+            try Descriptor(path: draft, flags: O_RDONLY).synchronize()
+            try SystemError.check { rename(draft, copy) }
+        } catch {
+            throw .cannotWrite(copy, error)
+        }
+        return copy
     }
 
     private static func version(of database: SQLiteDatabase) throws(NTAGError) -> Int {

@@ -18,6 +18,8 @@ final class SQLiteStore: RegistryStore {
     /// Whether the table of counters is to be read as it is, without its log.
     private var ignoresLog: Bool = false
     private var hasChangedCards: Bool = false
+    /// Whether the registry has been found open since another connection's last commit.
+    private var isKnownOpen: Bool = false
 
     init(database: SQLiteDatabase) {
         self.database = database
@@ -38,6 +40,8 @@ final class SQLiteStore: RegistryStore {
         do {
             return try database.transaction { () throws(NTAGError) in
                 try checkMemory()
+                if !isKnownOpen, !locks.contains(.closing), try isClosed() { throw .registryClosed }
+                isKnownOpen = !locks.contains(.closing)
                 try counterTable.begin()
                 hasChangedCards = false
                 let result = try body()
@@ -130,6 +134,7 @@ final class SQLiteStore: RegistryStore {
         let current = try database.query("PRAGMA data_version") { $0.integer(0) }.first
         guard current == nil || current != dataVersion else { return }
         (knownStatuses, dataVersion) = ([:], current)
+        isKnownOpen = false
         counterTable.forget()
     }
 }

@@ -2,19 +2,9 @@ internal import NTAG424IO
 
 extension Registry {
     /// Opens an SQLite file or a PostgreSQL database, whichever the address names.
-    package static func open(
-        at address: String, patience: Duration? = nil, mayCreate: Bool, onCreation: () -> Void = {}
-    )
-        throws(NTAGError)
-        -> Registry
-    {
+    package static func open(at address: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
         try check(address: address)
-        guard mayCreate || address.isPostgresAddress || Files.size(of: address) ?? 0 > 0 else {
-            throw .noRegistry("at \(address)")
-        }
-        return try address.isPostgresAddress
-            ? postgres(at: address, patience: patience ?? .seconds(60), mayCreate: mayCreate, onCreation: onCreation)
-            : sqlite(at: address, patience: patience ?? .seconds(15), onCreation: onCreation)
+        return try address.isPostgresAddress ? postgres(at: address, opening) : sqlite(at: address, opening)
     }
 
     /// Later messages would repeat a path, and a mistyped database address may hold a password.

@@ -18,14 +18,10 @@ extension TapService {
     )
         throws(NTAGError)
     {
-        let (profile, named) = (try directory.load(), address ?? environmentValue("NTAG424_DB"))
-        if named == nil {
-            let policy = try LostRegistryPolicy(directory)
-            try policy.checkRegistryIsThere()
-            _ = try policy.profileForVerifying(profile, mustEnroll: true)
-        }
-        let chosen = if let named { named } else { try directory.registryAddress() }
-        let registry = try Registry.open(at: chosen, patience: options.patience, mayCreate: false)
+        let stored = try directory.load()
+        let deployment = try Deployment(directory: directory, address: address)
+        let profile = try deployment.profileForVerifying(stored) { (refusal) throws(NTAGError) in throw refusal }
+        let registry = try deployment.open(for: profile, RegistryOpening(patience: options.patience))
         // It throws if the registry knows one of these sets under another master key.
         _ = try registry.warning(aboutKeysetsBeyond: profile.sets.map(\.keys))
         self.init(owning: profile.checker(registry: registry), options: options)

@@ -30,15 +30,13 @@ extension IssuedKeys {
         return warnings
     }
 
-    /// Whether `adopt` has recorded the current set in this registry. One that replaces a lost registry has not met it.
-    package func isAdopted() throws(NTAGError) -> Bool { try registry.hasProfile(withMACKeys: macKeysFingerprint()) }
-
-    /// The set's own fingerprints are the same on every machine, whichever other sets it has.
-    private var ownSealer: Sealer { current.keys.sealer ?? sealer }
-
-    private func macKeysFingerprint() throws(NTAGError) -> [UInt8] {
-        let keys = try current.keys.keys(for: UID(number: 0), generation: 0)
-        return ownSealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
+    /// Call it before keys are given for a UID alone. A registry in which `adopt` has not recorded the current set may
+    /// lack cards of that set, so it is treated as one that replaces a lost registry.
+    package func skipGenerationsOfUnknownCards() throws(NTAGError) {
+        guard let macKeys = try current.keys.macKeysFingerprint(), try !registry.hasProfile(withMACKeys: macKeys),
+            try !registry.replacesLostOne()
+        else { return }
+        try registry.recordLoss()
     }
 
     /// Adds this profile to those that cards in use may follow, and says how each earlier one differs from it.
@@ -46,7 +44,9 @@ extension IssuedKeys {
         -> [String]
     {
         let keys = try current.keys.keys(for: UID(number: 0), generation: 0)
-        let macKeys = try macKeysFingerprint()
+        guard let ownSealer = current.keys.sealer, let macKeys = try current.keys.macKeysFingerprint() else {
+            return []
+        }
         // Encrypted PICC data shows its mode by its length.
         let mode = template?.has(.picc) == true ? "" : cipher.rawValue
         let settings = ownSealer.fingerprint(KeySlot.allCases.flatMap { keys[$0].exposedBlock.bytes } + mode.utf8)
@@ -58,5 +58,14 @@ extension IssuedKeys {
             }
             return "with the template \(text)"
         }
+    }
+}
+
+extension CardKeySource {
+    /// Names the MAC keys that the set derives, alike on every machine. Nil without a master key.
+    func macKeysFingerprint() throws(NTAGError) -> [UInt8]? {
+        guard let sealer else { return nil }
+        let keys = try keys(for: UID(number: 0), generation: 0)
+        return sealer.fingerprint(Array("profiles".utf8) + keys.fileKey.exposedBlock.bytes)
     }
 }

@@ -18,8 +18,8 @@ package struct ImportResult {
         case merged
         /// The registry has a later generation, which stays.
         case outdated
-        /// It was revoked after the file was made, or has the MAC key under which it was revoked or wiped. So it came
-        /// in as revoked.
+        /// The file or the registry has revoked it without the other's knowing, or it has the MAC key under which it was
+        /// revoked or wiped. So it is revoked.
         case keptRevoked
     }
 

@@ -13,7 +13,9 @@ extension Registry {
             ([], [], [], [])
         for imported in imports {
             let (card, uid) = (imported.card, imported.card.record.uid)
-            let (previous, result) = (known[uid], Self.merge(imported, over: known[uid]))
+            let previous = known[uid]
+            var result = Self.merge(imported, over: previous)
+            result.record.openedAt = previous?.record.openedAt ?? card.record.openedAt
             results.append(result)
             counters += card.counters(addedTo: previous).map { CounterRow(CounterID(uid: uid, keyID: $0), $1) }
             events += card.events.filter { previous?.events.contains($0) != true }
@@ -22,7 +24,9 @@ extension Registry {
             let isThisIssue =
                 result.record.generation == card.record.generation && result.record.keyID == card.record.keyID
             let isNewIssue = previous?.record.generation != result.record.generation
-            if isThisIssue, let sealed = card.sealedOptions, isNewIssue || previous?.sealedOptions == nil {
+            let isThisKeyset = result.record.keyset == card.record.keyset
+            let hasMoved = isThisKeyset && previous?.record.keyset != card.record.keyset
+            if isThisIssue, let sealed = card.sealedOptions, isNewIssue || hasMoved || previous?.sealedOptions == nil {
                 try store.save(sealedOptions: sealed, of: uid)
             }
             if isThisIssue, [.pending, .wiping].contains(result.record.state), let sealed = card.sealedFormerKeys {
@@ -32,7 +36,7 @@ extension Registry {
             }
             guard result.record != previous?.record || !card.issues.isEmpty else { continue }
             changed.append(FullRecord(result.record))
-            changed[changed.count - 1].sealedTapKeys = isThisIssue ? card.sealedTapKeys : nil
+            changed[changed.count - 1].sealedTapKeys = isThisIssue && isThisKeyset ? card.sealedTapKeys : nil
         }
         changed.sort { $0.record.uid < $1.record.uid }
         try store.save(
@@ -47,9 +51,7 @@ extension Registry {
 
     private func add(_ issues: [StoredIssue], to known: [UID: FullRecord], keys: [any TapKeySource]) throws(NTAGError) {
         let replaced = issues.compactMap { issue in
-            known[issue.uid]?.issues.first {
-                $0.generation == issue.generation && ($0.sealedKeys == nil || $0.lacksKeys)
-            }
+            known[issue.uid]?.issues.first { $0.generation == issue.generation && $0.mayGiveWay(to: issue) }
         }
         // A row or link that has gone to one card here cannot also be the source of another.
         var used = Set(try store.issues(from: Set(issues.compactMap(\.source))).compactMap(\.source))
@@ -65,30 +67,42 @@ extension Registry {
 
     private static func merge(_ imported: CardImport, over full: FullRecord?) -> ImportResult {
         let (incoming, previous) = (imported.card.record, full?.record)
-        guard var known = previous else { return ImportResult(previous: nil, record: incoming, outcome: .merged) }
+        guard let full else { return ImportResult(previous: nil, record: incoming, outcome: .merged) }
+        var known = full.record
         guard incoming.generation >= known.generation else {
-            return ImportResult(previous: previous, record: known, outcome: .outdated)
+            let isRevoked = known.acceptsTaps && imported.card.hasRevocation(unknownTo: full)
+            return ImportResult(
+                previous: previous, record: isRevoked ? known.with(.revoked) : known,
+                outcome: isRevoked ? .keptRevoked : .outdated)
         }
         if incoming.generation > known.generation {
             // Under the same MAC key the old card's taps would pass again. A stated generation is enough to end a
             // wipe, but not a revocation.
             let barred: [CardState] = imported.statesGeneration ? [.revoked] : [.revoked, .wiping, .wiped]
             let hasSameKey = barred.contains(known.state) && known.keyID == incoming.keyID
-            // A revocation is about the card as it was then, even if the record was behind.
-            let revocation = known.state == .revoked ? full?.events.last { $0.kind == .revoked }?.time : nil
-            let isRevokedSince = revocation ?? .min > imported.card.events.last?.time ?? .max
-            let staysRevoked = (incoming.state == .active || incoming.activatesOnTap) && (hasSameKey || isRevokedSince)
+            // Another tool's list has no history, and revoking a card is how an operator makes room for its new keys.
+            let missedRevocation = imported.statesGeneration && full.hasRevocation(unknownTo: imported.card)
+            let staysRevoked = incoming.acceptsTaps && (hasSameKey || missedRevocation)
             return ImportResult(
                 previous: previous, record: staysRevoked ? incoming.with(.revoked) : incoming,
                 outcome: staysRevoked ? .keptRevoked : .merged)
         }
         (known.label, known.issuedAt) = (incoming.label ?? known.label, known.issuedAt ?? incoming.issuedAt)
-        if known.keyID == incoming.keyID || known.keyID == nil { known.keyset = incoming.keyset }
+        // A card with stored keys is in the set whose master key seals them, so it moves only together with its seal.
+        let keepsSeal = full.presentIssue?.sealedKeys != nil && imported.card.presentIssue?.sealedKeys == nil
+        if !keepsSeal && (known.keyID == incoming.keyID || known.keyID == nil) { known.keyset = incoming.keyset }
         // States only move on. Another tool's list does not know whether programming that we began was finished.
         let movesOn = CardState.allCases.prefix { $0 != incoming.state }.contains(known.state)
         let isBegunHere = known.state == .pending && (known.keyVersion != nil || known.activatesOnTap)
         if movesOn && (imported.statesGeneration || !isBegunHere) { known = known.with(incoming.state) }
         return ImportResult(previous: previous, record: known, outcome: .merged)
+    }
+}
+
+extension StoredIssue {
+    /// Stored keys are replaced only by as many or more. Any other issue of their generation fails to be inserted.
+    fileprivate func mayGiveWay(to other: StoredIssue) -> Bool {
+        sealedKeys == nil || lacksKeys || (other.sealedKeys != nil && !other.lacksKeys)
     }
 }
 

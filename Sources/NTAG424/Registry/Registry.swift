@@ -10,6 +10,8 @@ public final class Registry {
     let operatorName: () -> String
     /// Why they make them.
     package var reason: String?
+    /// What opening it has done to its database.
+    package var schemaChange: SchemaChange = .none
 
     package init(store: any RegistryStore, operatorName: @escaping () -> String) {
         self.store = store

@@ -19,9 +19,9 @@ struct KeySetSummary {
 
 extension Arguments {
     /// The key sets of the profile, if there is one, and then those that only the registry knows. This needs no keys.
-    func keysets(in registry: Registry?) throws -> [KeySetSummary] {
+    func keysets(in registry: Registry) throws -> [KeySetSummary] {
         let own = hasProfile ? try directory().keysets() : nil
-        let (records, counts) = (try registry?.keysets() ?? [], try registry?.cardCounts() ?? [:])
+        let (records, counts) = try (registry.keysets(), registry.cardCounts())
         let ownNames = own?.all.map(\.name) ?? [Keyring.defaultKeyset]
         return (ownNames + Set(records.map(\.name) + counts.keys).subtracting(ownNames).sorted()).map { name in
             let isRetired = records.contains { $0.name == name && $0.isRetired }
@@ -31,7 +31,7 @@ extension Arguments {
         }
     }
 
-    func keyset(_ name: String, in registry: Registry?) throws -> KeySetSummary {
+    func keyset(_ name: String, in registry: Registry) throws -> KeySetSummary {
         let all = try keysets(in: registry)
         guard let set = all.first(where: { $0.name == name }) else {
             throw NTAGError.unknownKeyset(name, among: all.map(\.name))

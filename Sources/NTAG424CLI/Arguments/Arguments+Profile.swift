@@ -32,7 +32,7 @@ extension Arguments {
             throw NTAGError(
                 option.value == "KEY" ? .wrongMasterKey : .usage,
                 "--\(option.name) is not that of the profile in \(try directory().path)",
-                hint: "leave it out; or leave --dir out and give keys, to verify without a profile")
+                hint: "leave it out; or, to verify without this profile, give keys and no --dir")
         }
         return try self[.keyset].map(profile.using(keyset:)) ?? profile
     }

@@ -1,5 +1,5 @@
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 /// The key set that `init` or `keysets add` makes from its options.
 struct NewKeySet {
@@ -7,7 +7,7 @@ struct NewKeySet {
     private let arguments: Arguments
     private let directory: ProfileDirectory
     /// Whether its master key was in the directory already, from a run that was cut short or a profile that was moved away.
-    private let hadKeyFile: Bool
+    let hadKeyFile: Bool
 
     init(_ arguments: Arguments, defaults: KeySetOptions) throws {
         try arguments.checkExclusive(.masterKey, .masterKeyCommand)
@@ -55,7 +55,7 @@ struct NewKeySet {
             JSON([
                 "status": "ok", "dir": directory.path, "keyset": profile.keyset,
                 "template": (profile.template?.description).orNull, "scheme": scheme,
-                "master_key_file": (hasCommand ? nil : keyFile).orNull, "registry": try arguments.registryName(),
+                "master_key_file": (hasCommand ? nil : keyFile).orNull, "registry": try arguments.deployment().name,
                 "warning": warning,
             ]),
             Console.table([

@@ -1,6 +1,6 @@
 import NTAG424Backup
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 extension Command {
     static let backup: Command = Command(
@@ -20,7 +20,6 @@ extension Command {
                 throw arguments.misuse("a backup goes to a file, not to stdout")
             }
             try directory.checkHasProfile()
-            try arguments.requireRegistry(for: "saved")
             if !Backup.isBackup(path) { try arguments.checkMayOverwrite(path) }
             let report = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
                 .create(at: path, from: arguments.existingRegistry())
@@ -38,18 +37,35 @@ extension Command {
             """,
         options: Option.store, example: "ntag424 backup restore monday.backup --dir recovered",
         action: .run { arguments in
-            let (directory, address) = (try arguments.directory(), try arguments.registryAddress())
+            let directory = try arguments.directory()
+            let deployment = try Deployment(directory: nil, address: arguments.addressToRestore(in: directory))
+            let address = deployment.address
             let (outcome, report) = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
                 .restore(
                     from: arguments.operands[0],
                     saving: (try? directory.keysets()) == nil ? arguments.registryToSave() : nil,
-                    to: address.isPostgresAddress ? .registry { try arguments.openRegistry() } : .sqlite(path: address))
+                    to: address.isPostgresAddress
+                        ? .registry { try Registry.open(at: address, $0) } : .sqlite(path: address))
             try arguments.console.emit(
-                report, ["dir": directory.path, "registry": try arguments.registryName(), "outcome": outcome.rawValue],
+                report, ["dir": directory.path, "registry": deployment.name, "outcome": outcome.rawValue],
                 "\(outcome == .merged ? "Merged" : "Restored") the backup of \(report.time), with "
                     + "\(report.cardCount.counted("card")), into \(directory.path).")
             return 0
         })
+}
+
+extension Arguments {
+    /// A damaged profile may have saved another registry, so the directory's own is taken only if it is there.
+    fileprivate func addressToRestore(in directory: ProfileDirectory) throws(NTAGError) -> String {
+        if let explicitRegistry { return explicitRegistry }
+        do {
+            return try directory.registryAddress()
+        } catch var error {
+            guard !Files.exists(directory.registryPath) else { return directory.registryPath }
+            error.hint = "nothing was changed; name the profile's registry with --db, such as \(directory.registryPath)"
+            throw error
+        }
+    }
 }
 
 extension Console {

@@ -35,7 +35,7 @@ extension Command {
                 metaKey: arguments.key(.sharedMetaKey, AESKey.init(hex:)))
             // Here --meta-key is the imported cards', and not the profile's.
             let profile = try arguments.without(.sharedMetaKey).profile(needsMasterKey: true)
-            var manifest = try arguments.manifest(of: profile, arguments.openRegistry())
+            var manifest = try arguments.manifest(of: profile, arguments.openRegistry(for: profile))
             (manifest.requestedKeyset, manifest.requestedState, manifest.columns) = (arguments[.keyset], state, columns)
             manifest.keyOptions = keyOptions
             var count = 0
@@ -77,7 +77,7 @@ extension Command {
             if let path { try arguments.checkMayOverwrite(path) }
             // Here --keyset only filters, and may name a set that the profile lacks.
             let profile = try arguments.without(.keyset).profile(needsMasterKey: hasKeys)
-            let registry = try arguments.existingRegistry()
+            let registry = try arguments.openRegistry(for: profile)
             var manifest = try arguments.manifest(of: profile, registry)
             manifest.filter = try arguments.filter(in: registry)
             let (count, warnings) = try arguments.writing(to: path) { write in
@@ -102,8 +102,7 @@ extension Arguments {
     }
 
     fileprivate func manifest(of profile: Profile?, _ registry: Registry) throws -> Manifest {
-        if let profile { try checkKeysets(of: profile, in: registry) }
-        return try Manifest(registry: registry, keysets: profile?.keysets ?? [])
+        try Manifest(registry: registry, keysets: profile?.keysets ?? [])
     }
 
     /// Lets `body` write to stdout, or to a file that appears only once it is whole.

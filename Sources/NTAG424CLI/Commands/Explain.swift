@@ -47,7 +47,7 @@ extension Command {
         })
 }
 
-/// As for `verify`, but no registry is created.
+/// As for a dry run of `verify`.
 private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?) {
     guard arguments.hasKeys || arguments.has(.dir) || arguments.hasProfile else {
         arguments.console.note("There is no profile and no key, so the factory keys are tried.")
@@ -55,10 +55,7 @@ private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?)
             try arguments.overriding(Profile(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory))), nil
         )
     }
-    let setup = try Verification(arguments, checksReplays: false)
-    let isNamed = arguments.explicitRegistry != nil || arguments.verifiesWithProfile
-    // A verifier's profile can explain nothing without the registry, and opening that says so.
-    let registry =
-        try isNamed && (arguments.hasRegistry() || setup.profile.keys.isVerifyOnly) ? arguments.openRegistry() : nil
-    return (try setup.profile(for: registry), registry)
+    var setup = try Verification(arguments)
+    setup.dryRun = DryRunCounters()
+    return try setup.open()
 }

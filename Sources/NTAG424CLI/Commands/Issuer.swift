@@ -1,7 +1,7 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
 import NTAG424Server
+import NTAG424Service
 
 extension Option {
     fileprivate static let listen: Option = Option("listen", "HOST:PORT", help: "Where to listen (127.0.0.1:8425)")
@@ -9,6 +9,8 @@ extension Option {
         "public-url", "URL", help: "The https address under which phones reach it; needed except on loopback")
     fileprivate static let cardLimit: Option = Option("count", "N", help: "Begin at most N cards")
     fileprivate static let expires: Option = Option("expires", "MINUTES", help: "How long the links last (480)")
+    fileprivate static let resetCode: Option = Option(
+        "reset-code", help: "Show the QR code of the reset link, in place of that for programming")
 }
 
 extension Command {
@@ -18,7 +20,8 @@ extension Command {
             It prints a link for programming and one for resetting. Whoever has one gets cards' keys, key 0 included.
             They end with this process. It speaks plain HTTP, so put it behind a proxy for TLS.
             """,
-        options: [.listen, .publicURL, .cardLimit, .expires, .keyset, .numbered, .reason, .masterKey] + Option.store,
+        options: [.listen, .publicURL, .cardLimit, .expires, .resetCode, .keyset, .numbered, .reason, .masterKey]
+            + Option.store,
         example: "ntag424 issuer --public-url https://issue.example.com --count 300 --numbered 'No. {n:3}'",
         action: .run { arguments in
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8425")
@@ -41,32 +44,30 @@ extension Command {
                     "status": "ok", "listen": address, "program_link": texts[0], "reset_link": texts[1],
                     "expires_at": Timestamp.text(end),
                 ]), ["Listening on http://\(address). The links are secret, and last until \(end.asTime)."])
-            for (title, text) in zip(["To program:", "To reset:"], texts) where !console.isJSON {
-                try console.write(["", "\(title) \(text)"])
-                if Descriptor.standardOutput.isTerminal, let code = try? QRCode(text) { try console.write(code) }
-            }
+            if !console.isJSON { try show(programLink: texts[0], resetLink: texts[1], arguments) }
             await Interruption.watch(server.stop).value
             return 0
         })
 
+    /// A terminal of 24 lines has room for one code. It comes last, with its caption, so that neither scrolls away.
+    private static func show(programLink: String, resetLink: String, _ arguments: Arguments) throws(NTAGError) {
+        let console = arguments.console
+        try console.write(["", "To program: \(programLink)", "", "To reset: \(resetLink)"])
+        let (link, purpose) = arguments.has(.resetCode) ? (resetLink, "RESET") : (programLink, "program")
+        guard Descriptor.standardOutput.isTerminal, let code = try? QRCode(link) else { return }
+        try console.write(code)
+        try console.write(["To \(purpose) cards, scan this with the phone's camera, not from inside the app."])
+    }
+
     private static func makeIssuer(_ arguments: Arguments) throws -> sending Issuer {
         let pattern = try arguments[.numbered].map(NumberPattern.init)
         let cardLimit = try arguments.integer(.cardLimit, in: 0...1_000_000_000)
-        let stored = try arguments.storedProfile()
-        // An empty registry would take every card in use for a new one, and give its keys to whoever knows its UID.
-        try arguments.requireRegistry(for: "served")
-        let profile = try arguments.allowedToVerify(stored)
-        let registry = try arguments.openRegistry(patience: .seconds(5))
+        let (stored, deployment) = try (arguments.storedProfile(), arguments.deployment())
+        let profile = try arguments.allowedToVerify(stored, in: deployment)
+        let registry = try arguments.open(deployment, for: profile, RegistryOpening(patience: .seconds(5)))
         try arguments.checkKeysets(of: profile, in: registry)
         let keys = try profile.issuedKeys(registry: registry)
-        guard try keys.isAdopted() || arguments.explicitRegistry != nil else {
-            throw NTAGError(
-                .registryUnavailable,
-                "the registry was made after the key set \(profile.keyset), so it may lack cards that are in use",
-                hint:
-                    "give --db if yours is elsewhere, restore a backup, or issue from a new set, made with `ntag424 keysets add`"
-            )
-        }
+        try keys.skipGenerationsOfUnknownCards()
         let checker = profile.checker(registry: registry)
         checker.trialLimit = TapChecker.serverTrialLimit
         let issuer = try Issuer(

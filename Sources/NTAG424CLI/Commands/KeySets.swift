@@ -1,5 +1,5 @@
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 extension Option {
     fileprivate static let noInherit: Option = Option(
@@ -26,7 +26,7 @@ extension Command {
             var defaults = arguments.has(.noInherit) ? KeySetOptions() : try directory.currentOptions()
             defaults.name = name
             let new = try NewKeySet(arguments, defaults: defaults)
-            let registry = try arguments.registryIfAny()
+            let registry = try arguments.existingRegistry()
             let warnings = try directory.add(new.profile, masterKeyCommand: arguments[.masterKeyCommand], to: registry)
             for warning in warnings { arguments.console.warn(warning) }
             try new.report()
@@ -38,7 +38,7 @@ extension Command {
         example: "ntag424 keysets list --json",
         action: .run { arguments in
             if arguments.has(.dir) { try arguments.directory().checkHasProfile() }
-            let sets = try arguments.keysets(in: arguments.registryIfAny())
+            let sets = try arguments.keysets(in: arguments.existingRegistry())
             let lacking = sets.filter { $0.options == nil }.map(\.name)
             if !lacking.isEmpty {
                 arguments.console.warn(
@@ -58,15 +58,10 @@ extension Command {
         action: .run { arguments in
             let name = arguments.operands[0]
             let profile = try arguments.storedProfile().using(keyset: name)
-            let registry = try arguments.registryIfAny()
-            var moved = 0
-            if let registry {
-                try arguments.checkKeysets(of: profile, in: registry)
-                moved = try registry.resealStoredKeys(with: profile.issuedKeys(registry: registry))
-                try registry.setRetired(false, keyset: name)
-            }
+            let registry = try arguments.openRegistry(for: profile)
+            let moved = try registry.resealStoredKeys(with: profile.issuedKeys(registry: registry))
             // The profile changes last, so that a run that was cut short does not look done.
-            try arguments.directory().makeCurrent(keyset: name)
+            try arguments.directory().makeCurrent(keyset: name, in: registry)
             if moved > 0 {
                 arguments.console.note(
                     "Cards with stored keys that are now sealed under \(name), and need it at every verifier: \(moved)")
@@ -78,28 +73,25 @@ extension Command {
     private static let retire: Command = Command(
         name: "retire", operands: "NAME", operandCount: 1...1, summary: "Refuse a key set's taps on every machine",
         discussion: "Its cards can still be wiped and reissued, and those with stored keys go on verifying.",
-        options: Option.store, example: "ntag424 keysets retire default",
+        options: [.yes] + Option.store, example: "ntag424 keysets retire default",
         action: .run { arguments in
-            let name = arguments.operands[0]
-            guard try !arguments.directory().isVerifyOnly else { throw NTAGError.verifyOnly }
-            try arguments.requireRegistry(for: "retired")
-            let registry = try arguments.existingRegistry()
-            guard try arguments.keyset(name, in: registry).state != .current else {
-                throw NTAGError(
-                    .usage, "\(name) is the current key set, so new cards would be refused too",
-                    hint:
-                        "nothing was retired; first make another one current, with `ntag424 keysets add` and `keysets use`"
-                )
+            let (directory, registry) = try (arguments.directory(), arguments.existingRegistry())
+            guard !directory.isVerifyOnly else { throw NTAGError.verifyOnly }
+            let name = try arguments.keyset(arguments.operands[0], in: registry).name
+            let own = arguments.hasProfile ? try directory.masterKeyChecks() : nil
+            if name == Keyring.defaultKeyset, let own, try registry.hasOwner(besides: own) {
+                try arguments.confirm(
+                    "another profile shares this registry, and its set `default` would be retired too")
             }
-            try registry.setRetired(true, keyset: name)
+            if own == nil {
+                try registry.setRetired(true, keyset: name)
+            } else {
+                try directory.retire(keyset: name, in: registry)
+            }
             let retired = try arguments.keyset(name, in: registry)
             if retired.cardCount > 0 {
                 arguments.console.note(
                     "`ntag424 cards list --keyset \(name)` shows the cards to move with `program --reissue`.")
-            } else if try registry.cardCounts().isEmpty {
-                arguments.console.warn(
-                    "the registry \(try arguments.registryName()) has no cards; if your verifiers use another, run this "
-                        + "again with its --db")
             }
             try arguments.console.emit([retired], status: "ok")
             return 0
@@ -115,13 +107,12 @@ extension Command {
         options: [.masterKey] + Option.store, example: "ntag424 keysets verifier public-host",
         action: .run { arguments in
             let (target, console) = (ProfileDirectory(path: arguments.operands[0]), arguments.console)
-            let profile = try arguments.allowedToVerify(arguments.storedProfile())
+            let (stored, deployment) = try (arguments.storedProfile(), arguments.deployment())
+            let profile = try arguments.allowedToVerify(stored, in: deployment)
             try target.checkMayHoldVerifier()
-            let registry = try arguments.registryIfAny()
-            if let registry { try arguments.checkKeysets(of: profile, in: registry) }
+            let registry = try arguments.openRegistry(for: profile)
             // A path may mean nothing on the other host.
-            let address = try arguments.registryAddress()
-            let shared = address.isPostgresAddress ? SavedRegistry(address) : nil
+            let shared = deployment.address.isPostgresAddress ? SavedRegistry(deployment.address) : nil
             let warnings = try target.saveVerifier(of: profile, sharing: registry, at: shared)
             for warning in warnings { console.warn(warning) }
             let names = profile.sets.map(\.keyset)

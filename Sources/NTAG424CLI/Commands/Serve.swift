@@ -40,14 +40,10 @@ extension Command {
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8424")
             var limits = TapService.Options()
             limits.trialLimit = try arguments.integer(.trialLimit, in: 1...Int.max) ?? limits.trialLimit
-            var setup = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
+            var setup = try Verification(arguments, usesRegistry: !arguments.has(.noReplayCheck))
             (setup.patience, limits.window) = (limits.patience, setup.window)
             let gateway = try arguments.gateway(for: setup.profile)
-            guard setup.hasRegistry || arguments.has(.noReplayCheck) else {
-                throw NTAGError(
-                    .usage, "without a registry every URL would pass for ever",
-                    hint: "give --db, or --no-replay-check if you mean it")
-            }
+            try setup.checkHasRegistry()
             let console = Console(isJSON: arguments.has(.json) || arguments.has(.log))
             if !setup.hasRegistry { console.warn("replays are not checked") }
             Interruption.catchOnce()

@@ -26,10 +26,10 @@ extension Command {
             options.uid = try arguments[.uid].map(arguments.uid)
             options.fileData = try arguments.hex(.fileData)
             let count = try arguments.integer(.tapCount, in: 1...Int.max) ?? options.cards
-            guard arguments.verifiesWithProfile || !arguments.has(.keyset) else {
+            guard arguments.namesProfile || !arguments.has(.keyset) else {
                 throw arguments.misuse("--keyset names a set of a profile, so with a key it needs --dir")
             }
-            let profile = try Verification(arguments, checksReplays: false).profile
+            let profile = try Verification(arguments, usesRegistry: false).profile
             options.generation = profile.generation
             options.cipher = profile.cipher
             options.tamperOffset = profile.tamperOffset

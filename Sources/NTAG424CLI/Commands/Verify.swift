@@ -27,7 +27,8 @@ extension Command {
             status is 0 only if all are valid. Given a key and no --dir, it uses no directory and checks for
             replays only with --db.
             """,
-        options: [.input, .ndef, .urlColumn, .keep, .output, .format, .job, .audit, .window] + Option.store
+        options: [.input, .ndef, .urlColumn, .keep, .output, .format, .job, .audit, .noReplayCheck, .window]
+            + Option.store
             + Option.profile,
         example: "ntag424 verify --input scans.csv --keep id --format csv --output verdicts.csv --job monday",
         action: .run { arguments in
@@ -137,7 +138,8 @@ extension Arguments {
 
     private func verification() throws -> Verification {
         var setup = try Verification(self)
-        setup.dryRun = has(.audit) ? DryRunCounters() : nil
+        try setup.checkHasRegistry()
+        if has(.audit) || has(.noReplayCheck) { setup.dryRun = DryRunCounters(checksReplays: !has(.noReplayCheck)) }
         return setup
     }
 

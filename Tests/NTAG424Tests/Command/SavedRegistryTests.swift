@@ -75,7 +75,7 @@ import Testing
     func noFormOfAPasswordIsSaved(given: String, saved: String) async throws {
         let user = try await User.initialized()
         let directory = ProfileDirectory(path: user.scratch["dir"])
-        try directory.save(SavedRegistry(given))
+        try directory.save(SavedRegistry(given)) { _ in }
         #expect(try directory.registryAddress() == saved)
     }
 }

@@ -93,7 +93,7 @@ import Testing
         #expect(creations == 1)
         #expect(try scratch.permissions("db") == 0o600)
         let database = try SQLiteDatabase(path: scratch["db"], patience: .zero)
-        _ = try SQLiteSchema.prepare(database, for: SQLiteStore(database: database))
+        _ = try SQLiteSchema.prepare(database, for: SQLiteStore(database: database), RegistryOpening())
         #expect(try database.query("PRAGMA journal_mode") { $0.text(0) } == ["wal"])
         #expect(try database.query("PRAGMA synchronous") { $0.integer(0) } == [2])
     }

@@ -51,7 +51,11 @@ struct CandidateSearch {
 
     /// The first set that fits, among the likely ones, every stored one, and each key set's `searchedGenerations`.
     /// Without a UID, only given keys can be tried.
-    func find(for uid: UID?, versions: [UInt8], where fits: (CardKeys) -> Bool) throws(NTAGError) -> Candidate? {
+    ///
+    /// - Parameter metaKey: The key that has decrypted the card's UID, if one has.
+    func find(for uid: UID?, versions: [UInt8], metaKey: AESKey?, where fits: (CardKeys) -> Bool) throws(NTAGError)
+        -> Candidate?
+    {
         guard let uid else {
             return given(nil).first(where: fits).map { Candidate(keys: $0, origin: .given, generation: nil) }
         }
@@ -74,6 +78,26 @@ struct CandidateSearch {
                     keys: keys, origin: .guessed,
                     generation: set.keys.hasGenerations ? generation : hinted ?? generation,
                     keyset: set.name)
+            }
+        }
+        return try findInLanes(uid, versions: versions, metaKey: metaKey, issuedKeys, where: fits)
+    }
+
+    /// Looks for a generation that was issued after one loss of the registry, and forgotten in another.
+    ///
+    /// Those are many. All are tried for a card that has the set's meta key, since a phone writes no telling version.
+    private func findInLanes(
+        _ uid: UID, versions: [UInt8], metaKey: AESKey?, _ issuedKeys: IssuedKeys, where fits: (CardKeys) -> Bool
+    ) throws(NTAGError) -> Candidate? {
+        let recorded = try issuedKeys.registry.card(uid)?.generation ?? 0
+        for set in issuedKeys.sets where set.keys.hasGenerations {
+            let hasMetaKey = try set.metaKey == metaKey
+            for generation in Registry.generationsInLanes(after: max(recorded, firstGeneration(in: set)))
+            where hasMetaKey || versions.contains(Candidate.version(for: generation)) {
+                let keys = try set.keys.keys(for: uid, generation: generation)
+                if fits(keys) {
+                    return Candidate(keys: keys, origin: .guessed, generation: generation, keyset: set.name)
+                }
             }
         }
         return nil

@@ -49,9 +49,9 @@ extension CardInspector {
             let fits: (CardKeys) -> Bool = { sample.isSigned(by: $0[macSlot], as: reading) }
             var evidence = Evidence()
             if !fits(.factory) {
-                guard let signer = try search.find(for: cardUID, versions: connection.versions, where: fits) else {
-                    continue
-                }
+                let found = try search.find(
+                    for: cardUID, versions: connection.versions, metaKey: reading.metaKey, where: fits)
+                guard let signer = found else { continue }
                 evidence.signer = signer
                 evidence.distrustsVersions = connection.versions[macSlot.index] == 0
                 if let cardUID, let counter = reading.picc.counter {

@@ -56,6 +56,9 @@ public struct CardRecord: Equatable, Sendable {
     /// Whether a finished card with these keys is out in the world.
     package var isInUse: Bool { state == .active || state == .revoked }
 
+    /// Whether it is active, or its first tap would make it so.
+    var acceptsTaps: Bool { state == .active || activatesOnTap }
+
     func with(_ state: CardState) -> CardRecord {
         var record = self
         (record.state, record.activatesOnTap) = (state, false)

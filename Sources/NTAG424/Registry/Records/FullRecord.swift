@@ -16,4 +16,16 @@ package struct FullRecord {
     package init(_ record: CardRecord) {
         self.record = record
     }
+
+    /// Nil if the key set gives the card's present keys and URL.
+    var presentIssue: StoredIssue? { issues.first { $0.generation == record.generation } }
+
+    /// Whether this card is revoked by an event that the other copy's history lacks. Whatever that copy has done with
+    /// the card, it did so without knowing that the card may be stolen.
+    func hasRevocation(unknownTo other: FullRecord) -> Bool {
+        guard record.state == .revoked, let revocation = events.last(where: { $0.kind == .revoked }) else {
+            return false
+        }
+        return !other.events.contains(revocation)
+    }
 }

@@ -18,6 +18,21 @@ extension RegistryStore {
         ) { _ in () }.isEmpty
     }
 
+    /// A page of the answers that have not expired, in order of name. An answer may have megabytes, so pages are short.
+    func keptAnswers(after name: [UInt8], at time: Int64) throws(NTAGError)
+        -> [(name: [UInt8], sealed: [UInt8], end: Int64)]
+    {
+        try sql.rows(
+            """
+            SELECT name, sealed_answer, expires_at FROM @kept_answers WHERE name > $1 AND expires_at > $2
+            ORDER BY name LIMIT 16
+            """, [.blob(name), .integer(time)]
+        ) { row in
+            guard let name = row.blob(0), let sealed = row.blob(1), let end = row.integer(2) else { return nil }
+            return (name, sealed, end)
+        }
+    }
+
     /// It takes few enough to keep no tap waiting. False if there were none.
     func removeAnswers(expiredAt time: Int64) throws(NTAGError) -> Bool {
         try !sql.rows(

@@ -8,7 +8,7 @@ package protocol RegistryStore: AnyObject {
     var groupSize: Int { get }
 
     /// Runs `body` while no one else can change these cards, or take these locks. Its writes are durable on return, or
-    /// none are made.
+    /// none are made. A closed registry refuses it, unless it takes the lock `closing`.
     func transaction<Result>(
         cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result
     ) throws(NTAGError) -> Result
@@ -59,21 +59,7 @@ package enum RegistryLock: Equatable {
     case issues
     case profiles
     case keptAnswers
+    /// Waits for every other transaction, and keeps new ones out.
+    case closing
     case claim(source: [UInt8])
-}
-
-extension NTAGError {
-    package static func noRegistry(_ place: String) -> NTAGError {
-        NTAGError(
-            .registryUnavailable, "there is no registry \(place), and a new one would know no card or spent tap",
-            hint:
-                "check the address, or restore a backup\(command: "; knowing that risk, naming it with --db starts an empty one")"
-        )
-    }
-
-    package static func schemaTooNew(_ version: some BinaryInteger, in registry: String, newest: Int) -> NTAGError {
-        NTAGError(
-            .registryTooNew, "\(registry) has schema \(version), and this release knows up to \(newest)",
-            hint: "upgrade ntag424; the registry was not changed")
-    }
 }
