@@ -19,6 +19,28 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+# Takes a Debian package and a path. Unless the path exists, copies the package's file of that name there, and installs
+# nothing.
+need_packaged_file() {
+    local package=$1 target=$2 unpacked as_root=()
+    [[ ! -e $target ]] || return 0
+    if ! command -v apt-get >/dev/null; then
+        echo "error: this is not Debian; copy ${target##*/} from your system's $package to $target" >&2
+        return 1
+    fi
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Unpacking $package" >&2
+    mkdir -p "${target%/*}"
+    unpacked=$(mktemp -d "$target.XXXXXX")
+    if ! env -C "$unpacked" apt-get download -qq "$package" </dev/null >/dev/null 2>&1; then
+        "${as_root[@]}" apt-get update -qq </dev/null >&2
+        env -C "$unpacked" apt-get download -qq "$package" </dev/null >&2
+    fi
+    dpkg-deb --extract "$unpacked"/*.deb "$unpacked"
+    mv "$(realpath "$(find "$unpacked" -name "${target##*/}")")" "$target"
+    rm -rf "$unpacked"
+}
+
 need_build_tools() {
     if ! command -v swift >/dev/null; then
         echo "error: swift is not on the PATH; install Swift 6.3 from https://www.swift.org/install" >&2
