@@ -15,7 +15,7 @@ enum NTAG424Command {
         example: """
             ntag424 init --url lnurlw://card.example.com/ln
             ntag424 program --reader emulator:card.json
-            ntag424 verify "$(ntag424 read --reader emulator:card.json)"
+            ntag424 verify -- "$(ntag424 read --reader emulator:card.json)"
             """,
         action: .choose([
             .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .issuer, .cards, .keysets, .registry,

@@ -116,7 +116,7 @@ import Testing
     @Test func nothingThatHasLessTakesABackupsPlace() async throws {
         try await user.json("cards", "export", file).expectFailure("usage", exit: 2)
         try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
-        try await user.json("cards", "list")
+        try await user.json("registry", "create", "--yes")
         try await user.json("backup", "create", file).expectFailure("usage", exit: 2)
 
         let (keyless, stranger) = (User(), try await User.initialized())

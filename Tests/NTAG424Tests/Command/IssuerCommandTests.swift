@@ -89,11 +89,20 @@ private struct RunningIssuer {
         try await user.json("keysets", "verifier", user.scratch["host"])
         try await user.json("issuer", "--dir", user.scratch["host"]).expectFailure("verify_only", exit: 2)
         try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
-        // The second time, `cards list` has put an empty registry in its place.
-        for _ in 0..<2 {
-            try await user.json("issuer").expectFailure("registry_unavailable", exit: 3)
-            try await user.json("cards", "list")
-        }
+        try await user.json("issuer").expectFailure("registry_unavailable", exit: 3)
+    }
+
+    @Test(arguments: [[], ["--reset-code"]]) func aTerminalEndsInOneCodeAndItsCaption(options: [String]) async throws {
+        let user = try await User.initialized()
+        let command = ([User.binary, "issuer", "--listen", "127.0.0.1:0"] + options).joined(separator: " ")
+        let terminal = try Child(
+            ["script", "--quiet", "--command", "exec \(command)", "/dev/null"],
+            environment: ["NTAG424_DIR": user.scratch["dir"]])
+        try await eventually { terminal.outputSoFar.contains("camera") }
+        let lines = terminal.outputSoFar.split(whereSeparator: \.isNewline)
+        await terminal.stop()
+        #expect((1...22).contains(lines.count { $0.contains("\u{1B}[97") }))
+        #expect(lines.last?.hasPrefix(options.isEmpty ? "To program cards" : "To RESET cards") == true)
     }
 }
 #endif

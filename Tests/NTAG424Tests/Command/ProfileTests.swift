@@ -67,20 +67,12 @@ private let zero = String(repeating: "0", count: 32)
         #expect(try user.scratch.read("dir/\(name)") == before)
     }
 
-    @Test func aLostRegistryDoesNotEnrollSpentTapsAgain() async throws {
-        let user = try await User.initialized("--url", Bench.base, "--enroll")
-        let url = try #require(try await user.json("program", user.card())["url"])
-        try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
-        for words in [["cards", "list"], ["cards", "export"], ["verify", url]] {
-            try await user.start(words + ["--json"]).wait().expectFailure("registry_unavailable", exit: 3)
-        }
-        #expect(try await user.json("wipe", user.card())["status"] == "wiped")
-    }
-
-    @Test func aRegistryStartedAfterALossEnrollsNoCardUntilTheOperatorAgrees() async throws {
+    @Test func aRegistryThatVersion01MarkedAsAReplacementEnrollsNoCardUntilTheOperatorAgrees() async throws {
         let user = try await User.initialized("--url", Bench.base, "--enroll")
         let spent = try #require(try await user.json("program", user.card())["url"])
         try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
+        try await user.json("registry", "create", "--yes")
+        try user.scratch.write("dir/registry-was-lost", "")
         #expect(try await user.json("program", user.card("other"))["status"] == "programmed")
 
         let refused = try await user.json("verify", spent)
@@ -106,14 +98,15 @@ private let zero = String(repeating: "0", count: 32)
         #expect(!(result.out + result.err).contains("hunter2"))
     }
 
-    @Test func initSaysWhatItClosesAndSavesNoRegistryOfTheEnvironment() async throws {
+    @Test func initSaysWhatItClosesAndSavesTheRegistryOfTheEnvironment() async throws {
         let user = User()
         try await user.json("init", "--dir", user.scratch.write("file", "")).expectFailure("bad_file", exit: 2)
         try FileManager.default.createDirectory(
             atPath: user.scratch["dir"], withIntermediateDirectories: false, attributes: [.posixPermissions: 0o755])
         let result = try await user.run("init", "--url", Bench.base, environment: ["NTAG424_DB": user.scratch["db"]])
         #expect(result.err.contains("now closed to other users"))
-        #expect(try await user.run("program", user.card()).err.contains("give --db"))
+        #expect(try await user.json("registry", "show")["registry"] == user.scratch["db"])
+        try await user.run("program", user.card())
         #expect(try await user.run("program", user.card(), "--label", "new").err.contains("keeps its label"))
     }
 

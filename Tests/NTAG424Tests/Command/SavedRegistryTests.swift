@@ -13,35 +13,6 @@ import Testing
         #expect(shown["cards"] == "1")
         #expect(!Files.exists(user.scratch["dir/registry.sqlite"]))
         try await user.json("verify", "x", "--output", user.scratch["cards.db"]).expectFailure("usage", exit: 2)
-        let other = try await user.run("cards", "list", environment: ["NTAG424_DB": user.scratch["other"]])
-        #expect(other.err.contains("holds no cards"))
-    }
-
-    @Test func aProfileMovesOnlyToARegistryThatHasItsCards() async throws {
-        let user = try await User.initialized()
-        let (other, before) = (user.scratch["other"], try user.scratch.read("dir/profile.json"))
-        try await user.run("program", user.card())
-        try await user.json("registry", "use").expectFailure("usage", exit: 2)
-        try await user.json("registry", "use", "--db", other).expectFailure("registry_unavailable", exit: 3)
-        try await user.run("cards", "list", "--db", other)
-        try await user.json("registry", "use", "--db", other).expectFailure("wrong_state", exit: 1)
-        try await user.run("backup", "create", user.scratch["backup"])
-        try await user.run("backup", "restore", user.scratch["backup"], "--db", other)
-        #expect(try user.scratch.read("dir/profile.json") == before)
-        #expect(try await user.json("registry", "use", "--db", other)["cards"] == "1")
-        let url = try await user.tap()
-        #expect(try await user.json("verify", url)["status"] == "valid")
-        #expect(try await user.json("verify", url, "--db", other)["status"] == "replayed")
-
-        let former = try #require(Files.names(in: user.scratch["dir"]).first { $0.hasPrefix("registry.sqlite") })
-        #expect(former.hasPrefix("registry.sqlite.former-"))
-        await expectError(.registryUnavailable) { try ProfileDirectory(path: user.scratch["dir"]).checkHasRegistry() }
-        try FileManager.default.moveItem(
-            atPath: user.scratch["dir/\(former)"], toPath: user.scratch["dir/registry.sqlite"])
-        let back = ["registry", "use", "--json", "--db", user.scratch["dir/registry.sqlite"]]
-        try await user.start(back).wait().expectFailure("wrong_state", exit: 1)
-        try await user.start(back + ["--yes"]).wait()
-        #expect(try user.scratch.read("dir/profile.json") == before)
     }
 
     @Test func aRestoredProfileNamesTheRegistryThatItWasRestoredTo() async throws {
