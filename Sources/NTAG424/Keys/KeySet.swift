@@ -11,7 +11,8 @@ package struct KeySet {
     package let firstGeneration: UInt32
     /// The mode in which taps without `{picc}` are verified; nil if that is not known.
     package let plainMirrorCipher: CipherMode?
-    let tamperOffset: Int?
+    /// Where its cards have their tamper letters in the plaintext of `{enc}`.
+    package let tamperOffset: Int?
 
     package init(
         keys: any CardKeySource, template: URLTemplate? = nil, firstGeneration: UInt32 = 0,

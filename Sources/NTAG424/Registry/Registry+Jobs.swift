@@ -4,6 +4,9 @@ extension Registry {
         try store.checkpoint(ofJob: name)
     }
 
+    /// The jobs whose last group of verdicts may not have reached their outputs.
+    package func unfinishedJobNames() throws(NTAGError) -> [String] { try store.unfinishedJobNames() }
+
     /// Replaces the stored checkpoint and renews the stamp. It throws if another run has moved the job on.
     ///
     /// Call it from `beforeCommit` of ``TapChecker``, so that it is committed together with the job's counters.

@@ -34,6 +34,11 @@ extension Registry {
         }
     }
 
+    /// The cards that have each of these labels, for those that some card has.
+    package func cards(labelled labels: Set<String>) throws(NTAGError) -> [String: [UID]] {
+        try store.cards(labelled: labels)
+    }
+
     /// - Parameter label: Nil removes it.
     package func setLabel(_ label: String?, of uid: UID) throws(NTAGError) -> CardRecord {
         try store.transaction(cards: [uid], locks: []) { () throws(NTAGError) in

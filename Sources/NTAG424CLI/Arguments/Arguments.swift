@@ -6,6 +6,8 @@ struct Arguments: Sendable {
     private(set) var command: Command
     private(set) var path: [String]
     private(set) var operands: [String] = []
+    /// Whether `--` was given, after which not even `-` has a meaning of its own.
+    private(set) var hasLiteralOperands: Bool = false
     private var values: [String: [String]] = [:]
 
     /// Options may stand anywhere; after `--` every word is an operand.
@@ -16,6 +18,7 @@ struct Arguments: Sendable {
         while let word = rest.popFirst() {
             if word == "--" {
                 operands += rest
+                hasLiteralOperands = true
                 break
             } else if word.hasPrefix("-") && word != "-" {
                 try take(word == "-h" ? "--help" : word, from: &rest)

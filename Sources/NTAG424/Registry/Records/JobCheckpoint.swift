@@ -4,7 +4,7 @@ package struct JobCheckpoint: Sendable {
     /// Stands for the input, and for the form and file name of the output.
     package let identity: [UInt8]
     /// Differs in each checkpoint, so that two runs of one job cannot both go on. Nil before the first.
-    package internal(set) var stamp: [UInt8]?
+    package var stamp: [UInt8]?
     /// The last input line that has its verdict.
     package var line: Int = 0
     /// The size of the output before the last group's verdicts.

@@ -73,6 +73,10 @@ extension RegistryStore {
 
     func jobNames() throws(NTAGError) -> [String] { try sql.rows("SELECT name FROM @jobs", []) { $0.text(0) } }
 
+    func unfinishedJobNames() throws(NTAGError) -> [String] {
+        try sql.rows("SELECT name FROM @jobs WHERE length(verdicts) > 0", []) { $0.text(0) }
+    }
+
     func checkpoint(ofJob name: String) throws(NTAGError) -> JobCheckpoint? {
         try sql.rows(
             "SELECT identity, stamp, line, output_size, output_digest, totals, verdicts FROM @jobs WHERE name = $1",
