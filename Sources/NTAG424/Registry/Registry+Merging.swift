@@ -13,7 +13,10 @@ extension Registry {
             ([], [], [], [])
         for imported in imports {
             let (card, uid) = (imported.card, imported.card.record.uid)
-            let (previous, result) = (known[uid], Self.merge(imported, over: known[uid]))
+            let previous = known[uid]
+            var result = Self.merge(imported, over: previous)
+            // A seal cannot be closed again, so it is opened if either record says so, whatever their generations.
+            result.record.openedAt = previous?.record.openedAt ?? card.record.openedAt
             results.append(result)
             counters += card.counters(addedTo: previous).map { CounterRow(CounterID(uid: uid, keyID: $0), $1) }
             events += card.events.filter { previous?.events.contains($0) != true }
