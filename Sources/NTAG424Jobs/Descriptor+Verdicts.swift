@@ -12,7 +12,7 @@ package struct DeliveryFailure: Error {
         error.message += "; \(lostCount) valid \(lostCount == 1 ? "tap was" : "taps were") spent with no verdict"
         error.hint =
             "from now on those count as replayed; check the disk or the program that reads the output, and next "
-            + "time give --job with --input and --output, which loses no verdict"
+            + "time give --input and --output a file each, which loses no verdict"
         return error
     }
 

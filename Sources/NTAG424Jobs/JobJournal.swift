@@ -1,4 +1,4 @@
-package import NTAG424IO
+internal import NTAG424IO
 
 /// Makes a job resumable. Each group's verdicts are committed together with its counters, and only then written out, so
 /// a run that dies at any moment can put the last group's text back and go on. That text may hold decrypted file data,
@@ -7,53 +7,87 @@ package struct JobJournal {
     /// Comes before sealed text. No verdict starts with this byte, so the plain text of earlier releases still opens.
     private static let sealedMark: UInt8 = 0
 
-    private let output: Descriptor
+    private let output: VerdictFile
     private let sealer: Sealer
     private var checkpoint: JobCheckpoint
     /// The last group's verdicts, which the checkpoint holds sealed.
     private var text: [UInt8] = []
 
-    /// Reads the job's checkpoint, and brings the output up to it.
-    ///
-    /// `choices` says how the input is read, which must be the same in every run.
-    package init(
-        name: String, input: Descriptor, choices: [String] = [], output: Descriptor, outputPath: String,
-        spelling: VerdictText, registry: Registry, sealer: Sealer
-    ) throws(NTAGError) {
-        self.output = output
-        self.sealer = sealer
-        guard input.isRegularFile, output.isRegularFile else {
+    /// Reads the job's checkpoint, and brings the output up to it. Nil if the job is to start from its first line.
+    package init?(resuming job: JobIdentity, output: VerdictFile, registry: Registry, sealer: Sealer) throws(NTAGError)
+    {
+        guard let stored = try registry.checkpoint(ofJob: job.name), job.isBound(to: stored) else { return nil }
+        guard stored.identity == job.digest else {
             throw NTAGError(
-                .usage, "a job can be resumed only from one file into another",
-                hint: "give --input and --output ordinary files")
-        }
-        guard flock(output.number, LOCK_EX | LOCK_NB) == 0 else { throw .jobRunsElsewhere(name) }
-        let identity =
-            try Self.digest(of: input) + [spelling.format.rawValue]
-            + SystemCrypto.digest(Array((outputPath.split(separator: "/").last ?? "").utf8))
-            + (choices.isEmpty ? [] : SystemCrypto.digest(Array(choices.json.text.utf8)))
-        checkpoint = try registry.checkpoint(ofJob: name) ?? JobCheckpoint(name: name, identity: identity)
-        guard checkpoint.identity == identity else {
-            throw NTAGError(
-                .jobMismatch, "job \(name) was begun with another input, output, format or choice of columns",
+                .jobMismatch, "\(job.title) was begun with another input, output, format or choice of columns",
                 hint: "run it as it was begun, or give this input a new --job name")
         }
-        text = try checkpoint.stamp == nil ? spelling.header : openVerdicts()
-        guard checkpoint.stamp == nil || isOutputIntact else {
+        guard let opened = Self(stored, output: output, sealer: sealer) else {
             throw NTAGError(
-                .jobMismatch, "the output does not hold what job \(name) has written",
-                hint:
-                    "give the same --output as before; its verdicts cannot be made again, since their counters are spent"
+                .jobMismatch, "\(job.title) was begun with other keys",
+                hint: "run it with the profile or the keys that it was begun with")
+        }
+        self = opened
+        guard writtenText != nil else {
+            throw NTAGError(
+                .jobMismatch, "\(output.path) does not hold what \(job.title) has written",
+                hint: "put that file back; its verdicts cannot be made again, since their counters are spent. With "
+                    + "another --output\(job.isNamed ? " and --job" : ""), those taps are checked anew, and are replayed"
             )
         }
-        guard ftruncate(output.number, off_t(checkpoint.outputSize)) == 0, lseek(output.number, 0, SEEK_END) >= 0 else {
-            throw .outputFailed(SystemError())
+        try writeLastGroup()
+    }
+
+    /// Starts a job from its first line, in an output that is empty.
+    package init(starting job: JobIdentity, header: [UInt8], output: VerdictFile, registry: Registry, sealer: Sealer)
+        throws(NTAGError)
+    {
+        self.output = output
+        self.sealer = sealer
+        checkpoint = JobCheckpoint(name: job.name, identity: job.digest)
+        // A checkpoint that binds no run is replaced, which takes its stamp.
+        if let stored = try registry.checkpoint(ofJob: job.name), !job.isBound(to: stored) {
+            checkpoint.stamp = stored.stamp
         }
+        text = header
         try write(text)
     }
 
+    /// Nil if the checkpoint's verdicts are sealed under other keys.
+    private init?(_ checkpoint: JobCheckpoint, output: VerdictFile, sealer: Sealer) {
+        self.output = output
+        self.sealer = sealer
+        self.checkpoint = checkpoint
+        let isSealed = checkpoint.verdicts.first == Self.sealedMark
+        let opened =
+            isSealed ? sealer.open(Array(checkpoint.verdicts.dropFirst()), context: context) : checkpoint.verdicts
+        guard let opened else { return nil }
+        text = opened
+    }
+
+    /// Gives the output the last verdicts of a job without a name that died while writing it. That job's input may have
+    /// been replaced since, and then no run would resume it.
+    ///
+    /// - Returns: The last line of its input that the dead job has checked; nil if there is no such job.
+    package static func completeOutput(
+        _ output: VerdictFile, before job: JobIdentity, registry: Registry, sealer: Sealer
+    ) throws(NTAGError) -> Int? {
+        guard !output.isNew else { return nil }
+        for name in try registry.unfinishedJobNames() where name.hasPrefix(job.outputPrefix) {
+            // Another machine on the same registry may have a file of its own at this path.
+            guard let stored = try registry.checkpoint(ofJob: name),
+                var dead = JobJournal(stored, output: output, sealer: sealer), let written = dead.writtenText,
+                zip(written, dead.text).allSatisfy({ $0 == $1 || $0 == 0 })
+            else { continue }
+            try dead.writeLastGroup()
+            try dead.finish(in: registry)
+            return dead.lastLine
+        }
+        return nil
+    }
+
     package var lastLine: Int { checkpoint.line }
-    package var isFinished: Bool { checkpoint.stamp != nil && text.isEmpty }
+    package var isFinished: Bool { lastLine > 0 && text.isEmpty }
     var totals: Totals { Totals(counts: checkpoint.totals) }
 
     /// Call it inside the transaction that spends the group's counters.
@@ -73,11 +107,11 @@ package struct JobJournal {
     /// The text must be on disk before the next checkpoint replaces the registry's copy.
     func write(_ text: [UInt8]) throws(NTAGError) {
         do {
-            try output.writeAll(text)
-            try output.synchronize()
+            try output.descriptor.writeAll(text)
+            try output.descriptor.synchronize()
         } catch {
             var failure = NTAGError.outputFailed(error)
-            failure.hint = "no verdict is lost; check the disk, then run the same --job again"
+            failure.hint = "no verdict is lost; check the disk, then run the same command again"
             throw failure
         }
     }
@@ -92,42 +126,23 @@ package struct JobJournal {
 
     private var context: [UInt8] { "job \(checkpoint.name)".utf8 + checkpoint.identity }
 
-    private func openVerdicts() throws(NTAGError) -> [UInt8] {
-        guard checkpoint.verdicts.first == Self.sealedMark else { return checkpoint.verdicts }
-        guard let text = sealer.open(Array(checkpoint.verdicts.dropFirst()), context: context) else {
-            throw NTAGError(
-                .jobMismatch, "job \(checkpoint.name) was begun with other keys",
-                hint: "run it with the profile or the keys that it was begun with")
-        }
-        return text
+    private func writeLastGroup() throws(NTAGError) {
+        try output.cut(to: checkpoint.outputSize)
+        try write(text)
     }
 
-    private var isOutputIntact: Bool {
-        let beyond = Int(lseek(output.number, 0, SEEK_END)) - checkpoint.outputSize
-        return (0...text.count).contains(beyond)
-            && (checkpoint.outputDigest == nil || checkpoint.outputDigest == outputDigest)
+    /// What the output has in the place of the last group's text; after a crash that may be a part of it, or zeros. Nil
+    /// if the output is not the job's.
+    private var writtenText: [UInt8]? {
+        let size = output.size
+        guard (0...text.count).contains(size - checkpoint.outputSize),
+            checkpoint.outputDigest == nil || checkpoint.outputDigest == outputDigest
+        else { return nil }
+        return output.bytes(in: checkpoint.outputSize..<size)
     }
 
     /// A digest of the output's last bytes before the checkpoint, which tells it from another file.
     private var outputDigest: [UInt8] {
-        var tail: [UInt8] = .zeros(min(checkpoint.outputSize, 1 << 16))
-        let (count, start) = (tail.count, off_t(checkpoint.outputSize - tail.count))
-        return SystemCrypto.digest(pread(output.number, &tail, count, start) == count ? tail : [])
-    }
-
-    /// A chain of SHA-256 over the chunks of the whole file, after which it is back where it was.
-    private static func digest(of input: Descriptor) throws(NTAGError) -> [UInt8] {
-        let position = lseek(input.number, 0, SEEK_CUR)
-        defer { lseek(input.number, position, SEEK_SET) }
-        lseek(input.number, 0, SEEK_SET)
-        var digest: [UInt8] = .zeros(32)
-        do {
-            while case let chunk = try input.readAvailable(upTo: 1 << 20), !chunk.isEmpty {
-                digest = SystemCrypto.digest(digest + SystemCrypto.digest(chunk))
-            }
-        } catch {
-            throw .inputFailed(error)
-        }
-        return digest
+        SystemCrypto.digest(output.bytes(in: max(0, checkpoint.outputSize - (1 << 16))..<checkpoint.outputSize))
     }
 }

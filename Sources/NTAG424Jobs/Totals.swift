@@ -20,6 +20,9 @@ package struct Totals: Sendable, CustomStringConvertible {
 
     package var all: Int { counts.reduce(0, +) }
 
+    /// How many taps were accepted as fresh.
+    var fresh: Int { zip(counts, TapStatus.allCases).reduce(0) { $0 + ($1.1.isFresh ? $1.0 : 0) } }
+
     package var areAllValid: Bool { counts.first == all }
 
     package static func + (left: Totals, right: Totals) -> Totals {

@@ -15,7 +15,7 @@ extension Option {
         "format", "F", choices: ["text", "json", "csv"], help: "text (default), json or csv")
     fileprivate static let audit: Option = Option("dry-run", help: "Give the same verdicts, and spend no tap")
     fileprivate static let job: Option = Option(
-        "job", "NAME", help: "Make the run resumable under this name; needs --input and --output")
+        "job", "NAME", help: "Name the job, so that it refuses any other --input or --output")
 }
 
 extension Command {
@@ -23,17 +23,19 @@ extension Command {
         name: "verify", operands: "[URL…]", operandCount: 0...Int.max,
         summary: "Check tapped URLs offline, and accept each tap once",
         discussion: """
-            Each URL gets one verdict: valid, replayed, unknown_card, inactive, invalid or malformed. The exit
-            status is 0 only if all are valid. Given a key and no --dir, it uses no directory and checks for
+            Each URL gets one verdict: valid, tampered, replayed, unknown_card, inactive, invalid or malformed. The
+            exit status is 0 only if all are valid. Put -- before a URL that came from a card. From an --input file
+            to an --output file it is a job, which a second run resumes. Given a key and no --dir, it uses no directory and checks for
             replays only with --db.
             """,
         options: [.input, .ndef, .urlColumn, .keep, .output, .format, .job, .audit, .window] + Option.store
             + Option.profile,
-        example: "ntag424 verify --input scans.csv --keep id --format csv --output verdicts.csv --job monday",
+        example: "ntag424 verify --input scans.csv --keep id --format csv --output verdicts.csv",
         action: .run { arguments in
             let messages = try arguments.all(.ndef).map { try arguments.hex($0, for: .ndef) }
             let given = [!arguments.operands.isEmpty, !messages.isEmpty, arguments.has(.input)].count { $0 }
-            let source = arguments[.input] ?? (given == 0 || arguments.operands == ["-"] ? "-" : nil)
+            let namesStandardInput = arguments.operands == ["-"] && !arguments.hasLiteralOperands
+            let source = arguments[.input] ?? (given == 0 || namesStandardInput ? "-" : nil)
             guard given == 1 || (given == 0 && !Descriptor.standardInput.isTerminal) else {
                 throw arguments.misuse("give either URLs, --ndef or --input")
             }
@@ -41,20 +43,20 @@ extension Command {
                 throw arguments.misuse("--job needs an --input file and an --output file")
             }
             let format = try arguments.verdictFormat()
-            let totals: Totals
+            let isSuccess: Bool
             do {
                 if let source {
-                    totals = try arguments.verify(inputAt: source, as: format)
+                    isSuccess = try arguments.verify(inputAt: source, as: format)
                 } else {
                     try arguments.check(.input, isNeededBy: .urlColumn, .keep)
-                    totals = try arguments.verify(messages: messages, as: format)
+                    isSuccess = try arguments.verify(messages: messages, as: format)
                 }
             } catch let failure as DeliveryFailure {
                 // A dry run has spent nothing, so it has lost no tap.
                 throw arguments.has(.audit) ? failure.cause : failure.error
             }
             if arguments.has(.audit) { arguments.console.note("This was a dry run: no tap was spent.") }
-            return totals.areAllValid ? 0 : 1
+            return isSuccess ? 0 : 1
         })
 }
 
@@ -70,23 +72,30 @@ extension Arguments {
     }
 
     /// Verifies the operands, if there are no messages.
-    fileprivate func verify(messages: [[UInt8]], as format: VerdictText.Format) throws -> Totals {
+    ///
+    /// - Returns: Whether all are valid.
+    fileprivate func verify(messages: [[UInt8]], as format: VerdictText.Format) throws -> Bool {
         let checker = try verification().checker()
         var text = VerdictText(format)
-        let output = try openOutput()
-        try begin(output, with: text.header)
+        let outputFile = try openOutput()
+        let output = outputFile?.descriptor ?? .standardOutput
+        try clear(outputFile)
+        try output.deliver(text.header)
         let verdicts =
             try messages.isEmpty ? checker.check(operands.map(\.trimmedOfSpace)) : checker.check(messages: messages)
         let isNumbered = format != .text || verdicts.count > 1
         let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }[...])
         try output.deliver(lines, of: verdicts, as: format)
-        return Totals(verdicts)
+        return Totals(verdicts).areAllValid
     }
 
     /// Everything is opened before the first counter is spent, and the input is known to be usable before the output is
     /// emptied.
-    fileprivate func verify(inputAt source: String, as format: VerdictText.Format) throws -> Totals {
-        let file = try source == "-" ? .standardInput : openFile(source, flags: O_RDONLY)
+    ///
+    /// - Returns: Whether all verdicts are valid, and a pipe has given at least one.
+    fileprivate func verify(inputAt source: String, as format: VerdictText.Format) throws -> Bool {
+        let file = try source == "-" ? .standardInput : Descriptor(userPath: source, flags: O_RDONLY)
+        let isNamedFile = source != "-" && file.isRegularFile
         let setup = try verification()
         var options = try InputOptions(
             templates: setup.profile.sets.compactMap(\.template), columns: all(.urlColumn),
@@ -96,30 +105,34 @@ extension Arguments {
         options.isDryRun = has(.audit)
         let registry = try setup.checker().registry
         let spelling = VerdictText(format, keeping: options.kept)
-        let output = try openOutput(input: file)
-        let input = try TapInput(
-            file, options: options, batchSize: VerificationJob.firstBatchSize(hasRegistry: registry != nil),
-            notices: TapInput.Notices(note: console.note, warn: console.warn))
-
+        let outputFile = try openOutput(input: file)
+        let output = outputFile?.descriptor ?? .standardOutput
+        let input: TapInput
         var journal: JobJournal?
-        if let name = self[.job], let path = outputPath, let registry {
-            if !has(.audit) {
-                journal = try JobJournal(
-                    name: name, input: file, choices: input.identity, output: output, outputPath: path,
-                    spelling: spelling, registry: registry, sealer: setup.profile.verifierSealer)
-            } else if try registry.checkpoint(ofJob: name) != nil {
-                throw NTAGError(
-                    .jobMismatch, "job \(name) has spent taps, and a dry run could overwrite their verdicts",
-                    hint: "give the dry run another --job and another --output")
+        do {
+            input = try TapInput(
+                file, options: options, batchSize: VerificationJob.firstBatchSize(hasRegistry: registry != nil),
+                notices: TapInput.Notices(note: console.note, warn: console.warn))
+            // A run that spends nothing is no job, but must not replace the verdicts of one.
+            let mayBeJob = isNamedFile && output.isRegularFile && (setup.dryRun == nil || outputFile?.isNew == false)
+            if let registry, let outputFile, has(.job) || mayBeJob {
+                let job = try JobIdentity(
+                    name: self[.job], input: file, choices: input.identity, output: outputFile, format: format)
+                if setup.dryRun == nil {
+                    journal = try openJournal(
+                        of: job, header: spelling.header, outputFile, registry, setup.profile.verifierSealer)
+                } else {
+                    try job.checkHasNotBegun(in: registry)
+                }
             }
-            if let journal, journal.lastLine > 0 {
-                console.note(
-                    journal.isFinished
-                        ? "Job \(name) had already finished, so nothing is checked again."
-                        : "Job \(name) goes on after line \(journal.lastLine).")
-            }
+        } catch {
+            outputFile?.removeIfUnused()
+            throw error
         }
-        if journal == nil { try begin(output, with: spelling.header) }
+        if journal == nil {
+            try clear(outputFile)
+            try output.deliver(spelling.header)
+        }
 
         let job = VerificationJob(
             input: input, output: output, spelling: spelling, groupSize: registry?.groupSize, journal: journal)
@@ -128,11 +141,10 @@ extension Arguments {
             if showsProgress { console.live("\($0.all) checked: \($0)") }
         }
         if let registry { try job.finish(in: registry) }
-        // Silence from an empty pipe must not look like a valid tap.
-        guard totals.all > 0 || has(.input) else { throw misuse("give either URLs or --input") }
         if job.passedOver > 0 { console.note("Lines of the log that hold no tap: \(job.passedOver).") }
         console.note(totals.all == 0 ? "The input holds no URL." : "\(totals.all) checked: \(totals)")
-        return totals
+        // A night's file may hold no tap. A pipe's silence may be that of a blank card, or of a program that has failed.
+        return totals.areAllValid && (totals.all > 0 || isNamedFile)
     }
 
     private func verification() throws -> Verification {
@@ -141,27 +153,32 @@ extension Arguments {
         return setup
     }
 
-    /// What the file holds stays until `begin`. A job reads it, to see that it is its own.
-    private func openOutput(input: Descriptor? = nil) throws -> Descriptor {
-        guard let path = outputPath else { return .standardOutput }
+    /// Nil for stdout.
+    private func openOutput(input: Descriptor? = nil) throws -> VerdictFile? {
+        guard let path = outputPath else { return nil }
         try checkMayOverwrite(path, input: input)
-        return try openFile(path, flags: O_CREAT | (has(.job) ? O_RDWR : O_WRONLY))
+        return try VerdictFile(path: path)
     }
 
-    private func begin(_ output: Descriptor, with header: [UInt8]) throws(NTAGError) {
-        guard outputPath == nil || !output.isRegularFile || ftruncate(output.number, 0) == 0 else {
-            throw .outputFailed(SystemError())
+    private func clear(_ output: VerdictFile?) throws(NTAGError) {
+        if let copy = try output?.clear() { console.note("What the output held before is kept in \(copy).") }
+    }
+
+    private func openJournal(
+        of job: JobIdentity, header: [UInt8], _ output: VerdictFile, _ registry: Registry, _ sealer: Sealer
+    ) throws(NTAGError) -> JobJournal {
+        if let journal = try JobJournal(resuming: job, output: output, registry: registry, sealer: sealer) {
+            console.note(
+                journal.isFinished
+                    ? "This job had already finished, so its verdicts stand, and nothing is checked again."
+                    : "This job goes on after line \(journal.lastLine).")
+            return journal
         }
-        try output.deliver(header)
-    }
-}
-
-private func openFile(_ path: String, flags: Int32) throws(NTAGError) -> Descriptor {
-    do throws(SystemError) {
-        let file = try Descriptor(path: path, flags: flags)
-        guard !file.isDirectory else { throw SystemError(EISDIR) }
-        return file
-    } catch {
-        throw NTAGError(.badFile, "cannot open \(path): \(error)", hint: "check the path and its permissions")
+        if let line = try JobJournal.completeOutput(output, before: job, registry: registry, sealer: sealer) {
+            console.warn(
+                "the last run into this output was cut short, and checked no tap after line \(line) of its input")
+        }
+        try clear(output)
+        return try JobJournal(starting: job, header: header, output: output, registry: registry, sealer: sealer)
     }
 }

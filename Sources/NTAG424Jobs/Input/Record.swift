@@ -65,15 +65,27 @@ struct Row {
     }
 
     /// Whether it tells of an HTTP request, as the rows of a log do.
-    var isRequest: Bool {
-        zip(names, cells).contains { name, cell in
-            cell[...].requestTarget != nil
-                || (["GET", "HEAD", "POST"].contains { $0.utf8.elementsEqual(cell) }
-                    && name.foldedName.contains("method"))
-        }
+    var isRequest: Bool { cells.indices.contains { method(at: $0) != nil } }
+
+    /// Whether it tells of a request that is no tap, whatever its URL.
+    var isLook: Bool { cells.indices.contains { method(at: $0).map(LoggedRequest.isLook) == true } }
+
+    /// Whether a log's column of this name holds a request's headers, in which a client may have put anything.
+    static func holdsHeaders(_ name: String) -> Bool {
+        ["referer", "referrer", "headers", "useragent"].contains(where: name.foldedName.contains)
     }
 
     func value(at index: Int) -> JSON { values.isEmpty ? .string(String(utf8: cells[index])) : values[index] }
+
+    /// The HTTP method in a cell that holds a request, or in a column of methods. A column without a name may be one.
+    private func method(at index: Int) -> ArraySlice<UInt8>? {
+        let cell = cells[index][...]
+        if let request = cell.request { return Self.holdsHeaders(names[index]) ? nil : request.method }
+        guard LoggedRequest.isMethod(cell) else { return nil }
+        let name = names[index].foldedName
+        let isMethodColumn = ["method", "verb", "request"].contains(where: name.contains) || Int(name) != nil
+        return isMethodColumn && !Self.holdsHeaders(name) ? cell : nil
+    }
 
     private mutating func add(_ value: JSON, named name: String) {
         names.append(name)

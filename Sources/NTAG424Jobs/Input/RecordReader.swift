@@ -86,7 +86,7 @@ struct RecordReader {
         case .table(let table):
             return row(of: table)
         case .log where line.first != UInt8(ascii: "{"):
-            if let target = line.requestTarget { return .line(url: target, text: line) }
+            if let request = line.request { return .line(url: request.isLook ? [] : request.target, text: line) }
             return options.shapes.areHinted(by: line)
                 ? .flaw("the line of the log holds no request") : .line(url: [], text: line)
         case .lines(let header) where line.count <= Self.headerLength && ColumnMap.key(String(utf8: line)) == header:

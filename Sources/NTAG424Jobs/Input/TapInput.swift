@@ -155,6 +155,8 @@ package struct TapInput {
             kept = options.kept.map { name in
                 Record.lineColumns.firstIndex(of: name.foldedName).map { String(utf8: $0 == 0 ? own : text) }.orNull
             }
+        case .row(let row) where isLog && row.isLook:
+            break
         case .row(let row):
             do { url = try columns.url(of: row) } catch { flaw = error.description }
             if url.isEmpty && !isLog { flaw = flaw ?? "the row's URL column is empty or missing" }

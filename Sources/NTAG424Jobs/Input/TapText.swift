@@ -36,15 +36,10 @@ extension ArraySlice<UInt8> {
             || drop { $0.asciiUppercased &- 0x41 < 26 }.starts(with: "://".utf8)
     }
 
-    /// The target of the first HTTP request line in it, such as `GET /t?… HTTP/1.1`. A log's referrer comes later.
-    var requestTarget: ArraySlice<UInt8>? {
-        let version = " HTTP/".utf8
-        guard contains(0x20), let end = indices.first(where: { self[$0] == 0x20 && self[$0...].starts(with: version) }),
-            let space = self[..<end].lastIndex(of: 0x20),
-            (0x41...0x5A).contains(self[..<space].last ?? 0)
-        else { return nil }
-        return self[space + 1..<end]
-    }
+    /// The first HTTP request in it, such as `GET /t?… HTTP/1.1`. A log's referrer comes later.
+    var request: LoggedRequest? { LoggedRequest(in: self) }
+
+    var requestTarget: ArraySlice<UInt8>? { request?.target }
 
     /// The URL in a cell, which may hold a log's request.
     var url: ArraySlice<UInt8> { requestTarget ?? withoutPadding }

@@ -33,9 +33,7 @@ struct URLColumns {
                     ? name.split(separator: ".").last.map { String($0).foldedName } : field
             }
             (self.names, self.fields) = (names, fields)
-            candidates = names.indices.filter { index in
-                !["referer", "referrer", "headers", "useragent"].contains { keys[index].contains($0) }
-            }
+            candidates = names.indices.filter { !Row.holdsHeaders(names[$0]) }
             splits = zip(options.shapes.forms, options.parameters).compactMap { form, parameters in
                 let columns = parameters.compactMap { fields.firstIndex(of: $0) ?? leaves.firstIndex(of: $0) }
                 return columns.count == parameters.count ? (form, columns) : nil

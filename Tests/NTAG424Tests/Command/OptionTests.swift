@@ -123,7 +123,7 @@ import Testing
         let direct = try await user.start(["verify", taps[0], taps[0], taps[1]] + options, output: "/dev/full").wait()
         #expect(direct.status == 3)
         #expect(direct.err.contains("2 valid taps were spent with no verdict"))
-        #expect(direct.err.contains("--job"))
+        #expect(direct.err.contains("give --input and --output a file each"))
 
         // The output may grow by 1000 bytes more, so it ends in the middle of a line.
         try user.scratch.write("in", taps.dropFirst(2).joined(separator: "\n") + "\n")
