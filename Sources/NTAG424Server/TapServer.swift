@@ -12,14 +12,15 @@ public final class TapServer: Sendable {
     ///   - host: The address to bind to.
     ///   - port: The port; 0 for any.
     ///   - token: Opens the routes for backends. It is 16 to 64 bytes, and kept like a master key.
-    ///   - checker: Gives the verdicts. Set its `trialLimit`.
+    ///   - checker: Gives the verdicts.
     ///   - report: Hears when the registry goes out of reach.
     public init(
         host: String, port: UInt16, token: MasterKey?, checker: sending TapChecker,
         report: @escaping @Sendable (NTAGError) -> Void
     ) throws(NTAGError) {
-        var options = TapService.Options()
-        (options.window, options.trialLimit) = (checker.window, checker.trialLimit)
+        var options = TapService.Options.forServer
+        options.window = checker.window
+        options.trialLimit = checker.trialLimit
         server = try HTTPServer(
             host: host, port: port, service: TapService(checker: checker, options: options),
             options: GatewayOptions(token: token), report: report)
@@ -28,4 +29,13 @@ public final class TapServer: Sendable {
 
     /// Takes no new connection, answers the requests that have begun, and closes. Call it once.
     public func stop() async { await server.stop() }
+}
+
+extension TapService.Options {
+    /// For a service whose callers are a server's connections, of which it holds a thousand.
+    package static var forServer: TapService.Options {
+        var options = TapService.Options()
+        options.callerLimit = 1000
+        return options
+    }
 }

@@ -31,15 +31,6 @@ extension Registry {
         try store.issues(of: store.cardsWithURLID(limit: 4)).latestOfEachCard
     }
 
-    /// What to tell the operator if there are more meta keys to try than a server's limit allows.
-    package func trialLimitWarning(_ limit: Int) throws(NTAGError) -> String? {
-        let count = try store.trialKeyCount()
-        guard count > limit else { return nil }
-        return
-            "cards without an id in their URL have \(count) meta keys, and `serve` tries only the first \(limit), so it "
-            + "refuses the taps of the others; \(command: "give it --trial-limit", library: "raise its trial limit to") \(count), or give the cards URLs with an id"
-    }
-
     /// The next page of trial keys. Placeholders that these keys open are replaced, and their keys come in a later page.
     func trialKeys(after position: Int64, keys: [any TapKeySource]) throws(NTAGError) -> [TrialKey] {
         let page = try store.trialKeys(after: position, limit: 1000)

@@ -3,7 +3,8 @@ internal import Dispatch
 /// Answers the requests of many callers with one checker, in rounds, and each within a deadline.
 ///
 /// A round commits all short requests together. It then gives a little time to the others, each in turn, so that no
-/// long one keeps a tap waiting.
+/// long one keeps a tap waiting. Last, it gives a little time to the URLs on which stored meta keys are being tried, so
+/// that forgeries delay only the cards that need such trials too.
 package final class RequestQueue: Sendable {
     package typealias Answer = Result<[Verdict], NTAGError>
 
@@ -13,11 +14,16 @@ package final class RequestQueue: Sendable {
         fileprivate let completion: (Answer) -> Void
         fileprivate let arrival: ContinuousClock.Instant = .now
         fileprivate var stage: Stage = .new
-        /// Those of the URLs of a long request that have been authenticated.
+        /// Those of the earlier slices of a long request.
         fileprivate var outcomes: [TapVerifier.Outcome] = []
+        /// The URLs that are being authenticated: all of a short request, or a slice of a long one.
+        fileprivate var checks: [TapChecker.Check] = []
         fileprivate var slice: Int = RequestQueue.slices.lowerBound
 
         fileprivate var isAnswered: Bool { stage == .answered }
+        fileprivate var isShort: Bool { request.finish == nil && request.urls.count <= RequestQueue.slices.lowerBound }
+        /// How many stored meta keys have been tried on its URLs. Nil unless one of them needs more trials.
+        fileprivate var triedKeys: Int? { checks.first { $0.triedKeys != nil }?.triedKeys }
 
         /// - Parameter completion: Called once, on any thread.
         package init(_ request: TapRequest, completion: @escaping (Answer) -> Void) {
@@ -35,6 +41,8 @@ package final class RequestQueue: Sendable {
     private struct State {
         var short: [Ticket] = []
         var long: ArraySlice<Ticket> = []
+        /// Short and long requests that wait for a turn of trial keys.
+        var onTrial: ArraySlice<Ticket> = []
         var current: (tickets: [Ticket], start: ContinuousClock.Instant)?
         var isFailing: Bool = false
         var isWatched: Bool = false
@@ -43,13 +51,26 @@ package final class RequestQueue: Sendable {
         /// How many of those in the lists have been answered. Dropping each at once would walk the lists each time.
         var givenUp: Int = 0
 
-        var count: Int { short.count + long.count - givenUp }
+        var count: Int { short.count + long.count + onTrial.count - givenUp }
 
         mutating func dropGivenUp() {
             guard givenUp > 0 else { return }
             short.removeAll { $0.isAnswered }
             long.removeAll { $0.isAnswered }
+            onTrial.removeAll { $0.isAnswered }
             givenUp = 0
+        }
+
+        /// The next requests that have come equally far. In a shared turn, each key is set up once for all their URLs.
+        mutating func takeForTrial() -> [Ticket] {
+            let triedKeys = onTrial.first?.triedKeys
+            var tickets: [Ticket] = []
+            var urlCount = 0
+            while urlCount < RequestQueue.slices.upperBound, let next = onTrial.first, next.triedKeys == triedKeys {
+                tickets.append(onTrial.removeFirst())
+                urlCount += next.checks.count
+            }
+            return tickets
         }
     }
 
@@ -61,6 +82,7 @@ package final class RequestQueue: Sendable {
     private static let timeForSlice: Duration = .milliseconds(50)
     private static let largestGroup: Int = 4096
     private static let timeForLongRequests: Duration = .milliseconds(10)
+    private static let timeForTrials: Duration = .milliseconds(5)
     /// A registry that takes longer than this is in trouble.
     private static let usualTime: Duration = .milliseconds(500)
     private static let watchInterval: DispatchTimeInterval = .milliseconds(20)
@@ -68,12 +90,17 @@ package final class RequestQueue: Sendable {
     private let checker: Locked<TapChecker>
     private let deadline: Duration
     private let limit: Int
+    /// How many short requests may wait for trial keys. Forgeries must not take up all the places that callers have.
+    private let limitOnTrial: Int
     private let state: Locked<State> = Locked(State())
     private let watcher: DispatchQueue = DispatchQueue(label: "ntag424.service.deadlines")
 
-    init(checker: TapChecker, deadline: Duration, limit: Int) {
+    init(checker: TapChecker, deadline: Duration, limit: Int, limitOnTrial: Int) {
         nonisolated(unsafe) let owned = checker
-        (self.checker, self.deadline, self.limit) = (Locked(owned), deadline, limit)
+        self.checker = Locked(owned)
+        self.deadline = deadline
+        self.limit = limit
+        self.limitOnTrial = limitOnTrial
     }
 
     package var count: Int { state.withLock { $0.count } }
@@ -89,8 +116,7 @@ package final class RequestQueue: Sendable {
         let (isRefused, startsWatching) = state.withLock { state in
             guard !ticket.isAnswered else { return (false, false) }
             guard state.count < limit else { return (true, false) }
-            let isShort = ticket.request.finish == nil && ticket.request.urls.count <= Self.slices.lowerBound
-            if isShort { state.short.append(ticket) } else { state.long.append(ticket) }
+            if ticket.isShort { state.short.append(ticket) } else { state.long.append(ticket) }
             ticket.stage = .queued
             defer { state.isWatched = true }
             return (false, !state.isWatched)
@@ -109,10 +135,17 @@ package final class RequestQueue: Sendable {
                 defer { state.short.removeFirst(min(state.short.count, Self.largestGroup)) }
                 return Array(state.short.prefix(Self.largestGroup))
             }
-            if !group.isEmpty { finish(group, Result { try commit(group, with: checker) }) }
-            let end = ContinuousClock.now + Self.timeForLongRequests
+            if !group.isEmpty {
+                finish(group, Result { try commit(group, with: checker) })
+                refuseExcessOnTrial()
+            }
+            var end = ContinuousClock.now + Self.timeForLongRequests
             while ContinuousClock.now < end, let ticket = begin({ $0.long.popFirst().map { [$0] } ?? [] }).first {
                 finish([ticket], Result { try advance(ticket, with: checker) })
+            }
+            end = ContinuousClock.now + Self.timeForTrials
+            while ContinuousClock.now < end, case let tickets = begin({ $0.takeForTrial() }), !tickets.isEmpty {
+                finish(tickets, Result { try tryKeys(on: tickets, with: checker) })
             }
             return group.count
         }
@@ -131,29 +164,59 @@ package final class RequestQueue: Sendable {
         }
     }
 
+    /// - Returns: The verdicts of those requests that need no further trial keys.
     private func commit(_ tickets: [Ticket], with checker: TapChecker) throws -> [Verdict] {
         // Readiness means that a commit would go through, which reading alone does not show.
         if tickets.contains(where: { $0.request.isProbe }) {
             try checker.registry?.checkWritable()
             state.withLock { $0.isFailing = false }
         }
-        let group = try checker.authenticate(tickets.flatMap { $0.request.urls })
-        return try spending(for: tickets) { try checker.commitTaps(of: group, unlessCalledOff: $0) }
+        let new = tickets.filter { $0.checks.isEmpty }
+        let (checks, lookup) = try checker.beginChecks(of: new.flatMap { $0.request.urls })
+        Self.share(checks, among: new) { $0.request.urls.count }
+        let settled = tickets.filter { $0.triedKeys == nil }
+        let group = try checker.group(of: settled.flatMap { $0.checks.map { $0.outcome } }, after: lookup)
+        return try spending(for: settled) { try checker.commitTaps(of: group, unlessCalledOff: $0) }
+    }
+
+    /// - Returns: Always nil, since a request gets its verdicts in a later turn, among the short or the long ones.
+    private func tryKeys(on tickets: [Ticket], with checker: TapChecker) throws -> [Verdict]? {
+        var checks = tickets.flatMap { $0.checks }
+        try checker.advance(&checks)
+        Self.share(checks, among: tickets) { $0.checks.count }
+        return nil
+    }
+
+    private static func share(_ checks: [TapChecker.Check], among tickets: [Ticket], count: (Ticket) -> Int) {
+        var rest = checks[...]
+        for ticket in tickets {
+            ticket.checks = Array(rest.prefix(count(ticket)))
+            rest = rest.dropFirst(ticket.checks.count)
+        }
+    }
+
+    /// Those that were put on trial last are refused, since no work has gone into them yet.
+    private func refuseExcessOnTrial() {
+        let excess = state.withLock { $0.onTrial.dropFirst(limitOnTrial).filter { $0.isShort } }
+        if !excess.isEmpty { answer(Array(excess), with: .overloaded(limitOnTrial)) }
     }
 
     /// Nil if the request needs another turn.
     private func advance(_ ticket: Ticket, with checker: TapChecker) throws -> [Verdict]? {
-        let rest = ticket.request.urls.dropFirst(ticket.outcomes.count)
-        let start = ContinuousClock.now
-        let part = try checker.authenticate(Array(rest.prefix(ticket.slice)))
-        ticket.outcomes += part.outcomes
-        guard rest.count <= ticket.slice else {
+        var lookup = CardLookup()
+        if ticket.checks.isEmpty {
+            let start = ContinuousClock.now
+            let urls = ticket.request.urls.dropFirst(ticket.outcomes.count).prefix(ticket.slice)
+            (ticket.checks, lookup) = try checker.beginChecks(of: Array(urls))
             let wasQuick = ContinuousClock.now - start < Self.timeForSlice
             ticket.slice =
                 wasQuick ? min(2 * ticket.slice, Self.slices.upperBound) : max(ticket.slice / 2, Self.slices.lowerBound)
-            return nil
         }
-        let group = ticket.outcomes.count == part.outcomes.count ? part : try checker.group(of: ticket.outcomes)
+        guard ticket.triedKeys == nil else { return nil }
+        ticket.outcomes += ticket.checks.map { $0.outcome }
+        ticket.checks = []
+        guard ticket.outcomes.count == ticket.request.urls.count else { return nil }
+        let group = try checker.group(of: ticket.outcomes, after: lookup)
         return try spending(for: [ticket]) { lastLook in
             try ticket.request.finish?(checker, group, lastLook)
                 ?? checker.commitTaps(of: group, unlessCalledOff: lastLook)
@@ -178,37 +241,40 @@ package final class RequestQueue: Sendable {
         }
     }
 
-    /// - Parameter result: The verdicts of all these requests; nil if they need another turn.
+    /// - Parameter result: The verdicts of those requests that need no further trial keys; nil if all need another turn.
     private func finish(_ tickets: [Ticket], _ result: Result<[Verdict]?, any Error>) {
         var (verdicts, failure): (ArraySlice<Verdict>?, NTAGError?) = (nil, nil)
         do { verdicts = try result.get()?[...] } catch is CalledOff {} catch {
             failure = NTAGError(wrapping: error, as: .registryUnavailable, hint: "try again")
         }
+        let answers = tickets.map { ticket -> Answer? in
+            if let failure { return .failure(failure) }
+            guard ticket.triedKeys == nil, let own = verdicts?.prefix(ticket.request.urls.count) else { return nil }
+            verdicts = verdicts?.dropFirst(own.count)
+            return .success(Array(own))
+        }
         let (waiting, report) = state.withLock { state in
-            let (wasFailing, waiting) = (state.isFailing, tickets.map { !$0.isAnswered })
-            (state.current, state.isFailing) = (nil, wasFailing || failure?.code.category == .unreachable)
-            for ticket in tickets where !ticket.isAnswered {
-                ticket.stage = verdicts == nil && failure == nil ? .queued : .answered
+            let wasFailing = state.isFailing
+            let waiting = zip(tickets, answers).filter { ticket, _ in !ticket.isAnswered }
+            state.current = nil
+            state.isFailing = wasFailing || failure?.code.category == .unreachable
+            var short: [Ticket] = []
+            for (ticket, answer) in waiting {
+                ticket.stage = answer == nil ? .queued : .answered
+                guard answer == nil else { continue }
+                if ticket.triedKeys != nil {
+                    state.onTrial.append(ticket)
+                } else if ticket.isShort {
+                    short.append(ticket)
+                } else {
+                    state.long.append(ticket)
+                }
             }
-            let unfinished = tickets.filter { !$0.isAnswered }
-            if unfinished.first?.outcomes.isEmpty == false {
-                state.long += unfinished
-            } else {
-                state.short.insert(contentsOf: unfinished, at: 0)
-            }
+            state.short.insert(contentsOf: short, at: 0)
             return (waiting, state.isFailing && !wasFailing ? state.onOutage : nil)
         }
         if let failure { report?(failure) }
-        for (ticket, isWaiting) in zip(tickets, waiting) {
-            let own = verdicts?.prefix(ticket.request.urls.count)
-            verdicts = verdicts?.dropFirst(ticket.request.urls.count)
-            guard isWaiting else { continue }
-            if let own {
-                ticket.completion(.success(Array(own)))
-            } else if let failure {
-                ticket.completion(.failure(failure))
-            }
-        }
+        for case (let ticket, let answer?) in waiting { ticket.completion(answer) }
     }
 
     private func answer(_ tickets: [Ticket], with error: NTAGError, sparingWorkUnderWay: Bool = false) {
@@ -227,7 +293,7 @@ package final class RequestQueue: Sendable {
         watcher.asyncAfter(deadline: .now() + Self.watchInterval) { [self] in
             let (now, stall) = (ContinuousClock.now, stall)
             let (tickets, isFailing) = state.withLock { state in
-                let tickets = (state.current?.tickets ?? []) + state.short + state.long
+                let tickets = (state.current?.tickets ?? []) + state.short + state.long + state.onTrial
                 state.isWatched = !tickets.isEmpty
                 return (tickets, state.isFailing)
             }

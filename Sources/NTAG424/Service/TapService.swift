@@ -7,12 +7,17 @@ public final class TapService: Sendable {
     public struct Options: Sendable {
         /// The longest that a call waits. It then throws `registryUnavailable`.
         public var deadline: Duration = .seconds(8)
-        /// How many calls may wait. A further one throws `overloaded`.
+        /// How many calls may wait. A further one throws `overloaded`. Half of them may wait for stored meta keys to
+        /// be tried, so that forged URLs leave room for the cards that need no trial.
         public var queueLimit: Int = 100_000
-        /// How many stored meta keys to try on a URL that names no card. It bounds what a forgery costs.
-        public var trialLimit: Int = TapChecker.serverTrialLimit
+        /// How many stored meta keys to try on a URL that names no card: all, unless it is set. The taps of cards
+        /// whose keys lie beyond the limit are `invalid`.
+        public var trialLimit: Int = .max
         /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
         public var window: Int = 0
+
+        /// How many callers there can be at once, if that is known.
+        package var callerLimit: Int = .max
 
         /// The limits of `ntag424 serve`.
         public init() {}
@@ -50,7 +55,9 @@ public final class TapService: Sendable {
     package init(owning checker: TapChecker, options: Options) {
         (checker.window, checker.trialLimit) = (options.window, max(0, options.trialLimit))
         hasRegistry = checker.registry != nil
-        queue = RequestQueue(checker: checker, deadline: options.deadline, limit: options.queueLimit)
+        queue = RequestQueue(
+            checker: checker, deadline: options.deadline, limit: options.queueLimit,
+            limitOnTrial: max(1, min(options.queueLimit, options.callerLimit) / 2))
         worker = QueueWorker(queue)
     }
 

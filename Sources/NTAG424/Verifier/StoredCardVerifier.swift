@@ -3,6 +3,14 @@
 /// An id in the URL, or a trial decryption, only yields a UID. The MAC is then checked under the keys of that card's
 /// present issue.
 final class StoredCardVerifier {
+    /// What one call has found.
+    struct Findings {
+        /// One for each URL; nil where no stored card's template even fits it.
+        let outcomes: [TapVerifier.Outcome?]
+        /// For each URL, how many trial keys have been tried if others may still fit it. Nil once its outcome is final.
+        let triedKeys: [Int?]
+    }
+
     /// The URLs of one call, and what has been fetched for them.
     private struct Batch {
         let urls: [UnsafeRawBufferPointer]
@@ -64,6 +72,8 @@ final class StoredCardVerifier {
     private static let idLengthLimit: Int = TagFile.ndef.size
     private static let attemptsInQuery: Int = 64
     private static let matcherLimit: Int = 1024
+    /// Roughly what it costs to set a key up, to parse a URL or to open a sealed key, counted in trial decryptions.
+    private static let setupEffort: Int = 16
 
     private let registry: Registry
     private let verifiers: [TapVerifier]
@@ -87,28 +97,29 @@ final class StoredCardVerifier {
         sealer = own.alsoOpening(verifiers.dropFirst().compactMap(\.keys.tapSealer))
     }
 
-    /// One outcome for each URL; nil where no stored card's template even fits it.
-    func authenticate(_ urls: [UnsafeRawBufferPointer], trialLimit: Int) throws(NTAGError) -> [TapVerifier.Outcome?] {
+    /// - Parameters:
+    ///   - keys: The places of the trial keys that may be tried. A key keeps its place for as long as this object lives.
+    ///   - effort: After about this many trial decryptions, the other keys are left for a later call.
+    func authenticate(_ urls: [UnsafeRawBufferPointer], keys: Range<Int>, effort: Int) throws(NTAGError) -> Findings {
         var batch = Batch(urls)
         try lookUpIDs(&batch)
-        try tryKeys(&batch, limit: trialLimit)
-        return batch.outcomes
+        let tried = try tryKeys(keys, effort: effort, on: &batch)
+        return Findings(outcomes: batch.outcomes, triedKeys: batch.isDecided.map { $0 ? nil : tried })
     }
 
-    /// Fetches the trial keys that were added since the last call, until there are more than `limit`.
-    func hasMoreTrialKeys(than limit: Int) throws(NTAGError) -> Bool {
-        while trials.count <= limit {
-            let page = try registry.trialKeys(after: trialPosition, keys: verifiers.map(\.keys))
-            guard let last = page.last else { return false }
-            trialPosition = last.position
-            for key in page {
-                for case let metaKey? in key.kind == .derived ? verifiers.map(\.metaKey) : [key.open(with: sealer)] {
-                    let id = TrialID(shape: key.shape, keyID: SDMCipher(key: metaKey.exposedBlock).keyID)
-                    if trialIDs.insert(id).inserted { trials.append(UIDReader(shape: key.shape, metaKey: metaKey)) }
-                }
+    /// Fetches a page of the trial keys that were added since the last call.
+    ///
+    /// - Returns: How many the registry has given, of which not all may open here.
+    private func fetchTrialKeys() throws(NTAGError) -> Int {
+        let page = try registry.trialKeys(after: trialPosition, keys: verifiers.map(\.keys))
+        for key in page {
+            trialPosition = key.position
+            for case let metaKey? in key.kind == .derived ? verifiers.map(\.metaKey) : [key.open(with: sealer)] {
+                let id = TrialID(shape: key.shape, keyID: SDMCipher(key: metaKey.exposedBlock).keyID)
+                if trialIDs.insert(id).inserted { trials.append(UIDReader(shape: key.shape, metaKey: metaKey)) }
             }
         }
-        return true
+        return page.count
     }
 
     private func lookUpIDs(_ batch: inout Batch) throws(NTAGError) {
@@ -157,15 +168,31 @@ final class StoredCardVerifier {
         }
     }
 
-    private func tryKeys(_ batch: inout Batch, limit: Int) throws(NTAGError) {
+    /// - Returns: The place of the next key to try; nil if none is left.
+    private func tryKeys(_ keys: Range<Int>, effort: Int, on batch: inout Batch) throws(NTAGError) -> Int? {
         var undecided = batch.undecided
-        guard !undecided.isEmpty else { return }
-        let isCutShort = try hasMoreTrialKeys(than: limit)
         var fitsOfShape: [String?: [Fit]] = [:]
         var attempts: [Attempt] = []
-        for reader in trials.prefix(limit) where !undecided.isEmpty {
-            let fitting = fitsOfShape[reader.shape] ?? fits(of: reader.shape, among: undecided, in: &batch)
-            fitsOfShape[reader.shape] = fitting
+        var next = keys.lowerBound
+        var effortLeft = effort
+        var hasMoreKeys = true
+        while !undecided.isEmpty, effortLeft > 0, hasMoreKeys {
+            guard next < trials.count else {
+                let fetched = try fetchTrialKeys()
+                hasMoreKeys = fetched > 0
+                effortLeft -= fetched * Self.setupEffort
+                continue
+            }
+            guard keys.contains(next) else { break }
+            let reader = trials[next]
+            next += 1
+            let known = fitsOfShape[reader.shape]
+            let fitting = known ?? fits(of: reader.shape, among: undecided, in: &batch)
+            if known == nil {
+                fitsOfShape[reader.shape] = fitting
+                effortLeft -= undecided.count * Self.setupEffort
+            }
+            effortLeft -= fitting.isEmpty ? 1 : Self.setupEffort + fitting.count
             attempts += decrypt(fitting, as: reader, in: batch)
             // A wrong key yields a plausible UID now and then, so attempts are collected to save queries.
             guard attempts.count >= max(Self.attemptsInQuery, undecided.count / 2) else { continue }
@@ -173,10 +200,15 @@ final class StoredCardVerifier {
             (attempts, undecided) = ([], batch.undecided)
         }
         try check(attempts, in: &batch)
-        for index in batch.undecided where isCutShort && batch.outcomes[index] != nil {
+        guard hasMoreKeys else { return nil }
+        guard next == keys.upperBound, next < trials.count else { return next }
+        // A call that starts at the limit has tried no key, so the next key's shape tells which URLs are well formed.
+        _ = fits(of: trials[next].shape, among: batch.undecided, in: &batch)
+        for index in batch.undecided where batch.outcomes[index] != nil {
             batch.outcomes[index] = .failure(
-                .invalid("the URL names no card, and the first \(limit) stored meta keys do not fit"))
+                .invalid("the URL names no card, and the trial limit allows only the first \(next) stored meta keys"))
         }
+        return nil
     }
 
     private func read(_ indices: [Int], asTapsOf uid: UID, in batch: inout Batch) -> [Attempt] {

@@ -19,12 +19,24 @@ public final class TapChecker {
         }
     }
 
-    /// The `trialLimit` of a `TapService`, unless it is told another.
-    package static let serverTrialLimit: Int = 4096
+    /// A URL that a service checks in turns, since trying every stored meta key on it at once would hold others up.
+    struct Check {
+        fileprivate let url: String
+        /// Not final while `triedKeys` is set.
+        fileprivate(set) var outcome: TapVerifier.Outcome
+        /// How near the key sets have come to verifying it.
+        fileprivate let reach: KeySetVerifier.Reach
+        /// How many stored meta keys have been tried, if others may still fit.
+        fileprivate(set) var triedKeys: Int?
+    }
+
+    /// How many trial decryptions make one turn, which takes a few milliseconds.
+    private static let effortOfTurn: Int = 1 << 16
 
     /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
     public var window: Int = 0
-    /// How many stored meta keys to try on a URL that names no card. A server sets it, to bound what a forgery costs.
+    /// How many stored meta keys to try on a URL that names no card: all, unless it is set. The taps of cards
+    /// whose keys lie beyond the limit are `invalid`.
     public var trialLimit: Int = .max
 
     /// If set, `check` and `spend` give their verdicts, and spend nothing in the registry.
@@ -77,11 +89,7 @@ public final class TapChecker {
     }
 
     package func authenticate(_ urls: [String], flaws: [Int: String] = [:]) throws(NTAGError) -> Group {
-        var text: [UInt8] = []
-        let lines = urls.map { url in
-            text += url.utf8
-            return text.count - url.utf8.count..<text.count
-        }
+        let (lines, text) = Self.joined(urls)
         return try authenticate(lines, of: text, flaws: flaws)
     }
 
@@ -91,11 +99,33 @@ public final class TapChecker {
     package func authenticate(_ lines: [Range<Int>], of text: [UInt8], flaws: [Int: String] = [:]) throws(NTAGError)
         -> Group
     {
-        var findings = try text.withUnsafeBytes { text in
-            Result { () throws(NTAGError) in try authenticate(lines, in: text) }
-        }.get()
+        var findings = try find(lines, of: text, effort: .max).findings
         for (index, flaw) in flaws { findings.outcomes[index] = .failure(.malformed(flaw)) }
         return try group(of: findings.outcomes, after: findings.lookup)
+    }
+
+    /// The first turn of authenticating, which settles every URL that needs no trial keys, or only a few.
+    func beginChecks(of urls: [String]) throws(NTAGError) -> (checks: [Check], lookup: CardLookup) {
+        let (lines, text) = Self.joined(urls)
+        let (findings, triedKeys) = try find(lines, of: text, effort: Self.effortOfTurn)
+        let checks = urls.indices.map {
+            Check(url: urls[$0], outcome: findings.outcomes[$0], reach: findings.reach[$0], triedKeys: triedKeys[$0])
+        }
+        return (checks, findings.lookup)
+    }
+
+    /// One more turn of trial keys for the checks that are not settled.
+    func advance(_ checks: inout [Check]) throws(NTAGError) {
+        let open = checks.indices.filter { checks[$0].triedKeys != nil }
+        guard let storedCards, let first = checks.compactMap(\.triedKeys).min() else { return }
+        let (lines, text) = Self.joined(open.map { checks[$0].url })
+        let found = try authenticate(lines, of: text, with: storedCards, from: first, effort: Self.effortOfTurn)
+        for (place, index) in open.enumerated() {
+            checks[index].triedKeys = found.triedKeys[place]
+            if let outcome = found.outcomes[place], Self.isNews(outcome, after: checks[index].reach) {
+                checks[index].outcome = outcome
+            }
+        }
     }
 
     func group(of outcomes: [TapVerifier.Outcome], after lookup: consuming CardLookup = CardLookup()) throws(NTAGError)
@@ -151,25 +181,52 @@ public final class TapChecker {
         return verdicts.take()
     }
 
-    /// What to tell the operator if such a `trialLimit` leaves cards out. It loads the keys that are tried.
-    package func warning(aboutTrialLimit limit: Int) throws(NTAGError) -> String? {
-        guard try storedCards?.hasMoreTrialKeys(than: limit) == true else { return nil }
-        return try registry?.trialLimitWarning(limit)
+    /// Asks the key sets, and then the stored cards.
+    ///
+    /// - Returns: With the findings, how many trial keys have been tried on each URL that the effort has not settled.
+    private func find(_ lines: [Range<Int>], of text: [UInt8], effort: Int) throws(NTAGError) -> (
+        findings: KeySetVerifier.Findings, triedKeys: [Int: Int]
+    ) {
+        var findings = try text.withUnsafeBytes { text in
+            Result { () throws(NTAGError) in try keysets.authenticate(lines, in: text) }
+        }.get()
+        guard let storedCards else { return (findings, [:]) }
+        let refused = lines.indices.filter { if case .failure = findings.outcomes[$0] { true } else { false } }
+        guard !refused.isEmpty else { return (findings, [:]) }
+        let found = try authenticate(refused.map { lines[$0] }, of: text, with: storedCards, from: 0, effort: effort)
+        var triedKeys: [Int: Int] = [:]
+        for (place, index) in refused.enumerated() {
+            if let tried = found.triedKeys[place] { triedKeys[index] = tried }
+            if let outcome = found.outcomes[place], Self.isNews(outcome, after: findings.reach[index]) {
+                findings.outcomes[index] = outcome
+            }
+        }
+        return (findings, triedKeys)
     }
 
-    private func authenticate(_ lines: [Range<Int>], in text: UnsafeRawBufferPointer) throws(NTAGError)
-        -> KeySetVerifier.Findings
-    {
-        var findings = try keysets.authenticate(lines, in: text)
-        guard let storedCards else { return findings }
-        let refused = lines.indices.filter { if case .failure = findings.outcomes[$0] { true } else { false } }
-        guard !refused.isEmpty else { return findings }
-        let retried = try storedCards.authenticate(refused.map { text.part(lines[$0]) }, trialLimit: trialLimit)
-        for case (let index, let outcome?) in zip(refused, retried) {
-            // Where a key set's meta key has opened the URL, its reason for refusing says more.
-            if case .failure = outcome, findings.reach[index] >= .uid { continue }
-            findings.outcomes[index] = outcome
+    private func authenticate(
+        _ lines: [Range<Int>], of text: [UInt8], with storedCards: StoredCardVerifier, from firstKey: Int, effort: Int
+    ) throws(NTAGError) -> StoredCardVerifier.Findings {
+        try text.withUnsafeBytes { text in
+            Result { () throws(NTAGError) in
+                try storedCards.authenticate(
+                    lines.map { text.part($0) }, keys: firstKey..<max(firstKey, trialLimit), effort: effort)
+            }
+        }.get()
+    }
+
+    /// Whether the stored cards' outcome replaces a refusal by the key sets. Where a set's meta key has opened the URL,
+    /// that set's reason for refusing says more.
+    private static func isNews(_ outcome: TapVerifier.Outcome, after reach: KeySetVerifier.Reach) -> Bool {
+        if case .failure = outcome { reach < .uid } else { true }
+    }
+
+    private static func joined(_ urls: [String]) -> (lines: [Range<Int>], text: [UInt8]) {
+        var text: [UInt8] = []
+        let lines = urls.map { url in
+            text += url.utf8
+            return text.count - url.utf8.count..<text.count
         }
-        return findings
+        return (lines, text)
     }
 }

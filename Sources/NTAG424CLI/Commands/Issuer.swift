@@ -68,7 +68,6 @@ extension Command {
             )
         }
         let checker = profile.checker(registry: registry)
-        checker.trialLimit = TapChecker.serverTrialLimit
         let issuer = try Issuer(
             keys: keys, checker: checker, pattern: pattern, cardLimit: cardLimit)
         issuer.report = { [console = arguments.console] action, result in

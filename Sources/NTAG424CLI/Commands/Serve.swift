@@ -17,14 +17,14 @@ extension Option {
     static let noReplayCheck: Option = Option(
         "no-replay-check", help: "Run without a registry, so that a URL passes for ever")
     fileprivate static let trialLimit: Option = Option(
-        "trial-limit", "N", help: "How many stored keys to try on a URL without an id (4096)")
+        "trial-limit", "N", help: "Try only the first N stored keys on a URL without an id (all)")
 }
 
 extension Command {
     static let serve: Command = Command(
         name: "serve", summary: "Verify taps over HTTP",
         discussion: """
-            GET a tapped URL's path and query: 200 valid, 409 replayed, 403 refused. /openapi.json has every route. It
+            GET a tapped URL's path and query: 200 valid, 409 replayed, 403 refused or tampered. /openapi.json has every route. It
             speaks plain HTTP, so put it behind a proxy for TLS. SIGTERM answers the requests that have begun, then exits.
             """,
         options: [
@@ -38,7 +38,7 @@ extension Command {
             signal(SIGHUP, SIG_IGN)
             for option in [Option.db, .forwardAuth] { try arguments.checkExclusive(.noReplayCheck, option) }
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8424")
-            var limits = TapService.Options()
+            var limits = TapService.Options.forServer
             limits.trialLimit = try arguments.integer(.trialLimit, in: 1...Int.max) ?? limits.trialLimit
             var setup = try Verification(arguments, checksReplays: !arguments.has(.noReplayCheck))
             (setup.patience, limits.window) = (limits.patience, setup.window)
@@ -51,9 +51,7 @@ extension Command {
             let console = Console(isJSON: arguments.has(.json) || arguments.has(.log))
             if !setup.hasRegistry { console.warn("replays are not checked") }
             Interruption.catchOnce()
-            let checker = try setup.checker()
-            if let warning = try checker.warning(aboutTrialLimit: limits.trialLimit) { console.warn(warning) }
-            let service = TapService(checker: checker, options: limits)
+            let service = TapService(checker: try setup.checker(), options: limits)
             let server = try HTTPServer(host: host, port: port, service: service, options: gateway) {
                 console.note("error: \($0); \($0.hint)")
             }

@@ -9,6 +9,10 @@ import Testing
 extension Conformance {
     private var checker: TapChecker { bench.profile.checker(registry: bench.registry) }
 
+    private func trialKeyCount() throws -> Int {
+        try bench.registry.store.trialKeys(after: 0, limit: 1000).count { $0.kind != .unopened }
+    }
+
     func everyChangeLeavesOneEvent() async throws {
         let (tag, hidden) = (SoftwareTag(), SoftwareTag().with { $0.set(cardKeys(9), version: 0, slots: [.key3]) })
         let start = Int64(time(nil)) * 1000
@@ -103,8 +107,7 @@ extension Conformance {
         try bench.importing(withoutID.csv)
         let taps = withoutID.numbers.map { withoutID.tap($0).replacing("/ln?", with: "/proxied?") }
         #expect(try checker.check(taps).allSatisfy { $0.status == .valid })
-        #expect(try checker.warning(aboutTrialLimit: 5) == nil)
-        #expect(try checker.warning(aboutTrialLimit: 4)?.contains("trial limit to 5") == true)
+        #expect(try trialKeyCount() == 5)
     }
 
     /// Cards share their path and their meta key, so only the id tells them apart.
@@ -120,7 +123,7 @@ extension Conformance {
             #expect(try bench.status(withID(tap, other) + "&id=\(number)") == .invalid)
             #expect(try bench.status(withID(tap, String(number))) == .valid)
         }
-        #expect(try bench.registry.trialLimitWarning(0) == nil)
+        #expect(try trialKeyCount() == 0)
     }
 
     func anIDThatABrowserEncodesOrAPathHoldsRefusesNoTap() throws {
@@ -144,7 +147,7 @@ extension Conformance {
         try bench.importing(fleet.csv)
         try bench.importing(fleet.csv.replacing(fleet.keys(2).cells, with: cardKeys(0x50).cells))
         #expect(try bench.registry.card(fleet.uid(2))?.generation == 1)
-        #expect(try bench.registry.trialLimitWarning(3) == nil)
+        #expect(try trialKeyCount() == 3)
         #expect(try bench.status(fleet.tap(2)) == .invalid)
     }
 
@@ -156,13 +159,13 @@ extension Conformance {
         #expect(try checker.check([fleet.tap(4)]).map(\.status) == [.invalid])
         let path = try bench.scratch.write("export", source.export(.json))
         _ = try Manifest(registry: bench.registry, keys: nil).importCards(path: path)
-        #expect(try bench.registry.trialLimitWarning(1) == nil)
+        #expect(try trialKeyCount() == 0)
 
         var other = bench
         other.profile.keys = Keyring(try KeyDerivation(master: MasterKey(hex: User.master)))
         #expect(try other.status(fleet.tap(4)) != .valid)
         #expect(try checker.check(fleet.numbers.map { fleet.tap($0) }).allSatisfy { $0.status == .valid })
-        #expect(try bench.registry.trialLimitWarning(0)?.contains("trial limit to 1,") == true)
+        #expect(try trialKeyCount() == 1)
     }
 
     func aRowGoesToTheNextCardIfOneOnlyLookedNew() async throws {
@@ -234,16 +237,5 @@ extension Conformance {
             work.append(store.work)
         }
         #expect(work[11] <= work[2])
-    }
-
-    @Test func importAndServeWarnOfMoreCardsThanAreTried() async throws {
-        let user = try await User.initialized()
-        let fleet = Fleet(.withoutID, 0..<TapChecker.serverTrialLimit + 1)
-        let result = try await user.run("cards", "import", user.scratch.write("cards.csv", fleet.csv))
-        #expect(result.err.contains("--trial-limit 4097"))
-        #if Server
-        let server = try await Served(user, [])
-        #expect(await server.child.stop().err.contains("--trial-limit 4097"))
-        #endif
     }
 }

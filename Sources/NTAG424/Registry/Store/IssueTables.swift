@@ -115,12 +115,6 @@ extension RegistryStore {
         }
     }
 
-    /// Placeholders are left out, since any number of them may stand for one key.
-    func trialKeyCount() throws(NTAGError) -> Int {
-        try sql.rows("SELECT count(*) FROM @trial_keys WHERE kind <> 'unopened'", []) { $0.integer(0).map(Int.init) }
-            .reduce(0, +)
-    }
-
     /// A key that is there already keeps its position.
     func add(_ keys: [TrialKey]) throws(NTAGError) {
         try sql.write(
