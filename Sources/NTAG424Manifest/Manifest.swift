@@ -40,17 +40,23 @@ public struct Manifest {
     let issuedKeys: IssuedKeys?
     /// The URL of each key set's cards.
     private let templates: [String: URLTemplate]
+    /// The tamper offset of each key set that has one.
+    private var tamperOffsets: [String: Int] = [:]
 
     /// - Parameters:
     ///   - registry: The cards.
     ///   - keys: Needed wherever keys are read or written in the clear.
     ///   - template: The URL of cards that have none of their own.
-    public init(registry: Registry, keys: Keyring?, template: URLTemplate? = nil) throws(NTAGError) {
+    ///   - tamperOffset: Where the cards have their tamper letters in the plaintext of `{enc}`.
+    public init(registry: Registry, keys: Keyring?, template: URLTemplate? = nil, tamperOffset: Int? = nil)
+        throws(NTAGError)
+    {
         if let keys {
             try self.init(registry: registry, keysets: [KeySet(keys: keys, template: template)])
         } else {
             self.init(registry, issuedKeys: nil, templates: template.map { [Keyring.defaultKeyset: $0] } ?? [:])
         }
+        tamperOffsets[keys?.keyset ?? Keyring.defaultKeyset] = tamperOffset
     }
 
     /// - Parameter keysets: Those of a profile, the current one first.
@@ -62,6 +68,7 @@ public struct Manifest {
         let templates = Dictionary(keysets.compactMap { set in set.template.map { (set.name, $0) } }) { $1 }
         self.init(registry, issuedKeys: issuedKeys, templates: templates)
         firstGeneration = keysets.first?.firstGeneration ?? 0
+        for set in keysets { tamperOffsets[set.name] = set.tamperOffset }
     }
 
     private init(_ registry: Registry, issuedKeys: IssuedKeys?, templates: [String: URLTemplate]) {
@@ -74,6 +81,13 @@ public struct Manifest {
     func url(of card: CardRecord, issues: [StoredIssue]) -> String? {
         let issue = issues.first { $0.generation == card.generation }
         return issue?.template ?? (issue?.sealedKeys == nil ? templates[card.keyset]?.description : nil)
+    }
+
+    /// Where this profile reads the card's tamper letters in its `{enc}`. Nil if it reads none there.
+    func tamperOffset(of card: CardRecord, issues: [StoredIssue]) -> Int? {
+        guard let offset = tamperOffsets[card.keyset] else { return nil }
+        let template = url(of: card, issues: issues).flatMap { try? URLTemplate($0) }
+        return template?.has(.fileData) == false ? nil : offset
     }
 
     func requireKeys() throws(NTAGError) -> IssuedKeys {

@@ -49,8 +49,8 @@ extension CardKeys {
     package var exposedMembers: [JSON.Member] { KnownKeys(self).exposedMembers }
 
     /// A row of the format `bolt-wipe`, with the keys in the clear.
-    package func wipeJSON(uid: UID) -> String {
-        let end = JSON(["uid": uid, "version": 1]).members + roles.members
+    package func wipeJSON(uid: UID, adding others: [JSON.Member] = []) -> String {
+        let end = JSON(["uid": uid, "version": 1]).members + roles.members + others
         return JSON.object(JSON(["action": "wipe"]).members + exposedMembers + end).text
     }
 }

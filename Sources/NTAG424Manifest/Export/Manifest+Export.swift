@@ -1,6 +1,9 @@
 internal import NTAG424IO
 
 extension Manifest {
+    /// What is known of a card's seal. Other tools' formats get these too, since an import takes them back.
+    private static let sealFields: [String] = ["opened_at", "tamper_offset"]
+
     /// The file's text, the number of cards in it, and what the operator should know.
     ///
     /// - Parameters:
@@ -26,7 +29,7 @@ extension Manifest {
             + [
                 "keyset", "issued_at", "last_tap_at", "taps", "replays", "read_limit",
             ]
-            + (withKeys ? ["file_data", "meta_slot", "file_slot"] : ["sealed_options"])
+            + (withKeys ? ["file_data", "meta_slot", "file_slot"] : ["sealed_options"]) + Self.sealFields
         let retired = try registry.keysets().filter(\.isRetired).map(\.name)
         let (isArray, hasKeys) = ((format == .json || format == .lnbits) && !asLines, withKeys || format.needsKeys)
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
@@ -46,11 +49,13 @@ extension Manifest {
                     inRetiredSets += 1
                 }
                 let summary = summary(of: card, keys: keys)
+                let seal = summary.members.filter { Self.sealFields.contains($0.name) && $0.value != .null }
                 let line: String
                 switch (format, keys) {
-                case (.boltWipe, let keys?): line = try keys.all(of: record.uid).wipeJSON(uid: record.uid)
+                case (.boltWipe, let keys?): line = try keys.all(of: record.uid).wipeJSON(uid: record.uid, adding: seal)
                 case (.lnbits, let keys?):
-                    line = try Self.lnbits(record, url: url(of: record, issues: card.issues), keys: keys).text
+                    let fields = try Self.lnbits(record, url: url(of: record, issues: card.issues), keys: keys)
+                    line = JSON.object(fields.members + seal).text
                     if keys[.key3] != keys[.key1] || keys[.key4] != keys[.key2] { unlikeLNbits += 1 }
                 case (.csv, _): line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
                 default: line = JSON.object(summary.members + Self.history(of: card, retired: retired).members).text
@@ -106,6 +111,7 @@ extension Manifest {
             "url": url(of: card.record, issues: card.issues).orNull, "key_id": card.record.keyID.map(Self.spell).orNull,
             "read_limit": options?.readLimit, "file_data": keys == nil ? nil : options?.fileData?.hex,
             "sealed_options": keys == nil ? card.sealedOptions?.hex : nil,
+            "tamper_offset": tamperOffset(of: card.record, issues: card.issues),
         ])
         return .object(
             card.record.json.members + fields.members + (keys.map { $0.exposedMembers + $0.roles.members } ?? []))

@@ -17,6 +17,9 @@ extension String {
         ["http://", "https://", "boltcard://"].contains(where: lowercased().hasPrefix)
     }
 
+    /// Whether it is how databases export a missing value.
+    var isDatabaseNull: Bool { ["NULL", "\\N"].contains(uppercased()) }
+
     /// Without the apostrophe with which people keep digits as text in a spreadsheet.
     var asHexCell: String { String(trimmedOfSpace.trimmingPrefix("'")) }
 

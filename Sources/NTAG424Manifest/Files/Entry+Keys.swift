@@ -86,8 +86,7 @@ extension Entry {
     private func key(_ spellings: [String]) throws(FormatFlaw) -> AESKey? {
         guard let value = try value(spellings) else { return nil }
         if case .string(let text) = value {
-            // Databases export a missing value like this.
-            if ["NULL", "\\N"].contains(text.uppercased()) { return nil }
+            if text.isDatabaseNull { return nil }
             if let key = try? AESKey(hex: text.asHexCell) { return key }
             if Hex.isBase64Key(text.asHexCell) {
                 throw flaw("\(spellings[0]) is in base64; convert it to 32 hex digits")

@@ -119,14 +119,6 @@ package struct Entry {
         return try number(FieldNames.counter, upTo: DNATag.lastCounter)
     }
 
-    /// Whether its service has stopped accepting the card.
-    func isDisabled() throws(FormatFlaw) -> Bool {
-        for name in names where FieldNames.enabled.contains(name) || FieldNames.disabled.contains(name) {
-            if try flag(name) == FieldNames.disabled.contains(name) { return true }
-        }
-        return false
-    }
-
     var isFromLNbits: Bool { names.contains("externalid") }
 
     /// Whether the field is a Bolt service's own, and says nothing about the card.

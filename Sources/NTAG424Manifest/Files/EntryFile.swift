@@ -1,5 +1,15 @@
 package import NTAG424IO
 
+/// What a label alone on a line stands for, which depends on what the file is read for.
+package enum LabelUse {
+    /// A card that is to be programmed.
+    case makeRows
+    /// A card on record. Such a file needs no header.
+    case nameCards
+    /// Nothing, since a row needs a UID or keys.
+    case needCards
+}
+
 /// Streams the entries of a key, list or import file, however it was saved: a JSON object, array or lines, or CSV.
 package final class EntryFile {
     /// The compiler overlooks a type that only a closure throws, and would call the import above unused without this.
@@ -27,18 +37,22 @@ package final class EntryFile {
     ///   - hint: Goes with every flaw of the file.
     ///   - columns: Other names for our fields.
     ///   - limit: The most bytes that it may hold.
-    ///   - lineField: What each line of a file without a header is. If nil, such a file must start with a UID.
+    ///   - labels: What a line with nothing but a label stands for.
     package init(
-        _ path: String, hint: String, columns: ColumnMap = .none, limit: Int = Files.sizeLimit, lineField: String? = nil
+        _ path: String, hint: String, columns: ColumnMap = .none, limit: Int = Files.sizeLimit,
+        labels: LabelUse = .makeRows
     ) throws(NTAGError) {
         (self.path, self.hint, self.columns) = (path, hint, columns)
         stream = try TextStream(path: path == "-" ? "/dev/stdin" : path, limit: limit)
         let text = try stream.next() ?? []
-        try reporting { () throws(Flaw) in try begin(text, lineField: lineField) }
+        try reporting { () throws(Flaw) in try begin(text, labels: labels) }
     }
 
     /// What has been passed over so far, and might have been meant.
     var warnings: [String] { (table?.remarks.texts ?? []) + remarks.texts }
+
+    /// In a file of names, the cells that were taken for something else than a name.
+    var passedOver: [(text: String, line: Int)] { table?.passedOver ?? [] }
 
     /// Converts every entry that is left. A file without any is refused.
     package func all<Value>(_ convert: (Entry) throws(Flaw) -> Value) throws(NTAGError) -> [Value] {
@@ -57,16 +71,16 @@ package final class EntryFile {
         return values
     }
 
-    private func begin(_ text: [UInt8], lineField: String?) throws(Flaw) {
+    private func begin(_ text: [UInt8], labels: LabelUse) throws(Flaw) {
         try FormatFlaw.checkIsText(text)
         let content = text.trimmed
         guard !content.isEmpty else { throw FormatFlaw("it is empty") }
         if content.first == UInt8(ascii: "[") {
             // A title may start with a bracket too, but in JSON an object comes next.
             let isJSON = content.dropFirst().trimmed.first == UInt8(ascii: "{")
-            table = isJSON ? nil : try? Table(text, columns: columns, lineField: lineField)
+            table = isJSON ? nil : try? Table(text, columns: columns, labels: labels)
         } else if content.first != UInt8(ascii: "{") {
-            table = try Table(text, columns: columns, lineField: lineField)
+            table = try Table(text, columns: columns, labels: labels)
         }
         if table == nil { outline = JSONOutline(text) }
     }

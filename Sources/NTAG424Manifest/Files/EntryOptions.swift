@@ -4,6 +4,8 @@ internal import NTAG424IO
 struct EntryOptions: Sendable {
     let clear: CardLayout.Options
     let sealed: [UInt8]?
+    /// Where the card has its tamper letters in the plaintext of `{enc}`. A key set has one place for all its cards.
+    private let tamperOffset: Int?
     /// The issue that they are sealed for.
     private let card: CardRecord?
 
@@ -11,12 +13,29 @@ struct EntryOptions: Sendable {
         clear = try CardLayout.Options(
             fileData: entry.bytes("filedata"), readLimit: entry.number("readlimit", upTo: DNATag.lastCounter))
         guard clear.readLimit != 0 else { throw entry.flaw("a read limit of 0 allows no tap; leave the cell empty") }
+        tamperOffset = try entry.number("tamperoffset", upTo: TagFile.ndef.size)
         sealed = try entry.bytes("sealedoptions")
         let generation: UInt32 = sealed == nil ? 0 : try entry.number("generation") ?? 0
         card = uid.map { CardRecord(uid: $0, state: .active, generation: generation) }
     }
 
     var isEmpty: Bool { sealed == nil && clear == CardLayout.Options() }
+
+    /// Refuses a card whose opened seal would go unnoticed.
+    ///
+    /// - Parameters:
+    ///   - honoured: Where this profile would look for the card's tamper letters.
+    ///   - place: That of the card in its file.
+    func checkTamperOffset(is honoured: Int?, at place: String) throws(NTAGError) {
+        guard let tamperOffset, tamperOffset != honoured else { return }
+        throw NTAGError(
+            .badFile,
+            "\(place) has its tamper letters at byte \(tamperOffset) of {enc}, and "
+                + (honoured.map { "this profile reads them at byte \($0)" } ?? "nothing here would read them")
+                + ", so an opened seal would pass",
+            hint: "nothing was changed; use a profile or a key set "
+                + "\(command: "that was made with --tamper-offset", library: "whose tamper offset is") \(tamperOffset)")
+    }
 
     /// Nil if only the sealed ones hold the file data, and they do not open.
     ///

@@ -32,7 +32,8 @@ enum FieldNames {
         "link", "uidprivacy", "action", "filedata", "readlimit", "sealedoptions", "keyset", "protocolname",
         "protocolversion", "version", "metaslot", "fileslot",
         "format", "state", "generation", "counter", "keyid", "keyversion", "issues", "counters", "retiredkeysets",
-        "formerkeys", "issuedat", "lasttapat", "taps", "replays", "events", "activatesontap",
+        "formerkeys", "issuedat", "lasttapat", "taps", "replays", "events", "activatesontap", "openedat",
+        "tamperoffset",
     ])
     static let all: Set<String> = list.union(counter + enabled + disabled + ["externalid", "id"])
     /// What LNbits keeps of a card for itself.

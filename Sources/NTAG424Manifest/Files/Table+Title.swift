@@ -6,15 +6,15 @@ extension Table {
     private static let sampleSize: Int = 200
 
     /// Goes back to the top if every line there is a row with a UID, and refuses any other line that may be a card.
-    ///
-    /// - Parameter mayBeLabels: Whether the file could be a label on each line, one of which looks like a header.
-    mutating func readLines(above header: CSV.Header, in text: [UInt8], mayBeLabels: Bool) throws(FormatFlaw) {
+    mutating func readLines(above header: CSV.Header, in text: [UInt8]) throws(FormatFlaw) {
         let top = CSV.Rows(text[...], separator: header.separator, lengthLimit: Self.rowLimit)
         var (reader, headerLine, lastEmptyLine) = (top, header.rows.line, 0)
         var (lines, comments): ([(number: Int, cells: [String])], [Int]) = ([], [])
+        var linesAbove: [(number: Int, cells: [String])] = []
         while let row = try reader.next(), reader.line < headerLine {
             let cells = row.map { String(utf8: $0).trimmedOfSpace }
             if cells.allSatisfy(\.isEmpty) { lastEmptyLine = reader.line }
+            linesAbove.append((reader.line, cells))
             switch Aside(cells) {
             case nil: lines.append((reader.line, cells))
             case .comment where showsCard([String(cells[0].drop { $0 == "#" }).trimmedOfSpace] + cells.dropFirst()):
@@ -31,6 +31,7 @@ extension Table {
             rows = top
             return
         }
+        for (number, cells) in linesAbove { passOver(cells, in: number) }
         for line in comments { remarks.note("it is taken for a comment, and not for a card", at: "line \(line)") }
         guard !lines.isEmpty else { return }
 
@@ -40,7 +41,8 @@ extension Table {
         )
         for (number, cells) in lines {
             let isLikeRow = cells.filled >= fewest
-            let mayBeLabel = (takesLabels && isOnlyLabel(cells)) || (mayBeLabels && isLikeRow)
+            // A file of names could be a label on each line, one of which looks like a header.
+            let mayBeLabel = (takesLabels && isOnlyLabel(cells)) || (labels == .nameCards && isLikeRow)
             guard !showsCard(cells), !(mayBeLabel && isLikeRow && number > lastEmptyLine) else {
                 throw FormatFlaw(
                     "line \(number) may be a card, but stands above the header in line \(headerLine); put the header first\(showsCard(cells) ? "" : ", or an empty line below a title")"
@@ -65,12 +67,13 @@ extension Table {
     }
 
     /// Whether it has a UID or a key, or a URL where one belongs.
-    private func showsCard(_ cells: [String]) -> Bool {
+    func showsCard(_ cells: [String]) -> Bool {
         cells.contains { $0.resemblesUID || Hex.decode(spaced: $0)?.count == Block.size }
             || zip(fields, cells).contains { $0.map(Self.headerNames.contains) == true && $1.contains("://") }
     }
 
-    private func isOnlyLabel(_ cells: [String]) -> Bool {
+    /// Whether it has a label, and no UID, key, URL or link.
+    func isOnlyLabel(_ cells: [String]) -> Bool {
         let filled = zip(fields, cells).compactMap { $1.isEmpty ? nil : $0 }
         return !Self.labelNames.isDisjoint(with: filled) && Self.headerNames.isDisjoint(with: filled)
     }

@@ -13,6 +13,10 @@ struct Table {
 
     var rows: CSV.Rows
     var remarks: Remarks = Remarks()
+    /// In a file of names, the cells that were taken for a header, a title or a comment. Only the registry can tell
+    /// whether one of them is a card's label.
+    private(set) var passedOver: [(text: String, line: Int)] = []
+    let labels: LabelUse
     /// Our name for each column.
     let fields: [String?]
     let uidColumn: Int?
@@ -20,7 +24,7 @@ struct Table {
     private let hasHeader: Bool
 
     /// - Parameter text: The start of the file.
-    init(_ text: [UInt8], columns: ColumnMap, lineField: String?) throws(FormatFlaw) {
+    init(_ text: [UInt8], columns: ColumnMap, labels: LabelUse) throws(FormatFlaw) {
         let firstLines = text.prefix(4096).split(separator: 0x0A).prefix(10).map { String(utf8: $0.trimmed) }
         guard
             !firstLines.dropFirst().contains(where: {
@@ -42,9 +46,11 @@ struct Table {
         let header =
             CSV.findHeader(in: text[...], lengthLimit: Self.rowLimit, score: score)
             ?? CSV.findHeader(in: text[...], lengthLimit: Self.rowLimit, lineLimit: Self.lineLimit, score: score)
-        fields = header?.cells.map { columns.field(for: String(utf8: $0)) } ?? [lineField ?? "uid"]
+        fields = header?.cells.map { columns.field(for: String(utf8: $0)) } ?? [labels == .nameCards ? "label" : "uid"]
         uidColumn = fields.firstIndex { $0.map(FieldNames.uid.contains) == true }
-        (self.columns, hasHeader) = (columns, header != nil)
+        self.columns = columns
+        self.labels = labels
+        hasHeader = header != nil
         try columns.checkAllFound(among: header == nil ? [] : fields)
         if let header {
             rows = header.rows
@@ -52,8 +58,9 @@ struct Table {
             if let name = known.first(where: { name in known.count { $0 == name } > 1 }) {
                 throw FormatFlaw("line \(rows.line): the column \(name) occurs twice")
             }
-            try readLines(above: header, in: text, mayBeLabels: lineField != nil)
-        } else if lineField != nil {
+            try readLines(above: header, in: text)
+            passOver(header: header.cells.map { String(utf8: $0).trimmedOfSpace }, in: header.rows.line)
+        } else if labels == .nameCards {
             // No text holds this separator, so a comma stays in its label.
             rows = CSV.Rows(text[...], separator: 0, lengthLimit: Self.rowLimit)
         } else if let first = CSV.findHeader(in: text[...], lengthLimit: Self.rowLimit, score: Self.mayBeCard),
@@ -98,9 +105,7 @@ struct Table {
             if let field, let flaw = cell.cellFlaw, FieldNames.all.contains(field) {
                 throw entry.flaw("its \(field) holds \(flaw)")
             }
-            if cell.utf8.drop(while: { $0 != 0x0A }).contains(rows.separator) {
-                remarks.note("a quoted cell goes on over the next line; if that is a row, remove the quotes", at: place)
-            }
+            if cell.utf8.drop(while: { $0 != 0x0A }).contains(rows.separator) { try checkHoldsNoRow(cell, at: place) }
         }
         return entry
     }
@@ -118,19 +123,56 @@ struct Table {
         }
     }
 
-    /// Files that were joined repeat their header. Under another one, the rows below would be misread.
+    mutating func passOver(_ cells: [String], in line: Int) {
+        if labels == .nameCards { passedOver += cells.filter { !$0.isEmpty }.map { ($0, line) } }
+    }
+
+    /// A header of several cells is no name.
+    private mutating func passOver(header cells: [String], in line: Int) {
+        if cells.count(where: { !$0.isEmpty }) == 1 { passOver(cells, in: line) }
+    }
+
+    /// Two stray quotes make one cell of the rows between them.
+    private mutating func checkHoldsNoRow(_ cell: String, at place: String) throws(FormatFlaw) {
+        for line in cell.utf8.split(separator: 0x0A).dropFirst() {
+            let cells = line.split(separator: rows.separator, omittingEmptySubsequences: false)
+                .map { String(utf8: $0).trimmedOfSpace }
+            guard !showsCard(cells) else {
+                throw FormatFlaw("\(place) has a quoted cell that goes on over another card's row; remove the quotes")
+            }
+            passOver(cells, in: rows.line)
+        }
+        remarks.note("a quoted cell goes on over the next line; if that is a row, remove the quotes", at: place)
+    }
+
+    /// A line that would do as a row is never passed over on a guess. Files that were joined repeat their header, and
+    /// under another header the rows below would be misread.
     private mutating func isNoCard(_ cells: [String], at place: String) throws(FormatFlaw) -> Bool {
         let aside = Aside(cells)
-        guard aside != .filler else { return true }
+        guard aside != .filler else {
+            passOver(cells, in: rows.line)
+            return true
+        }
         let names = cells.map(columns.field)
+        let doubt = { (kind: String) in
+            FormatFlaw("\(place) may be \(kind) or a card; remove the line, or give such a label in a JSON file")
+        }
         if hasHeader, names.filter({ $0 != "" }) == fields.filter({ $0 != "" }), zip(names, fields).allSatisfy(==) {
-            if fields.count == 1 && Self.labelNames.contains(fields[0] ?? "") {
-                remarks.note("it is taken for the header again, and not for a label", at: place)
-            }
+            if labels == .makeRows && isOnlyLabel(cells) && cells.count == 1 { throw doubt("the header again") }
+            passOver(header: cells, in: rows.line)
             return true
         }
         if let aside {
-            remarks.note("it is taken for \(aside == .total ? "a total" : "a comment"), and not for a card", at: place)
+            let kind = aside == .total ? "a total" : "a comment"
+            // The words of a total or a comment may be a label, if they stand in its column.
+            let label = zip(fields, cells).first { field, cell in !cell.isEmpty && Self.labelNames.contains(field ?? "")
+            }
+            let isLabelledCard = showsCard(cells) && label != nil && (aside == .total || label?.1 == cells.first)
+            let isLoneLabel = aside == .total && labels != .needCards && isOnlyLabel(cells)
+            if isLoneLabel && labels == .nameCards { return false }
+            guard !isLabelledCard && !isLoneLabel else { throw doubt(kind) }
+            remarks.note("it is taken for \(kind), and not for a card", at: place)
+            passOver(cells, in: rows.line)
             return true
         }
         let known = names.compactMap { $0 }.filter { Self.headerNames.contains($0) || Self.labelNames.contains($0) }

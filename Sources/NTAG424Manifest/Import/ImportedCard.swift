@@ -18,6 +18,7 @@ struct ImportedCard {
     let keyVersion: UInt8?
     let keyset: String?
     let issuedAt: Int64?
+    let openedAt: Int64?
     let usage: TapUsage
     let options: EntryOptions
     /// These are present only in our JSON export.
@@ -61,6 +62,7 @@ struct ImportedCard {
         }
         sealedFormerKeys = try entry.bytes("formerkeys")
         issuedAt = try entry.time("issuedat")
+        openedAt = try entry.time("openedat")
         usage = try TapUsage(
             taps: entry.number("taps", upTo: TapUsage.countLimit) ?? 0,
             replays: entry.number("replays", upTo: TapUsage.countLimit) ?? 0, lastTapAt: entry.time("lasttapat"))
@@ -75,10 +77,7 @@ struct ImportedCard {
         guard template.map({ (try? URLTemplate($0)) != nil }) ?? true else {
             throw entry.flaw("its external_id is none that fits a URL")
         }
-        let stated = try entry.text("state")?.lowercased()
-        guard let state = CardState(rawValue: stated ?? (wanted ?? .active).rawValue) else {
-            throw entry.flaw("its state is none that a card can have")
-        }
+        let state = try entry.state() ?? wanted ?? .active
         guard state == wanted ?? state else {
             throw entry.flaw("its state is not \(command: "that of --state", library: "the one given")")
         }

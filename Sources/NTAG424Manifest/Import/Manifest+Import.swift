@@ -41,11 +41,13 @@ extension Manifest {
             path,
             hint:
                 "nothing was imported; it takes LNbits' card list, Bolt JSON, `cards export` and sheets of UIDs or keys",
-            columns: columns, limit: Self.fileLimit)
+            columns: columns, limit: Self.fileLimit, labels: .needCards)
+        var stateColumns = StateColumns()
         var (warnings, seen): (ImportWarnings, Set<UID>) = (ImportWarnings(self), [])
         func nextPage() throws(NTAGError) -> [ImportedCard] {
             try file.next(Self.pageSize) { (entry) throws(FormatFlaw) in
                 warnings.note(columnsOf: entry)
+                try stateColumns.checkNoneIsUnknown(in: entry)
                 let card = try ImportedCard(
                     entry, fallback: uid, state: requestedState, hasKeyset: requestedKeyset != nil,
                     keyOptions: keyOptions)
@@ -71,10 +73,7 @@ extension Manifest {
             if let current = issuedKeys?.current.name, !hasCurrentSet { spared = retiring.remove(current) }
             try importer.retire(keysets: retiring)
         }
-        // The import is committed, so a registry that fails now must not make it look undone.
-        let trialWarning = try? registry.trialLimitWarning(TapChecker.serverTrialLimit)
         return file.warnings + warnings.texts(retired: wasRetired, retiring: retiring, spared: spared)
-            + (trialWarning.map { [$0] } ?? [])
     }
 
     private func add(_ cards: [ImportedCard], with importer: Registry.Importer) throws(NTAGError) -> [ImportWarnings
@@ -83,8 +82,12 @@ extension Manifest {
         var issues: [(before: [StoredIssue], after: [StoredIssue])] = []
         let results = try importer.add(cards.map(\.uid)) { (index, history) throws(NTAGError) in
             let placement = try place(cards[index], in: history)
-            issues.append((history.issues, history.issues.overlaid(with: placement.added)))
-            return try change(for: cards[index], placement, over: history.record)
+            let merged = history.issues.overlaid(with: placement.added)
+            issues.append((history.issues, merged))
+            let change = try change(for: cards[index], placement, over: history.record)
+            try cards[index].options.checkTamperOffset(
+                is: tamperOffset(of: change.card.record, issues: merged), at: cards[index].place)
+            return change
         }
         return zip(cards, zip(results, issues)).map { ImportWarnings.Row(card: $0, result: $1.0, issues: $1.1) }
     }
@@ -110,6 +113,7 @@ extension Manifest {
                 uid: card.uid, state: card.state, generation: placement.generation, label: label,
                 keyVersion: card.keyVersion, keyID: placement.keyID, keyset: placement.keyset))
         (full.record.issuedAt, full.record.usage) = (card.issuedAt, card.usage)
+        full.record.openedAt = card.openedAt
         full.record.activatesOnTap = card.activatesOnTap
         (full.issues, full.events, full.sealedFormerKeys) = (placement.added, card.events, card.sealedFormerKeys)
         full.sealedOptions = try sealedOptions(of: card, for: full.record)

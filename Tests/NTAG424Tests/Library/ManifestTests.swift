@@ -178,8 +178,8 @@ extension Bench {
 
     @Test(arguments: ["", "Link\n", "URL,https://a.co\n"])
     func columnsThatMeanNothingAreNamed(title: String) throws {
-        let text = title + "uid,generation,counter,Status,note,note\n04A39493CC8680,0,5,revoked,a|url|b|c|d|e|f|g,x"
-        #expect(try Bench().importWarnings(text) == ["these columns are ignored: note, status"])
+        let text = title + "uid,generation,counter,Colour,note,note\n04A39493CC8680,0,5,revoked,a|url|b|c|d|e|f|g,x"
+        #expect(try Bench().importWarnings(text) == ["these columns are ignored: colour, note"])
     }
 
     @Test(arguments: [Manifest.Format.json, .csv])

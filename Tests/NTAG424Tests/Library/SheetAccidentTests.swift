@@ -25,13 +25,11 @@ import Testing
     }
 
     @Test(arguments: [
-        ("label\nAnn\nBob\nTotal: 2\n", "line 4: it is taken for a total"),
-        ("name\nAnn\nName\nBob\n", "line 3: it is taken for the header"),
         ("url,label\nhttps://a.co,Ann\nhttps://b.co,Bob\nTotal: 2,\n", "line 4: it is taken for a total"),
         ("label,url\nAnn,https://a.co\nBob,https://b.co\nTotal,2\n", "line 4: it is taken for a total"),
-        (" label \n-------\n Ann\n Bob\n(2 rows)\n", "line 5: it is taken for a total"),
-        ("label\nAnn\nBob\nTotal number of guests: 2\n", "line 4: it is taken for a total"),
-        ("label\nAnn\nBob\n2 cards in total\n", "line 4: it is taken for a total"),
+        (" uid | label \n-----+----\n \(a) | Ann\n \(b) | Bob\n(2 rows)\n", "line 5: it is taken for a total"),
+        ("uid,label\n\(a),Ann\n\(b),Bob\nTotal number of guests: 2\n", "line 4: it is taken for a total"),
+        ("uid,label\n\(a),Ann\n\(b),Bob\n2 cards in total\n", "line 4: it is taken for a total"),
         ("label\nAnn\n# second batch\nBob\n", "line 3: it is taken for a comment"),
         ("# 04AA0000000001,Old\nuid,label\n\(a),Ann\n\(b),Bob\n", "line 1: it is taken for a comment"),
         ("Zoe\n\nlabel\nAnn\nBob\n", "line 1: it stands above the header"),
@@ -59,6 +57,12 @@ import Testing
         ),
         ("url,label\nhttps://a.co/a,Lobby\nhttps://a.co/b,\"\nhttps://a.co/c,\"\n", "line 3 has a lone quote"),
         ("label,x\nLobby,a\n\",b\n\"Doe, Jane\",c\n", "line 3 has a lone quote"),
+        ("label\nAnn\nTotal 001\nBob\n", "line 3 may be a total or a card"),
+        ("uid,label\n\(a),Ann\n,Sum\n", "line 3 may be a total or a card"),
+        ("label\nAnn\nBob\n2 cards in total\n", "line 4 may be a total or a card"),
+        ("name\nAnn\nName\nBob\n", "line 3 may be the header again or a card"),
+        ("label,url\nAnn,https://a.co\n# 1 fan,https://b.co\n", "line 3 may be a comment or a card"),
+        ("uid,x\n\(a),\"big\n\(b),5\"\n", "over another card's row"),
         ("label,x,y\nA,a,a\nB,\",\"\n", "line 3 has a lone quote"), ("label\nLobby\n\"\n", "quote"),
         ("label\nLobby\n\"\"\"\"\n", "ditto"), ("label\nLobby\n''\n", "ditto"), ("label\nLobby\n〃\n", "ditto"),
         ("label,url\nA,https://a.co\nB,”\n", "ditto"), ("label\nAnn\n#N/A\n", "#N/A"),
@@ -100,8 +104,8 @@ import Testing
     @Test func namesToRevokeFollowTheSameRules() async throws {
         let read = { (text: String) in try CardNames.read(path: scratch.write("names", text), columns: .none) }
         let input = try read("# lost on Monday\n\(Self.a)\nDoe, Jane\nTotal: 2\n")
-        #expect(input.names == [Self.a, "Doe, Jane"])
-        #expect(input.warnings.count == 2)
+        #expect(input.names == [Self.a, "Doe, Jane", "Total: 2"])
+        #expect(input.warnings.count == 1)
         for text in ["ID,label\n\(Self.a),Ann\n", "Ann\n\"\nBob\n\"\n", "Ann\nuid\n\(Self.a)\n"] {
             await expectError(.badFile) { try read(text) }
         }
