@@ -31,6 +31,7 @@ extension Command {
                 let names = arguments.operands + (input?.names ?? [])
                 guard !names.isEmpty else { throw arguments.misuse("give a CARD or --input") }
                 let registry = try arguments.existingRegistry()
+                try input?.checkNoCardIsPassedOver(in: registry)
                 let uids = try registry.resolve(names)
                 let cards: [CardRecord]
                 if let lnbits {

@@ -64,6 +64,7 @@ package final class ListOrders: OrderSource {
                     + "that another reader shows as its next goes only to a card on that reader")
         }
         let (row, source) = rows[index]
+        try row.options.checkTamperOffset(is: issuedKeys.current.tamperOffset, at: row.place)
         guard let options = row.options.opened(with: issuedKeys, for: row.order.template) else {
             throw NTAGError(
                 .badFile, "\(row.place) has its file data sealed under another master key",
