@@ -35,7 +35,9 @@ enum OpenAPI {
                 "description": "For a client that prefers HTML, if the server redirects",
                 "headers": headers(["Location": "The product's page, with the verdict as a JWT in `tap`"]),
             ]),
-            "403": page("Refused, or a prefetch", Schema.status("refused")),
+            "403": page(
+                "Refused, or a prefetch; or `tampered`: genuine and now spent, but its seal has been opened",
+                Schema.status("refused", "tampered")),
             "409": page("Genuine, but spent before", Schema.status("replayed")),
             "503": page("The registry is out of reach", Schema.reference("Error")),
         ]),
@@ -60,7 +62,7 @@ enum OpenAPI {
                     "NTAG424-Label": "Percent-encoded; empty if the card has none",
                 ]),
             ]),
-            "403": response("Refused, replayed or a prefetch", Schema.reference("Denial")),
+            "403": response("Refused, replayed, tampered or a prefetch", Schema.reference("Denial")),
             "404": failure("The server was not started for forward authentication"),
             "503": response("The registry is out of reach", Schema.reference("Denial")),
         ]),
@@ -163,7 +165,7 @@ private enum Schema {
             "counter": orNull(count),
             "label": orNull(text), "keyset": text, "issued_at": orNull(time), "last_tap_at": orNull(time),
             "taps": count,
-            "replays": count,
+            "replays": count, "opened_at": orNull(time),
         ]),
         "Reason": JSON([
             "type": "object", "additionalProperties": false,
@@ -175,7 +177,7 @@ private enum Schema {
 
     static func reference(_ name: String) -> JSON { JSON(["$ref": "#/components/schemas/\(name)"]) }
 
-    static func status(_ value: String) -> JSON { object(["status": choice([value])]) }
+    static func status(_ values: String...) -> JSON { object(["status": choice(values)]) }
 
     private static func choice(_ values: [String]) -> JSON { JSON(["type": "string", "enum": values]) }
 

@@ -44,11 +44,12 @@ package struct Redirect: Sendable {
             "status": TapAnswer(verdict.status).rawValue, "iat": now, "exp": now + Self.lifetime,
             "jti": SystemCrypto.randomBytes(16).hex,
         ]).members
-        if verdict.status == .valid {
+        if verdict.status.isFresh {
             claims +=
                 JSON([
                     "uid": verdict.uid.orNull, "counter": verdict.counter.orNull, "keyset": verdict.keyset.orNull,
                     "label": verdict.label.map { String($0.unicodeScalars.prefix(Self.labelLimit)) }.orNull,
+                    "tamper": verdict.tap?.tamper,
                 ]).members
         }
         let signed = [JSON(["alg": "HS256", "typ": "JWT"]), .object(claims)].map { Self.base64URL(Array($0.text.utf8)) }

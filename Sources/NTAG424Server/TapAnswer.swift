@@ -4,6 +4,7 @@ internal import NTAG424IO
 /// What whoever tapped gets to know: no UID, and no cause that would help a forger.
 enum TapAnswer: String, CaseIterable {
     case valid
+    case tampered
     case replayed
     case refused
     case unavailable
@@ -12,6 +13,7 @@ enum TapAnswer: String, CaseIterable {
         self =
             switch status {
             case .valid: .valid
+            case .tampered: .tampered
             case .replayed: .replayed
             case nil: .unavailable
             default: .refused
@@ -24,6 +26,7 @@ enum TapAnswer: String, CaseIterable {
     var denial: Reply {
         let reason =
             switch self {
+            case .tampered: "This tag is genuine, and its seal has been opened."
             case .replayed: "This tap was used before. Tap again."
             case .unavailable: "Taps cannot be checked right now. Tap again in a moment."
             case .valid, .refused: "This tap could not be verified."
@@ -50,6 +53,10 @@ enum TapAnswer: String, CaseIterable {
             switch self {
             case .valid:
                 ("Verified", "This tag or card is genuine, and the tap is new.", "#15803d", "M7 12.5l3.5 3.5L17 9")
+            case .tampered:
+                (
+                    "Seal opened", "This tag is genuine, and its seal has been opened.", "#b91c1c", "M12 7v6m0 3.5v.1"
+                )
             case .replayed:
                 (
                     "Tap already used", "This link was opened before. Tap the tag or card again for a new one.",
@@ -92,7 +99,7 @@ enum TapAnswer: String, CaseIterable {
         switch self {
         case .valid: 200
         case .replayed: 409
-        case .refused: 403
+        case .tampered, .refused: 403
         case .unavailable: 503
         }
     }

@@ -58,7 +58,7 @@ final class VerdictLog: Sendable {
                 return JSON([
                     "time": stamp.text, "route": route, "status": verdict.status.rawValue, "uid": verdict.uid,
                     "counter": verdict.counter, "keyset": verdict.keyset, "label": verdict.label,
-                    "reason": verdict.reason,
+                    "tamper": verdict.tap?.tamper, "reason": verdict.reason,
                 ]).text + "\n"
             }
             do { try write(Array(lines.joined().utf8)) } catch { drop(lines.count, cause: "\(error)") }

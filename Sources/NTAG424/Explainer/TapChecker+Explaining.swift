@@ -9,7 +9,10 @@ extension TapChecker {
         let genuine = try? outcome?.get()
         let (nearest, keys) = explainUnderNearestSet(url, explainers, genuine: genuine)
         var explanation = nearest
-        guard registry != nil, let outcome else { return explanation }
+        guard registry != nil, let outcome else {
+            if genuine?.showsOpenedSeal == true { explanation.failAtSeal() }
+            return explanation
+        }
         guard let tap = genuine else {
             guard case .failure(let rejection) = outcome else { return explanation }
             if explanation.tap != nil {
@@ -30,9 +33,10 @@ extension TapChecker {
         }
         guard let verdict = try preview(group).first else { return explanation }
         (explanation.status, explanation.keyset) = (verdict.status, verdict.keyset)
+        let refusal = verdict.status.isFresh ? nil : verdict.reason
         explanation.stages.append(
-            TapExplainer.Stage(
-                name: "registry", passed: verdict.reason == nil, detail: verdict.reason ?? "the counter is fresh"))
+            TapExplainer.Stage(name: "registry", passed: refusal == nil, detail: refusal ?? "the counter is fresh"))
+        if verdict.status == .tampered { explanation.failAtSeal() }
         return explanation
     }
 
@@ -42,7 +46,7 @@ extension TapChecker {
     ) {
         let sets = zip(explainers, keysets.members).filter { genuine == nil || genuine?.keyset == $1.verifier.keyset }
         let explanations = sets.map { explainer, member in
-            var explanation = explainer.explain(url) { uid in
+            var explanation = explainer.explainUpToMAC(url) { uid in
                 uid.flatMap { try? registry?.card($0)?.generation } ?? member.generation
             }
             explanation.keyset = member.verifier.keyset

@@ -5,7 +5,7 @@
 public struct TapExplainer {
     /// One step of verifying.
     public struct Stage: Sendable {
-        /// `url`, `picc_data`, `mac` or `registry`.
+        /// `url`, `picc_data`, `mac`, `registry` or `seal`.
         public let name: String
         /// Whether it passed.
         public let passed: Bool
@@ -43,22 +43,36 @@ public struct TapExplainer {
         package var keyset: String?
         /// The template under which the search has found the MAC to hold, and the tap as read with it.
         package var reading: (template: URLTemplate, tap: VerifiedTap)?
+
+        /// Adds the last stage, which only a tap that would be `tampered` fails.
+        mutating func failAtSeal() {
+            status = .tampered
+            stages.append(Stage(name: "seal", passed: false, detail: Remarks.openedSeal))
+        }
     }
 
     private let template: URLTemplate?
     let keys: Keyring
     private let cipher: CipherMode
+    private let tamperOffset: Int?
 
     /// Takes what a ``TapVerifier`` would.
-    public init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes) {
+    public init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes, tamperOffset: Int? = nil) {
         self.template = template
         self.keys = keys
         self.cipher = cipher
+        self.tamperOffset = tamperOffset
     }
 
     /// - Parameter generation: The key generation that verifying would use for a card.
     public func explain(_ url: String, generation: (UID?) -> UInt32 = { _ in 0 }) -> Explanation {
-        let verifier = TapVerifier(template: template, keys: keys, cipher: cipher)
+        var explanation = explainUpToMAC(url, generation: generation)
+        if explanation.tap?.showsOpenedSeal == true { explanation.failAtSeal() }
+        return explanation
+    }
+
+    func explainUpToMAC(_ url: String, generation: (UID?) -> UInt32) -> Explanation {
+        let verifier = TapVerifier(template: template, keys: keys, cipher: cipher, tamperOffset: tamperOffset)
         var explanation = Explanation()
         var (stage, expected): (String, UInt32) = ("url", generation(nil))
         Array(url.utf8).withUnsafeBytes { url in

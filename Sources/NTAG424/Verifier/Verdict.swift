@@ -54,7 +54,7 @@ public struct Verdict: Sendable {
         case .unknownCard:
             "the card is not in the registry; if the registry was lost, restore its backup, and else import the card"
         case .inactive: "the card is revoked, wiped or half programmed"
-        case .tampered: "the card is genuine, and its seal has been opened"
+        case .tampered: Remarks.openedSeal
         default: "the tap lacks a UID or a counter, so it would pass for ever"
         }
     }
@@ -105,6 +105,7 @@ package struct Verdicts {
 
 /// The texts of a verdict. Behind one reference, which many verdicts share, they leave verdicts cheap to copy.
 final class Remarks: Sendable {
+    static let openedSeal: String = "the card is genuine, and its seal has been opened"
     static let retirement: String =
         "the card's key set is retired; \(command: "`ntag424 program --reissue`", library: "reissuing") moves the card to the current one"
 

@@ -7,6 +7,7 @@ struct CardTable {
     /// Nil with one key set, whose name would say nothing.
     private let keysetWidth: Int?
     private var counts: [CardState: Int] = [:]
+    private var openedCount: Int = 0
     private var usage: (taps: Int64, replays: Int64) = (0, 0)
 
     init(console: Console, registry: Registry) throws(NTAGError) {
@@ -23,6 +24,7 @@ struct CardTable {
             ? [row(["UID", "STATE", "GENERATION", "COUNTER", "TAPS", "LAST TAP", "KEYSET", "LABEL"])] : []
         for card in cards {
             counts[card.state, default: 0] += 1
+            if card.openedAt != nil { openedCount += 1 }
             usage = (usage.taps &+ card.usage.taps, usage.replays &+ card.usage.replays)
         }
         try console.write(console.isJSON ? cards.map(\.json.text) : header + cards.map(row))
@@ -35,6 +37,7 @@ struct CardTable {
         try console.write([
             "\(counts.values.reduce(0, +).counted("card")): \(states.joined(separator: ", ")); "
                 + "\(usage.taps.counted("tap")), \(usage.replays.counted("replay"))"
+                + (openedCount == 0 ? "" : "; \(openedCount.counted("seal")) opened")
         ])
     }
 
@@ -42,7 +45,7 @@ struct CardTable {
         row([
             card.uid.description, card.state.rawValue, String(card.generation), card.counter.map { String($0) } ?? "-",
             String(card.usage.taps), card.usage.lastTapAt?.asTime ?? "-", card.keyset, card.label?.printable ?? "-",
-        ])
+        ]) + (card.openedAt.map { "  (seal opened \($0.asTime))" } ?? "")
     }
 
     private func row(_ cells: [String]) -> String {
@@ -59,7 +62,11 @@ extension Console {
                 ("UID", card.uid.description), ("State", card.state.rawValue), ("Generation", String(card.generation)),
                 ("Key set", card.keyset), ("Counter", card.counter.map { String($0) }), ("Label", card.label),
                 ("Issued", card.issuedAt?.asTime), ("Last tap", card.usage.lastTapAt?.asTime),
-                ("Taps", "\(card.usage.taps) valid, \(card.usage.replays) replayed"),
+                (
+                    "Taps",
+                    "\(card.usage.taps) \(card.openedAt == nil ? "valid" : "fresh"), \(card.usage.replays) replayed"
+                ),
+                ("Opened", card.openedAt?.asTime),
             ]))
     }
 

@@ -160,7 +160,8 @@ extension Conformance {
                 == "revoked")
         #expect(try server.ask("GET", taps[1]).status == 403)
         #expect(try server.ask("POST", "\(path)/restore", bearer).json.field("state") == "active")
-        #expect(try server.ask("GET", taps[1]).status == 200)
+        #expect(try server.ask("GET", taps[1]).status == 409)
+        #expect(try server.ask("GET", taps[2]).status == 200)
         #expect(
             try await server.ask("GET", path, bearer).json
                 == user.json("cards", "show", uid, "--db", user.scratch["db"]).lines[0])

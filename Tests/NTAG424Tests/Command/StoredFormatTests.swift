@@ -23,7 +23,8 @@ import Testing
         if registry == "schema-2.sqlite" {
             #expect(try await user.run("verify", "--input", old("logged.txt")).err.contains("4 checked: 4 replayed"))
         } else {
-            let added = #","keyset":"default","issued_at":null,"last_tap_at":null,"taps":0,"replays":0}"#
+            let added =
+                #","keyset":"default","issued_at":null,"last_tap_at":null,"taps":0,"replays":0,"opened_at":null}"#
             let rows = try user.scratch.text("old/cards.jsonl").replacing("}\n", with: added + "\n")
             #expect(try await user.json("cards", "list").out == rows)
         }

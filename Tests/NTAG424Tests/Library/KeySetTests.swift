@@ -50,7 +50,9 @@ extension Conformance {
         try copy.importing(home.export(.json))
         #expect(try copy.status(urls[0]) == .inactive)
         try home.registry.setRetired(false, keyset: "default")
-        #expect(try checker.check(urls).map(\.status) == [.valid, .replayed, .valid])
+        #expect(try checker.check(urls).map(\.status) == [.replayed, .replayed, .replayed])
+        let fresh = [try await derived.tap(), try Bench.taps(cards: 1, each: 2)[1]]
+        #expect(try checker.check(fresh).map(\.status) == [.valid, .valid])
     }
 
     func storedKeysMoveToTheCurrentSeal() async throws {

@@ -139,6 +139,12 @@ struct Conformance {
         #expect(try user.scratch.text("out") == whole.out)
     }
 
+    private func journal(from input: Descriptor, into output: VerdictFile, sealer: Sealer) throws -> JobJournal {
+        let job = try JobIdentity(name: "j", input: input, choices: [], output: output, format: .json)
+        return try JobJournal(resuming: job, output: output, registry: bench.registry, sealer: sealer)
+            ?? JobJournal(starting: job, header: [], output: output, registry: bench.registry, sealer: sealer)
+    }
+
     private func job(_ file: Descriptor, _ output: Descriptor, journal: JobJournal) throws -> VerificationJob {
         let input = try TapInput(
             file, options: InputOptions(), batchSize: VerificationJob.firstBatchSize(hasRegistry: true),
@@ -149,13 +155,10 @@ struct Conformance {
 
     /// Takes the job up to its last commit, and cuts what it then wrote.
     private func dieInTheLastWrite(input path: String) throws {
-        let (input, output) = try (
-            Descriptor(path: path, flags: O_RDONLY), Descriptor(path: user.scratch["out"], flags: O_RDWR)
-        )
-        let journal = try JobJournal(
-            name: "j", input: input, output: output, outputPath: "out", spelling: VerdictText(.json),
-            registry: bench.registry,
-            sealer: bench.profile.verifierSealer)
+        let input = try Descriptor(path: path, flags: O_RDONLY)
+        let file = try VerdictFile(path: user.scratch["out"])
+        let output = file.descriptor
+        let journal = try journal(from: input, into: file, sealer: bench.profile.verifierSealer)
         guard !journal.isFinished else { return }
         var enrolling = bench.profile
         (enrolling.template, enrolling.enrolls) = (nil, true)
@@ -171,21 +174,14 @@ struct Conformance {
         let tag = SoftwareTag()
         try await bench.program(Wire(tag)) { $0.options.fileData = bytes("5EC2E7") }
         let input = try Descriptor(path: user.scratch.write("in", await tag.tap()), flags: O_RDONLY)
-        let output = try Descriptor(path: user.scratch.write("out", ""), flags: O_RDWR)
-        let journal = { (keys: Keyring) in
-            try JobJournal(
-                name: "j", input: input, output: output, outputPath: "out", spelling: VerdictText(.json),
-                registry: bench.registry,
-                sealer: Sealer(keys))
-        }
-        _ = try job(
-            input, output, journal: journal(bench.profile.keys)
-        )
-        .run(
-            makeChecker: { [profile = bench.profile, store, address] in
-                profile.checker(registry: try store.open(address))
-            },
-            progress: { _ in })
+        let output = try VerdictFile(path: user.scratch.write("out", ""))
+        let journal = { (keys: Keyring) in try self.journal(from: input, into: output, sealer: Sealer(keys)) }
+        _ = try job(input, output.descriptor, journal: journal(bench.profile.keys))
+            .run(
+                makeChecker: { [profile = bench.profile, store, address] in
+                    profile.checker(registry: try store.open(address))
+                },
+                progress: { _ in })
         let kept = try #require(try bench.registry.checkpoint(ofJob: "j")).verdicts
         #expect(!kept.isEmpty)
         #expect(!kept.contains(Array("5EC2E7".utf8)))
@@ -201,6 +197,7 @@ struct Conformance {
         case events, binding, earlierIssue, lookup, trials, loneCard, replacedKeys, keylessImport, rowGivenBack
         case otherID, oddIDs, keySets, retirement, resealing, verifier, keySetName
         case tapCounts, labels, bulkRevoking, numbers, copy, merging, backup
+        case openedSeal, sealThroughFiles, refusedTaps, nightlyJob, deadJob
         case largeGroup, firstTap, strayCounters, tapsBesideImport, overtakenImport, largeImport
         #if Server
         case idempotency
@@ -237,6 +234,11 @@ struct Conformance {
         case .numbers: try await eachReaderAndEachLiftedCardKeepsItsNumber()
         case .copy: try await aCopyHasEveryRow()
         case .merging: try await mergingRevivesNothingAndUndoesNoLaterChange()
+        case .openedSeal: try await aCardOnceOpenedStaysTampered()
+        case .sealThroughFiles: try await aSealSurvivesEveryExportAndImport()
+        case .refusedTaps: try await aTapRefusedAsInactiveNeverPasses()
+        case .nightlyJob: try await noNightLosesItsVerdicts()
+        case .deadJob: try await aDeadJobsVerdictsReachTheOutputAfterItsInputIsGone()
         case .largeGroup: try aLargeGroupSeesWhatChangedAfterItsLookup()
         case .firstTap: try theTapThatEnrolledACardStaysSpentUnderItsOwnKey()
         case .strayCounters: try anImportKeepsTheCountersOfACardThatIsNotOnRecord()

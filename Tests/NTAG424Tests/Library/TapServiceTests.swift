@@ -144,7 +144,7 @@ import Testing
         #expect(try await service.revoke(uid).state == .revoked)
         #expect(try await service.check(taps[1]).status == .inactive)
         #expect(try await service.restore(uid).state == .active)
-        #expect(try await service.check(Array(taps[1...])).map(\.previousCounter) == [1, 2])
+        #expect(try await service.check(Array(taps[1...])).map(\.status) == [.replayed, .valid])
     }
 
     @Test func aProfileVerifiesAReissuedCardInItsSavedRegistry() async throws {
