@@ -15,6 +15,7 @@ extension Registry {
             let (card, uid) = (imported.card, imported.card.record.uid)
             let previous = known[uid]
             var result = Self.merge(imported, over: previous)
+            // A seal cannot be closed again, so it is opened if either record says so, whatever their generations.
             result.record.openedAt = previous?.record.openedAt ?? card.record.openedAt
             results.append(result)
             counters += card.counters(addedTo: previous).map { CounterRow(CounterID(uid: uid, keyID: $0), $1) }

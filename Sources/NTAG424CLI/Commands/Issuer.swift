@@ -69,7 +69,6 @@ extension Command {
         let keys = try profile.issuedKeys(registry: registry)
         try keys.skipGenerationsOfUnknownCards()
         let checker = profile.checker(registry: registry)
-        checker.trialLimit = TapChecker.serverTrialLimit
         let issuer = try Issuer(
             keys: keys, checker: checker, pattern: pattern, cardLimit: cardLimit)
         issuer.report = { [console = arguments.console] action, result in
