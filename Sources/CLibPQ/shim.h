@@ -4,3 +4,7 @@
 #else
 #include <libpq-fe.h>
 #endif
+
+#ifndef LIBPQ_HAS_PIPELINING
+#error "the trait Postgres needs libpq 14 or later"
+#endif

@@ -5,6 +5,8 @@ internal import NTAG424IO
 
 /// One connection through libpq, with values in binary. It connects again after a failure, but never inside a transaction.
 /// No wait is without a limit.
+///
+/// Nothing that it sets or makes outlasts a transaction, since a pooler may then give the server's session to another client.
 final class PostgresConnection {
     struct Row: SQLRow {
         fileprivate let result: OpaquePointer
@@ -30,30 +32,31 @@ final class PostgresConnection {
         }
     }
 
+    /// Why the server did not run a statement.
+    private struct Refusal {
+        let message: String
+        /// Its SQLSTATE.
+        let state: String?
+        let statement: String
+    }
+
     private static let plans: [String] = ["seqscan", "bitmapscan", "hashjoin", "mergejoin"]
 
-    private let address: String
+    private let address: PostgresAddress
     /// In milliseconds.
     private let patience: Int32
-    private let hasSeveralHosts: Bool
+    /// A statement that makes our settings, until its transaction ends.
+    private let settings: String
     private var connection: OpaquePointer?
     private var isInTransaction: Bool = false
-    private var wasOvertaken: Bool = false
+    private var refusal: Refusal?
 
     init(address: String, patience: Duration = .seconds(60)) throws(NTAGError) {
-        // libpq's complaint about a bad address would repeat it, password and all.
-        guard let options = PQconninfoParse(address, nil) else {
-            throw NTAGError(
-                .usage, "the PostgreSQL address cannot be parsed",
-                hint: "write it as postgres://USER@HOST:PORT/DATABASE, and percent-encode a password")
-        }
-        defer { PQconninfoFree(options) }
-        var option = options
-        while let keyword = option.pointee.keyword, String(cString: keyword) != "host" { option += 1 }
-        hasSeveralHosts = option.pointee.val.map { String(cString: $0).contains(",") } ?? false
-        self.address = address
+        self.address = try PostgresAddress(address)
         // To PostgreSQL, 0 means for ever.
         self.patience = Int32(max(1, min(patience, .seconds(86_400)) / .milliseconds(1)))
+        // Without a limit on locks, a read that we had given up on would keep its process on the server.
+        settings = "\(Self.planning(forWholeTables: false)), set_config('lock_timeout', '\(self.patience)', true)"
         try connect()
     }
 
@@ -79,20 +82,20 @@ final class PostgresConnection {
     func transaction<Result>(locks: [Int], _ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
         // A stricter setting than "on" is left as it is.
         let opening = """
-            BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; SET LOCAL lock_timeout = \(patience);
-            SET LOCAL idle_in_transaction_session_timeout = '60s';
-            SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local');
-            \(Self.taking(locks))
+            BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; SET LOCAL idle_in_transaction_session_timeout = '60s';
+            SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local')
             """
-        return try transaction(opening: opening, body)
+        return try transaction(opening: opening, locks: locks, body)
     }
 
     /// Most statements look rows up by key, thousands at once. Tables that fill quickly have no statistics, so the planner
     /// would read them whole for that; and planning for each key, or compiling, takes as long as the lookups.
     static func planning(forWholeTables: Bool) -> String {
-        guard !forWholeTables else { return plans.map { "SET LOCAL enable_\($0) = on;" }.joined() }
-        return plans.map { "SET enable_\($0) = off;" }.joined()
-            + "SET plan_cache_mode = force_generic_plan; SET jit = off"
+        let choices = plans.map { "set_config('enable_\($0)', '\(forWholeTables ? "on" : "off")', true)" }
+        return """
+            SELECT \(choices.joined(separator: ", ")), set_config('plan_cache_mode', 'force_generic_plan', true),
+                set_config('jit', 'off', true)
+            """
     }
 
     /// Taking locks in one order rules out deadlocks. Those of cards come last, so whoever waits for another holds none.
@@ -103,9 +106,11 @@ final class PostgresConnection {
         .map { "SELECT pg_advisory_xact_lock(1312043572, \($0));" }.joined()
     }
 
-    func transaction<Result>(opening: String, _ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
+    func transaction<Result>(opening: String, locks: [Int] = [], _ body: () throws(NTAGError) -> Result)
+        throws(NTAGError) -> Result
+    {
         do {
-            try execute(opening)
+            try execute("\(opening); \(settings); \(Self.taking(locks))")
         } catch {
             // This server may have become a standby, so the next request chooses one again.
             disconnect()
@@ -138,7 +143,7 @@ final class PostgresConnection {
             }
             guard status == 1, try wait(forResult: false) else { throw failure() }
         }
-        guard PQputCopyEnd(connection, nil) == 1, let result = try lastResult() else { throw failure() }
+        guard PQputCopyEnd(connection, nil) == 1, let result = try lastResult(of: sql) else { throw failure() }
         PQclear(result)
     }
 
@@ -153,27 +158,53 @@ final class PostgresConnection {
     }
 
     private func attempt(_ sql: String, _ values: [PostgresValue]?) throws(NTAGError) -> OpaquePointer? {
-        guard let values else { return PQsendQuery(connection, sql) == 1 ? try lastResult() : nil }
-        let isSent = Self.withPointers(to: values.map(\.bytes)) { pointers in
+        refusal = nil
+        guard let values else { return PQsendQuery(connection, sql) == 1 ? try lastResult(of: sql) : nil }
+        guard isInTransaction else { return try attemptWithSettings(sql, values) }
+        return send(sql, values) ? try lastResult(of: sql) : nil
+    }
+
+    /// The statements of a pipeline share one transaction, and one round trip.
+    private func attemptWithSettings(_ sql: String, _ values: [PostgresValue]) throws(NTAGError) -> OpaquePointer? {
+        guard PQenterPipelineMode(connection) == 1, send(settings, []), send(sql, values),
+            PQpipelineSync(connection) == 1
+        else { return nil }
+        PQclear(try lastResult(of: settings))
+        var result = try lastResult(of: sql)
+        defer { PQclear(result) }
+        guard try wait(forResult: true) else { return nil }
+        let end = PQgetResult(connection)
+        defer { PQclear(end) }
+        guard PQresultStatus(end) == PGRES_PIPELINE_SYNC, PQexitPipelineMode(connection) == 1 else {
+            disconnect()
+            return nil
+        }
+        return result.take()
+    }
+
+    private func send(_ sql: String, _ values: [PostgresValue]) -> Bool {
+        withCStrings(of: values.map(\.bytes)) { pointers in
             PQsendQueryParams(
                 connection, sql, Int32(values.count), values.map(\.type), pointers,
-                values.map { Int32(clamping: $0.bytes?.count ?? 0) }, values.map { _ in 1 }, 1)
+                values.map { Int32(clamping: $0.bytes?.count ?? 0) }, values.map { _ in 1 }, 1) == 1
         }
-        return isSent == 1 ? try lastResult() : nil
     }
 
     /// The result of the last statement; nil if the server refuses one or the connection is lost. Silence is thrown.
-    private func lastResult() throws(NTAGError) -> OpaquePointer? {
+    private func lastResult(of sql: String) throws(NTAGError) -> OpaquePointer? {
         var last: OpaquePointer?
         defer { PQclear(last) }
         while try wait(forResult: true) {
             guard let next = PQgetResult(connection) else {
-                // A deadlock, or a key that is taken. 67 is PG_DIAG_SQLSTATE.
-                wasOvertaken =
-                    PQresultErrorField(last, 67).map { ["40P01", "23505"].contains(String(cString: $0)) } ?? false
                 return [PGRES_COMMAND_OK, PGRES_TUPLES_OK].contains(PQresultStatus(last)) ? last.take() : nil
             }
             if PQresultStatus(next) == PGRES_COPY_IN { return next }
+            if PQresultStatus(next) == PGRES_FATAL_ERROR && refusal == nil {
+                // 67 is PG_DIAG_SQLSTATE.
+                refusal = Refusal(
+                    message: String(cString: PQresultErrorMessage(next)),
+                    state: PQresultErrorField(next, 67).map { String(cString: $0) }, statement: sql)
+            }
             PQclear(last)
             last = next
         }
@@ -200,48 +231,36 @@ final class PostgresConnection {
 
     private func connect() throws(NTAGError) {
         disconnect()
-        // The address comes last, so that its own settings win. libpq passes over a setting without a value.
-        let settings: KeyValuePairs<String, String?> = [
-            "connect_timeout": String(min(10, max(2, patience / 2000))), "keepalives_idle": "10",
-            "tcp_user_timeout": "30000", "client_encoding": "UTF8", "fallback_application_name": "ntag424",
-            "target_session_attrs": hasSeveralHosts ? "primary" : nil, "dbname": address,
-        ]
-        connection = Self.withPointers(to: settings.map { Array($0.key.utf8) } + [nil]) { names in
-            Self.withPointers(to: settings.map { $0.value.map { Array($0.utf8) } } + [nil]) {
-                PQconnectdbParams(names, $0, 1)
+        refusal = nil
+        connection = address.connect(timeoutSeconds: min(10, max(2, patience / 2000)))
+        guard PQstatus(connection) == CONNECTION_OK, PQsetnonblocking(connection, 1) == 0 else {
+            var error = failure()
+            if address.imposesTLS {
+                error.hint =
+                    "check that the server is running and offers TLS, which is required off this machine; on a network "
+                    + "that you trust, add sslmode=disable to the address"
             }
+            throw error
         }
-        guard PQstatus(connection) == CONNECTION_OK, PQsetnonblocking(connection, 1) == 0 else { throw failure() }
         PQsetNoticeProcessor(connection, { _, _ in }, nil)
-        // A read that we had given up on would otherwise keep its process on the server for as long as the lock lasts.
-        PQclear(try attempt("SET lock_timeout = \(patience); \(Self.planning(forWholeTables: false))", nil))
     }
 
     private func disconnect() { PQfinish(connection.take()) }
 
     private func failure(_ cause: String? = nil) -> NTAGError {
-        let said = String(cString: PQerrorMessage(connection)).prefix { $0 != "\n" }
-        return NTAGError(
-            .registryUnavailable, "cannot use the PostgreSQL registry: \(cause ?? String(said))",
-            hint: wasOvertaken && cause == nil
-                ? "an import and another process have written the same card; nothing was changed, so try again"
-                : "check that the server is running and that this user may create and change tables, then try again")
-    }
-
-    /// Each copy ends in a NUL, so that it serves as a C string too.
-    private static func withPointers<Result>(to values: [[UInt8]?], _ body: ([UnsafePointer<CChar>?]) -> Result)
-        -> Result
-    {
-        let copies = values.map { bytes in
-            bytes.map { bytes in
-                let copy = UnsafeMutableRawBufferPointer.allocate(byteCount: bytes.count + 1, alignment: 1)
-                bytes.withUnsafeBytes(copy.copyMemory)
-                copy[bytes.count] = 0
-                return copy
+        let said = (refusal?.message ?? String(cString: PQerrorMessage(connection))).prefix { $0 != "\n" }
+        let hint =
+            switch cause == nil ? refusal?.state : nil {
+            // A deadlock, or a key that is taken.
+            case "40P01", "23505":
+                "an import and another process have written the same card; nothing was changed, so try again"
+            // A right is missing.
+            case "42501" where refusal?.statement.trimmed.hasPrefix("CREATE TEMP") == true:
+                "a large import needs the right TEMP; have the owner GRANT TEMP ON DATABASE to this user"
+            default: "check that the server is running and that this user may create and change tables, then try again"
             }
-        }
-        defer { for copy in copies { copy?.deallocate() } }
-        return body(copies.map { UnsafePointer($0?.baseAddress?.assumingMemoryBound(to: CChar.self)) })
+        return NTAGError(
+            .registryUnavailable, "cannot use the PostgreSQL registry: \(cause ?? String(said))", hint: hint)
     }
 }
 #endif

@@ -98,4 +98,18 @@ struct PostgresFields {
         append(raw: bytes)
     }
 }
+
+/// Lends libpq a copy of each value. Each ends in a NUL, so that it serves as a C string as well as in binary.
+func withCStrings<Result>(of values: [[UInt8]?], _ body: ([UnsafePointer<CChar>?]) -> Result) -> Result {
+    let copies = values.map { bytes in
+        bytes.map { bytes in
+            let copy = UnsafeMutableRawBufferPointer.allocate(byteCount: bytes.count + 1, alignment: 1)
+            bytes.withUnsafeBytes(copy.copyMemory)
+            copy[bytes.count] = 0
+            return copy
+        }
+    }
+    defer { for copy in copies { copy?.deallocate() } }
+    return body(copies.map { UnsafePointer($0?.baseAddress?.assumingMemoryBound(to: CChar.self)) })
+}
 #endif

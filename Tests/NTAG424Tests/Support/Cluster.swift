@@ -17,11 +17,24 @@ enum Cluster {
         return address
     }
 
-    /// The address of a new database that holds a dump.
-    static func restore(_ dump: String) async throws -> String {
+    /// The address of a new, empty database.
+    static func newDatabase() throws -> String {
         let name = "d" + SystemCrypto.randomBytes(8).hex.lowercased()
         try execute("CREATE DATABASE \(name)", at: newAddress())
-        let address = "postgres:///\(name)?host=\(folder!)&user=ntag424"
+        return "postgres:///\(name)?host=\(folder!)&user=ntag424"
+    }
+
+    /// The address of a new, empty database, through PgBouncer.
+    static func newPooledDatabase() async throws -> String {
+        let address = try newDatabase() + "&port=6432"
+        try request("pooler")
+        try await eventually { (try? execute("SELECT", at: address)) != nil }
+        return address
+    }
+
+    /// The address of a new database that holds a dump.
+    static func restore(_ dump: String) async throws -> String {
+        let address = try newDatabase()
         let result = try await Child(["psql", "--set=ON_ERROR_STOP=1", "--file", dump, address]).wait()
         try #require(result.status == 0, "\(result.err)")
         return address

@@ -30,14 +30,11 @@ extension RegistryStore {
     func drafting(_ body: () throws(NTAGError) -> Void, addSpent: ([CounterRow]) throws(NTAGError) -> Void)
         throws(NTAGError) -> Bool
     {
-        var (tables, isOvertaken): ([DraftedTable], Bool) = ([], false)
-        defer {
-            for name in tables.flatMap({ ["added_\($0.name)", "removed_\($0.name)"] }) {
-                _ = try? sql.run(script: "DROP TABLE IF EXISTS \(temporarySchema).@\(name)")
-            }
-        }
+        var tables: [DraftedTable] = []
+        var isOvertaken = false
         do {
             try transaction { () throws(NTAGError) in
+                try dropDifferences()
                 for table in DraftedTable.all where try hide(table.name) { tables.append(table) }
                 try body()
                 for table in tables { try keepDifference(in: table.name) }
@@ -49,6 +46,8 @@ extension RegistryStore {
                     if isOvertaken { throw NTAGError(.wrongState, "the draft is out of date", hint: "") }
                 }
                 let known = try applyNewCounters()
+                // After the commit, a pooler may give this connection to another client.
+                try dropDifferences()
                 try lockCards()
                 try addSpent(known)
             }
@@ -79,6 +78,12 @@ extension RegistryStore {
                 DROP TABLE \(temporarySchema).@\(name);
                 DROP TABLE \(temporarySchema).@before_\(name)
                 """)
+    }
+
+    private func dropDifferences() throws(NTAGError) {
+        for name in DraftedTable.all.flatMap({ ["added_\($0.name)", "removed_\($0.name)"] }) {
+            try sql.run(script: "DROP TABLE IF EXISTS \(temporarySchema).@\(name)")
+        }
     }
 
     private func changesCardsOnRecord() throws(NTAGError) -> Bool {
