@@ -18,6 +18,12 @@ static inline int ntag_wait_when_busy(sqlite3 *connection, int milliseconds) {
     return sqlite3_busy_handler(connection, ntag_try_again, (void *)(intptr_t)milliseconds);
 }
 
+/* Apple's build would keep the log and its index after a clean close, where they would look like those of a crash. */
+static inline int ntag_remove_log_on_close(sqlite3 *connection) {
+    int persists = 0;
+    return sqlite3_file_control(connection, "main", SQLITE_FCNTL_PERSIST_WAL, &persists);
+}
+
 /* Swift cannot call variadic functions. */
 static inline void ntag_skip_memory_statistics(void) { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); }
 

@@ -40,7 +40,11 @@ final class SQLiteDatabase {
     private var statements: [StatementName: OpaquePointer] = [:]
     let patience: Duration
     let files: SQLiteFiles
-    private var logLimit: Int?
+    /// A commit moves the log into the database once the log has this many pages.
+    private var logPageLimit: Int = 1000
+    private var pageSize: Int?
+    /// A second connection, which does nothing but hold the write lock during a checkpoint.
+    private var lockHolder: SQLiteDatabase?
     /// The files that this connection works on.
     private var identities: [Files.Identity?]
 
@@ -54,9 +58,21 @@ final class SQLiteDatabase {
         let name = path.hasPrefix("/") ? path : "./\(path)"
         try check(sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
         ntag_wait_when_busy(connection, Int32(clamping: Int(patience / .milliseconds(1))))
+        try check(ntag_remove_log_on_close(connection))
+        // The hook takes the place of SQLite's automatic checkpoints.
+        sqlite3_wal_hook(
+            connection,
+            { context, _, _, logPages in
+                guard let context else { return SQLITE_OK }
+                let database = Unmanaged<SQLiteDatabase>.fromOpaque(context).takeUnretainedValue()
+                if logPages >= database.logPageLimit { database.checkpoint() }
+                return SQLITE_OK
+            }, Unmanaged.passUnretained(self).toOpaque())
     }
 
+    /// The last connection to close makes a checkpoint, for which SQLite locks every other out of the database.
     deinit {
+        lockHolder = nil
         for statement in statements.values { sqlite3_finalize(statement) }
         sqlite3_close(connection)
     }
@@ -82,7 +98,11 @@ final class SQLiteDatabase {
     }
 
     /// Call it once the write-ahead log is in use. From then on a commit needs the same side files too.
-    func pinSideFiles() { identities += files.identities.dropFirst(identities.count) }
+    func pinSideFiles() {
+        identities += files.identities.dropFirst(identities.count)
+        // A log that is removed later can be saved only if both connections have it open. A transaction reports a failure.
+        try? openLockHolder()
+    }
 
     /// Runs statements that take no values.
     func execute(script: String) throws(NTAGError) {
@@ -131,14 +151,13 @@ final class SQLiteDatabase {
 
     /// A commit moves the log into the database once the log has this size.
     func limitLog(toBytes size: Int) throws(NTAGError) {
-        guard size != logLimit else { return }
-        let pageSize = try query("PRAGMA page_size") { $0.count(0) }.first ?? 1
-        sqlite3_wal_autocheckpoint(connection, Int32(clamping: size / Int(pageSize)))
-        logLimit = size
+        if pageSize == nil { pageSize = try query("PRAGMA page_size") { $0.count(0).map(Int.init) }.first }
+        if let pageSize { logPageLimit = size / pageSize }
     }
 
     /// Takes the write lock first, so that what `body` reads still holds when it writes.
     func transaction<Result>(_ body: () throws(NTAGError) -> Result) throws(NTAGError) -> Result {
+        try openLockHolder()
         try execute("BEGIN IMMEDIATE")
         do {
             let result = try body()
@@ -163,7 +182,28 @@ final class SQLiteDatabase {
 
     /// The commits in a log that has been removed live only as long as this process, unless they go into the database.
     private func saveRemovedLog() {
-        if files.hasLostLog(since: identities) { sqlite3_wal_checkpoint(connection, nil) }
+        if files.hasLostLog(since: identities) { checkpoint() }
+    }
+
+    /// Moves the log into the database, while no connection can write.
+    ///
+    /// Up to SQLite 3.51.2, a checkpoint loses commits if another connection starts the log anew meanwhile. A FULL
+    /// checkpoint is no cure, since it goes on without the write lock if it cannot get it.
+    ///
+    /// Whatever is not moved stays safe in the log. If another writer has the lock, the checkpoint falls to that writer.
+    private func checkpoint() {
+        guard let lockHolder, (try? lockHolder.execute("BEGIN IMMEDIATE")) != nil else { return }
+        defer { try? lockHolder.execute("ROLLBACK") }
+        sqlite3_wal_checkpoint_v2(connection, "main", SQLITE_CHECKPOINT_PASSIVE, nil, nil)
+    }
+
+    private func openLockHolder() throws(NTAGError) {
+        guard lockHolder == nil else { return }
+        try checkIsInPlace()
+        let holder = try SQLiteDatabase(path: path, patience: patience)
+        guard try holder.readsUnlessBusy() else { throw failure(SQLITE_BUSY, cause: "database is locked") }
+        ntag_wait_when_busy(holder.connection, 0)
+        lockHolder = holder
     }
 
     /// Runs a statement once, and adds its rows to `elements`.

@@ -75,8 +75,18 @@ struct SQLiteFiles {
         }
     }
 
+    /// A full disk can stop a checkpoint in the middle of a page. That is no damage, since the log still has the page.
     private func checkWholePages(of pageSize: Int) throws(NTAGError) {
         guard let size = Files.size(of: name), !size.isMultiple(of: pageSize) else { return }
+        do {
+            if Files.exists(log), try WriteAheadLog.hasCommittedPage(atOffset: size, in: log) { return }
+        } catch {
+            throw NTAGError(
+                .registryUnavailable, "cannot read the write-ahead log of the registry \(name): \(error)",
+                hint: "check that you may read \(log), then try again")
+        }
+        // Another process may have finished the page, and emptied the log, since the size was taken.
+        guard Files.size(of: name) == size else { return }
         throw damage("its size, \(size), is no whole number of pages")
     }
 
@@ -110,9 +120,11 @@ struct SQLiteFiles {
         }
         let (frames, pages, framesInDatabase) = (number(16), number(20), number(96))
         guard frames <= framesInDatabase || Files.size(of: log) ?? 0 >= 32 + frames * (24 + pageSize) else {
-            var error = damage("its write-ahead log is gone or cut short, and the last taps with it")
-            error.hint = "put the whole of \(log) back; or, knowing that those taps will pass again, remove \(index)"
-            throw error
+            // This does not count as damage, or a restore would set aside a database that knows more than the backup.
+            throw NTAGError(
+                .registryUnavailable,
+                "the write-ahead log of the registry \(name) is gone or cut short, and the last taps with it",
+                hint: "put the whole of \(log) back; or, knowing that those taps will pass again, remove \(index)")
         }
         guard frames == 0 || pages <= pageCount else { throw damage("its side files belong to a larger database") }
     }

@@ -35,7 +35,41 @@ import Testing
         #expect(result["message"]?.contains("is damaged") == true)
     }
 
+    /// A limit on the size of files stands in for the disk. The log fits, and the database cannot take its new pages.
+    @Test(arguments: [1000, 4096])
+    func aDiskThatFillsDuringACheckpointDamagesNothing(room: Int) async throws {
+        let user = try await User.initialized("--url", Bench.base, "--enroll")
+        let backup = user.scratch["backup"]
+        try await user.run("backup", "create", backup)
+        let taps = try user.scratch.write("taps", await user.run("simulate", "--cards", "2000").out)
+        let limit = try user.scratch.read("dir/registry.sqlite").count + room
+        let line = "trap '' XFSZ; prlimit --fsize=\(limit) '\(User.binary)' verify --input '\(taps)'"
+        let full = try await Child(["bash", "-c", line], environment: ["NTAG424_DIR": user.scratch["dir"]]).wait()
+        #expect(full.err.contains("2000 checked: 2000 valid"), "\(full.err)")
+        try #require(user.scratch.read("dir/registry.sqlite").count == limit)
+
+        #expect(try await user.run("backup", "restore", backup).status == 0)
+        #expect(try await user.run("verify", "--input", taps).err.contains("2000 checked: 2000 replayed"))
+        #expect(!Files.names(in: user.scratch["dir"]).contains { $0.contains("damaged") })
+    }
+
     #if Server
+    @Test func aRestoreKeepsADatabaseWhoseLogIsLost() async throws {
+        let user = try await User.initialized("--url", Bench.base, "--enroll")
+        let backup = user.scratch["backup"]
+        try await user.run("backup", "create", backup)
+        let taps = try await user.run("simulate", "--cards", "2").out.split(separator: "\n").map(String.init)
+        #expect(try await user.json("verify", taps[0])["status"] == "valid")
+        let server = try await Served(user)
+        #expect(try server.ask("GET", taps[1]).status == 200)
+        await server.child.stop(with: SIGKILL)
+        unlink(user.scratch["dir/registry.sqlite-wal"])
+
+        try await user.json("backup", "restore", backup).expectFailure("registry_unavailable", exit: 3)
+        unlink(user.scratch["dir/registry.sqlite-shm"])
+        #expect(try await user.json("verify", taps[0])["status"] == "replayed")
+    }
+
     /// Leaves these taps spent in the write-ahead log alone.
     private func crash(after urls: some Sequence<String>) async throws {
         let server = try await Served(user, options)
