@@ -14,7 +14,10 @@ final class HTTPDaemon: @unchecked Sendable {
     private final class Exchange {
         let target: String
         var hasSeenHeaders: Bool = false
-        var body: [UInt8] = []
+        /// Nil unless the route takes a body.
+        var body: [UInt8]?
+        /// Counts the bytes that were dropped too.
+        var bodySize: Int = 0
         var isQueued: Bool = false
         /// What other threads use. The socket is nil once the connection is closed.
         let shared: Mutex<(socket: Int32?, reply: Reply?)> = Mutex((nil, nil))
@@ -24,9 +27,23 @@ final class HTTPDaemon: @unchecked Sendable {
         }
     }
 
+    /// What a connection is waiting for.
+    private enum Wait {
+        case client(since: ContinuousClock.Instant, isUpload: Bool)
+        case registry
+        /// Its time was up, and the library has yet to close it.
+        case closing
+    }
+
     private static let connectionLimit: UInt32 = 1000
     private static let headLimit: Int = 16 << 10
     private static let idleSeconds: UInt32 = 15
+    /// How long a client has to send a whole request, and then to take the reply. A byte now and then does not prolong it.
+    private static let clientTime: Duration = .seconds(15)
+    /// Takes the place of `clientTime` while other clients are waiting for a connection.
+    private static let crowdedClientTime: Duration = .seconds(2)
+    /// Takes the place of both once a route has asked for the body, which only a token or a secret link brings about.
+    private static let uploadTime: Duration = .seconds(60)
     private static let gatheringPasses: Int = 8
     private static let drainLimit: Duration = .seconds(10)
     private static let standbyMilliseconds: UInt32 = 20
@@ -38,7 +55,7 @@ final class HTTPDaemon: @unchecked Sendable {
     private let listener: Descriptor
     private var daemon: OpaquePointer?
     private var openExchanges: Int = 0
-    private var connections: Set<OpaquePointer> = []
+    private var connections: [OpaquePointer: Wait] = [:]
     private var lastSweep: ContinuousClock.Instant = .now
     /// The library's form of each fixed reply, which any number of connections may share.
     private var fixedResponses: [Int: OpaquePointer] = [:]
@@ -64,7 +81,7 @@ final class HTTPDaemon: @unchecked Sendable {
                 ).toOpaque()
             },
             { server, connection, _, method, _, data, size, context in
-                guard let server, let method, let size, let pointer = context?.pointee else {
+                guard let server, let connection, let method, let size, let pointer = context?.pointee else {
                     return ntag_http_hang_up
                 }
                 defer { size.pointee = 0 }
@@ -72,19 +89,16 @@ final class HTTPDaemon: @unchecked Sendable {
                     Unmanaged<Exchange>.fromOpaque(pointer).takeUnretainedValue(), on: connection, method: method,
                     chunk: UnsafeRawBufferPointer(start: data, count: size.pointee))
             },
-            { server, _, context, _ in
-                guard let server, let pointer = context?.pointee else { return }
+            { server, connection, context, _ in
+                guard let server, let connection, let pointer = context?.pointee else { return }
                 Unmanaged<Exchange>.fromOpaque(pointer).takeRetainedValue().shared.withLock { $0.socket = nil }
                 context?.pointee = nil
                 HTTPDaemon.from(server).openExchanges -= 1
+                HTTPDaemon.from(server).connections[connection] = .client(since: .now, isUpload: false)
             },
             { server, connection, _, event in
                 guard let daemon = server.map(HTTPDaemon.from), let connection else { return }
-                if event == ntag_http_opened {
-                    daemon.connections.insert(connection)
-                } else {
-                    daemon.connections.remove(connection)
-                }
+                daemon.connections[connection] = event == ntag_http_opened ? .client(since: .now, isUpload: false) : nil
             }, Self.connectionLimit, Self.idleSeconds)
         guard daemon != nil else {
             throw NTAGError(
@@ -139,7 +153,6 @@ final class HTTPDaemon: @unchecked Sendable {
     }
 
     private func turn(waitingUpTo milliseconds: Int32) {
-        if ContinuousClock.now - lastSweep > .milliseconds(500) { sweep() }
         MHD_run_wait(daemon, milliseconds)
         // A commit costs about the same for one tap as for many, so the group takes all that keeps arriving. A pass that
         // only sends replies counts too, since those clients ask again at once.
@@ -148,14 +161,25 @@ final class HTTPDaemon: @unchecked Sendable {
             MHD_run_wait(daemon, 0)
             if before == (openExchanges, queue?.count) { break }
         }
+        // After reading, so that no client is blamed for a pause of the server.
+        if ContinuousClock.now - lastSweep > .milliseconds(500) { sweep() }
     }
 
-    /// The library's edge-triggered polling misses a hang-up that arrives together with part of a request, and would
-    /// keep the connection until its idle limit. Shutting the reading half raises a new edge, and lets replies through.
+    /// Ends the connections whose clients are out of time or have left.
     private func sweep() {
         lastSweep = .now
-        for socket in connections.map(ntag_http_socket) where Sockets.hasHungUp(socket) {
-            shutdown(socket, Int32(SHUT_RD))
+        let allowed = connections.count < Self.connectionLimit ? Self.clientTime : Self.crowdedClientTime
+        for (connection, wait) in connections {
+            let socket = ntag_http_socket(connection)
+            if case .client(let since, let isUpload) = wait, lastSweep - since > (isUpload ? Self.uploadTime : allowed)
+            {
+                connections[connection] = .closing
+                shutdown(socket, Int32(SHUT_RDWR))
+            } else if Sockets.hasHungUp(socket) {
+                // The library's edge-triggered polling misses a hang-up that arrives together with part of a request.
+                // Shutting the reading half raises a new edge, and lets replies through.
+                shutdown(socket, Int32(SHUT_RD))
+            }
         }
     }
 
@@ -165,14 +189,18 @@ final class HTTPDaemon: @unchecked Sendable {
 
     /// Called for the headers, for each chunk of the body, at the body's end, and then on each turn until there is a reply.
     private func handle(
-        _ exchange: Exchange, on connection: OpaquePointer?, method verb: UnsafePointer<CChar>,
+        _ exchange: Exchange, on connection: OpaquePointer, method verb: UnsafePointer<CChar>,
         chunk: UnsafeRawBufferPointer
     )
         -> MHD_Result
     {
         if exchange.isQueued {
-            return exchange.shared.withLock { $0.reply }.map { send($0, on: connection) } ?? ntag_http_go_on
+            guard let reply = exchange.shared.withLock({ $0.reply }) else { return ntag_http_go_on }
+            connections[connection] = .client(since: .now, isUpload: exchange.body != nil)
+            return send(reply, on: connection)
         }
+        // No reply could reach this client, so its tap must not be spent.
+        if case .closing = connections[connection] { return ntag_http_hang_up }
         let method = String(cString: verb)
         let header: (StaticString) -> String? = { name in
             ntag_http_header(connection, UnsafeRawPointer(name.utf8Start).assumingMemoryBound(to: CChar.self)).map {
@@ -184,25 +212,30 @@ final class HTTPDaemon: @unchecked Sendable {
             // A larger one could leave no room for the reply to a tap that is spent.
             guard ntag_http_head_size(connection) <= Self.headLimit else { return send(.headTooLarge, on: connection) }
             // Replying before the body is read closes the connection, so only a refused POST is answered this early.
-            guard method == "POST",
-                case .reply(let refusal) = router.route(
-                    HTTPRequest(method: method, target: exchange.target, header: header, body: nil))
-            else {
-                return ntag_http_go_on
+            guard method == "POST" else { return ntag_http_go_on }
+            switch router.route(HTTPRequest(method: method, target: exchange.target, header: header, body: nil)) {
+            case .reply(let refusal): return send(refusal, on: connection)
+            case .readBody:
+                exchange.body = []
+                connections[connection] = .client(since: .now, isUpload: true)
+            case .ask: break
             }
-            return send(refusal, on: connection)
-        }
-        guard chunk.isEmpty else {
-            if exchange.body.count <= RouteStep.bodyLimit { exchange.body += chunk }
             return ntag_http_go_on
         }
-        guard exchange.body.count <= RouteStep.bodyLimit else { return send(.tooLarge, on: connection) }
-        switch router.route(HTTPRequest(method: method, target: exchange.target, header: header, body: exchange.body)) {
+        guard chunk.isEmpty else {
+            exchange.bodySize += chunk.count
+            if exchange.bodySize <= RouteStep.bodyLimit { exchange.body?.append(contentsOf: chunk) }
+            return ntag_http_go_on
+        }
+        guard exchange.bodySize <= RouteStep.bodyLimit else { return send(.tooLarge, on: connection) }
+        let body = exchange.body ?? []
+        switch router.route(HTTPRequest(method: method, target: exchange.target, header: header, body: body)) {
         case .reply(let reply): return send(reply, on: connection)
         case .ask(var request, let reply):
             let socket = ntag_http_socket(connection)
             exchange.shared.withLock { $0.socket = socket }
             exchange.isQueued = true
+            connections[connection] = .registry
             request.hasLeft = { exchange.shared.withLock { $0.socket.map(Sockets.hasHungUp) ?? true } }
             queue?.add(
                 RequestQueue.Ticket(request) { answer in
