@@ -19,13 +19,13 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
-# Takes a Debian package and a path. Unless the path exists, copies the package's file of that name there, and installs
-# nothing.
+# Takes a Debian package, the end of the path of one of its files, and where to put that file unless it is there already.
+# It is for packages that would listen on the network if they were installed.
 need_packaged_file() {
-    local package=$1 target=$2 unpacked as_root=()
+    local package=$1 file=$2 target=$3 unpacked as_root=()
     [[ ! -e $target ]] || return 0
     if ! command -v apt-get >/dev/null; then
-        echo "error: this is not Debian; copy ${target##*/} from your system's $package to $target" >&2
+        echo "error: this is not Debian; copy $file from your system's $package to $target" >&2
         return 1
     fi
     ((EUID == 0)) || as_root=(sudo)
@@ -37,7 +37,7 @@ need_packaged_file() {
         env -C "$unpacked" apt-get download -qq "$package" </dev/null >&2
     fi
     dpkg-deb --extract "$unpacked"/*.deb "$unpacked"
-    mv "$(realpath "$(find "$unpacked" -name "${target##*/}")")" "$target"
+    mv "$(realpath "$(find "$unpacked" -path "$unpacked/*/$file")")" "$target"
     rm -rf "$unpacked"
 }
 
