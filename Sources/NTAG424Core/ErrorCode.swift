@@ -59,6 +59,10 @@ extension NTAGError {
         public static let noRow: Code = Code("no_row", .refused)
         /// A service answered, but with no keys that can be used, or has refused a card or its tap.
         public static let serviceRefused: Code = Code("service_refused", .refused)
+        /// The card's taps are refused here, but the service that verifies them has not been told.
+        public static let stillEnabled: Code = Code("still_enabled", .refused)
+        /// A service gives a card's keys to anyone who names its UID.
+        public static let keysExposed: Code = Code("keys_exposed", .badInput)
         /// The feature was left out of this build.
         public static let notBuilt: Code = Code("not_built", .badInput)
         /// The command line, or an argument of a call, is wrong.
@@ -119,6 +123,8 @@ extension NTAGError {
         public static let requestUnanswered: Code = Code("request_unanswered", .unreachable)
         /// The command that prints a master key has failed.
         public static let keyCommandFailed: Code = Code("key_command_failed", .unreachable)
+        /// The worker of a `BatchRun` has thrown an error of its own.
+        public static let workerFailed: Code = Code("worker_failed", .unreachable)
         /// The server cannot take its address.
         public static let cannotListen: Code = Code("cannot_listen", .unreachable)
         /// Output cannot be written.
