@@ -10,7 +10,11 @@ public struct ReaderSlot: Sendable {
     public let isBusy: Bool
 
     /// A slot for a security module inside the reader, which never sees a contactless card.
-    public var isSAM: Bool { name.split { !$0.isLetter }.contains("SAM") }
+    ///
+    /// Only the interface's name, in brackets, tells: contactless readers may have "SAM" in the name of their product.
+    public var isSAM: Bool {
+        name.drop { $0 != "[" }.prefix { $0 != "]" }.split { !$0.isLetter }.contains("SAM")
+    }
 }
 
 extension Reader {
