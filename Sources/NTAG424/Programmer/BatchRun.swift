@@ -1,6 +1,7 @@
 /// Takes card after card on one or several readers, until it has enough, is stopped or has waited too long.
 ///
-/// A bad card does not end the run, but what would fail every card does. A card that has been begun is finished.
+/// A bad card does not end the run, but what would fail every card does, and so does an error that is no `NTAGError`.
+/// A card that has been begun is finished.
 public actor BatchRun {
     /// What one reader does with each card.
     public struct Worker {
@@ -126,6 +127,12 @@ public actor BatchRun {
             } catch var error as NTAGError where wasAdmitted || error.code == .readerBusy {
                 error.uid = error.uid ?? radioUID
                 await record(.failure(error), session.name, wasAdmitted: wasAdmitted)
+            } catch let cause where wasAdmitted {
+                var error = NTAGError(
+                    wrapping: cause, as: .workerFailed,
+                    hint: "mend what the worker has failed on, and lay the card again")
+                error.uid = radioUID
+                await record(.failure(error), session.name, wasAdmitted: true)
             }
             guard await !isOver else { return }
             try await session.waitForRemoval()
