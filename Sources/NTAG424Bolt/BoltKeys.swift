@@ -67,6 +67,7 @@ public struct BoltKeys: Sendable {
         if let template { _ = try CardLayout(programming: template, cipher: .aes) }
         var order = CardOrder(template: template, keys: keys, uid: uid, label: label)
         order.requestsRandomID = requestsRandomID
+        order.suggestedLabel = label
         return order
     }
 
@@ -95,7 +96,9 @@ extension Wiper {
             let card = CardRecord(uid: outcome.uid, state: .wiped, generation: generation)
             outcome.warnings += try registry.serviceWarning(for: [card]).map { [$0] } ?? []
         } else if !keys.isEmpty || hadKeptKeys {
-            outcome.warnings.append(Registry.serviceWarning(for: outcome.uid))
+            outcome.warnings.append(
+                "card \(outcome.uid) got its keys from elsewhere; if a service verifies its taps, it is still enabled there "
+                    + "until you disable it\(command: ", which --lnbits does")")
         }
         return outcome
     }

@@ -17,6 +17,13 @@ public struct BoltWorkbench {
         }
     }
 
+    /// Whether a card from a link must have a fresh tap accepted by its service. Nothing else shows that the link was
+    /// made for this card, since its reply names no UID.
+    public var sendsTestTap: Bool = true
+
+    /// Sends the test taps.
+    package var serviceClient: ServiceClient
+
     private let programmer: Programmer
     private let client: LinkClient
 
@@ -30,6 +37,7 @@ public struct BoltWorkbench {
         transport: (any LinkTransport)? = nil
     ) {
         self.programmer = programmer
+        serviceClient = ServiceClient(transport: transport)
         client = LinkClient(
             issuedKeys: programmer.issuedKeys, timeout: timeout, repeatsUnanswered: repeatsUnanswered,
             transport: transport)
@@ -47,7 +55,10 @@ public struct BoltWorkbench {
     /// Programs a card with its row, or with the next free one.
     public func program(_ tag: DNATag, from list: Progress) async throws(NTAGError) -> CardOutcome {
         try client.migrateClaims()
-        return try await programmer.program(tag, from: list.orders)
+        let outcome = try await programmer.program(tag, from: list.orders)
+        let issue = try client.registry.issues(of: outcome.uid).first { $0.generation == outcome.generation }
+        guard case .service(link: .some) = issue?.verifier else { return outcome }
+        return try await test(tag, after: outcome)
     }
 
     /// Programs a card from a one-time link or a `boltcard://program` link.
@@ -55,7 +66,12 @@ public struct BoltWorkbench {
         try client.checkCanReach(link)
         try link.check(isForWiping: false)
         try client.migrateClaims()
-        return try await programmer.program(tag, from: LinkOrders(link: link, label: label, client: client))
+        let outcome = try await programmer.program(tag, from: LinkOrders(link: link, label: label, client: client))
+        return try await test(tag, after: outcome)
+    }
+
+    private func test(_ tag: DNATag, after outcome: CardOutcome) async throws(NTAGError) -> CardOutcome {
+        sendsTestTap ? try await client.issuedKeys.test(tag, after: outcome, at: serviceClient.confirm) : outcome
     }
 
     /// Wipes a card with the keys from a `boltcard://reset` link.

@@ -20,7 +20,8 @@ public struct CardOutcome: Sendable {
     public let generation: UInt32?
     /// Whether it holds NXP's originality signature. Always false on Apple's systems, which cannot check it.
     public let isGenuine: Bool
-    /// The tap that proved the programming, as a verifier takes it. Its counter is spent.
+    /// The tap that proved the programming, as a verifier takes it. Its counter is spent. Nil if the card's service
+    /// would still accept it.
     public internal(set) var url: String?
     /// The operator's name for the card.
     public internal(set) var label: String?

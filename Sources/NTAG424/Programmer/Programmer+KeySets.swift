@@ -24,6 +24,14 @@ extension Programmer {
         let hasOwnURL = issue?.template.map { (try? URLTemplate($0))?.isSame(as: template) != true } ?? false
         guard present.keyset != current.name || issue?.sealedKeys != nil || hasOwnURL else { return nil }
         try checkCurrentSetIsInService()
+        let service = issue?.verifier == .registry ? nil : issue?.verifierName
+        if let service, !allowsLeavingService {
+            throw NTAGError(
+                .wrongState, "\(service) verifies the card's taps, and would refuse them all after a reissue",
+                hint:
+                    "nothing was changed; disable the card there and \(command: "add --yes", library: "set `allowsLeavingService`") if it is to leave that service"
+            )
+        }
 
         let next = CardRecord(
             uid: card.uid, state: .pending,
@@ -36,7 +44,8 @@ extension Programmer {
             .sealed(under: issuedKeys.sealer, for: next)
         if issue?.sealedKeys != nil || hasOwnURL {
             target.warnings.append(
-                "card \(card.uid) had keys or a URL of its own; a service that has verified its taps no longer can")
+                "card \(card.uid) had keys or a URL of its own; \(service ?? "whoever else has them") can no longer verify its taps"
+            )
         }
         if card.settings.mirroring?.mac?.encryptedData != nil && !template.has(.fileData) {
             target.warnings.append("card \(card.uid) loses its file data, since the new URL has no {enc}")

@@ -1,39 +1,56 @@
 /// Works out what a card is to become, from the registry, the profile and the order. It does not touch the card.
 extension Programmer {
     /// For a card that holds the generation on record, whole or in part.
-    func resumption(of known: CardRecord, on card: CardSnapshot, from source: any OrderSource) throws(NTAGError)
+    func resumption(of known: CardRecord, on card: CardSnapshot, from source: any OrderSource) async throws(NTAGError)
         -> ProgramTarget
     {
         let issue = try issuedKeys.registry.issue(of: known.uid, generation: known.generation)
         var target = try recordedTarget(known, issue, card)
-        target.warnings = try check(target, on: card, issuedAs: issue, against: source)
-        if source.mayHaveMade(issue) { return target }
-        if issue == nil, known.state == .pending, let row = source.source(naming: known.uid) {
+        let asked = try await claim(&target, on: card, issuedAs: issue, for: source)
+        if issue == nil, known.state == .pending, let row = asked.source {
             // The row is this card's, as in an export of a batch that is not yet active.
             target.details.issue = StoredIssue(
-                uid: known.uid, generation: known.generation, sealedKeys: nil, template: nil, source: row)
-            return target
+                uid: known.uid, generation: known.generation, sealedKeys: nil, template: nil, source: row,
+                verifier: .registry)
         }
-        guard known.state == .active else {
+        return target
+    }
+
+    /// Whether the card holds some of the keys that the service has for it, and the registry does not have them.
+    func holdsKeysKnownOnlyToService(_ card: CardSnapshot) throws(NTAGError) -> Bool {
+        guard service != nil, let owner = card.owner, owner.isGiven else { return false }
+        return try !issuedKeys.storedKeys(of: card.uid).contains { $0.fileKey == owner.keys.fileKey }
+    }
+
+    /// For a card that was begun after the backup from which the registry has come. It keeps what its service has for it.
+    func recovery(of card: CardSnapshot, after previous: CardRecord?, from source: any OrderSource)
+        async throws(NTAGError) -> ProgramTarget
+    {
+        if let previous { try checkIsNotRevoked(previous) }
+        try checkCurrentSetIsInService()
+        guard let order = try await service?.card(card.uid)?.order, order.keys == card.owner?.keys else {
             throw NTAGError(
-                .wrongState, "the card is half programmed, and not from this link or list",
-                hint: "nothing was changed; plain `ntag424 program` finishes it as it was begun, and `wipe` blanks it")
+                .wrongState, "the card's record at its service has changed since this run began",
+                hint: "nothing was changed; run the command again")
         }
-        target.warnings = ["card \(known.uid) was issued before, not from this link or list; wipe it to issue it anew"]
+        var target = try newIssue(on: card, after: previous, order: order)
+        let asked = try await claim(&target, on: card, issuedAs: target.details.issue, for: source)
+        target.details.issue?.source = asked.source
         return target
     }
 
     /// For a card of ours that the registry has lost. Nil if it is not whole: its counter may then have restarted, so
     /// it needs new keys.
     func adoption(of card: CardSnapshot, generation: UInt32, label: String?, from source: any OrderSource)
-        throws(NTAGError) -> ProgramTarget?
+        async throws(NTAGError) -> ProgramTarget?
     {
         let record = CardRecord(
             uid: card.uid, state: .pending, generation: generation, label: label,
             keyset: card.owner?.keyset ?? issuedKeys.current.name)
-        var target = try recordedTarget(record, issuedKeys.registry.issue(of: card.uid, generation: generation), card)
+        let issue = try issuedKeys.registry.issue(of: card.uid, generation: generation)
+        var target = try recordedTarget(record, issue, card)
         guard target.isReached(by: card) else { return nil }
-        target.warnings = try check(target, on: card, issuedAs: nil, against: source)
+        try await claim(&target, on: card, issuedAs: issue, for: source)
         return target
     }
 
@@ -52,25 +69,23 @@ extension Programmer {
             uid: uid, state: .pending, generation: generation, label: order.label, keyset: issuedKeys.current.name)
         var target = try target(
             record, keys: keys, template: template, options: options.completed(by: order.options), card)
-        target.details.keysFingerprint = order.keys.map(issuedKeys.fingerprint)
-        if order.keys != nil || order.template != nil || order.source != nil {
-            target.details.issue = StoredIssue(
-                uid: uid, generation: generation,
-                sealedKeys: order.keys.map { issuedKeys.sealer.seal($0, uid: uid, generation: generation) },
-                template: (order.keys == nil ? order.template : template)?.description, source: order.source)
+        target.verifier = order.verifier
+        target.details = issuedKeys.details(of: order, for: record, template: template, adding: target.details)
+        if let inUse = card.unprovedCard {
+            guard !inUse.sharesKeys(with: keys) || allowsSameKeys else { throw inUse.sameKeysRefusal }
+            target.warnings.append(inUse.retirementWarning)
         }
-        if let inUse = card.unprovedCard, inUse.sharesKeys(with: keys), !allowsSameKeys {
-            throw NTAGError(
-                .wrongState,
-                "the card is blank, and would get the keys under which its UID is on record as \(inUse.record.state.rawValue)",
-                hint:
-                    "nothing was changed; \(command: "add --yes", library: "set `allowsSameKeys`") if you are sure that it is that card, and no device that "
-                    + "shows its UID")
+        if order.requestsRandomID && showsUID(card) {
+            target.warnings.append(
+                "the service asks for Random ID, which cannot be undone and was left off; "
+                    + "\(command: "`ntag424 program --random-id --yes` on this card", library: "programming it with `enablesRandomID`") switches it on"
+            )
         }
-        let retirement = card.unprovedCard.map { [$0.retirementWarning] } ?? []
-        target.warnings = try retirement + warnings(about: order, for: card)
         return target
     }
+
+    /// Whether any reader will learn the UID of this card once it is programmed.
+    func showsUID(_ card: CardSnapshot) -> Bool { !enablesRandomID && !card.hasRandomID }
 
     /// The mode in which the card's taps are verified if they mirror in plain.
     func cipher(of card: CardRecord) -> CipherMode? {
@@ -88,7 +103,9 @@ extension Programmer {
         let keys = try issuedKeys.keys(of: record.uid, generation: record.generation, in: set)
         var options = try options(for: template, keptFrom: record, on: card, holdsItsKeys: card.keys == keys)
         if let set, set.name != issuedKeys.current.name { options.tamperOffset = set.tamperOffset }
-        return try target(record, keys: keys, template: template, options: options, card)
+        var target = try target(record, keys: keys, template: template, options: options, card)
+        target.verifier = issue?.verifier ?? .registry
+        return target
     }
 
     /// The options that were given, and for the rest those of the card's issue.
@@ -129,63 +146,5 @@ extension Programmer {
         target.details.sealedOptions = issuedKeys.seal(options, for: record)
         target.highestSpent = try issuedKeys.registry.highestSpent(target.counterID)
         return target
-    }
-
-    /// A card keeps the keys and the URL that it was issued with. Asking for others is refused, and a profile with
-    /// another URL draws a warning.
-    private func check(
-        _ target: ProgramTarget, on card: CardSnapshot, issuedAs issue: StoredIssue?, against source: any OrderSource
-    ) throws(NTAGError) -> [String] {
-        try checkIsNotRevoked(target.record)
-        if let service { return try service.check(card.uid, issuedWith: target.url?.template ?? card.template) }
-        let wantedKeys = source.knownKeys(for: card.uid)
-        guard wantedKeys.isEmpty || wantedKeys.contains(target.keys) else {
-            throw NTAGError(
-                .wrongState, "the card is already issued with other keys",
-                hint: "nothing was changed; run `ntag424 wipe` on it first")
-        }
-        if let warning = try checkKeyset(of: target.record, issuedAs: issue), source is CardOrder,
-            source.knownTemplate(for: card.uid, issuedAs: issue) == nil
-        {
-            return [warning]
-        }
-        guard let own = target.url?.template ?? card.template else { return [] }
-        if let asked = source.knownTemplate(for: card.uid, issuedAs: issue) {
-            guard !own.isSame(as: asked) else { return [] }
-            throw NTAGError(
-                .wrongState, "the card is already issued with another URL, \(own)",
-                hint: "nothing was changed; run `ntag424 wipe` on it first")
-        }
-        guard source is CardOrder, let template, !own.isSame(as: template) else { return [] }
-        return [
-            "card \(card.uid) keeps its own URL, \(own), and not the profile's; \(command: "--reissue", library: "`reissues`") changes that"
-        ]
-    }
-
-    func checkIsNotRevoked(_ card: CardRecord) throws(NTAGError) {
-        guard card.state == .revoked else { return }
-        throw NTAGError(
-            .wrongState, "the card is revoked",
-            hint: "`ntag424 cards restore \(card.uid)` accepts it again; to issue it anew, wipe it first")
-    }
-
-    private func warnings(about order: CardOrder, for card: CardSnapshot) throws(NTAGError) -> [String] {
-        var warnings: [String] = []
-        if order.requestsRandomID && !enablesRandomID && !card.hasRandomID {
-            warnings.append(
-                "the service asks for Random ID, which cannot be undone and was left off; "
-                    + "\(command: "`ntag424 program --random-id --yes` on this card", library: "programming it with `enablesRandomID`") switches it on"
-            )
-        }
-        guard let keys = order.keys else { return warnings }
-        if [keys[.master], keys.metaKey, keys.fileKey].contains(.factory) {
-            warnings.append(
-                "key 0, \(keys.roles.meta.rawValue) or \(keys.roles.file.rawValue) is all zeros, as on a new card, so anyone can rewrite, read or forge this card"
-            )
-        }
-        if let other = try issuedKeys.registry.holder(ofKeys: issuedKeys.fingerprint(of: keys)), other != card.uid {
-            warnings.append("card \(other) was given the same keys, so whoever can wipe or forge one can do so to both")
-        }
-        return warnings
     }
 }

@@ -20,6 +20,10 @@ public struct Programmer {
     /// Consent to giving a blank card the very keys under which its UID is on record as active or revoked. If it only
     /// shows that UID, it can then pass for the real card.
     public var allowsSameKeys: Bool = false
+    /// Consent to keys that anyone can know: all zeros in key 0 or in a key of the tap, or keys from a master key of zeros.
+    public var allowsPublicKeys: Bool = false
+    /// Consent to reissuing a card whose taps a service verifies, which that service then no longer can.
+    public var allowsLeavingService: Bool = false
     /// The bound on catching a restarted counter up, and who hears of it.
     public var catchUp: CatchUp = CatchUp()
 
@@ -29,6 +33,8 @@ public struct Programmer {
 
     /// Refuses a card of another key set, where it would otherwise be left in it with a warning.
     package var requiresKeyset: Bool = false
+    /// Whether a card may get a URL that leads to loopback, where no phone finds its verifier.
+    package var allowsLoopback: Bool = true
     package var progress: StepProgress = { _, _, _ in }
     /// Labels each new card.
     package var numbers: RowQueue?
@@ -101,8 +107,8 @@ public struct Programmer {
             } catch {
                 let command = service == nil ? "`program`" : "the same command"
                 throw inspector.explain(
-                    error, in: issuedKeys.registry,
-                    ifChanged: "The card is half done and safe: \(command) finishes it and `wipe` blanks it")
+                    error, in: issuedKeys.registry, ifChanged: "half done",
+                    cure: "\(command) finishes it and `wipe` blanks it")
             }
             switch pass {
             case .finished(let outcome):
@@ -124,9 +130,14 @@ public struct Programmer {
         async throws(NTAGError) -> Pass
     {
         let search = CandidateSearch(
-            issuedKeys: issuedKeys, given: source.knownKeys, defaultGeneration: firstGeneration, expected: source.uid)
-        let card = try await inspector.inspect(
+            issuedKeys: issuedKeys,
+            given: { [service] in source.knownKeys(for: $0) + (service?.knownKeys(for: $0) ?? []) },
+            defaultGeneration: firstGeneration, expected: source.uid)
+        var card = try await inspector.inspect(
             search, for: .programming(mayAssumeNew: mayAssumeNew, needsTamper: enablesTamperDetection))
+        let isKnownOnlyToService = try holdsKeysKnownOnlyToService(card)
+        // Such keys are later than any on record, so they prove the card as a later generation's would.
+        if isKnownOnlyToService && card.holdsOwnKey { card.unprovedCard = nil }
         if let inUse = card.unprovedCard, !card.isProvedBlank { throw inUse.refusal }
         guard card.isGenuine || !requiresGenuine else {
             throw NTAGError(
@@ -139,20 +150,22 @@ public struct Programmer {
         if reissues, let target = try move(planner, from: source) {
             return try await planAndExecute(target, planner, inspector.connection)
         }
+        let target: ProgramTarget?
         switch planner.action {
-        case .newIssue:
+        case .newIssue where service == nil || card.owner == nil:
             return try await issueAnew(planner, inspector, from: source)
+        case .newIssue:
+            target = isKnownOnlyToService ? try await recovery(of: card, after: planner.record, from: source) : nil
         case .resume(let known):
-            return try await planAndExecute(
-                resumption(of: known, on: card, from: source), planner, inspector.connection)
+            target = try await resumption(of: known, on: card, from: source)
         case .adopt(let generation):
-            let target = try adoption(of: card, generation: generation, label: planner.record?.label, from: source)
-            if let target { return try await planAndExecute(target, planner, inspector.connection) }
-            fallthrough
+            target = try await adoption(of: card, generation: generation, label: planner.record?.label, from: source)
         case .wipeFirst:
-            _ = try await executor(for: inspector.connection).run(planner.wipe())
-            return .wiped
+            target = nil
         }
+        if let target { return try await planAndExecute(target, planner, inspector.connection) }
+        _ = try await executor(for: inspector.connection).run(planner.wipe())
+        return .wiped
     }
 
     /// Takes an order from the source, and gives it back if this card cannot have it.
@@ -173,13 +186,13 @@ public struct Programmer {
             try inspector.check(is: order.uid)
             number = try numbers?.take(for: Claimant(card: card.uid, reader: inspector.tag.readerName))
             order.label = number?.label ?? order.label
-            if let service { order = try await service.register(order, for: card.uid) }
+            if let service { order = try await service.register(order, for: card.uid, showsUID: showsUID(card)) }
             pass = try await planAndExecute(
                 newIssue(on: card, after: planner.record, order: order), planner, inspector.connection)
         } catch var error {
             // A card that was lifted will be laid again, so it keeps its order. The refusal matters more than a
             // failure here, which leaves the order with this card.
-            if error.code.category == .refused && error.code != .cardLost { try? giveBack() }
+            if error.code.category != .unreachable && error.code != .cardLost { try? giveBack() }
             error.label = order.label
             throw error
         }
@@ -191,12 +204,16 @@ public struct Programmer {
         async throws(NTAGError)
         -> Pass
     {
-        let (card, record) = (planner.card, target.record)
+        let card = planner.card
+        try checkConsent(to: target, on: card)
         let report = try await executor(for: connection).run(planner.program(target, catchUp: catchUp))
         guard !report.isRolledBack else { return .onlyLookedNew }
+        var record = target.record
+        if let label = target.missingLabel { record = try issuedKeys.registry.setLabel(label, of: card.uid) }
         var warnings = target.warnings
         // The card is done, so a registry that fails now must not make it look undone.
-        if report.proof != nil, let warning = try? issuedKeys.registry.warning(aboutLabel: record.label, of: card.uid) {
+        let isNewlyLabelled = report.proof != nil || target.missingLabel != nil
+        if isNewlyLabelled, let warning = try? issuedKeys.registry.warning(aboutLabel: record.label, of: card.uid) {
             warnings.append(warning)
         }
         if cipher(of: record) == .lrp && connection.tag.cipherMode == .aes {
@@ -212,10 +229,12 @@ public struct Programmer {
             warnings.append(
                 "this run has counted toward the card's read limit; taps left: \(limit - min(limit, counter))")
         }
+        let isProofSpent = target.verifier == .registry || target.needsConfirming
         return .finished(
             CardOutcome(
                 status: report.proof == nil ? .alreadyProgrammed : .programmed, uid: card.uid,
-                generation: record.generation, isGenuine: card.isGenuine, url: report.proof?.url, label: record.label,
+                generation: record.generation, isGenuine: card.isGenuine, url: isProofSpent ? report.proof?.url : nil,
+                label: record.label,
                 keyset: record.keyset,
                 warnings: warnings))
     }

@@ -2,6 +2,9 @@
 public struct Wiper {
     /// Where the search for a generation starts when the registry does not know a card.
     public var firstGeneration: UInt32 = 0
+    /// Consent to recording a blank card as wiped although its UID is on record as active or revoked, where its next
+    /// issue would get that card's keys. If it only shows that UID, it could then pass for the real card.
+    public var allowsSameKeys: Bool = false
 
     package var progress: StepProgress = { _, _, _ in }
     /// Called before anything is changed, unless the card has failed to prove that it is the one on record.
@@ -27,7 +30,9 @@ public struct Wiper {
 
     /// For the cards of this programmer's keys and registry.
     package init(like programmer: Programmer) {
-        (issuedKeys, progress) = (programmer.issuedKeys, programmer.progress)
+        issuedKeys = programmer.issuedKeys
+        progress = programmer.progress
+        allowsSameKeys = programmer.allowsSameKeys
     }
 
     /// Wipes the card, and proves the factory key afterwards.
@@ -52,8 +57,7 @@ public struct Wiper {
             return try await tag.closingSession { () async throws(NTAGError) in try await wipe(inspector, search) }
         } catch {
             throw inspector.explain(
-                error, in: issuedKeys?.registry,
-                ifChanged: "The card is half wiped and safe: run the same `wipe` on it again")
+                error, in: issuedKeys?.registry, ifChanged: "half wiped", cure: "run the same `wipe` on it again")
         }
     }
 
@@ -61,9 +65,11 @@ public struct Wiper {
         try issuedKeys?.registry.checkWritable()
         let card = try await inspector.inspect(search, for: .wiping)
         let record = try issuedKeys?.registry.card(card.uid)
-        let plan = try Planner(card: card, record: record).wipe(
-            hasGivenKeys: !search.given(card.uid).isEmpty,
-            hasGenerations: issuedKeys?.current.keys.hasGenerations ?? true)
+        let plan = try Planner(card: card, record: record).wipe(hasGivenKeys: !search.given(card.uid).isEmpty)
+        if let inUse = card.unprovedCard, card.isProvedBlank, let issuedKeys, !allowsSameKeys {
+            let next = try issuedKeys.current.keys.keys(for: card.uid, generation: inUse.record.generation &+ 1)
+            if inUse.sharesKeys(with: next) { throw inUse.sameKeysRefusal }
+        }
         if card.unprovedCard == nil || card.isProvedBlank { try await beforeWiping(card.uid) }
         let report = try await Executor(inspector.connection, issuedKeys: issuedKeys, progress: progress).run(plan)
         return CardOutcome(

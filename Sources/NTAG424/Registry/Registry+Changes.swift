@@ -26,7 +26,7 @@ struct IssueDetails {
     var issue: StoredIssue?
     /// The file data and the read limit; nil if there are none.
     var sealedOptions: [UInt8]?
-    /// Names keys that the operator has given, so that giving them to a second card draws a warning.
+    /// Names keys that the operator has given, so that they go to no second card.
     var keysFingerprint: [UInt8]?
     /// The `FormerKeys` of a card that begins a move. Nil leaves those that are stored.
     var sealedFormerKeys: [UInt8]?
@@ -59,7 +59,7 @@ extension Registry {
             }
             if let details = change.details {
                 try store.save(sealedOptions: details.sealedOptions, of: uid)
-                if let fingerprint = details.keysFingerprint { try store.add(keyHolders: [(fingerprint, uid)]) }
+                if let fingerprint = details.keysFingerprint { try give(keys: fingerprint, to: change.record) }
                 try endClaim(onLabelOf: change.record)
             }
             if let sealed = change.details?.sealedFormerKeys { try store.save(sealedFormerKeys: sealed, of: uid) }
@@ -101,8 +101,21 @@ extension Registry {
 
     func halfMovedCards() throws(NTAGError) -> [CardRecord] { try store.cards(store.cardsWithFormerKeys()) }
 
-    /// The first card that was given the keys with this fingerprint.
-    func holder(ofKeys fingerprint: [UInt8]) throws(NTAGError) -> UID? { try store.keyHolder(fingerprint) }
+    /// Records the holder of given keys, unless another card still holds them. Call it with the lock `issues`.
+    private func give(keys fingerprint: [UInt8], to record: CardRecord) throws(NTAGError) {
+        if let holder = try store.keyHolder(fingerprint), holder != record.uid {
+            if let other = try card(holder), other.state != .wiped, other.keyID == record.keyID {
+                throw NTAGError(
+                    .wrongState,
+                    "these keys are already those of card \(holder)\(other.label.map { ", \"\($0.prefix(100))\"" } ?? "")",
+                    hint:
+                        "nothing was changed; whoever can wipe or forge one of two such cards can do so to both, so get "
+                        + "new keys for this card, or wipe that one first", uid: record.uid)
+            }
+            try store.remove(keyHolder: holder, of: fingerprint)
+        }
+        try store.add(keyHolders: [(fingerprint, record.uid)])
+    }
 
     /// Call it in a transaction that locks the card.
     func checkIsUnchanged(_ uid: UID, since previous: CardRecord?) throws(NTAGError) {

@@ -9,6 +9,11 @@ extension Registry {
         return try store.issues(of: generations.keys.sorted()).filter { $0.generation == generations[$0.uid] }
     }
 
+    /// The present issues of those of these cards whose taps a service verifies.
+    package func serviceIssues(of cards: [CardRecord]) throws(NTAGError) -> [StoredIssue] {
+        try presentIssues(of: cards).filter { $0.verifier != .registry }
+    }
+
     package func issue(of uid: UID, generation: UInt32) throws(NTAGError) -> StoredIssue? {
         try issues(of: uid).first { $0.generation == generation }
     }

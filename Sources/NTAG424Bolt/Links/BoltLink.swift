@@ -41,13 +41,16 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
                 .usage, "the link holds a space, a user name or a stray character", hint: "copy it again, whole")
         }
         self.host = host
-        isLoopback = Self.isLoopback(host)
-        guard isHTTPS || isLoopback || host.hasSuffix(".onion") else {
+        isLoopback = host.isLoopbackHost
+        guard isHTTPS || isLoopback || isOnion else {
             throw NTAGError(
                 .usage, "the link to \(host) is plain http, which would show the keys to the network",
                 hint: "use https; http is allowed only for loopback and onion hosts")
         }
     }
+
+    /// Whether only Tor can reach it. A name may end in the dot of the root.
+    var isOnion: Bool { host.hasSuffix(".onion") || host.hasSuffix(".onion.") }
 
     /// The host.
     public var description: String { host }
@@ -101,11 +104,5 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
             host.allSatisfy({ $0.isLetter || $0.isNumber || ".-_:[]".contains($0) })
         else { return nil }
         return host.lowercased()
-    }
-
-    private static func isLoopback(_ host: String) -> Bool {
-        let octets = host.split(separator: ".", omittingEmptySubsequences: false).map { UInt8($0) }
-        let isIPv4 = octets.count == 4 && !octets.contains(nil)
-        return host == "localhost" || host == "[::1]" || (isIPv4 && host.hasPrefix("127."))
     }
 }

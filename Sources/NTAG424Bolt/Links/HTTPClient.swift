@@ -30,13 +30,17 @@ enum HTTPClient {
     private static let isReady: Bool = curl_global_init(Int(CURL_GLOBAL_SSL)) == CURLE_OK
 
     static func checkCanReach(_ link: BoltLink) throws(NTAGError) {
-        let proxies = [
-            "ALL_PROXY", "all_proxy", link.address.lowercased().hasPrefix("https") ? "https_proxy" : "http_proxy",
-        ]
-        guard link.host.hasSuffix(".onion"), proxies.allSatisfy({ environmentValue($0) == nil }) else { return }
+        guard link.isOnion, torProxy == nil else { return }
         throw NTAGError(
-            .serviceUnreachable, "an onion host can be reached only through Tor",
-            hint: "start Tor and set ALL_PROXY=socks5h://127.0.0.1:9050")
+            .serviceUnreachable, "an onion host can be reached only through a socks5h proxy, and none is set",
+            hint: "nothing was sent; start Tor and set ALL_PROXY=socks5h://127.0.0.1:9050")
+    }
+
+    /// The first proxy in the environment that resolves names itself. Any other would get an onion request in the clear,
+    /// or give its host to DNS.
+    private static var torProxy: String? {
+        ["ALL_PROXY", "all_proxy", "https_proxy", "HTTPS_PROXY", "http_proxy"].compactMap(environmentValue)
+            .first { $0.lowercased().hasPrefix("socks5h://") }
     }
 
     static func send(_ request: Request) async -> Outcome {
@@ -51,6 +55,9 @@ enum HTTPClient {
             return .notSent("libcurl does not start")
         }
         defer { curl_easy_cleanup(curl) }
+        // For loopback, a proxy would carry plain http, and the keys in it, off this machine. Nil leaves the choice to libcurl.
+        let proxy = link.isLoopback ? "" : link.isOnion ? torProxy : nil
+        guard proxy != nil || !link.isOnion else { return .notSent("no socks5h proxy is set") }
         var headers = curl_slist_append(nil, "Accept: application/json")
         if body != nil { headers = curl_slist_append(headers, "Content-Type: application/json") }
         if let header = request.header { headers = curl_slist_append(headers, header) }
@@ -59,8 +66,9 @@ enum HTTPClient {
             (CURLOPT_URL, link.address), (CURLOPT_COPYPOSTFIELDS, body), (CURLOPT_USERAGENT, "ntag424"),
             (CURLOPT_CUSTOMREQUEST, request.method),
             (CURLOPT_CAINFO, environmentValue("CURL_CA_BUNDLE") ?? environmentValue("SSL_CERT_FILE")),
-            // A proxy would carry plain http, and the keys in it, off this machine.
-            (CURLOPT_PROXY, link.isLoopback ? "" : nil),
+            (CURLOPT_PROXY, proxy),
+            // An empty list keeps `no_proxy` from sending an onion request past its proxy.
+            (CURLOPT_NOPROXY, link.isOnion ? "" : nil),
         ]
         let numbers = [
             (CURLOPT_SSL_VERIFYPEER, 1), (CURLOPT_SSL_VERIFYHOST, 2), (CURLOPT_FOLLOWLOCATION, 0),

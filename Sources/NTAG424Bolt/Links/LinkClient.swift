@@ -21,13 +21,19 @@ struct LinkClient {
 
     /// What a link gives for a blank card. A stored reply is used before the service is asked.
     func order(from link: BoltLink, for uid: UID, source: [UInt8]) async throws(NTAGError) -> CardOrder {
+        var order = try await LinkReply.order(in: reply(from: link, for: uid, source: source), from: link)
+        order.service = issuedKeys.verifier(behind: link.address)
+        return order
+    }
+
+    private func reply(from link: BoltLink, for uid: UID, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
         let stored = try registry.replies(to: source).last { link.kind == .oneTime || $0.uid == uid }
         if let reply = try stored.map(open) {
             let isUsable = (try? LinkReply.order(in: reply, from: link)) != nil
-            if isUsable || !repeatsUnanswered { return try LinkReply.order(in: reply, from: link) }
+            if isUsable || !repeatsUnanswered { return reply }
         }
         let body = link.kind == .program ? JSON(["UID": uid]).text : nil
-        return try await LinkReply.order(in: ask(link, body: body, about: uid, source: source), from: link)
+        return try await ask(link, body: body, about: uid, source: source)
     }
 
     /// What reset links gave for wipes that are not done yet, newest first.

@@ -7,12 +7,12 @@ struct LinkOrders: OrderSource {
 
     func knownKeys(for uid: UID?) -> [CardKeys] { [] }
 
-    func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? { nil }
-
-    /// An issue has no source if its card had this link once before.
-    func mayHaveMade(_ issue: StoredIssue?) -> Bool {
-        guard let issue, issue.sealedKeys != nil else { return false }
-        return issue.source == nil || issue.source == source(for: issue.uid)
+    /// An issue from before verifiers were recorded names its link only as its source.
+    func order(forIssued card: CardRecord, as issue: StoredIssue?) -> CardOrder? {
+        var order = CardOrder(label: label)
+        order.service = client.issuedKeys.verifier(behind: link.address)
+        guard let issue, issue.verifier == order.service || issue.source == source(for: card.uid) else { return nil }
+        return order
     }
 
     func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder {

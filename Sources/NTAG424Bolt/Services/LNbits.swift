@@ -3,12 +3,37 @@ internal import NTAG424IO
 /// One wallet at LNbits, through the API of its boltcards extension.
 package struct LNbits: Sendable, CustomReflectable {
     /// A card as LNbits lists it.
-    package struct Card: Sendable {
+    package struct Card: Sendable, CustomReflectable {
+        let uid: UID
         let id: String
         let externalID: String
-        let isEnabled: Bool
-        let limits: [JSON?]
-        package let keys: BoltKeys
+        /// Nil if LNbits has not named it.
+        let wallet: String?
+        var isEnabled: Bool
+        /// Whether LNbits has accepted a tap under these keys.
+        let hasTapped: Bool
+        let keys: BoltKeys
+        /// The whole record, keys included. An update must repeat each field that is to stay.
+        private let record: [JSON.Member]
+
+        /// Hides the keys from `dump` and from test reports.
+        package var customMirror: Mirror { Mirror(self, children: ["uid": uid]) }
+
+        /// Its record, as `isEnabled` has it.
+        fileprivate var fields: [JSON.Member] {
+            record.map { $0.name == "enable" ? JSON.Member($0.name, isEnabled.json) : $0 }
+        }
+
+        /// Its name there, unless that is only its UID.
+        var label: String? { keys.label == uid.description ? nil : keys.label }
+
+        /// Whether each of these fields has this value.
+        func has(_ wanted: [JSON.Member]) -> Bool { wanted.allSatisfy { JSON.object(fields)[$0.name] == $0.value } }
+
+        /// Whether this is the record against which the issue's taps are checked.
+        func verifies(_ issue: StoredIssue) -> Bool {
+            issue.template?.lowercased().contains(IssueVerifier.lnbitsPath + externalID.lowercased() + "?") == true
+        }
     }
 
     /// Enough for a hundred thousand cards.
@@ -37,9 +62,6 @@ package struct LNbits: Sendable, CustomReflectable {
     /// Hides the API key from `dump` and from test reports.
     package var customMirror: Mirror { Mirror(self, children: ["host": link.host]) }
 
-    /// Whether only this machine can reach it, and so no wallet.
-    package var isLoopback: Bool { link.isLoopback }
-
     /// The wallet's cards. LNbits has no route for one card.
     package func cards() async throws(NTAGError) -> [UID: Card] {
         let reply = try checked(await request("GET", "/cards"))
@@ -48,7 +70,7 @@ package struct LNbits: Sendable, CustomReflectable {
             guard outline.isArray else { throw FormatFlaw("it is no list of cards") }
             while let piece = try outline.nextPiece() {
                 // A card that someone has entered with a mistake is none that could be laid here.
-                if let card = try? Card(JSON(parsing: piece)), let uid = card.keys.uid { cards[uid] = card }
+                if let card = try? Card(JSON(parsing: piece)) { cards[card.uid] = card }
             }
             try outline.checkIsComplete()
         } catch {
@@ -57,21 +79,75 @@ package struct LNbits: Sendable, CustomReflectable {
         return cards
     }
 
+    /// Throws unless LNbits shows the card so afterwards. Up to version 1.0.1, the extension answers and changes nothing.
     package func setEnabled(_ isEnabled: Bool, _ card: Card) async throws(NTAGError) {
-        guard card.isEnabled != isEnabled else { return }
-        _ = try checked(await request("GET", "/cards/enable/\(card.id)/\(isEnabled)"))
+        let reply = try checked(await request("GET", "/cards/enable/\(card.id)/\(isEnabled)"))
+        if (try? JSON(parsing: reply).bool("enable")) == isEnabled { return }
+        guard try await cards()[card.uid]?.isEnabled != isEnabled else { return }
+        throw NTAGError(
+            .serviceRefused,
+            "LNbits at \(link) has answered, but has not \(isEnabled ? "enabled" : "disabled") the card",
+            hint: "update its Bolt Cards extension to 1.0.2 or later", uid: card.uid)
     }
 
-    /// Creates a card, or replaces the one that has its UID.
-    func save(_ fields: JSON, uid: UID) async throws(NTAGError) -> Card {
-        var answer = try await request("POST", "/cards", fields)
-        if answer.status == 400, let known = try await cards()[uid] {
-            // If another card still holds the old keys, these fields are the only copy of them.
-            let earlier = [KeySlot.master, .key1, .key2].map {
-                JSON.Member("prev_k\($0.rawValue)", known.keys.keys[$0].exposedHex().json)
-            }
-            answer = try await request("PUT", "/cards/\(known.id)", .object(fields.members + earlier))
+    /// Creates a card, which LNbits always enables. If the wallet has one with its UID, that one is given unchanged.
+    func create(_ fields: [JSON.Member], uid: UID) async throws(NTAGError) -> (card: Card, isNew: Bool) {
+        let answer = try await request("POST", "/cards", .object(fields))
+        guard answer.status == 400 else { return (try card(in: answer), true) }
+        if let known = try await cards()[uid] { return (known, false) }
+        throw NTAGError(
+            .serviceRefused,
+            "LNbits at \(link) has refused the card, which this wallet does not have: "
+                + withheld(LinkReply.words(of: answer.body)),
+            hint: "nothing was changed; if another wallet there has its UID, delete it in that wallet, and lay it again"
+        )
+    }
+
+    /// Changes these fields of a card, and no others.
+    func update(_ card: Card, with changes: [JSON.Member]) async throws(NTAGError) -> Card {
+        let kept = card.fields.filter { field in !changes.contains { $0.name == field.name } }
+        return try self.card(in: await request("PUT", "/cards/\(card.id)", .object(kept + changes)))
+    }
+
+    func delete(_ card: Card) async throws(NTAGError) { _ = try checked(await request("DELETE", "/cards/\(card.id)")) }
+
+    /// Asks for the card's keys as anyone could who has held a phone to it: by its UID, and without the API key.
+    func givesKeys(of card: Card) async throws(NTAGError) -> Bool {
+        let answer = try await client.send(
+            HTTPClient.Request(link: BoltLink(apiBase + "/auth?a=x"), body: JSON(["UID": card.uid]).text))
+        let text = String(utf8: answer.body).uppercased()
+        return KeySlot.allCases.contains { text.contains(card.keys.keys[$0].exposedHex().uppercased()) }
+    }
+
+    /// The URL of the card with this external id.
+    func template(id: String) throws(NTAGError) -> URLTemplate {
+        try URLTemplate(base: "lnurlw" + link.address.drop { $0 != ":" } + IssueVerifier.lnbitsPath + id)
+    }
+
+    /// What it takes to program the card as LNbits has it.
+    func order(for card: Card) throws(NTAGError) -> CardOrder {
+        var order = CardOrder(template: try template(id: card.externalID), keys: card.keys.keys, label: card.label)
+        order.service = .lnbits(wallet: card.wallet)
+        return order
+    }
+
+    private var apiBase: String { link.address + "/boltcards/api/v1" }
+
+    private func request(_ method: String, _ route: String, _ body: JSON? = nil) async throws(NTAGError) -> (
+        status: Int, body: [UInt8]
+    ) {
+        do {
+            return try await client.send(
+                HTTPClient.Request(
+                    link: BoltLink(apiBase + route), method: method, body: body?.text,
+                    header: "X-Api-Key: \(apiKey)", replyLimit: Self.listLimit))
+        } catch var error {
+            error.message = withheld(error.message)
+            throw error
         }
+    }
+
+    private func card(in answer: (status: Int, body: [UInt8])) throws(NTAGError) -> Card {
         let reply = try checked(answer)
         do throws(FormatFlaw) {
             return try Card(JSON(parsing: reply))
@@ -80,30 +156,12 @@ package struct LNbits: Sendable, CustomReflectable {
         }
     }
 
-    /// What a card's URL starts with, up to its id.
-    var scanBase: String { "lnurlw" + link.address.drop { $0 != ":" } + Manifest.lnbitsPath }
-
-    private func request(_ method: String, _ route: String, _ body: JSON? = nil) async throws(NTAGError) -> (
-        status: Int, body: [UInt8]
-    ) {
-        do {
-            return try await client.send(
-                HTTPClient.Request(
-                    link: BoltLink(link.address + "/boltcards/api/v1" + route), method: method, body: body?.text,
-                    header: "X-Api-Key: \(apiKey)", replyLimit: Self.listLimit))
-        } catch var error {
-            error.message = withheld(error.message)
-            throw error
-        }
-    }
-
     private func checked(_ answer: (status: Int, body: [UInt8])) throws(NTAGError) -> [UInt8] {
         guard let complaint = LinkReply.complaint(status: answer.status, answer.body) else { return answer.body }
         throw NTAGError(
             .serviceRefused, "LNbits at \(link) has refused (HTTP \(answer.status)): \(withheld(complaint))",
-            hint: answer.status == 400
-                ? "if another wallet there has this card, use that wallet's key, or delete the card there"
-                : "check the address, that --api-key is the wallet's admin key, and that its user has the Bolt Cards extension"
+            hint:
+                "check the address, that --api-key is the wallet's admin key, and that its user has the Bolt Cards extension"
         )
     }
 
@@ -119,11 +177,22 @@ package struct LNbits: Sendable, CustomReflectable {
 extension LNbits.Card {
     fileprivate init(_ json: JSON) throws(FormatFlaw) {
         (id, externalID, isEnabled) = try (json.string("id"), json.string("external_id"), json.bool("enable"))
-        limits = [json["tx_limit"], json["daily_limit"]]
+        wallet = (try? json.string("wallet")).flatMap { IssueVerifier.isWalletID($0) ? $0 : nil }
+        hasTapped = json["counter"] != 0.json
+        record = json.members
         // Both go into URLs.
         guard [id, externalID].allSatisfy({ $0.wholeMatch(of: /[A-Za-z0-9_-]{1,64}/) != nil }) else {
             throw FormatFlaw("a card's id is none that fits a URL")
         }
         keys = try BoltKeys(Entry(place: "a card", fields: json.members))
+        guard let uid = keys.uid else { throw FormatFlaw("a card has no uid") }
+        self.uid = uid
+    }
+}
+
+extension [UID: LNbits.Card] {
+    /// The keys of one card, or of all while Random ID hides the UID.
+    func keys(for uid: UID?) -> [CardKeys] {
+        (uid.map { self[$0].map { [$0] } ?? [] } ?? Array(values)).map(\.keys.keys)
     }
 }

@@ -6,28 +6,47 @@ package struct ServiceClient: Sendable {
     private static let patience: Duration = .seconds(150)
     private static let longestPause: Duration = .seconds(15)
 
+    private let transport: (any LinkTransport)?
     private let onPause: @Sendable (_ host: String, Duration) -> Void
 
-    /// - Parameter onPause: Hears of each wait before it begins.
-    package init(onPause: @escaping @Sendable (_ host: String, Duration) -> Void = { _, _ in }) {
+    /// - Parameters:
+    ///   - transport: Sends the test taps; nil stands for libcurl.
+    ///   - onPause: Hears of each wait before it begins.
+    package init(
+        transport: (any LinkTransport)? = nil,
+        onPause: @escaping @Sendable (_ host: String, Duration) -> Void = { _, _ in }
+    ) {
+        self.transport = transport
         self.onPause = onPause
     }
 
     /// Throws unless the service that a card's URL names accepts this tap.
-    package func confirm(tap url: String) async throws(NTAGError) { try await confirm(tapAt: Self.address(of: url)) }
+    ///
+    /// - Returns: What the operator should know.
+    package func confirm(tap url: String) async throws(NTAGError) -> [String] {
+        let link = try Self.address(of: url)
+        if transport == nil { try link.checkCanBeReached() }
+        return try await confirm(tapAt: link)
+    }
 
     /// Throws if taps of this template cannot be sent anywhere.
     package static func checkCanTest(_ template: URLTemplate) throws(NTAGError) {
-        _ = try address(of: String(template.description.prefix { $0 != "{" && $0 != "?" }))
+        try address(of: String(template.description.prefix { $0 != "{" && $0 != "?" })).checkCanBeReached()
     }
 
-    func confirm(tapAt link: BoltLink) async throws(NTAGError) {
+    func confirm(tapAt link: BoltLink) async throws(NTAGError) -> [String] {
         let (status, reply) = try await send(HTTPClient.Request(link: link))
-        guard !Self.isAcceptance(status: status, reply) else { return }
+        guard !Self.isAcceptance(status: status, reply) else { return [] }
+        let words = LinkReply.words(of: reply)
+        // LNbits looks at the day's payments only after it has checked the MAC and stored the counter.
+        guard !words.lowercased().hasPrefix("max daily limit spent") else {
+            return ["the card is sound, but its daily limit at \(link) is spent; it pays again tomorrow"]
+        }
         throw NTAGError(
-            .serviceRefused, "\(link) has not accepted the card's tap (HTTP \(status)): \(LinkReply.words(of: reply))",
+            .serviceRefused, "\(link) has not accepted the card's tap (HTTP \(status)): \(words)",
             hint: "do not hand the card out. Its record there may be another card's, disabled, without limits, or at a "
-                + "higher counter; mend that and lay the card again, or wipe it and get new keys")
+                + "higher counter; mend that and lay the card again. If it is another card's, wipe this one and get new keys"
+        )
     }
 
     /// The service's answer, unless it is out of reach or out of order.
@@ -35,7 +54,9 @@ package struct ServiceClient: Sendable {
         var (waited, backOff): (Duration, Duration) = (.zero, .seconds(1))
         while true {
             let cause: String
-            switch await HTTPClient.send(request) {
+            let outcome =
+                if let transport { await transport.outcome(of: request) } else { await HTTPClient.send(request) }
+            switch outcome {
             case .notSent(let flaw), .unanswered(let flaw):
                 cause = flaw
             case .answered(429, _, let asked) where waited + (asked ?? backOff) <= Self.patience:
@@ -72,9 +93,9 @@ package struct ServiceClient: Sendable {
         guard let link = plain ?? (url.lowercased().hasPrefix("http") ? try? BoltLink(url) : nil) else {
             throw NTAGError(
                 .usage, "the card's URL is none that a test tap can be sent to",
-                hint: "--test-tap needs lnurlw:// or https://, or http:// on loopback, and no unusual characters")
+                hint: "a test tap needs lnurlw:// or https://, or http:// on loopback, and no unusual characters; "
+                    + "\(command: "--no-test-tap", library: "turning `sendsTestTap` off") does without one")
         }
-        try HTTPClient.checkCanReach(link)
         return link
     }
 }

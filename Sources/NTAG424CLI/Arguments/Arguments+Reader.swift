@@ -23,6 +23,9 @@ extension Arguments {
         return fields
     }
 
+    /// Whether a card may be more than a software tag in a file.
+    var hasRealReader: Bool { !has(.reader) || all(.reader).contains { !$0.hasPrefix(StoredField.prefix) } }
+
     /// Where --trace and --record send their lines; nil without either.
     func tracer(lead: String = "") throws -> (@Sendable (String) -> Void)? {
         let transcript = try Transcript.open(for: self)

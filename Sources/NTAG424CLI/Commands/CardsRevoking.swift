@@ -5,6 +5,8 @@ import NTAG424Profile
 extension Option {
     fileprivate static let names: Option = Option(
         "input", "FILE", help: "Take further cards from lines, CSV or JSON in FILE, or from stdin for -")
+    fileprivate static let disabledThere: Option = Option(
+        "yes", help: "You have disabled the cards at the service that verifies them")
     fileprivate static let unmet: Option = Option(
         "enroll", help: "Also revoke a card that has never tapped; a profile that enrolls does so anyway")
 }
@@ -17,8 +19,10 @@ extension Command {
     private static func changing(_ name: String, summary: String, isRevoked: Bool, options: [Option] = []) -> Command {
         Command(
             name: name, operands: "[CARD…]", operandCount: 0...Int.max, summary: summary,
-            discussion: "\(Arguments.cardNote) It changes all of them or none.",
-            options: [.names, .column, .reason, .lnbits, .apiKey] + options + Option.store,
+            discussion: "\(Arguments.cardNote) It changes all of them or none."
+                + (isRevoked ? " It exits 1 if a service may still accept one of them." : ""),
+            options: [.names, .column, .reason, .lnbits, .apiKey] + options + (isRevoked ? [.disabledThere] : [])
+                + Option.store,
             example: "ntag424 cards \(name) 04A39493CC8680 'No. 017' --reason 'ticket 4711'",
             action: .run { arguments in
                 try arguments.check(.names, isNeededBy: .column)
@@ -31,15 +35,10 @@ extension Command {
                 let names = arguments.operands + (input?.names ?? [])
                 guard !names.isEmpty else { throw arguments.misuse("give a CARD or --input") }
                 let registry = try arguments.existingRegistry()
-                let uids = try registry.resolve(names)
-                let cards: [CardRecord]
-                if let lnbits {
-                    cards = try await registry.setRevoked(isRevoked, cards: uids, at: lnbits)
-                } else {
-                    let enrolling = isRevoked ? try arguments.enrolling(uids, in: registry) : nil
-                    cards = try registry.setRevoked(isRevoked, cards: uids, enrolling: enrolling)
-                    if let warning = try registry.serviceWarning(for: cards) { console.warn(warning) }
-                }
+                let cards =
+                    isRevoked
+                    ? try await arguments.revoke(names, in: registry, at: lnbits)
+                    : try await arguments.restore(names, in: registry, at: lnbits)
                 guard cards.count > 1 else {
                     try cards.forEach(console.emit)
                     return 0
@@ -53,6 +52,26 @@ extension Command {
 }
 
 extension Arguments {
+    fileprivate func revoke(_ names: [String], in registry: Registry, at lnbits: LNbits?) async throws -> [CardRecord] {
+        if let lnbits {
+            return try await lnbits.revoke(names, in: registry, othersAreDisabled: has(.yes)) {
+                try storedProfile().issuedKeys(registry: registry)
+            }
+        }
+        let uids = try registry.resolve(names)
+        let cards = try registry.setRevoked(true, cards: uids, enrolling: enrolling(uids, in: registry))
+        if !has(.yes) { try registry.checkNoServiceAccepts(cards) }
+        return cards
+    }
+
+    fileprivate func restore(_ names: [String], in registry: Registry, at lnbits: LNbits?) async throws -> [CardRecord]
+    {
+        if let lnbits { return try await lnbits.restore(names, in: registry) }
+        let cards = try registry.setRevoked(false, cards: registry.resolve(names))
+        if let warning = try registry.serviceWarning(for: cards) { console.warn(warning) }
+        return cards
+    }
+
     /// Where those of the cards that the registry has not met would enroll. Nil if there are none, or none would.
     fileprivate func enrolling(_ uids: [UID], in registry: Registry) throws -> (keyset: String, generation: UInt32)? {
         let generation = try integer(.generation, in: 0...UInt32.max)

@@ -12,6 +12,9 @@ extension Option {
         "catch-up-limit", "N", help: "How many reads may bring a restarted counter past the spent ones (5000)")
     static let testTap: Option = Option(
         "test-tap", help: "Then send a fresh tap to the card's own service, which must accept it")
+    static let noTestTap: Option = Option("no-test-tap", help: "Send no such tap for a card from a link")
+    static let allowKeyExposure: Option = Option(
+        "allow-key-exposure", help: "Go on although this LNbits gives a card's keys to anyone who names its UID")
     static let paymentLimit: Option = Option("tx-limit", "N", help: "The most satoshis in one payment, for --lnbits")
     static let dailyLimit: Option = Option("daily-limit", "N", help: "The most satoshis in one day, for --lnbits")
 }
@@ -23,22 +26,23 @@ extension Command {
         options: Option.bulk + [
             .keyset, .reissue, .keys, .link, .list, .column, .label, .numbered, .reason, .lnbits, .apiKey,
             .paymentLimit,
-            .dailyLimit, .testTap, .cardUID, .fileData, .readLimit, .requireGenuine, .randomID, .enableLRP,
+            .dailyLimit, .allowKeyExposure, .testTap, .noTestTap, .cardUID, .fileData, .readLimit, .requireGenuine,
+            .randomID, .enableLRP,
             .enableTamper,
             .yes, .askAgain, .catchUpLimit, .dryRun, .generation, .masterKey,
         ] + Option.card + Option.store,
         example: "ntag424 program --reader ACR122 --count 50 --numbered 'No. {n:3}'",
         action: .run { arguments in
             let run = try CardRun(arguments)
-            var job = try ProgramJob(arguments)
+            let job = try ProgramJob(arguments)
             guard !arguments.has(.dryRun) else {
                 for (row, order) in job.orders {
                     try DryRun(console: arguments.console).program(order, row: row, job)
                 }
                 return 0
             }
-            try arguments.confirm(job.switches)
+            try job.confirmRisks()
             try await job.enrolment?.connect()
-            return try await run.run { [job] in try job.desk(progress: run.progress) }
+            return try await run.run { try job.desk(progress: run.progress) }
         })
 }

@@ -9,7 +9,7 @@ extension Command {
             or --lnbits no profile is needed.
             """,
         options: Option.bulk + [
-            .keys, .link, .lnbits, .apiKey, .reason, .cardUID, .askAgain, .dryRun, .generation, .masterKey,
+            .keys, .link, .lnbits, .apiKey, .reason, .cardUID, .yes, .askAgain, .dryRun, .generation, .masterKey,
         ] + Option.card
             + Option.store,
         example: "ntag424 wipe --reader ACR122 --keys wipe.json",
@@ -38,12 +38,14 @@ extension Command {
                 if let link, let profile, let registry {
                     var programmer = try profile.programmer(registry: registry)
                     programmer.progress = run.progress
+                    programmer.allowsSameKeys = arguments.has(.yes)
                     let workbench = arguments.workbench(programmer)
                     return Desk(
                         worker: BatchRun.Worker { try await workbench.wipe($0, link: link) }, registry: registry)
                 }
                 var wiper = try registry.flatMap { try profile?.wiper(registry: $0) } ?? Wiper()
                 wiper.progress = run.progress
+                wiper.allowsSameKeys = arguments.has(.yes)
                 let worker = BatchRun.Worker { [wiper] tag in
                     guard let lnbits else { return try await wiper.wipe(tag, keys: keys, expecting: uid) }
                     return try await wiper.wipe(tag, at: lnbits, expecting: uid)

@@ -20,9 +20,12 @@ struct DryRun {
             options: job.options.completed(by: row?.order.options), switches: job.switches,
             cipher: job.cipher, reissues: job.reissues, hasService: job.enrolment != nil)
         let layout = template == nil ? nil : plan.layout
-        let first = job.enrolment != nil ? "create the card at LNbits" : "ask the service for URL and keys"
+        let first =
+            job.enrolment != nil
+            ? "create the card at LNbits, disabled until its tap" : "ask the service for URL and keys"
         try show(
-            (isOwn ? [] : [first]) + plan.steps + (job.testsTap ? ["send a fresh tap to the card's service"] : []),
+            (isOwn ? [] : [first]) + plan.steps
+                + (job.testsTap(of: order) ? ["send a fresh tap to the card's service"] : []),
             row: row,
             template: template, file: layout?.file, settings: layout?.settings)
     }

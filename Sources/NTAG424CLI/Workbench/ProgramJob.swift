@@ -6,7 +6,7 @@ struct ProgramJob: Sendable {
     let profile: Profile
     private let supply: Supply
     let options: CardLayout.Options
-    var enrolment: LNbitsEnrolment?
+    let enrolment: LNbitsEnrolment?
     private let arguments: Arguments
     private let pattern: NumberPattern?
 
@@ -19,11 +19,12 @@ struct ProgramJob: Sendable {
         // LNbits reads only AES taps.
         try arguments.checkExclusive(.lnbits, .enableLRP)
         try arguments.check(.list, isNeededBy: .column)
-        try arguments.check(.lnbits, isNeededBy: .paymentLimit, .dailyLimit)
+        try arguments.check(.lnbits, isNeededBy: .paymentLimit, .dailyLimit, .allowKeyExposure)
+        try arguments.checkExclusive(.noTestTap, .testTap)
+        try arguments.checkExclusive(.noTestTap, .lnbits)
         self.arguments = arguments
         pattern = try arguments[.numbered].map(NumberPattern.init)
-        let lnbits = try arguments.lnbits()
-        enrolment = try lnbits.map { lnbits in
+        enrolment = try arguments.lnbits().map { lnbits in
             let limits = try [Option.paymentLimit, .dailyLimit].map { option in
                 guard let limit = try arguments.integer(option, in: 1...Int(Int32.max)) else {
                     throw arguments.misuse(
@@ -31,7 +32,9 @@ struct ProgramJob: Sendable {
                 }
                 return limit
             }
-            return try LNbitsEnrolment(lnbits, paymentLimit: limits[0], dailyLimit: limits[1])
+            return try LNbitsEnrolment(
+                lnbits, paymentLimit: limits[0], dailyLimit: limits[1],
+                allowsKeyExposure: arguments.has(.allowKeyExposure))
         }
         profile = try arguments.overriding(arguments.storedProfile())
         supply = try Supply(arguments, profile)
@@ -39,8 +42,23 @@ struct ProgramJob: Sendable {
             fileData: try arguments.hex(.fileData), readLimit: try arguments.readLimit(),
             tamperOffset: profile.tamperOffset)
         for (row, order) in orders { try check(order, row: row) }
-        if lnbits?.isLoopback == true {
-            arguments.console.warn("the cards get the address of --lnbits, and no wallet can reach one on loopback")
+    }
+
+    /// Requires consent to each risk that shows in the options or the list, before a service is asked or a card is
+    /// touched. The programmer refuses the rest card by card.
+    func confirmRisks() throws(NTAGError) {
+        try arguments.confirm(switches)
+        guard !arguments.has(.yes) else { return }
+        let samples = orders.map {
+            (place: $0.row?.place, order: $0.order ?? CardOrder(template: enrolment?.sampleTemplate))
+        }
+        for (place, order) in samples {
+            guard
+                let risk = order.keys?.factoryKeyRisk ?? (arguments.hasRealReader ? order.template?.loopbackRisk : nil)
+            else { continue }
+            throw NTAGError(
+                .usage, (place.map { "\($0): " } ?? "") + risk,
+                hint: "no card was touched; add --yes if it is only for a test")
         }
     }
 
@@ -61,24 +79,26 @@ struct ProgramJob: Sendable {
 
     var cipher: CipherMode { arguments.has(.enableLRP) ? .lrp : profile.cipher }
     var reissues: Bool { arguments.has(.reissue) }
-    /// LNbits gets the proving tap, so it needs no other.
-    var testsTap: Bool { arguments.has(.testTap) && enrolment == nil }
+    /// Whether every card sends a test tap. LNbits gets the proving tap, so it needs no other.
+    private var testsEveryTap: Bool { arguments.has(.testTap) && enrolment == nil }
+
+    /// Whether a card sends a test tap.
+    ///
+    /// - Parameter order: Nil if a service gives the card its URL and keys.
+    func testsTap(of order: CardOrder?) -> Bool {
+        testsEveryTap || (order == nil && enrolment == nil && !arguments.has(.noTestTap))
+    }
 
     func desk(progress: @escaping StepProgress) throws -> Desk {
         let programmer = try programmer(progress: progress)
-        let workbench = arguments.workbench(programmer)
+        var workbench = arguments.workbench(programmer)
+        workbench.sendsTestTap = !arguments.has(.noTestTap) && !testsEveryTap
+        workbench.serviceClient = arguments.serviceClient
         var list: (rows: CardList, progress: BoltWorkbench.Progress)?
         let program: (DNATag) async throws -> CardOutcome
         switch supply {
         case .order(let order):
-            program = { tag in
-                let outcome = try await programmer.program(tag, order: order)
-                if arguments.has(.label) && outcome.label != order.label {
-                    arguments.console.warn(
-                        "card \(outcome.uid) was on record, and keeps its label; `ntag424 cards label` renames it")
-                }
-                return outcome
-            }
+            program = { try await programmer.program($0, order: order) }
         case .link(let link):
             let label = try arguments.text(arguments[.label])
             program = { try await workbench.program($0, link: link, label: label) }
@@ -87,9 +107,7 @@ struct ProgramJob: Sendable {
             (list, program) = ((rows, progress), { try await workbench.program($0, from: progress) })
         }
         let worker = BatchRun.Worker(isComplete: list?.progress.isComplete ?? { false }) { tag in
-            let outcome = try await program(tag)
-            try await test(tag, after: outcome, with: programmer.issuedKeys)
-            return outcome
+            try await test(tag, after: program(tag), with: programmer.issuedKeys)
         }
         return Desk(
             worker: worker, registry: programmer.issuedKeys.registry,
@@ -111,6 +129,8 @@ struct ProgramJob: Sendable {
             return
         }
         guard let template = order.template ?? profile.template else {
+            // A card that is begun or finished has its URL on record. The programmer refuses a blank one.
+            if row == nil && order.keys == nil && !reissues && !arguments.has(.dryRun) { return }
             throw NTAGError(
                 .usage, "there is no URL to write\(place.map { " for \($0)" } ?? "")",
                 hint: "give --keys, --link or --list with a URL; or add a key set that has one, with "
@@ -118,7 +138,7 @@ struct ProgramJob: Sendable {
         }
         do throws(NTAGError) {
             _ = try CardLayout(programming: template, cipher: cipher, options: options.completed(by: order.options))
-            if testsTap { try ServiceClient.checkCanTest(template) }
+            if testsEveryTap { try ServiceClient.checkCanTest(template) }
         } catch var error {
             if let place { error.message = "\(place): \(error.message)" }
             throw error
@@ -139,6 +159,9 @@ struct ProgramJob: Sendable {
         programmer.numbers = pattern.map { RowQueue($0, registry: registry) }
         programmer.service = enrolment
         programmer.allowsSameKeys = arguments.has(.yes)
+        programmer.allowsPublicKeys = arguments.has(.yes)
+        programmer.allowsLeavingService = arguments.has(.yes)
+        programmer.allowsLoopback = arguments.has(.yes) || !arguments.hasRealReader
         programmer.catchUp.limit =
             try arguments.integer(.catchUpLimit, in: 0...DNATag.lastCounter) ?? programmer.catchUp.limit
         programmer.catchUp.progress = { [console = arguments.console] uid, done, total in
@@ -148,19 +171,12 @@ struct ProgramJob: Sendable {
         return programmer
     }
 
-    /// A test tap comes once the card is active, since its service may be a verifier on this registry.
-    private func test(_ tag: DNATag, after outcome: CardOutcome, with keys: IssuedKeys) async throws(NTAGError) {
-        do throws(NTAGError) {
-            if testsTap {
-                try await keys.sendTap(of: tag, uid: outcome.uid, to: arguments.serviceClient.confirm)
-            } else if let enrolment, outcome.status == .alreadyProgrammed {
-                try await keys.sendTap(of: tag, uid: outcome.uid, to: enrolment.confirm)
-            }
-        } catch var error {
-            for warning in outcome.warnings { arguments.console.warn(warning) }
-            (error.uid, error.label, error.isHalfDone) = (outcome.uid, outcome.label, outcome.status == .programmed)
-            throw error
-        }
+    private func test(_ tag: DNATag, after outcome: CardOutcome, with keys: IssuedKeys) async throws(NTAGError)
+        -> CardOutcome
+    {
+        if testsEveryTap { return try await keys.test(tag, after: outcome, at: arguments.serviceClient.confirm) }
+        guard let enrolment, outcome.status == .alreadyProgrammed else { return outcome }
+        return try await keys.test(tag, after: outcome, at: enrolment.test)
     }
 }
 

@@ -18,11 +18,13 @@ enum Supply: Sendable {
             self = .link(link)
         } else {
             var order = try arguments[.keys].map { try Self.order(inFile: $0, arguments) } ?? CardOrder()
-            if order.keys == nil && !arguments.has(.lnbits) { arguments.warnOfFactoryKeys(in: profile.sets[0]) }
             if order.keys != nil && order.template == nil && profile.template != nil {
                 arguments.console.note("The keys come without a URL, so the profile's is used.")
             }
-            order.label = try arguments.text(arguments[.label]) ?? order.label
+            if let label = try arguments.text(arguments[.label]) {
+                order.label = label
+                order.suggestedLabel = nil
+            }
             let named = try arguments[.cardUID].map(arguments.uid)
             guard named == nil || order.uid == nil || named == order.uid else {
                 throw arguments.misuse("--keys are for another card than --uid")

@@ -104,13 +104,21 @@ struct ImportedCard {
             guard !entry.names.contains("format") else { throw entry.flaw("its issues or counters are no list") }
             return
         }
+        let foreignGeneration = keyVersion == nil ? generation : nil
         history = (
-            try issues.map { (issue) throws(FormatFlaw) in
-                try StoredIssue(
-                    uid: uid, generation: issue.integer("generation"),
-                    sealedKeys: issue["sealed_keys"] == nil ? nil : issue.bytes("sealed_keys"),
-                    template: issue["template"] == nil ? nil : issue.string("template"),
-                    source: issue["source"] == nil ? nil : issue.bytes("source"))
+            try issues.map { [events] (json) throws(FormatFlaw) in
+                var issue = try StoredIssue(
+                    uid: uid, generation: json.integer("generation"),
+                    sealedKeys: json["sealed_keys"] == nil ? nil : json.bytes("sealed_keys"),
+                    template: json["template"] == nil ? nil : json.string("template"),
+                    source: json["source"] == nil ? nil : json.bytes("source"))
+                let verifier =
+                    json["verifier"] == nil
+                    ? IssueVerifier.inferred(for: issue, foreignGeneration: foreignGeneration, events: events)
+                    : IssueVerifier(rawValue: try json.string("verifier"))
+                guard let verifier else { throw entry.flaw("one of its issues has a damaged verifier") }
+                issue.verifier = verifier
+                return issue
             },
             try counters.map { (floor) throws(FormatFlaw) in
                 try CounterReading(

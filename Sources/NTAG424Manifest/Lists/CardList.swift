@@ -43,6 +43,7 @@ public struct CardList: Sendable {
         let hint =
             "no card was touched; a row may have a uid and a label, and a link, or a url with all of k0 to k4 or none"
         var (ignored, placeOfUID, repeats): (Set<String>, [UID: String], [String: Int]) = ([], [:], [:])
+        var placeOfKeys: [[UInt8]: String] = [:]
         let file = try EntryFile(path, hint: hint, columns: columns)
         rows = try file.all { (entry) throws(FormatFlaw) in
             for name in entry.names
@@ -59,6 +60,12 @@ public struct CardList: Sendable {
             order.options = options.clear
             if let uid = order.uid, let earlier = placeOfUID.updateValue(entry.place, forKey: uid) {
                 throw entry.flaw("card \(uid) already has \(earlier)")
+            }
+            if let keys = order.keys {
+                let secrets = keys[.master].exposedBlock.bytes + keys.fileKey.exposedBlock.bytes
+                if let earlier = placeOfKeys.updateValue(entry.place, forKey: SystemCrypto.digest(secrets)) {
+                    throw entry.flaw("it has the keys of \(earlier), and cards must not share keys")
+                }
             }
             let content = Self.content(of: order, link: link)
             repeats[content, default: 0] += 1

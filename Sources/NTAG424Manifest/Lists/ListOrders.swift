@@ -33,18 +33,33 @@ package final class ListOrders: OrderSource {
         return indices.compactMap { rows[$0].row.order.keys }
     }
 
-    package func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? {
-        (indexOfUID[uid] ?? rows.firstIndex { $0.source == issue?.source }).flatMap { rows[$0].row.order.template }
+    package func order(forIssued card: CardRecord, as issue: StoredIssue?) throws(NTAGError) -> CardOrder? {
+        guard let index = try index(ofIssued: card, as: issue) else { return nil }
+        var order = rows[index].row.order
+        order.source = rows[index].source
+        order.service = rows[index].row.link.map { issuedKeys.verifier(behind: $0.address) }
+        // A card that was programmed under its row's label stays that row's when it is renamed.
+        let events = try issuedKeys.registry.events(of: card.uid)
+        if events.contains(where: {
+            $0.kind == .programmed && $0.generation == card.generation && $0.label == order.label
+        }) {
+            order.label = nil
+        }
+        return order
     }
 
-    package func source(naming uid: UID) -> [UInt8]? {
-        indexOfUID[uid].flatMap { rows[$0].row.link == nil ? rows[$0].source : nil }
-    }
-
-    package func mayHaveMade(_ issue: StoredIssue?) -> Bool {
-        guard let issue else { return false }
-        guard let source = issue.source else { return indexOfUID[issue.uid] != nil }
-        return rows.contains { $0.source == source }
+    /// The row that a card came from, else the one that names its UID, else a free one that has nothing but its label.
+    private func index(ofIssued card: CardRecord, as issue: StoredIssue?) throws(NTAGError) -> Int? {
+        if let index = rows.firstIndex(where: { $0.source == issue?.source }) { return index }
+        if let index = indexOfUID[card.uid] {
+            guard let link = rows[index].row.link else { return index }
+            return issue?.verifier == issuedKeys.verifier(behind: link.address) ? index : nil
+        }
+        guard let label = card.label, issue?.source == nil else { return nil }
+        return try queue.rowsLeft().first { free in
+            let row = rows[free.index].row
+            return free.label == label && row.link == nil && row.order.template == nil
+        }?.index
     }
 
     /// Whether every row has gone onto a card that is finished.

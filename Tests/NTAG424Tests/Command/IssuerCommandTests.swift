@@ -63,7 +63,8 @@ private struct RunningIssuer {
         let issuer = try await RunningIssuer(user, "--numbered", "No. {n}")
         for generation in ["0", "1"] {
             #expect(
-                try await laptop.json("program", user.card(), "--link", issuer.links["program"]!)["status"]
+                try await laptop.json("program", user.card(), "--link", issuer.links["program"]!, "--no-test-tap")[
+                    "status"]
                     == "programmed")
             #expect(try await user.verdict()["generation"] == generation)
             #expect(try await laptop.json("wipe", user.card(), "--link", issuer.links["reset"]!)["status"] == "wiped")

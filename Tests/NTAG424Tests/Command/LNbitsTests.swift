@@ -70,8 +70,9 @@ import Testing
         }
     }
 
-    /// The requests are the first look at the wallet, the new record, and the proving tap.
-    @Test(arguments: 0..<3, [false, true])
+    /// The requests are the first look at the wallet, the new record, the test for exposure (which the proxy
+    /// answers), disabling, enabling, and the proving tap.
+    @Test(arguments: [0, 1, 3, 4, 5], [false, true])
     func aRunThatIsKilledAtARequestIsFinished(request: Int, isServed: Bool) async throws {
         let child = Mutex<Child?>(nil)
         lnbits.intercept { [lnbits] _, serve in
@@ -98,7 +99,7 @@ import Testing
 
     @Test func tooManyRequestsAreWaitedOut() async throws {
         lnbits.intercept { [lnbits] in
-            lnbits.service.requests.count % 2 == 1 ? (429, #"{"error":"Rate limit exceeded"}"#) : $1()
+            [1, 3, 9].contains(lnbits.service.requests.count) ? (429, #"{"error":"Rate limit exceeded"}"#) : $1()
         }
         let result = try await program()
         #expect(result["status"] == "programmed")
@@ -113,17 +114,21 @@ import Testing
         refused.expectFailure("service_refused", exit: 1)
         #expect(refused["message"]?.contains("Card is disabled.") == true)
         #expect(try await user.json("cards", "list")["state"] == "pending")
+        #expect(lnbits.cards[0].field("enable") == "false")
         lnbits.intercept { $1() }
         lnbits.set("tx_limit", to: .integer(1))
         let finished = try await program()
         #expect(finished["status"] == "programmed")
-        #expect(finished.err.contains("keeps the limits"))
+        #expect(lnbits.cards[0].field("tx_limit") == "5000")
+        lnbits.set("tx_limit", to: .integer(1))
+        #expect(try await program().err.contains("keeps the limits"))
+        #expect(lnbits.cards[0].field("tx_limit") == "1")
     }
 
     @Test func aCardThatIsPendingHereIsStillDisabledThere() async throws {
         lnbits.intercept { $0.target.contains("/scan/") ? (502, "") : $1() }
         try await program("--label", "Ann").expectFailure("service_unreachable", exit: 3)
-        #expect(try await run("cards", "revoke", "Ann")["state"] == "pending")
+        #expect(try await run("cards", "revoke", "Ann")["state"] == "revoked")
         #expect(lnbits.scan(try await user.tap())?.field("reason") == "Card is disabled.")
     }
 
@@ -131,8 +136,9 @@ import Testing
         let keys = try user.scratch.write("keys", cardKeys(1).setupJSON)
         try await user.json("program", user.card(), "--keys", keys)
         try await program().expectFailure("wrong_state", exit: 1)
-        try await run("cards", "revoke", "Tea").expectFailure("service_refused", exit: 1)
-        #expect(try await user.json("cards", "show", "Tea")["state"] == "active")
+        try await run("cards", "revoke", "Tea").expectFailure("still_enabled", exit: 1)
+        #expect(try await user.json("cards", "show", "Tea")["state"] == "revoked")
+        try await run("cards", "restore", "Tea").expectFailure("service_refused", exit: 1)
         #expect(try await run("wipe", user.card()).err.contains("nothing was disabled"))
 
         try await program("--label", "Ann")

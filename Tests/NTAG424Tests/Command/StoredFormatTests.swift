@@ -84,7 +84,7 @@ struct UnfinishedWork {
         #if Network
         // No service listens there, so only the stored reply can finish this card.
         let (link, linked) = ("--link=http://127.0.0.1:18424/new?a=once", user.card("old/linked.json"))
-        #expect(try await run("program", link, linked, "--json")["label"] == "From a link")
+        #expect(try await run("program", link, linked, "--no-test-tap", "--json")["label"] == "From a link")
         #expect(try await run("verify", user.tap(linked), "--json")["status"] == "valid")
         #endif
     }

@@ -104,7 +104,8 @@ import Testing
                 Wire(tag, tear: tear).host, from: workbench.progress(of: CardList(path: scratch.write("l", text))))
         }
         await expectError(.cardLost) { try await lay(tags[0], tear: Tear(index: 14, takesEffect: true)) }
-        #expect(try await lay(tags[1]).url?.hasPrefix("lnurlw://a.co/2?p=") == true)
+        #expect(try await lay(tags[1]).status == .programmed)
+        #expect(try await tags[1].tap().hasPrefix("lnurlw://a.co/2?p="))
         #expect(tags[1].keys == Self.keys)
         #expect(try await lay(tags[1]).status == .alreadyProgrammed)
         #expect(try await lay(tags[2]).label == "one")
@@ -124,7 +125,8 @@ import Testing
         ("HTTP://LOCALHOST", "localhost"),
         ("http://abc.onion/x", "abc.onion"), ("boltcard://program?url=https%3A%2F%2Fa.co%2Fx", "a.co"),
         ("http://a.co/x", nil),
-        ("http://127.0.0.1.a.co/", nil), ("http://127.0.0.1@a.co/", nil), ("http://a.co\\.onion/", nil),
+        ("http://127.0.0.1.a.co/", nil), ("http://127.0.0.08/", nil), ("http://127.0.0.1@a.co/", nil),
+        ("http://a.co\\.onion/", nil),
         ("http://a.co?.onion", nil),
         ("boltcard://program?url=http%3A%2F%2Fa.co", nil), ("boltcard://program?url=file%3A%2F%2F%2Fetc", nil),
         ("boltcard://pay?url=https://a.co", nil),

@@ -184,10 +184,15 @@ private final class Impostor: TagTransport {
         #expect(try await bench.status(card.tap()) == (isWipedHere ? .inactive : .invalid))
     }
 
-    @Test func wipingABlankCardWarnsThatItsKeysWillBeTheSame() async throws {
+    @Test func wipingABlankCardThatWouldGetTheSameKeysNeedsConsent() async throws {
         let (bench, card) = (try Bench(scheme: .an10922), SoftwareTag())
         try await bench.program(Wire(card))
-        #expect(try await bench.wipe(wipedByPhone(card)).warnings.last?.contains("that issue's keys") == true)
+        await expectError(.wrongState) { try await bench.wipe(wipedByPhone(card)) }
+        #expect(try await bench.status(card.tap()) == .valid)
+        var wiper = try bench.profile.wiper(registry: bench.registry)
+        wiper.allowsSameKeys = true
+        _ = try await wiper.wipe(wipedByPhone(card).host)
+        #expect(try bench.registry.card(card.uid)?.state == .wiped)
     }
 
     @Test(arguments: KeyScheme.all)

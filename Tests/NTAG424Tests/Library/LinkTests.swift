@@ -13,9 +13,12 @@ import Testing
     init() throws { bench = try Bench() }
 
     private func workbench(yes: Bool = false) throws -> BoltWorkbench {
-        BoltWorkbench(
+        var workbench = BoltWorkbench(
             programmer: try bench.profile.programmer(registry: bench.registry), timeout: .seconds(600),
             repeatsUnanswered: yes)
+        // The URLs in these replies lead nowhere.
+        workbench.sendsTestTap = false
+        return workbench
     }
 
     @discardableResult
@@ -29,7 +32,8 @@ import Testing
         let locked = SoftwareTag().with { $0.set(cardKeys(9), version: 0, slots: [.key3]) }
         await expectError(.unknownKeys) { try await program(link, Wire(locked)) }
         _ = try new.registry.resealStoredKeys(with: new.profile.issuedKeys(registry: new.registry))
-        let alone = BoltWorkbench(programmer: try new.profile.sets[0].programmer(registry: new.registry))
+        var alone = BoltWorkbench(programmer: try new.profile.sets[0].programmer(registry: new.registry))
+        alone.sendsTestTap = false
         #expect(try await alone.program(Wire(tag).host, link: BoltLink(link)).status == .programmed)
         #expect(try await alone.program(Wire(tag).host, link: BoltLink(link)).status == .alreadyProgrammed)
         #expect(service.requests.count == 1)
@@ -123,7 +127,8 @@ import Testing
         let link = service.deepLink("program", "/boltcards/api/v1/auth?a=1")
         let error = await expectError(.serviceRefused) { try await program(link, Wire(SoftwareTag())) }
         #expect(error?.message.contains("Card does not exist") == true)
-        #expect(try await program(link).url?.hasPrefix("LNURLW://l.example/s?p=") == true)
+        #expect(try await program(link).url == nil)
+        #expect(try await tag.tap().hasPrefix("LNURLW://l.example/s?p="))
         #expect(service.requests.last?.target == "/boltcards/api/v1/auth?a=1")
     }
 
@@ -182,7 +187,7 @@ import Testing
         await expectError(.cardLost) { try await bench.program(Wire(tag, tear: Tear(index: 14, takesEffect: true))) }
         await expectError(.wrongState) { try await program("http://127.0.0.1:1/new") }
         try await bench.program(Wire(tag))
-        #expect(try await program("http://127.0.0.1:1/new").warnings.count == 1)
+        await expectError(.wrongState) { try await program("http://127.0.0.1:1/new") }
     }
 
     @Test func aCardThatCannotBeProgrammedCostsNoRequest() async throws {
@@ -264,8 +269,10 @@ import Testing
         )
         .expectFailure("service_unreachable", exit: 3)
         #expect(
-            try await user.run("program", user.card(), "--link", "https://127.0.0.1:\(port)/new", environment: trust)
-                .status == 0)
+            try await user.run(
+                "program", user.card(), "--link", "https://127.0.0.1:\(port)/new", "--no-test-tap", environment: trust
+            )
+            .status == 0)
     }
 }
 #endif

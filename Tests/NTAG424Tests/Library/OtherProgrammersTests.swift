@@ -134,13 +134,14 @@ import Testing
         try await again.updateBinary(Self.layout.file)
     }
 
-    @Test func sharedOrFactoryKeysDrawAWarning() async throws {
-        let bench = try Bench()
-        var counts: [Int] = []
-        for keys in [Self.theirs, Self.theirs, CardKeys { $0 == .master ? .factory : key(9) }] {
-            counts.append(try await bench.program(Wire(SoftwareTag()), order: CardOrder(keys: keys)).warnings.count)
-        }
-        #expect(counts == [0, 1, 1])
+    @Test func sharedOrFactoryKeysAreRefused() async throws {
+        let (bench, wire) = (try Bench(), Wire(SoftwareTag()))
+        try await bench.program(Wire(SoftwareTag()), order: CardOrder(keys: Self.theirs))
+        await expectError(.wrongState) { try await bench.program(wire, order: CardOrder(keys: Self.theirs)) }
+        let open = CardOrder(keys: CardKeys { $0 == .master ? .factory : key(9) })
+        await expectError(.usage) { try await bench.program(wire, order: open) }
+        #expect(wire.writes.isEmpty)
+        #expect(try await bench.program(wire, order: open) { $0.allowsPublicKeys = true }.status == .programmed)
     }
 
     @Test func keysForAnotherCardChangeNothing() async throws {

@@ -2,29 +2,50 @@ import NTAG424
 import NTAG424IO
 import Synchronization
 
-/// A loopback server that keeps cards and answers as the boltcards extension of LNbits 1.6.2 does.
+/// A loopback server that keeps the cards of two wallets, and answers as the boltcards extension of LNbits 1.6.2 does.
 final class FakeLNbits: Sendable {
     typealias Answer = (status: Int, body: String)
     /// Gets each request, and a way to have it served. Nil hangs up.
     typealias Interceptor = @Sendable (Service.Request, _ serve: () -> Answer) -> Answer?
+    private typealias Card = [String: JSON]
 
     private final class State: Sendable {
-        let cards = Mutex<[[String: JSON]]>([])
+        let cards = Mutex<[Card]>([])
         let interceptor = Mutex<Interceptor>({ $1() })
     }
 
     static let apiKey = "5f1c0a7e9b3d4c2e8a6f1d0b7c9e3a42"
+    static let otherAPIKey = "0b7c9e3a425f1c0a7e9b3d4c2e8a6f1d"
+    static let wallets = [apiKey: "fd74e728e7c54245afe18f2f8e15a947", otherAPIKey: "3c1d9a40b2e84f6f9d0c7a5e1b8f2d63"]
+    /// A field of the fake's own, which stands for the amounts of a card's hits of today.
+    static let spentToday = "spent_today"
+
+    private static let defaults: Card = {
+        let zeros = ["k0", "k1", "k2", "prev_k0", "prev_k1", "prev_k2"].map {
+            ($0, String(repeating: "0", count: 32).json)
+        }
+        return Dictionary(
+            uniqueKeysWithValues: zeros + ["counter", "tx_limit", "daily_limit"].map { ($0, 0.json) } + [
+                ("enable", true.json)
+            ])
+    }()
 
     let service: Service
     private let state = State()
 
     var cards: [JSON] { state.cards.withLock { $0.map(Self.json) } }
     var options: [String] { ["--lnbits", service.address, "--api-key", Self.apiKey] }
-    var programOptions: [String] { options + ["--tx-limit", "5000", "--daily-limit", "50000"] }
+    var otherOptions: [String] { ["--lnbits", service.address, "--api-key", Self.otherAPIKey] }
+    var limits: [String] { ["--tx-limit", "5000", "--daily-limit", "50000"] }
+    var programOptions: [String] { options + limits }
 
-    init() throws {
+    /// - Parameter isBehindProxy: Whether the proxy rule of docs/lnbits.md is in place. A stock LNbits has none.
+    init(isBehindProxy: Bool = true) throws {
         service = try Service { [state] request, _ in
-            state.interceptor.withLock { $0 }(request) { state.cards.withLock { Self.serve(request, &$0) } }
+            if isBehindProxy && request.method == "POST" && request.target.hasPrefix("/boltcards/api/v1/auth") {
+                return (403, "<html>403 Forbidden</html>")
+            }
+            return state.interceptor.withLock { $0 }(request) { state.cards.withLock { Self.serve(request, &$0) } }
         }
     }
 
@@ -40,44 +61,104 @@ final class FakeLNbits: Sendable {
         return try? JSON(parsing: Array(state.cards.withLock { Self.serve(request, &$0) }.body.utf8))
     }
 
-    private static func serve(_ request: Service.Request, _ cards: inout [[String: JSON]]) -> Answer {
-        let route = request.target.prefix { $0 != "?" }.split(separator: "/").dropFirst(3).map(String.init)
-        if route.first == "scan" { return (200, scan(request.target, id: route[1], &cards)) }
-        guard request.head.contains("X-Api-Key: \(apiKey)") else { return (404, #"{"detail":"Wallet not found."}"#) }
-        let fields = Dictionary(uniqueKeysWithValues: (request.body?.members ?? []).map { ($0.name, $0.value) })
-        let index = cards.firstIndex { route.map(JSON.string).contains($0["id"]!) }
-        switch (request.method, index) {
-        case ("GET", nil): return (200, JSON.array(cards.map(json)).text)
-        case ("GET", let index?): cards[index]["enable"] = .bool(route.last == "true")
-        case ("PUT", let index?): cards[index].merge(fields) { $1 }
-        default:
-            guard !cards.contains(where: { $0["uid"] == fields["uid"] }) else {
-                return (400, #"{"detail":"UID already registered. Delete registered card and try again."}"#)
-            }
-            let id = SystemCrypto.randomBytes(11).hex
-            cards.append(
-                fields.merging(["id": id.json, "external_id": "\(id.lowercased())".json, "enable": .bool(true)]) { $1 })
-            return (201, json(cards.last!).text)
-        }
-        return (200, json(cards[index!]).text)
+    func pays(_ url: String) -> Bool { scan(url)?.field("tag") == "withdrawRequest" }
+
+    /// Makes a card as LNbits' own page does, and gives its one-time link.
+    func link(for uid: UID, named name: String, keys: CardKeys) -> String {
+        let fields =
+            #"{"card_name":"\#(name)","uid":"\#(uid)","tx_limit":1,"daily_limit":1,\#(keys.members(count: 3))}"#
+        let request = Service.Request(
+            method: "POST", target: "/boltcards/api/v1/cards", body: try! JSON(parsing: Array(fields.utf8)),
+            head: "X-Api-Key: \(Self.apiKey)")
+        state.cards.withLock { _ = Self.serve(request, &$0) }
+        return service.address + "/boltcards/api/v1/auth?a=" + cards.last!.field("otp")!
     }
 
-    private static func scan(_ target: String, id: String, _ cards: inout [[String: JSON]]) -> String {
-        let refusal = { (reason: String) in JSON(["status": "ERROR", "reason": reason]).text }
+    private static func serve(_ request: Service.Request, _ cards: inout [Card]) -> Answer {
+        let route = request.target.prefix { $0 != "?" }.split(separator: "/").dropFirst(3).map(String.init)
+        if route.first == "scan" { return scan(request.target, id: route[1], &cards) }
+        if route.first == "auth" { return giveKeys(request, &cards) }
+        guard let wallet = wallets.first(where: { request.head.contains("X-Api-Key: \($0.key)") })?.value.json else {
+            return failure(404, "Wallet not found.")
+        }
+        let given = defaults.merging((request.body?.members ?? []).map { ($0.name, $0.value) }) { $1 }
+        let fields = given.filter { defaults[$0.key] != nil || ["uid", "card_name"].contains($0.key) }
+        guard route != ["cards"] else {
+            guard request.method == "POST" else {
+                return (200, JSON.array(cards.filter { $0["wallet"] == wallet }.map(json)).text)
+            }
+            guard !cards.contains(where: { $0["uid"] == fields["uid"] }) else {
+                return failure(400, "UID already registered. Delete registered card and try again.")
+            }
+            let own: Card = [
+                "id": token().uppercased().json, "external_id": token().json, "otp": token().json, "wallet": wallet,
+                "enable": true.json,
+            ]
+            cards.append(fields.merging(own) { $1 })
+            return (201, json(cards.last!).text)
+        }
+        guard let index = cards.firstIndex(where: { route.map(JSON.string).contains($0["id"]!) }) else {
+            return failure(404, "Card does not exist.")
+        }
+        guard cards[index]["wallet"] == wallet else { return failure(403, "Not your card.") }
+        switch request.method {
+        case "DELETE":
+            cards.remove(at: index)
+            return (200, "null")
+        case "PUT": cards[index].merge(fields) { $1 }
+        default: cards[index]["enable"] = .bool(route.last == "true")
+        }
+        return (200, json(cards[index]).text)
+    }
+
+    /// A GET needs the card's one-time code. A POST needs nothing but its UID.
+    private static func giveKeys(_ request: Service.Request, _ cards: inout [Card]) -> Answer {
+        let isPost = request.method == "POST"
+        let code = String(request.target.split(separator: "a=").last!).json
+        guard let index = cards.firstIndex(where: { isPost ? $0["uid"] == request.body?["UID"] : $0["otp"] == code })
+        else {
+            return failure(404, "Card does not exist.")
+        }
+        cards[index]["otp"] = token().json
+        let card = json(cards[index])
+        let host = request.head.firstMatch(of: /Host: (\S+)/)!.1
+        let reply = JSON([
+            "card_name": card["card_name"], "id": "1", "k0": card["k0"], "k1": card["k1"], "k2": card["k2"],
+            "k3": card["k1"],
+            "k4": card["k2"], "lnurlw_base": "lnurlw://\(host)/boltcards/api/v1/scan/\(card.field("external_id")!)",
+            "protocol_name": "new_bolt_card_response", "protocol_version": "1",
+        ])
+        return (
+            200, JSON.object(reply.members.map { JSON.Member(isPost ? $0.name.uppercased() : $0.name, $0.value) }).text
+        )
+    }
+
+    private static func scan(_ target: String, id: String, _ cards: inout [Card]) -> Answer {
+        let refusal = { (reason: String) in (200, JSON(["status": "ERROR", "reason": reason]).text) }
         guard let index = cards.firstIndex(where: { $0["external_id"] == id.json }) else {
             return refusal("Card not found.")
         }
         let card = json(cards[index])
+        let number = { (name: String) in card.field(name).flatMap { Int($0) } ?? 0 }
         guard card["enable"] == .bool(true) else { return refusal("Card is disabled.") }
         let keys = Keyring(metaKey: try! AESKey(hex: card.field("k1")!), fileKey: try! AESKey(hex: card.field("k2")!))
         guard let tap = try? TapVerifier(template: nil, keys: keys).verify(target),
             tap.uid?.description == card.field("uid")
         else { return refusal("Card UID mis-match.") }
-        guard tap.counter! > UInt32(card.field("counter")!)! else { return refusal("This link is already used.") }
+        guard tap.counter! > number("counter") else { return refusal("This link is already used.") }
         cards[index]["counter"] = tap.counter!.json
-        return
-            #"{"tag":"withdrawRequest","callback":"http://127.0.0.1/cb","k1":"x","minWithdrawable":1000,"maxWithdrawable":5000000}"#
+        guard number(spentToday) <= number("daily_limit") else { return refusal("Max daily limit spent.") }
+        guard number("tx_limit") > 0 else { return failure(400, "1 validation error for LnurlWithdrawResponse") }
+        let offer = JSON([
+            "tag": "withdrawRequest", "callback": "http://127.0.0.1/cb", "k1": "x", "minWithdrawable": 1000,
+            "maxWithdrawable": number("tx_limit") * 1000,
+        ])
+        return (200, offer.text)
     }
 
-    private static func json(_ card: [String: JSON]) -> JSON { .object(card.map { JSON.Member($0.key, $0.value) }) }
+    private static func failure(_ status: Int, _ detail: String) -> Answer { (status, JSON(["detail": detail]).text) }
+
+    private static func token() -> String { SystemCrypto.randomBytes(11).hex.lowercased() }
+
+    private static func json(_ card: Card) -> JSON { .object(card.map { JSON.Member($0.key, $0.value) }) }
 }

@@ -25,18 +25,26 @@ final class Service: Sendable {
 
     var requests: [Request] { log.requests.withLock { $0 } }
 
-    init(_ handler: @escaping Handler) throws {
-        listener = Descriptor(socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0))
+    /// A socket on a free loopback port, and its HOST:PORT.
+    static func listen() throws -> (listener: Descriptor, endpoint: String) {
+        let listener = Descriptor(socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0))
         var name = sockaddr_in()
         (name.sin_family, name.sin_addr.s_addr) = (sa_family_t(AF_INET), UInt32(0x7F00_0001).bigEndian)
         var size = socklen_t(MemoryLayout<sockaddr_in>.size)
         let number = listener.number
         try withUnsafeMutableBytes(of: &name) { raw in
             let pointer = raw.baseAddress!.assumingMemoryBound(to: sockaddr.self)
-            guard bind(number, pointer, size) == 0, listen(number, 8) == 0, getsockname(number, pointer, &size) == 0
+            guard bind(number, pointer, size) == 0, Glibc.listen(number, 8) == 0,
+                getsockname(number, pointer, &size) == 0
             else { throw SystemError() }
         }
-        address = "http://127.0.0.1:\(UInt16(bigEndian: name.sin_port))"
+        return (listener, "127.0.0.1:\(UInt16(bigEndian: name.sin_port))")
+    }
+
+    init(_ handler: @escaping Handler) throws {
+        let socket = try Self.listen()
+        listener = socket.listener
+        address = "http://" + socket.endpoint
         Thread.detachNewThread { [listener, log] in
             while case let number = accept(listener.number, nil, nil), number >= 0 {
                 let connection = Descriptor(number)
@@ -65,7 +73,8 @@ final class Service: Sendable {
         while let chunk = try? connection.readAvailable(upTo: 4096), !chunk.isEmpty {
             text += String(utf8: chunk)
             let parts = text.components(separatedBy: "\r\n\r\n")
-            guard parts.count > 1, text.hasPrefix("GET") || parts[1].hasSuffix("}") else { continue }
+            let length = text.firstMatch(of: /Content-Length: (\d+)/).flatMap { Int($0.1) } ?? 0
+            guard parts.count > 1, parts[1].utf8.count >= length else { continue }
             let words = parts[0].split(separator: " ")
             let isJSON = parts[0].contains("Content-Type: application/json")
             return Request(

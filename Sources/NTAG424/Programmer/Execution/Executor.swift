@@ -86,8 +86,8 @@ struct Executor {
             let proof = ProvingTap(connection: connection, template: template, layout: layout, target: target)
             report.proof = try await proof.take(
                 above: issuedKeys?.registry.highestSpent(target.counterID), catchUp: catchUp)
-        case .confirmTap:
-            try await service?.confirm(tap: report.proof?.url ?? "")
+        case .confirmTap(let uid):
+            report.warnings += try await service?.confirm(tap: report.proof?.url ?? "", of: uid) ?? []
         case .restoreFile(let file):
             guard try await !connection.restore(file) else { return }
             report.warnings.append("the settings of file \(file.rawValue) are locked for good and stay as they are")

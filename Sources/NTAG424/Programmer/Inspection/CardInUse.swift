@@ -43,6 +43,16 @@ struct CardInUse {
             uid: record.uid)
     }
 
+    /// The refusal of a blank card that would come by this card's keys.
+    var sameKeysRefusal: NTAGError {
+        NTAGError(
+            .wrongState,
+            "the card is blank, and its next issue would get the keys under which its UID is on record as \(record.state.rawValue)",
+            hint:
+                "nothing was changed; \(command: "add --yes", library: "set `allowsSameKeys`") if you are sure that it is that card, and no device that "
+                + "shows its UID")
+    }
+
     /// The warning for a blank card that takes over the record.
     var retirementWarning: String {
         "card \(record.uid) was blank, but on record as \(record.state.rawValue); its earlier issue, generation "

@@ -40,7 +40,8 @@ extension CardInspector {
         owner: Candidate?, unprovedCard: CardInUse?
     ) {
         var owner: Candidate?
-        var unprovedCard = try search.cardInUse(uid)
+        // A card that was revoked half done may hold no key of its own yet, and must still be wiped.
+        var unprovedCard = try search.cardInUse(uid).flatMap { $0.record.wasRevokedHalfDone ? nil : $0 }
         var candidates = try search.likely(for: uid, versions: connection.versions)
         if let signer = evidence.signer {
             candidates =

@@ -77,16 +77,26 @@ final class CardInspector {
     }
 
     /// Adds the card, its label and the state that it is left in to an error.
-    func explain(_ error: NTAGError, in registry: Registry?, ifChanged state: String) -> NTAGError {
+    ///
+    /// - Parameters:
+    ///   - error: What has gone wrong.
+    ///   - registry: Nil where nothing is recorded.
+    ///   - state: What the card is if it has been changed, such as "half done".
+    ///   - cure: What to do with it then.
+    func explain(_ error: NTAGError, in registry: Registry?, ifChanged state: String, cure: String) -> NTAGError {
         var explained = error
         explained.uid = error.uid ?? uid
-        if error.label == nil, error.code != .registryUnavailable, let uid, let card = try? registry?.card(uid),
-            card.state != .wiped
-        {
-            explained.label = card.label
-        }
+        let card = error.code == .registryUnavailable ? nil : uid.flatMap { try? registry?.card($0) }
+        if error.label == nil, card?.state != .wiped { explained.label = card?.label }
         explained.isHalfDone = connection.hasChanged
-        if connection.hasChanged { explained.hint += ". \(state)" }
+        guard connection.hasChanged else { return explained }
+        // A card that is half moved may still hold the keys of an earlier issue.
+        let issues = card.flatMap { card in try? registry?.issues(of: card.uid) }
+        let isSafe = issues?.allSatisfy { $0.verifier == .registry } == true
+        explained.hint +=
+            isSafe
+            ? ". The card is \(state) and safe: \(cure)"
+            : ". The card is \(state): \(cure). Keep it until then, since a service may accept its taps as it is"
         return explained
     }
 

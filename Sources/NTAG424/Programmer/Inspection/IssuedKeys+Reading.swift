@@ -1,8 +1,10 @@
 /// Reads a finished card with the keys on record, and changes nothing on it.
 extension IssuedKeys {
     /// Gives one fresh tap of the card to its service. It is spent here afterwards, whatever has become of it there.
-    package func sendTap(of tag: DNATag, uid: UID, to confirm: (String) async throws(NTAGError) -> Void)
-        async throws(NTAGError)
+    ///
+    /// - Returns: What `confirm` has returned.
+    package func sendTap(of tag: DNATag, uid: UID, to confirm: (String) async throws(NTAGError) -> [String])
+        async throws(NTAGError) -> [String]
     {
         let keys = try keys(of: registry.knownCard(uid))
         let inspector = CardInspector(tag)
@@ -18,13 +20,15 @@ extension IssuedKeys {
                     "if it has used up its read limit, raise that with \(command: "--read-limit", library: "`options.readLimit`")",
                 uid: uid)
         }
+        let warnings: [String]
         do {
-            try await confirm(url)
+            warnings = try await confirm(url)
         } catch {
             try registry.spendTaps(upTo: reading)
             throw error
         }
         try registry.spendTaps(upTo: reading)
+        return warnings
     }
 
     /// The UID of a card that hides it. A key that cards share is asked first, since that needs no tap.

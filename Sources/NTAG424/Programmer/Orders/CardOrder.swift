@@ -2,7 +2,8 @@
 public struct CardOrder: Sendable {
     /// The card's URL; nil for the programmer's own template.
     public var template: URLTemplate?
-    /// The card's keys, which the registry then stores; nil to derive them.
+    /// The card's keys, which the registry then stores; nil to derive them. A card that gets both its keys and its URL
+    /// from its order is recorded as one whose taps a service verifies.
     public var keys: CardKeys?
     /// The card that this order is for; nil for any.
     public var uid: UID?
@@ -14,6 +15,16 @@ public struct CardOrder: Sendable {
     package var source: [UInt8]?
     /// File data and read limit, for those that the programmer's options leave open.
     package var options: CardLayout.Options = CardLayout.Options()
+    /// The name that a key file or a link has for the card. Unlike a label from the operator, it is only a default.
+    package var suggestedLabel: String?
+    /// The link or the wallet that the keys and the URL come from.
+    package var service: IssueVerifier?
+
+    /// Who verifies the card's taps. Those of a card with the profile's URL come to this registry.
+    var verifier: IssueVerifier { service ?? (keys != nil && template != nil ? .service(link: nil) : .registry) }
+
+    /// The label that tells whose card this order is for.
+    var requiredLabel: String? { label == suggestedLabel ? nil : label }
 
     /// Whatever is left out comes from the programmer.
     public init(template: URLTemplate? = nil, keys: CardKeys? = nil, uid: UID? = nil, label: String? = nil) {
@@ -33,16 +44,13 @@ package protocol OrderSource {
     /// write them. `uid` is nil while Random ID hides it.
     func knownKeys(for uid: UID?) -> [CardKeys]
 
-    /// The URL that is meant for this card, where that is known beforehand.
+    /// What this source asks of a card that is begun or finished, as far as that is known without asking a service.
+    /// Nil if the card did not come from here.
     ///
-    /// - Parameter issue: The card's present generation, which may name its row.
-    func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate?
-
-    /// The source of a row that names this card and needs no service.
-    func source(naming uid: UID) -> [UInt8]?
-
-    /// Whether a generation that is on record may have come from here. Nil stands for the profile's own.
-    func mayHaveMade(_ issue: StoredIssue?) -> Bool
+    /// - Parameters:
+    ///   - card: Its record.
+    ///   - issue: Its present generation, which may name its row or its link.
+    func order(forIssued card: CardRecord, as issue: StoredIssue?) throws(NTAGError) -> CardOrder?
 
     /// Called only for a card that is proved to be blank, or to hold some of its `knownKeys`.
     func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder
@@ -52,16 +60,10 @@ package protocol OrderSource {
     func giveBack(_ order: CardOrder, from uid: UID) throws(NTAGError)
 }
 
-extension OrderSource {
-    package func source(naming uid: UID) -> [UInt8]? { nil }
-}
-
 extension CardOrder: OrderSource {
     package func knownKeys(for uid: UID?) -> [CardKeys] { keys.map { [$0] } ?? [] }
 
-    package func knownTemplate(for uid: UID, issuedAs issue: StoredIssue?) -> URLTemplate? { template }
-
-    package func mayHaveMade(_ issue: StoredIssue?) -> Bool { true }
+    package func order(forIssued card: CardRecord, as issue: StoredIssue?) -> CardOrder? { self }
 
     package func order(for uid: UID, on reader: String?) -> CardOrder { self }
 

@@ -24,4 +24,9 @@ package struct NumberPattern: Sendable {
         let digits = String(number)
         return prefix + String(repeating: "0", count: max(0, width - digits.count)) + digits + suffix
     }
+
+    /// Whether some number has this label.
+    func makes(_ text: String) -> Bool {
+        Int(text.dropFirst(prefix.count).dropLast(suffix.count)).map(label) == text
+    }
 }

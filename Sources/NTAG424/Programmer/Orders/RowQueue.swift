@@ -22,6 +22,9 @@ package final class RowQueue {
         numbers = (pattern, 1)
     }
 
+    /// Nil for a list.
+    var pattern: NumberPattern? { numbers?.pattern }
+
     /// Nil if no row is free.
     package func take(for claimant: Claimant) throws(NTAGError) -> QueuedRow? {
         try refresh(first: Self.pageSize)

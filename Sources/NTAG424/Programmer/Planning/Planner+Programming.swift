@@ -13,7 +13,7 @@ extension Planner {
             throw NTAGError(
                 .usage, "there is no URL to write to this card",
                 hint:
-                    "\(command: "make a profile with `init --url`, or give the card's keys and URL with --keys, --link or --list", library: "give the programmer or the order a template")"
+                    "\(command: "give --keys, --link or --list with a URL; or add a key set that has one, with `ntag424 keysets add NAME --url URL`", library: "give the programmer or the order a template")"
             )
         }
         if card.settings != layout.settings { try card.checkSettingsCanChange() }
@@ -33,14 +33,14 @@ extension Planner {
         if card.isContainerBroken { list.add(.restoreContainer) }
         write(target, layout, version: version, into: &list)
         list.add(.proveTap(template, layout, target))
-        if target.needsConfirming { list.add(.confirmTap) }
+        if target.needsConfirming { list.add(.confirmTap(of: card.uid)) }
         list.add(.record(CardChange(previous: pending, record: pending.with(.active))))
         return Plan(steps: list.steps, rollback: card.isAssumedNew ? Self.rollback(of: layout) : [])
     }
 
     /// A pending card has yet to give its proving tap, and one whose counter lags has to be caught up.
     private func isFinished(_ target: ProgramTarget, isOnRecord: Bool) -> Bool {
-        let awaitsProof = isOnRecord && target.record.state == .pending
+        let awaitsProof = target.record.state == .pending && (isOnRecord || target.isUnprovedAtService)
         let needsCatchUp = target.url != nil && card.counterLags(behind: target.highestSpent)
         return target.isReached(by: card) && card.tap.reading != nil && !awaitsProof && !needsCatchUp
     }

@@ -4,17 +4,12 @@ extension Planner {
     /// A card that cannot prove to be the one on record is blanked only if it holds the keys of another issue, or if the
     /// operator has given keys. The record then stays as it is.
     ///
-    /// - Parameters:
-    ///   - hasGivenKeys: Whether the operator has given keys for this card.
-    ///   - hasGenerations: Whether the card's next issue would get other keys.
-    func wipe(hasGivenKeys: Bool = false, hasGenerations: Bool = true) throws(NTAGError) -> Plan {
+    /// - Parameter hasGivenKeys: Whether the operator has given keys for this card.
+    func wipe(hasGivenKeys: Bool = false) throws(NTAGError) -> Plan {
         var wiping = wipingRecord
         var warnings: [String] = []
         if let inUse = card.unprovedCard, card.isProvedBlank {
             warnings.append(inUse.retirementWarning)
-            if !hasGenerations {
-                warnings.append("under this scheme `program` now gives it that issue's keys, so be sure of the card")
-            }
         } else if let inUse = card.unprovedCard {
             guard hasGivenKeys || card.holdsOwnKey else { throw inUse.refusal }
             wiping = nil

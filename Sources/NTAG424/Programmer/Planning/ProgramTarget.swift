@@ -12,6 +12,12 @@ struct ProgramTarget {
     var highestSpent: UInt32?
     /// Whether its service must accept the proving tap before it is active.
     var needsConfirming: Bool = false
+    /// Whether its service has yet to accept a tap of it, so that it is unfinished even if it is whole.
+    var isUnprovedAtService: Bool = false
+    /// Who verifies its taps.
+    var verifier: IssueVerifier = .registry
+    /// A label for a card that is on record without one.
+    var missingLabel: String?
     /// What the operator should know about this choice.
     var warnings: [String] = []
 

@@ -34,7 +34,7 @@ enum Step: CustomStringConvertible {
     /// Verifies one fresh tap and key 0. A counter that has restarted is first caught up.
     case proveTap(URLTemplate, CardLayout, ProgramTarget)
     /// Has the card's service accept that tap.
-    case confirmTap
+    case confirmTap(of: UID)
     /// Gives a file the settings and contents of a new card.
     case restoreFile(TagFile)
     /// Writes back what `saveContents` has read, or zeros if the plan has no such step.

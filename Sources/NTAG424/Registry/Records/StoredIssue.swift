@@ -8,6 +8,7 @@ package struct StoredIssue: Equatable, Sendable {
     package let template: String?
     /// Names the list row or the link that it came from, so that none is used twice.
     package var source: [UInt8]?
+    /// Who verifies its taps. A generation without a stored issue is verified by the registry.
     package var verifier: IssueVerifier
     /// The name of the `TrialKey` by which a verifier finds it, if its URL has no id. The registry sets it.
     var trialKey: [UInt8]?

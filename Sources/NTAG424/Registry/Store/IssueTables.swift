@@ -65,6 +65,16 @@ extension RegistryStore {
         ) { [.init($0.uid), .init($0.generation), .init($0.sealedKeys)] }
     }
 
+    /// Changes nothing else of these stored issues.
+    func saveVerifiers(of issues: [StoredIssue]) throws(NTAGError) {
+        try sql.write(
+            """
+            INSERT INTO @issues (uid, generation, verifier) VALUES $rows
+            ON CONFLICT (uid, generation) DO UPDATE SET verifier = excluded.verifier
+            """, rows: issues
+        ) { [.init($0.uid), .init($0.generation), .text($0.verifier.rawValue)] }
+    }
+
     func remove(_ issue: StoredIssue) throws(NTAGError) {
         try sql.execute(
             "DELETE FROM @issues WHERE uid = $1 AND generation = $2", .init(issue.uid), .init(issue.generation))
