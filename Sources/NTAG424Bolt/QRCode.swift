@@ -7,14 +7,17 @@ package struct QRCode: Sendable {
     /// Rows of modules, true for dark, with the quiet zone around them.
     let modules: [[Bool]]
 
-    package init(_ text: String) throws(NTAGError) {
+    /// - Parameters:
+    ///   - text: What the code holds.
+    ///   - margin: The width of the quiet zone in modules. ISO 18004 asks for four.
+    package init(_ text: String, margin: Int = 4) throws(NTAGError) {
         #if QR
         guard let code = QRcode_encodeString8bit(text, 0, QR_ECLEVEL_L) else {
             throw NTAGError(.outputFailed, "libqrencode made no code", hint: "use the text in its place")
         }
         defer { QRcode_free(code) }
         let width = Int(code.pointee.width)
-        let span = -4..<width + 4
+        let span = -margin..<width + margin
         modules = span.map { row in
             span.map { column in
                 (0..<width).contains(row) && (0..<width).contains(column)

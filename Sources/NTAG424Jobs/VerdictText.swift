@@ -92,7 +92,7 @@ package struct VerdictText: Sendable {
         let isPlain = verdict.isPlainlyValid
         if isPlain || verdict.tap != nil { writeIdentity(uid: verdict.uid, counter: verdict.counter, &out) }
         if verdict.isReplayChecked { out.put(",\"replay_checked\":true") } else { out.put(",\"replay_checked\":false") }
-        if verdict.isReplayChecked, let generation = verdict.generation { writeCard(verdict, generation, &out) }
+        if let generation = verdict.generation { writeCard(verdict, generation, &out) }
         if !isPlain { writeDetails(verdict, &out) }
     }
 
@@ -166,7 +166,7 @@ package struct VerdictText: Sendable {
         number(verdict.counter, &out)
         if verdict.isReplayChecked { out.put("true,") } else { out.put("false,") }
         out.put(cell: verdict.keyset)
-        number(verdict.isReplayChecked ? verdict.generation : nil, &out)
+        number(verdict.generation, &out)
         out.put(cell: verdict.label)
         number(verdict.previousCounter, &out)
         out.put(cell: verdict.tap?.fileData?.hex)

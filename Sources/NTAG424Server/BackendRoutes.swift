@@ -76,11 +76,15 @@ struct BackendRoutes {
                 guard let isRevoked else { return .json(200, try registry.knownCard(uid).json) }
                 registry.reason = reason.isEmpty ? nil : reason
                 defer { registry.reason = nil }
-                return .json(200, try registry.setRevoked(isRevoked, cards: [uid], lastLook: lastLook)[0].json)
+                let cards = try registry.setRevoked(isRevoked, cards: [uid], lastLook: lastLook)
+                if isRevoked { try registry.checkNoServiceAccepts(cards) }
+                return .json(200, cards[0].json)
             } catch  where error.code.category == .refused {
-                return error.code == .unknownCard
-                    ? .failure(404, error.code.name, error.message, hint: "check the UID")
-                    : .failure(409, error.code.name, error.message, hint: "its taps are refused as it is")
+                return switch error.code {
+                case .unknownCard: .failure(404, error.code.name, error.message, hint: "check the UID")
+                case .stillEnabled: .failure(409, error.code.name, error.message, hint: "disable it at that service")
+                default: .failure(409, error.code.name, error.message, hint: "its taps are refused as it is")
+                }
             }
         }
     }

@@ -109,7 +109,8 @@ enum OpenAPI {
                 "200": response("The card as it is now", Schema.reference("Card")),
                 "400": changes ? failure("The body is no reason") : nil, "401": unauthorized,
                 "404": failure("The registry has no such card"),
-                "409": changes ? failure("The card is neither active nor revoked") : nil,
+                "409": changes
+                    ? failure("The card is neither active nor revoked, or another service still accepts it") : nil,
                 "413": changes ? tooLarge : nil,
                 "503": outage,
             ]),

@@ -7,7 +7,7 @@ compare_with_lines() {
     shift
     : >"$work/runs"
     for ((run = 0; run < runs; run++)); do
-        theirs=$(measure "$ntag424" verify --json --template "$template" --master-key "$issuer" --input "$work/bolt")
+        theirs=$(measure "$ntag424" verify --no-replay-check --json --template "$template" --master-key "$issuer" --input "$work/bolt")
         ours=$(measure "$ntag424" "$@" --template "$template" --master-key "$issuer")
         echo "$theirs $ours" >>"$work/runs"
     done
@@ -17,7 +17,7 @@ compare_with_lines() {
 # $2 is an awk program that writes the form. `path` is the URL without its scheme and host.
 compare_form() {
     awk '{ path = substr($0, index($0, "/ln?")) }'"$2" "$work/bolt" >"$work/form"
-    compare_with_lines "$1" verify --input "$work/form" "${@:3}"
+    compare_with_lines "$1" verify --no-replay-check --input "$work/form" "${@:3}"
 }
 
 bench_forms() {

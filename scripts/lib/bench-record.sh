@@ -12,7 +12,7 @@ measure_record() {
     measure "$ntag424" cards revoke --input "$work/lost" "${store[@]}"
     measure "$ntag424" cards export "$work/cards.json" "${store[@]}"
     measure "$ntag424" backup create "$work/backup" "${store[@]}"
-    empty_registries
+    remove_registries
     measure "$ntag424" backup restore "$work/backup" "${store[@]}"
     empty_registries
     measure "$ntag424" cards import "$work/cards.json" "${store[@]}"

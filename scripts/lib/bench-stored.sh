@@ -67,7 +67,7 @@ bench_stored() {
     "$ntag424" init --dir "$work/profile" --master-key "$issuer" --template "$template" >/dev/null 2>&1
     "$work/make_taps" fixed "$k1" "$k2" $((2 * samples)) $((2 * samples)) >"$work/taps"
     "$work/make_taps" fixed "$k2" "$k1" 1001 1001 >"$work/foreign"
-    "$ntag424" verify --json --meta-key "$k1" --file-key "$k2" --input "$work/taps" 2>/dev/null | jq -r .uid >"$work/uids"
+    "$ntag424" verify --no-replay-check --json --meta-key "$k1" --file-key "$k2" --input "$work/taps" 2>/dev/null | jq -r .uid >"$work/uids"
     printf '%-46s %10s %10s %7s\n' 'Cards with stored keys (ms)' 10,000 100,000 growth
     for name in SQLite PostgreSQL; do
         database=$postgres

@@ -82,7 +82,8 @@ public final class TapService: Sendable {
         try await withRegistry { registry, _ in try registry.card(uid) }
     }
 
-    /// Refuses the card's taps from now on.
+    /// Refuses the card's taps from now on. If another service verifies them, the card still pays there, so it then
+    /// throws `stillEnabled`.
     @discardableResult
     public func revoke(_ uid: UID) async throws(NTAGError) -> CardRecord {
         try await setRevoked(true, uid)
@@ -95,7 +96,11 @@ public final class TapService: Sendable {
     }
 
     private func setRevoked(_ isRevoked: Bool, _ uid: UID) async throws(NTAGError) -> CardRecord {
-        let card = try await withRegistry { try $0.setRevoked(isRevoked, cards: [uid], lastLook: $1).first }
+        let card = try await withRegistry { registry, lastLook in
+            let cards = try registry.setRevoked(isRevoked, cards: [uid], lastLook: lastLook)
+            if isRevoked { try registry.checkNoServiceAccepts(cards) }
+            return cards.first
+        }
         guard let card else { throw .unknownCard(uid) }
         return card
     }

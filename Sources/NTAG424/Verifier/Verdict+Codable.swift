@@ -11,7 +11,8 @@ extension Verdict: Codable {
     public init(from decoder: any Decoder) throws {
         let fields = try decoder.container(keyedBy: Field.self)
         status = try fields.decode(TapStatus.self, forKey: .status)
-        isReplayChecked = try fields.decode(Bool.self, forKey: .isReplayChecked)
+        let isReplayChecked = try fields.decode(Bool.self, forKey: .isReplayChecked)
+        scrutiny = isReplayChecked ? .counter : fields.contains(.keyset) ? .record : .mac
         previousCounter = try fields.decodeIfPresent(UInt32.self, forKey: .previousCounter)
         let text = { (field: Field) in try fields.decodeIfPresent(String.self, forKey: field) }
         remarks = try Remarks(keyset: text(.keyset), label: text(.label), reason: text(.reason))
@@ -44,7 +45,7 @@ extension Verdict: Codable {
         try fields.encode(tap.counter, forKey: .counter)
         try fields.encodeIfPresent(tap.fileData?.hex, forKey: .fileData)
         try fields.encodeIfPresent(tap.tamper, forKey: .tamper)
-        guard isReplayChecked else { return }
+        guard scrutiny != .mac else { return }
         try fields.encode(keyset, forKey: .keyset)
         try fields.encode(tap.generation, forKey: .generation)
         try fields.encode(label, forKey: .label)

@@ -25,25 +25,27 @@ public struct Verdict: Sendable {
     public let status: TapStatus
     /// Present once the MAC holds, whatever the registry then says.
     public let tap: VerifiedTap?
-    /// Whether the tap was compared with the spent counters of a registry. If not, a replayed URL is `valid`.
-    public let isReplayChecked: Bool
+    let scrutiny: Scrutiny
     /// The card's highest counter before this tap. Nil if it had none, or if no registry was asked.
     public let previousCounter: UInt32?
     let remarks: Remarks?
 
+    /// Whether the tap was compared with the spent counters of a registry. If not, a replayed URL is `valid`.
+    public var isReplayChecked: Bool { scrutiny == .counter }
     /// That of the `tap`.
     public var uid: UID? { tap?.uid }
     /// That of the `tap`.
     public var counter: UInt32? { tap?.counter }
     /// The card's key set. Nil unless the MAC holds and a registry was asked.
-    public var keyset: String? { isReplayChecked ? remarks?.keyset ?? tap?.keyset : nil }
+    public var keyset: String? { scrutiny == .mac ? nil : remarks?.keyset ?? tap?.keyset }
     /// The operator's name for the card.
     public var label: String? { remarks?.label }
 
     /// Whether there is nothing to tell but the UID and the counter.
     package var isPlainlyValid: Bool { status == .valid && tap?.fileData == nil && tap?.tamper == nil }
 
-    package var generation: UInt32? { tap?.generation }
+    /// Nil unless the MAC holds and a registry was asked.
+    package var generation: UInt32? { scrutiny == .mac ? nil : tap?.generation }
 
     /// The cause of a refusal.
     public var reason: String? {
@@ -59,32 +61,42 @@ public struct Verdict: Sendable {
         }
     }
 
-    init(_ rejection: TapRejection, isReplayChecked: Bool) {
+    init(_ rejection: TapRejection, scrutiny: Scrutiny) {
         status = rejection.kind == .malformed ? .malformed : .invalid
         (tap, previousCounter) = (nil, nil)
-        self.isReplayChecked = isReplayChecked
+        self.scrutiny = scrutiny
         remarks = Remarks(reason: rejection.reason)
     }
 
     /// - Parameter ruling: Nil without a registry.
-    init(_ tap: VerifiedTap, ruling: TapRuling?, isReplayChecked: Bool) {
+    init(_ tap: VerifiedTap, ruling: TapRuling?, scrutiny: Scrutiny) {
         status = ruling?.status ?? (tap.showsOpenedSeal ? .tampered : .valid)
         self.tap = tap
-        self.isReplayChecked = isReplayChecked
+        self.scrutiny = scrutiny
         (previousCounter, remarks) = (ruling?.previousCounter, ruling?.remarks)
     }
+}
+
+/// How far a tap was checked. Each step includes those before it.
+enum Scrutiny: Sendable {
+    /// No registry was asked.
+    case mac
+    /// The card was looked up, as in an audit.
+    case record
+    /// The tap was compared with the spent counters.
+    case counter
 }
 
 /// The verdicts of a group, which are made as they are taken.
 package struct Verdicts {
     private var outcomes: ArraySlice<TapVerifier.Outcome>
     private var rulings: IndexingIterator<[TapRuling]>?
-    private let isReplayChecked: Bool
+    private let scrutiny: Scrutiny
 
     /// - Parameter rulings: One for each genuine tap; nil without a registry.
     init(_ outcomes: [TapVerifier.Outcome], rulings: [TapRuling]?, checksReplays: Bool = true) {
         (self.outcomes, self.rulings) = (outcomes[...], rulings?.makeIterator())
-        isReplayChecked = checksReplays && rulings != nil
+        scrutiny = rulings == nil ? .mac : checksReplays ? .counter : .record
     }
 
     /// The next ones, in order. Empty after the last.
@@ -93,11 +105,11 @@ package struct Verdicts {
         outcomes = outcomes.dropFirst(limit)
         return taken.map { outcome in
             switch outcome {
-            case .failure(let rejection): Verdict(rejection, isReplayChecked: isReplayChecked)
+            case .failure(let rejection): Verdict(rejection, scrutiny: scrutiny)
             case .success(let tap):
                 Verdict(
                     tap, ruling: rulings == nil ? nil : rulings?.next() ?? TapRuling(status: .invalid),
-                    isReplayChecked: isReplayChecked)
+                    scrutiny: scrutiny)
             }
         }
     }

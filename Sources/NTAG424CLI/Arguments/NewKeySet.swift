@@ -18,6 +18,9 @@ struct NewKeySet {
         let found = try directory.storedMasterKey(of: defaults.name)
         hadKeyFile = found != nil
         profile = try arguments.newProfile(masterKey: given ?? found ?? .random(), defaults: defaults)
+        if arguments.has(.tamperOffset) && profile.template?.has(.fileData) == false {
+            throw arguments.misuse("--tamper-offset finds the seal's letters in {enc}, which the template lacks")
+        }
     }
 
     /// Call it once the set is saved.
@@ -42,9 +45,6 @@ struct NewKeySet {
             if placeholders.isLRP {
                 console.note("48 digits of PICC data mean LRP: see `ntag424 program --enable-lrp`.")
             }
-        }
-        if arguments.has(.tamperOffset) && profile.template?.has(.fileData) == false {
-            console.warn("--tamper-offset does nothing for a template without {enc}")
         }
         arguments.warnOfFactoryKeys(in: profile)
         let warning =

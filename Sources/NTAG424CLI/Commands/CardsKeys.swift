@@ -33,13 +33,16 @@ extension Command {
                 chosen = set.firstGeneration
             }
             guard let generation = chosen ?? record?.generation else { throw NTAGError.unknownCard(uid) }
+            // Only a card's present generation has its key set on record, and derived keys depend on the set.
+            if profile.sets.count > 1, set == nil, record?.generation != generation,
+                try registry.issue(of: uid, generation: generation)?.sealedKeys == nil
+            {
+                throw arguments.misuse("that generation may be of any key set, so --generation needs --keyset")
+            }
             let keys =
                 if let record, chosen == nil { try issuedKeys.knownKeys(of: record) } else {
                     try issuedKeys.knownKeys(of: uid, generation: generation, in: set)
                 }
-            if profile.sets.count > 1, set == nil, record?.generation != generation {
-                console.warn("that generation may be of another key set than these keys; --keyset names it")
-            }
             let code = arguments.has(.qr) ? try WipeCode(keys.all(of: uid), uid: uid).code : nil
             if var released = record {
                 released.generation = generation

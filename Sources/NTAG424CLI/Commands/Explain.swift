@@ -13,7 +13,8 @@ extension Command {
             let url = arguments.operands[0].trimmed
             let (profile, registry) = try surroundings(arguments)
             let explanation = try profile.explain(url, registry: registry)
-            let cure = explanation.cure
+            // The cure names its own keys, which may have no registry.
+            let cure = explanation.cure.map { $0.options + ["--\(Option.noReplayCheck.name)"] }
             let keyset =
                 profile.sets.count > 1 || explanation.keyset != Keyring.defaultKeyset ? explanation.keyset : nil
             let failed = explanation.stages.first { !$0.passed }
@@ -26,7 +27,7 @@ extension Command {
                     JSON(["stage": $0.name, "passed": $0.passed, "detail": $0.detail])
                 },
                 "causes": explanation.causes.isEmpty ? nil : explanation.causes,
-                "template": explanation.reading?.template.description, "options": cure?.options,
+                "template": explanation.reading?.template.description, "options": cure,
                 "hint": explanation.advice, "keyset": keyset,
             ])
             var lines = explanation.stages.map {
@@ -35,12 +36,12 @@ extension Command {
             if let keyset { lines.insert("Key set \(keyset):", at: 0) }
             if !explanation.causes.isEmpty { lines += [""] + explanation.causes.map { "Cause: \($0)." } }
             if let cure {
-                let words = cure.options.map {
+                let words = cure.map {
                     $0.contains("{")
                         ? "'\($0.split(separator: "'", omittingEmptySubsequences: false).joined(separator: "'\\''"))'"
                         : $0
                 }
-                lines += ["It verifies with:", "  ntag424 verify \(words.joined(separator: " ")) URL"]
+                lines += ["It verifies with:", "  ntag424 verify \(words.joined(separator: " ")) -- URL"]
             }
             try arguments.console.emit(json, lines + (explanation.advice.map { ["", "Hint: \($0)."] } ?? []))
             return failed == nil ? 0 : 1

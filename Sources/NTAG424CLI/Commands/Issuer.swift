@@ -49,14 +49,15 @@ extension Command {
             return 0
         })
 
-    /// A terminal of 24 lines has room for one code. It comes last, with its caption, so that neither scrolls away.
+    /// A terminal of 24 lines has room for one code. It comes last, and its caption is beside it, so that neither
+    /// scrolls away.
     private static func show(programLink: String, resetLink: String, _ arguments: Arguments) throws(NTAGError) {
         let console = arguments.console
         try console.write(["", "To program: \(programLink)", "", "To reset: \(resetLink)"])
         let (link, purpose) = arguments.has(.resetCode) ? (resetLink, "RESET") : (programLink, "program")
-        guard Descriptor.standardOutput.isTerminal, let code = try? QRCode(link) else { return }
-        try console.write(code)
-        try console.write(["To \(purpose) cards, scan this with the phone's camera, not from inside the app."])
+        guard Descriptor.standardOutput.isTerminal, let code = try? QRCode(link, margin: 2) else { return }
+        try console.write(
+            code, caption: ["To \(purpose) cards, scan this", "with the phone's camera,", "not from inside the app."])
     }
 
     private static func makeIssuer(_ arguments: Arguments) throws -> sending Issuer {

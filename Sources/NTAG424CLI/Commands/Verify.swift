@@ -13,7 +13,9 @@ extension Option {
         "keep", "NAME,…", repeatable: true, help: "Copy these columns of the input into each verdict")
     fileprivate static let format: Option = Option(
         "format", "F", choices: ["text", "json", "csv"], help: "text (default), json or csv")
-    fileprivate static let audit: Option = Option("dry-run", help: "Give the same verdicts, and spend no tap")
+    fileprivate static let preview: Option = Option("dry-run", help: "Give the same verdicts, and spend no tap")
+    fileprivate static let audit: Option = Option(
+        "no-replay-check", help: "Audit: look cards up if there is a registry, and spend or call replayed no tap")
     fileprivate static let job: Option = Option(
         "job", "NAME", help: "Name the job, so that it refuses any other --input or --output")
 }
@@ -25,10 +27,10 @@ extension Command {
         discussion: """
             Each URL gets one verdict: valid, tampered, replayed, unknown_card, inactive, invalid or malformed. The
             exit status is 0 only if all are valid. Put -- before a URL that came from a card. From an --input file
-            to an --output file it is a job, which a second run resumes. Given a key and no --dir, it uses no directory and checks for
-            replays only with --db.
+            to an --output file it is a job, which a second run resumes. Keys that are not the profile's need a
+            registry of their own in --db, or --no-replay-check.
             """,
-        options: [.input, .ndef, .urlColumn, .keep, .output, .format, .job, .audit, .noReplayCheck, .window]
+        options: [.input, .ndef, .urlColumn, .keep, .output, .format, .job, .preview, .audit, .window]
             + Option.store
             + Option.profile,
         example: "ntag424 verify --input scans.csv --keep id --format csv --output verdicts.csv",
@@ -53,16 +55,18 @@ extension Command {
                     isSuccess = try arguments.verify(messages: messages, as: format)
                 }
             } catch let failure as DeliveryFailure {
-                // A dry run has spent nothing, so it has lost no tap.
-                throw arguments.has(.audit) ? failure.cause : failure.error
+                throw arguments.spendsNothing ? failure.cause : failure.error
             }
-            if arguments.has(.audit) { arguments.console.note("This was a dry run: no tap was spent.") }
+            if arguments.has(.preview) { arguments.console.note("This was a dry run: no tap was spent.") }
             return isSuccess ? 0 : 1
         })
 }
 
 extension Arguments {
     fileprivate var outputPath: String? { self[.output]?.unlessStandardOutput }
+
+    /// Such a run loses no tap if its verdicts cannot be written.
+    fileprivate var spendsNothing: Bool { has(.preview) || has(.audit) }
 
     fileprivate func verdictFormat() throws(NTAGError) -> VerdictText.Format {
         let named: VerdictText.Format? = try choice(.format, among: ["text": .text, "json": .json, "csv": .csv])
@@ -103,7 +107,7 @@ extension Arguments {
             kept: all(.keep).flatMap { $0.split(separator: ",", omittingEmptySubsequences: false) }
                 .map { String($0).trimmedOfSpace },
             path: source)
-        options.isDryRun = has(.audit)
+        options.isDryRun = spendsNothing
         let registry = try setup.checker().registry
         let spelling = VerdictText(format, keeping: options.kept)
         let outputFile = try openOutput(input: file)
@@ -151,7 +155,7 @@ extension Arguments {
     private func verification() throws -> Verification {
         var setup = try Verification(self)
         try setup.checkHasRegistry()
-        if has(.audit) || has(.noReplayCheck) { setup.dryRun = DryRunCounters(checksReplays: !has(.noReplayCheck)) }
+        if spendsNothing { setup.dryRun = DryRunCounters(checksReplays: !has(.audit)) }
         return setup
     }
 

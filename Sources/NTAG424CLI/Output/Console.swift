@@ -20,9 +20,12 @@ struct Console: Sendable {
     }
 
     /// White on black, whatever the terminal's own colours.
-    func write(_ code: QRCode) throws(NTAGError) {
+    /// The caption stands to the right of the code's last lines.
+    func write(_ code: QRCode, caption: [String] = []) throws(NTAGError) {
         let (before, after) = Descriptor.standardOutput.isTerminal ? ("\u{1B}[97;40m", "\u{1B}[0m") : ("", "")
-        try write(code.lines.map { before + $0 + after })
+        var lines = code.lines.map { before + $0 + after }
+        for (index, words) in zip(lines.indices.suffix(caption.count), caption) { lines[index] += "  \(words)" }
+        try write(lines)
     }
 
     func note(_ line: String) {

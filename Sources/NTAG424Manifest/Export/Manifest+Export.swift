@@ -47,6 +47,7 @@ extension Manifest {
                 }
                 if retired.contains(record.keyset) && record.isActive(onDerivedKeysAmong: card.issues) {
                     inRetiredSets += 1
+                    if format == .lnbits { continue }
                 }
                 let summary = summary(of: card, keys: keys)
                 let seal = summary.members.filter { Self.sealFields.contains($0.name) && $0.value != .null }
@@ -71,13 +72,14 @@ extension Manifest {
             text = []
         }
         try write(text + (isArray ? "\n]\n" : "").utf8)
-        var warnings = format == .lnbits ? Self.lnbitsWarnings(revoked: revoked, withSpares: unlikeLNbits) : []
+        var warnings =
+            format == .lnbits ? Self.lnbitsWarnings(revoked: revoked + inRetiredSets, withSpares: unlikeLNbits) : []
         if let example = leftOut.first {
             warnings.append(
                 "\(leftOut.count) of the cards, such as \(example), are left out, since they lack keys that a reader of this "
                     + "format would take for zeros; `ntag424 cards keys` tells which")
         }
-        if inRetiredSets > 0 && [.csv, .lnbits].contains(format) {
+        if inRetiredSets > 0 && format == .csv {
             warnings.append(
                 "only JSON says that a key set is retired, so these cards of one look active: \(inRetiredSets)")
         }
@@ -95,7 +97,10 @@ extension Manifest {
             "this file cannot make a programmed card work at LNbits, which gives each new card a URL of its own and "
                 + "limits of 0; wipe it, and \(command: "run `ntag424 program --lnbits` on it", library: "program it with a link from LNbits")"
         ]
-        if revoked > 0 { warnings.append("revoked cards are left out, since LNbits would enable them: \(revoked)") }
+        if revoked > 0 {
+            warnings.append(
+                "revoked cards and those of retired key sets are left out, since LNbits would enable them: \(revoked)")
+        }
         if withSpares > 0 {
             warnings.append(
                 "LNbits keeps no keys 3 and 4, so its wipe code will not fit \(withSpares) of these cards; wipe them here"

@@ -4,7 +4,7 @@ import PackageDescription
 // scripts/check-dependents sets the URL.
 let package = Package(
     name: "Verifier",
-    dependencies: [.package(url: Context.environment["NTAG424_URL"]!, from: "0.1.0")],
+    dependencies: [.package(url: Context.environment["NTAG424_URL"]!, from: "0.2.0")],
     targets: [
         .executableTarget(
             name: "Verifier",

@@ -95,15 +95,18 @@ private struct RunningIssuer {
 
     @Test(arguments: [[], ["--reset-code"]]) func aTerminalEndsInOneCodeAndItsCaption(options: [String]) async throws {
         let user = try await User.initialized()
-        let command = ([User.binary, "issuer", "--listen", "127.0.0.1:0"] + options).joined(separator: " ")
+        let command =
+            ([User.binary, "issuer", "--listen", "127.0.0.1:0", "--public-url", "https://cards.conference.example.com"]
+            + options).joined(separator: " ")
         let terminal = try Child(
             ["script", "--quiet", "--command", "exec \(command)", "/dev/null"],
             environment: ["NTAG424_DIR": user.scratch["dir"]])
-        try await eventually { terminal.outputSoFar.contains("camera") }
+        try await eventually { terminal.outputSoFar.contains("inside the app") }
         let lines = terminal.outputSoFar.split(whereSeparator: \.isNewline)
         await terminal.stop()
-        #expect((1...22).contains(lines.count { $0.contains("\u{1B}[97") }))
-        #expect(lines.last?.hasPrefix(options.isEmpty ? "To program cards" : "To RESET cards") == true)
+        #expect((1...23).contains(lines.count { $0.contains("\u{1B}[97") }))
+        let caption = lines.suffix(3).joined()
+        #expect(caption.contains(options.isEmpty ? "To program cards" : "To RESET cards") && caption.contains("camera"))
     }
 }
 #endif

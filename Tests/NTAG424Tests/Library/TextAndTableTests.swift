@@ -37,7 +37,7 @@ import Testing
     @Test func aVerdictOfAnyLengthIsWrittenWhole() throws {
         for length in 1..<300 {
             let reason = String(repeating: "\u{1}", count: length / 5) + String(repeating: "\"", count: length % 5)
-            let verdict = Verdict(.malformed(reason), isReplayChecked: false)
+            let verdict = Verdict(.malformed(reason), scrutiny: .mac)
             var text = VerdictText(.json)
             let line = try JSON(parsing: text.lines([verdict], numbers: [.max]))
             #expect(try line.string("reason") == reason)
