@@ -27,6 +27,7 @@ extension ProfileDirectory {
         try profile.checkCanProgram()
         try checkHasNoProfile()
         try makeDirectory()
+        for set in profile.sets { try checkKeyFiles(fit: set) }
     }
 
     package func checkHasNoProfile() throws(NTAGError) {
@@ -114,18 +115,21 @@ extension ProfileDirectory {
     }
 
     private func saveKeys(of set: Profile, masterKeyCommand: String?) throws(NTAGError) -> KeySetEntry {
+        try checkKeyFiles(fit: set)
         let keys = KeySetEntry.keys(of: set.keys)
-        var missing: [(path: String, key: MasterKey)] = []
+        for kind in KeySetEntry.Key.allCases where kind != .master || masterKeyCommand == nil {
+            let path = path(of: kind, in: set.keyset)
+            if let key = keys[kind], !Files.exists(path) { try write(key.fileText, to: path) }
+        }
+        return KeySetEntry(KeySetOptions(set), keys: set.keys, masterKeyCommand: masterKeyCommand)
+    }
+
+    private func checkKeyFiles(fit set: Profile) throws(NTAGError) {
+        let keys = KeySetEntry.keys(of: set.keys)
         for kind in KeySetEntry.Key.allCases {
             let path = path(of: kind, in: set.keyset)
-            if Files.exists(path) {
-                guard try readKey(kind, in: set.keyset) == keys[kind] else { throw exists(path) }
-            } else if let key = keys[kind], kind != .master || masterKeyCommand == nil {
-                missing.append((path, key))
-            }
+            if Files.exists(path), try readKey(kind, in: set.keyset) != keys[kind] { throw exists(path) }
         }
-        for (path, key) in missing { try write(key.fileText, to: path) }
-        return KeySetEntry(KeySetOptions(set), keys: set.keys, masterKeyCommand: masterKeyCommand)
     }
 
     package func makeDirectory() throws(NTAGError) {
@@ -134,9 +138,12 @@ extension ProfileDirectory {
         } catch {
             throw cannotWrite(error)
         }
-        // Close the directory to other users, unless its sticky bit shows that it is shared on purpose.
         var status = stat()
-        if stat(path, &status) == 0 && status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
+        guard stat(path, &status) == 0, status.st_mode & S_IFMT == S_IFDIR else {
+            throw cannotWrite(SystemError(ENOTDIR))
+        }
+        // Close the directory to other users, unless its sticky bit shows that it is shared on purpose.
+        if status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
     }
 
     func write(_ text: [UInt8], to path: String, replacing: Bool = false) throws(NTAGError) {

@@ -20,8 +20,12 @@ private let origin = "https://wallet.example"
     let service = TapService(owning: site.profile.checker(registry: site.registry), options: .init())
 
     var highest: [UID: UInt32] = [:]
+    // The taps of a revoked card are spent although no reply accepts them.
+    var highestWhileRevoked: [UID: UInt32] = [:]
     for request in requests(in: input.rest, to: site, names: ["$T": token]) {
+        let revoked = try Set(site.taps.map(\.uid)).filter { try site.registry.card($0)?.state == .revoked }
         let reply = try answer(request, router, service, secrets: site.secrets + [token])
+        for uid in revoked { highestWhileRevoked[uid] = try site.registry.card(uid)?.counter }
         let shared = reply.header("Access-Control-Allow-Origin")
         try require(shared == nil || (flags[3] ? shared == "*" : shared == origin), "another origin may read a reply")
         for tap in try accepted(by: reply, to: request, site) {
@@ -32,7 +36,7 @@ private let origin = "https://wallet.example"
     }
     let checker = site.profile.checker(registry: site.registry)
     for (tap, status) in try zip(site.taps, checker.preview(checker.authenticate(site.taps.map(\.url))).map(\.status)) {
-        let isSpent = tap.counter <= highest[tap.uid] ?? 1
+        let isSpent = tap.counter <= max(highest[tap.uid] ?? 1, highestWhileRevoked[tap.uid] ?? 1)
         try require([.inactive, isSpent ? .replayed : .valid].contains(status), "the replies and the registry differ")
     }
     return withExtendedLifetime(site) { !highest.isEmpty }

@@ -5,6 +5,8 @@ import Testing
 @Suite(.timeLimit(.minutes(30))) struct AuditTests {
     let user = User()
 
+    init() throws { try user.newRegistry() }
+
     private func verify(_ words: String...) async throws -> Child.Result {
         try await user.start(["verify", "--master-key", Bench.master.exposedHex(), "--db", user.scratch["db"]] + words)
             .wait()
@@ -71,7 +73,8 @@ import Testing
     func aSlowPipeKeepsNoTapWaiting(start: String, item: String, end: String) async throws {
         mkfifo(user.scratch["pipe"], 0o600)
         var pipe: Descriptor? = try Descriptor(path: user.scratch["pipe"], flags: O_RDWR)
-        let run = try user.start(["verify", "--master-key", Bench.master.exposedHex()], input: user.scratch["pipe"])
+        let run = try user.start(
+            ["verify", "--master-key", Bench.master.exposedHex(), "--no-replay-check"], input: user.scratch["pipe"])
         try pipe?.writeAll(Array(start.utf8))
         try await eventually {
             var waiting = pollfd(fd: pipe?.number ?? -1, events: Int16(POLLIN), revents: 0)

@@ -32,7 +32,7 @@ import Testing
         #expect(
             try await user.json("cards", "list").out.replacing(/"[-0-9]{10}T[:0-9]{8}\.[0-9]{3}Z"/, with: "TIME")
                 == #"{"uid":"\#(uid)","state":"active","generation":0,"counter":4,"label":null,"keyset":"default","#
-                + #""issued_at":TIME,"last_tap_at":TIME,"taps":1,"replays":2}"# + "\n")
+                + #""issued_at":TIME,"last_tap_at":TIME,"taps":1,"replays":2,"opened_at":null}"# + "\n")
 
         #expect(try await user.json("cards", "revoke", uid.lowercased())["state"] == "revoked")
         #expect(try await user.json("verify", user.tap())["status"] == "inactive")
@@ -73,17 +73,17 @@ import Testing
             "verify", published, "--json", "--meta-key", "env:K", "--file-key",
             "@" + (try user.scratch.write("k", zero + "\r\n")),
         ]
-        let plain = try await user.start(words, environment: ["K": zero]).wait()
+        try await user.start(words, environment: ["K": zero]).wait().expectFailure("usage", exit: 2)
+        let plain = try await user.start(words + ["--no-replay-check"], environment: ["K": zero]).wait()
         #expect(plain["status"] == "valid")
         #expect(plain["replay_checked"] == "false")
         #expect(plain["file_data"] == String(repeating: "78", count: 16))
         #expect(plain.err.contains("all zeros"))
         #expect(!Files.exists(user.scratch["dir"]))
-        let environment = ["K": zero, "NTAG424_DB": user.scratch["db"]]
+        let environment = ["K": zero, "NTAG424_DB": try user.newRegistry()]
         let first = try await user.start(words, environment: environment).wait()
         #expect(first["status"] == "valid")
         #expect(first["replay_checked"] == "true")
-        #expect(first.err.contains("Created the empty registry"))
         #expect(try await user.start(words, environment: environment).wait()["status"] == "replayed")
     }
 
@@ -108,7 +108,7 @@ import Testing
         let export = try await user.json("cards", "export", "--output", "/dev/stdout")
         #expect(export.column("state") == ["active", "active"])
         let file = try user.scratch.write("lines", export.out)
-        #expect(try await user.json("cards", "import", file, "--db", user.scratch["db"])["imported"] == "2")
+        #expect(try await user.json("cards", "import", file, "--db", user.newRegistry())["imported"] == "2")
         try await user.run("cards", "export", user.scratch["cards.json"])
         #expect(try user.scratch.text("cards.json").hasPrefix("["))
         try await user.json("cards", "export", user.scratch["no/such"]).expectFailure("bad_file", exit: 2)
@@ -140,7 +140,7 @@ import Testing
         let input = try user.scratch.write("in", urls.joined(separator: "\n"))
         let words = [
             "verify", "--json", "--input", input, "--master-key", Bench.master.exposedHex(), "--db",
-            user.scratch["new"],
+            try user.newRegistry(),
         ]
         var accepted: [String?] = []
         for child in try (0..<4).map({ _ in try user.start(words) }) {
@@ -155,7 +155,7 @@ import Testing
 
     @Test func outputThatCannotBeWrittenIsAFailure() async throws {
         let result = try await User().start(
-            ["verify", published, "--meta-key", zero, "--file-key", zero], output: "/dev/full"
+            ["verify", published, "--meta-key", zero, "--file-key", zero, "--no-replay-check"], output: "/dev/full"
         ).wait()
         #expect(result.status == 3)
         #expect(result.err.contains("cannot write the output"))

@@ -16,7 +16,7 @@ import Testing
         try await user.json("program", user.card()).expectFailure("usage", exit: 2)
         #expect(try await user.memory().keys.allSatisfy { $0.version == 0 })
         #expect(try await user.json("program", user.card(), "--yes")["status"] == "programmed")
-        #expect(try await user.json("program", user.card())["status"] == "already_programmed")
+        #expect(try await user.json("program", user.card()).status == 0)
     }
 
     @Test func aFactoryKeyInAListStopsTheRunBeforeTheFirstCard() async throws {

@@ -8,6 +8,8 @@ import Testing
     private let user = User()
     private let taps = try! Bench.taps(cards: 300, each: 1)
 
+    init() throws { try user.newRegistry() }
+
     private var options: [String] { ["--master-key", Bench.master.exposedHex(), "--db", user.scratch["db"]] }
 
     @discardableResult

@@ -19,7 +19,10 @@ private let unfilled = "https://example.com/tag?picc_data=\(zero)&cmac=000000000
         ),
     ])
     func theyVerify(path: String, template: String?, uid: String) async throws {
-        let words = ["verify", "--json", "--meta-key", zero, "--file-key", zero, "https://example.com/" + path]
+        let words = [
+            "verify", "--json", "--no-replay-check", "--meta-key", zero, "--file-key", zero,
+            "https://example.com/" + path,
+        ]
         let result = try await User().start(
             words + (template.map { ["--template", "https://example.com/" + $0] } ?? [])
         )

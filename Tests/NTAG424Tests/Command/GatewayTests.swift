@@ -66,6 +66,8 @@ extension Conformance {
     private let taps = try! Bench.taps(cards: 1, each: 4)
     private let uid = "04000000000000"
 
+    init() throws { try user.newRegistry() }
+
     private var store: [String] { ["--master-key", Bench.master.exposedHex(), "--db", user.scratch["db"]] }
 
     private func serve(_ options: String...) async throws -> Served {

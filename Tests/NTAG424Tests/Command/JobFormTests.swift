@@ -14,7 +14,10 @@ private func verify(_ form: String, _ options: String..., named name: String = "
         for (mark, part) in parts { text = text.replacing("<\(mark)\(index + 1)>", with: part) }
     }
     let user = User()
-    let words = ["verify", "--master-key", Bench.master.exposedHex(), "--input", try user.scratch.write(name, text)]
+    let words = [
+        "verify", "--no-replay-check", "--master-key", Bench.master.exposedHex(), "--input",
+        try user.scratch.write(name, text),
+    ]
     return try await user.start(words + options + (options.contains("--format") ? [] : ["--json"])).wait()
 }
 

@@ -21,7 +21,7 @@ private let master = Bench.master.exposedHex()
             Array(text.utf8), bytes("FFFE") + text.trimmingPrefix("\u{FEFF}").utf16.flatMap { $0.littleEndianBytes(2) },
         ] {
             let result = try await user.json(
-                "verify", "--master-key", master, "--input", user.scratch.write("in", contents))
+                "verify", "--no-replay-check", "--master-key", master, "--input", user.scratch.write("in", contents))
             #expect(result.column("status") == ["valid", "valid", "malformed"])
             #expect(result.err.contains("3 checked: 2 valid, 1 malformed"))
         }
@@ -30,7 +30,8 @@ private let master = Bench.master.exposedHex()
     @Test func manyGroupsComeOutInOrder() async throws {
         let (user, taps) = (User(), try Bench.taps(cards: 100, each: 40))
         let result = try await user.run(
-            "verify", "--master-key", master, "--input", user.scratch.write("in", taps.joined(separator: "\n")))
+            "verify", "--no-replay-check", "--master-key", master, "--input",
+            user.scratch.write("in", taps.joined(separator: "\n")))
         #expect(result.status == 0)
         #expect(result.out.split(separator: "\n").map { Int($0.prefix { $0 != ":" }) } == Array(1...4000))
     }
@@ -49,7 +50,8 @@ private let master = Bench.master.exposedHex()
         let (user, taps) = (User(), try Bench.taps(cards: 100, each: 30))
         let rows = taps.map { "\"a\nb\nc\",\($0)\n" }
         let result = try await user.run(
-            "verify", "--master-key", master, "--input", user.scratch.write("in", "note,url\n" + rows.joined()))
+            "verify", "--no-replay-check", "--master-key", master, "--input",
+            user.scratch.write("in", "note,url\n" + rows.joined()))
         #expect(result.err.contains("3000 checked: 3000 valid\n"))
         #expect(result.out.contains("\n8999: valid"))
     }
@@ -59,7 +61,7 @@ private let master = Bench.master.exposedHex()
         mkfifo(user.scratch["pipe"], 0o600)
         var pipe: Descriptor? = try Descriptor(path: user.scratch["pipe"], flags: O_RDWR)
         let run = try user.start(
-            ["verify", "--master-key", master, "--db", user.scratch["db"], "--input", "-"], input: user.scratch["pipe"])
+            ["verify", "--master-key", master, "--db", user.newRegistry(), "--input", "-"], input: user.scratch["pipe"])
         for (count, line) in try (["junk"] + Bench.taps(cards: 1, each: 2)).enumerated() {
             try pipe?.writeAll(Array("\(line)\n".utf8))
             try await eventually { run.outputSoFar.count { $0 == "\n" } == count + 1 }

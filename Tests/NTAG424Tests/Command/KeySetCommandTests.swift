@@ -98,7 +98,7 @@ import Testing
         ] {
             try await user.start(words + host + ["--json"]).wait().expectFailure("verify_only", exit: 2)
         }
-        try await user.json("verify", "x", "--dir", user.scratch["host"]).expectFailure("usage", exit: 2)
+        try await user.json("verify", "x", "--dir", user.scratch["host"]).expectFailure("registry_unavailable", exit: 3)
 
         try await user.run("keysets", "add", "b")
         try await user.run("program", user.card(), "--reissue", "--keyset", "b")
@@ -167,15 +167,36 @@ import Testing
         #expect(added.err.contains("from an earlier profile with the template \(Bench.base)"))
     }
 
+    @Test func anOptionThatWouldGiveAWrongResultIsRefused() async throws {
+        let user = try await User.initialized()
+        try await user.json("keysets", "add", "b", "--tamper-offset", "0").expectFailure("usage", exit: 2)
+        let uid = try #require(try await user.json("program", user.card())["uid"])
+        let first = try await user.json("cards", "keys", uid)
+        try await user.run("keysets", "add", "b")
+        try await user.run("program", user.card(), "--reissue", "--keyset", "b")
+        try await user.json("cards", "keys", uid, "--generation", "0").expectFailure("usage", exit: 2)
+        #expect(try await user.json("cards", "keys", uid, "--generation", "0", "--keyset", "default").out == first.out)
+    }
+
+    @Test func aRetiredSetsCardsAreNotOfferedToLNbits() async throws {
+        let user = try await User.initialized()
+        try await user.run("program", user.card())
+        try await user.run("keysets", "add", "b")
+        try await user.run("keysets", "use", "b")
+        let uid = try await user.json("program", user.card("second"))["uid"]
+        try await user.run("keysets", "retire", "default", "--yes")
+        #expect(try await user.json("cards", "export", "--format", "lnbits").column("uid") == [uid])
+    }
+
     @Test func aForgottenRegistryIsNotTakenForAnEmptyOne() async throws {
         let user = try await User.initialized()
         try FileManager.default.moveItem(atPath: user.scratch["dir/registry.sqlite"], toPath: user.scratch["shared"])
         for words in [["add", "b"], ["list"], ["use", "b"], ["verifier", user.scratch["host"]]] {
-            let result = try await user.start(["keysets"] + words).wait()
-            #expect(result.status == 0)
-            #expect(result.err.contains("give --db"))
+            try await user.start(["keysets"] + words + ["--json"]).wait().expectFailure("registry_unavailable", exit: 3)
         }
         try await user.json("keysets", "retire", "default").expectFailure("registry_unavailable", exit: 3)
+        try await user.run("keysets", "add", "b", "--db", user.scratch["shared"])
+        try await user.run("keysets", "use", "b", "--db", user.scratch["shared"])
         #expect(
             try await user.json("keysets", "retire", "default", "--db", user.scratch["shared"]).err.contains("no cards")
         )
@@ -186,10 +207,9 @@ import Testing
         }
     }
 
-    @Test func aVerifierDoesNotEnrollAfterALoss() async throws {
+    @Test func aVerifierDoesNotEnrollWhereTheFirstVersionMarkedALoss() async throws {
         let user = try await User.initialized("--url", Bench.base, "--scheme", "dnacommunicator", "--enroll")
-        try FileManager.default.removeItem(atPath: user.scratch["dir/registry.sqlite"])
-        try await user.run("program", user.card())
+        try user.scratch.write("dir/registry-was-lost", "")
         #expect(try await user.json("keysets", "verifier", user.scratch["host"]).err.contains("replaces a lost one"))
         #expect(try user.scratch.text("host/profile.json").contains(#""enroll":false"#))
     }

@@ -99,7 +99,7 @@ import Testing
 
     @Test func tooManyRequestsAreWaitedOut() async throws {
         lnbits.intercept { [lnbits] in
-            [1, 3, 9].contains(lnbits.service.requests.count) ? (429, #"{"error":"Rate limit exceeded"}"#) : $1()
+            [1, 3, 8].contains(lnbits.service.requests.count) ? (429, #"{"error":"Rate limit exceeded"}"#) : $1()
         }
         let result = try await program()
         #expect(result["status"] == "programmed")

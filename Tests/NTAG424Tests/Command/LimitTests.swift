@@ -20,7 +20,7 @@ private let mebibyte = 1 << 20
         }
         try user.scratch.write("head", padded(taps[0], 64 << 10) + padded(taps[1], 64 << 10 + 1))
         let result = try await user.capped(
-            "{ cat head; head -c 600M /dev/zero | tr '\\0' x; echo; echo '\(taps[2])'; } | ntag424 verify --master-key \(Self.master) --input -",
+            "{ cat head; head -c 600M /dev/zero | tr '\\0' x; echo; echo '\(taps[2])'; } | ntag424 verify --no-replay-check --master-key \(Self.master) --input -",
             megabytes: 200)
         #expect(result.column("status") == ["valid", "malformed", "malformed", "valid"], "\(result.err)")
     }
@@ -64,7 +64,7 @@ private let mebibyte = 1 << 20
         let nested = String(repeating: "[", count: depth - 1) + String(repeating: "]", count: depth - 1)
         try user.scratch.write("in", #"{"tap":"\#(tap)","x":\#(nested),\#(cardKeys(1).members())}"#)
         #expect(
-            try await user.capped("ntag424 verify --master-key \(Self.master) --input in")["status"]
+            try await user.capped("ntag424 verify --no-replay-check --master-key \(Self.master) --input in")["status"]
                 == (depth > 32 ? "malformed" : "valid"))
         #expect(try await user.capped("ntag424 wipe --keys in --dry-run").status == (depth > 32 ? 2 : 0))
     }
@@ -77,7 +77,7 @@ private let mebibyte = 1 << 20
             (200, reply + String(repeating: " ", count: mebibyte + surplus - reply.count))
         }
         let result = try await User.initialized().capped(
-            "ntag424 program --reader emulator:card --link \(service.address)/new", megabytes: 200)
+            "ntag424 program --reader emulator:card --no-test-tap --link \(service.address)/new", megabytes: 200)
         #expect(surplus == 0 ? result["status"] == "programmed" : result.out.contains("1 MiB"), "\(result.out)")
     }
     #endif

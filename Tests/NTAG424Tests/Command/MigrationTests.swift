@@ -28,11 +28,13 @@ enum ReleasedStatements {
                     CREATE TRIGGER hold AFTER UPDATE ON issues BEGIN SELECT * FROM endless; END
                     """)
             let child = try User().start(["cards", "list", "--db", path])
+            // The child spins meanwhile, so the test must not wait for a turn behind the other tests.
             var busyPolls = 0
-            try await eventually {
+            for _ in 0..<6000 where busyPolls < 50 {
                 busyPolls = (try? database.transaction {}) == nil ? busyPolls + 1 : 0
-                return busyPolls == 50
+                usleep(20_000)
             }
+            #expect(busyPolls == 50)
             #expect(await child.stop(with: SIGKILL).status == 128 + SIGKILL)
             #expect(try database.query("PRAGMA user_version") { $0.integer(0) } == [2])
             for statement in ReleasedStatements.all(prefix: "") { try database.execute(script: statement) }

@@ -119,7 +119,7 @@ import Testing
 
     @Test func aFailedOutputCountsTheTapsThatItCost() async throws {
         let (user, taps) = (User(), try Bench.taps(cards: 5000, each: 1))
-        let options = ["--master-key", Bench.master.exposedHex(), "--db", user.scratch["db"]]
+        let options = ["--master-key", Bench.master.exposedHex(), "--db", try user.newRegistry()]
         let direct = try await user.start(["verify", taps[0], taps[0], taps[1]] + options, output: "/dev/full").wait()
         #expect(direct.status == 3)
         #expect(direct.err.contains("2 valid taps were spent with no verdict"))

@@ -49,7 +49,7 @@ struct Outage {
 @Suite(.timeLimit(.minutes(30))) struct OutageTests {
     @Test func aLockedFileIsA503AndSpendsNothing() async throws {
         let outage = Outage()
-        let server = try await outage.serve(outage.user.scratch["db"])
+        let server = try await outage.serve(outage.user.newRegistry())
         let holder = try SQLiteDatabase(path: outage.user.scratch["db"], patience: .seconds(60))
         try await outage.isA503AndSpendsNothing(server) {
             try holder.execute(script: $0 ? "BEGIN IMMEDIATE" : "ROLLBACK")

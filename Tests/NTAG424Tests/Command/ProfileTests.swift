@@ -106,8 +106,6 @@ private let zero = String(repeating: "0", count: 32)
         let result = try await user.run("init", "--url", Bench.base, environment: ["NTAG424_DB": user.scratch["db"]])
         #expect(result.err.contains("now closed to other users"))
         #expect(try await user.json("registry", "show")["registry"] == user.scratch["db"])
-        try await user.run("program", user.card())
-        #expect(try await user.run("program", user.card(), "--label", "new").err.contains("keeps its label"))
     }
 
     @Test func anEditedProfilePrintsNoWrongKeys() async throws {

@@ -56,7 +56,7 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
         for (loop, letters) in [("closed", "CC"), ("open", "OO"), ("closed", "OC")] {
             try await user.run("emulate", user.scratch["card"], "--offline", "--loop", loop)
             let (verdict, info) = (try await user.verdict(), try await user.json("info", user.card()))
-            #expect(verdict["status"] == "valid")
+            #expect(verdict["status"] == (isCovered && letters != "CC" ? "tampered" : "valid"))
             #expect(verdict["tamper"] == (isCovered ? letters : nil))
             #expect(info["tamper"] == letters)
             #expect(info["warnings"]?.contains("outside the MAC") == !isCovered)
@@ -125,7 +125,7 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
         let user = try await User.initialized("--template", "https://a.co/?p={picc}&e={mac_start}{enc}&c={mac}")
         try await user.run("program", user.card(), "--file-data", "CAFEBABE", "--read-limit", "1")
         try await user.run("cards", "export", user.scratch["cards.json"])
-        let moved = "--db=\(user.scratch["db"])"
+        let moved = "--db=\(try user.newRegistry())"
         try await user.run("cards", "import", user.scratch["cards.json"], moved)
         #expect(try await user.json("program", user.card(), "--read-limit", "100", moved)["status"] == "programmed")
         #expect(try await user.json("verify", user.tap(), moved)["file_data"]?.hasPrefix("CAFEBABE00") == true)
@@ -159,10 +159,13 @@ private let encrypted = "https://a.co/t?p={picc}&e={mac_start}{enc}&c={mac}"
         #expect(mirroring?.mac?.key == .key1)
         let keys = try await user.json("cards", "keys", uid)
         #expect(
-            try await user.run("verify", user.tap(), "--meta-key", keys["k3"]!, "--file-key", keys["k1"]!).status == 0)
+            try await user.run(
+                "verify", user.tap(), "--meta-key", keys["k3"]!, "--file-key", keys["k1"]!, "--no-replay-check"
+            ).status == 0)
         #expect(try await user.run("verify", user.tap(), "--master-key", User.master).status == 0)
         try await user.run("cards", "export", user.scratch["cards"], "--with-keys")
-        #expect(try await user.run("cards", "import", user.scratch["cards"], "--db", user.scratch["other"]).status == 0)
+        #expect(
+            try await user.run("cards", "import", user.scratch["cards"], "--db", user.newRegistry("other")).status == 0)
         #expect(try await user.run("verify", user.tap(), "--db", user.scratch["other"]).status == 0)
         #expect(try await user.json("wipe", user.card())["status"] == "wiped")
     }

@@ -30,7 +30,7 @@ struct ReleasedDeployment {
 
     /// Loads a dump into a new database, and takes the steps that an operator takes after upgrading.
     private func upgradedPostgres(from dump: String) async throws -> String {
-        try await Cluster.restore(path(dump))
+        try await Cluster.migrated(Cluster.restore(path(dump)))
     }
 
     /// The address of the registry that `profile` and `verifier` use.
@@ -53,7 +53,7 @@ struct ReleasedDeployment {
         let released = try rows(name)
         try #require(result.lines.count == released.count, "\(result.out)\(result.err)")
         for (line, row) in zip(result.lines, released) {
-            for member in row.members { #expect(line[member.name] == member.value, "\(name): \(member.name)") }
+            for member in row.members { #expect(line.members.contains(member), "\(name): \(member.name)") }
         }
     }
 

@@ -11,6 +11,8 @@ private let master = Bench.master.exposedHex()
     private let token = "00112233445566778899AABBCCDDEEFF"
     private let user = User()
 
+    init() throws { try user.newRegistry() }
+
     private func serve() async throws -> Served {
         try await Served(user, ["--master-key", master, "--db", user.scratch["db"], "--token", token])
     }
@@ -44,10 +46,11 @@ private let master = Bench.master.exposedHex()
     }
 
     @Test func aRegistryWhoseLinkIsTurnedAcceptsNothing() async throws {
-        symlink(try user.scratch.write("first", ""), user.scratch["db"])
+        unlink(user.scratch["db"])
+        symlink(try user.newRegistry("first"), user.scratch["db"])
         let server = try await serve()
         unlink(user.scratch["db"])
-        symlink(try user.scratch.write("second", ""), user.scratch["db"])
+        symlink(try user.newRegistry("second"), user.scratch["db"])
         #expect(try server.ask("GET", Bench.taps(cards: 1, each: 1)[0]).status == 503)
         await server.child.stop()
     }

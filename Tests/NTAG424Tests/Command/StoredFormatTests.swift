@@ -10,6 +10,7 @@ import Testing
         try FileManager.default.copyItem(atPath: "\(repository)/Tests/StoredFormats/1", toPath: user.scratch["old"])
         try FileManager.default.moveItem(atPath: old("profile"), toPath: user.scratch["dir"])
         if registry == "export.json" {
+            try await user.run("registry", "create", "--yes")
             #expect(try await user.json("cards", "import", old(registry))["imported"] == "3")
         } else {
             try FileManager.default.moveItem(atPath: old(registry), toPath: user.scratch["dir/registry.sqlite"])

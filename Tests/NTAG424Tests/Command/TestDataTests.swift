@@ -31,7 +31,7 @@ import Testing
         let made = try await user.start(["simulate", "--cards", "3", "--count", "7"] + options).wait()
         let input = try user.scratch.write("taps", made.out)
         let verdicts = try await user.start(
-            ["verify", "--json", "--input", input, "--db", user.scratch["db"]] + options
+            ["verify", "--json", "--input", input, "--db", user.newRegistry()] + options
         ).wait()
         #expect(made.status == 0, "\(made.err)")
         #expect(verdicts.column("status") == Array(repeating: "valid", count: 7), "\(verdicts.out)")
@@ -44,7 +44,7 @@ import Testing
             ["simulate", "--file-data", data, "--uid", "04:A1:B2:C3:D4:E5:80"] + Self.master
         )
         .wait()
-        let verdict = try await user.start(["verify", "--json", made.out] + Self.master).wait()
+        let verdict = try await user.start(["verify", "--json", "--no-replay-check", made.out] + Self.master).wait()
         #expect(verdict["file_data"] == data)
         #expect(verdict["uid"] == "04A1B2C3D4E580")
     }
@@ -145,7 +145,8 @@ extension TestDataTests {
         let taps = try await user.start(["simulate", "--cards", "3", "--json"] + options).wait()
         for tap in taps.lines { #expect(tap.field("url")?.contains("?n=\(tap.field("uid") ?? "none")&") == true) }
         let input = try user.scratch.write("in", taps.out)
-        let verdicts = try await user.start(["verify", "--json", "--input", input] + options).wait()
+        let verdicts = try await user.start(["verify", "--json", "--no-replay-check", "--input", input] + options)
+            .wait()
         #expect(verdicts.column("status") == ["valid", "valid", "valid"])
     }
 

@@ -121,6 +121,25 @@ import Testing
         #expect(blank["hint"]?.contains("key") == false)
     }
 
+    #if Server
+    @Test func aBackendIsToldThatARevokedCardStillPays() async throws {
+        let uid = try #require(try await program()["uid"])
+        let server = try await Served(user, ["--token", User.master])
+        let answer = try server.ask("POST", "/v1/cards/\(uid)/revoke", "Authorization: Bearer \(User.master)")
+        await server.child.stop()
+        #expect(answer.status == 409 && answer.body.contains("still_enabled"))
+        #expect(try await run(["cards", "show", uid])["state"] == "revoked")
+
+        let (bench, tag, wallet) = (try Bench(), SoftwareTag(), try await enrolment())
+        try await bench.program(Wire(tag)) { $0.service = wallet }
+        let service = TapService(
+            owning: bench.profile.checker(registry: try Registry.sqlite(at: bench.scratch["registry"])),
+            options: .init())
+        await expectError(.stillEnabled) { try await service.revoke(tag.uid) }
+        #expect(try await service.card(tag.uid)?.state == .revoked)
+    }
+    #endif
+
     @Test func revokingSucceedsOnlyOnceTheCardNoLongerPays() async throws {
         try await program("--label", "Ann")
         let revoke = ["cards", "revoke", "Ann"]

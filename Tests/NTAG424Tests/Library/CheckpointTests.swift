@@ -109,7 +109,7 @@ private final class Rival: @unchecked Sendable {
         let rival = Rival { [path] in try SQLiteDatabase(path: path, patience: .zero) }
         database = nil
         rival.expectToHaveBeenKeptOut()
-        #expect(Files.names(in: scratch.path) == [Instrument.watched])
+        #expect(try FileManager.default.contentsOfDirectory(atPath: scratch.path) == [Instrument.watched])
     }
 
     @Test func aRemovedLogIsSavedOnlyWhileNobodyWrites() throws {
@@ -133,6 +133,6 @@ private final class Rival: @unchecked Sendable {
     @Test func noLogIsLeftWhereSQLiteWouldKeepIt() throws {
         let folder = Scratch()
         _ = try Registry.sqlite(at: folder[Instrument.keepingLog])
-        #expect(Files.names(in: folder.path) == [Instrument.keepingLog])
+        #expect(try FileManager.default.contentsOfDirectory(atPath: folder.path) == [Instrument.keepingLog])
     }
 }

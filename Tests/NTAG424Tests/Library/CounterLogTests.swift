@@ -36,8 +36,8 @@ import Testing
                 _ = try revoked.contains(card) ? registry.revoke(uid) : registry.restore(uid)
             default:
                 let expected: [TapStatus] = chosen.map { card, counter in
-                    guard !revoked.contains(card) else { return .inactive }
                     defer { highest[card] = max(counter, highest[card] ?? 0) }
+                    guard !revoked.contains(card) else { return .inactive }
                     return counter > highest[card] ?? 0 ? .valid : .replayed
                 }
                 #expect(try checkers[turn].check(urls).map(\.status) == expected, "step \(step)")

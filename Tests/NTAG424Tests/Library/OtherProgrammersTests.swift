@@ -70,9 +70,9 @@ import Testing
 
     @Test(arguments: tools)
     func givenTheirKeysEveryStateIsWipedAndProgrammed(tool: Tool) async throws {
-        let (steps, bench) = (tool.program + tool.wipe, try Bench())
+        let steps = tool.program + tool.wipe
         for count in 0...steps.count {
-            let note = Comment("after \(count) steps")
+            let (note, bench) = (Comment("after \(count) steps"), try Bench())
             let wiping = Wire(try tag(after: steps.prefix(count)))
             _ = try await Wiper().wipe(wiping.host, keys: tool.keys)
             #expect(wiping.tag.isBlank, note)

@@ -89,12 +89,10 @@ extension PostgresTests {
         let (listener, port) = try Sockets.listen(host: "127.0.0.1", port: 0)
         let address = "postgres:///d?port=\(port)&gssencmode=disable&\(query)"
         let child = try User().start(["cards", "list", "--json", "--db", address], environment: environment)
-        var number: Int32 = -1
-        try await eventually {
-            number = accept(listener.number, nil, nil)
-            return number >= 0
-        }
-        let client = Descriptor(number)
+        // The client gives up after ten seconds, so the test must not wait for a turn behind the other tests.
+        var waiting = pollfd(fd: listener.number, events: Int16(POLLIN), revents: 0)
+        try #require(SystemError.check { poll(&waiting, 1, 120_000) } == 1)
+        let client = Descriptor(accept(listener.number, nil, nil))
         #expect(try client.readAvailable(upTo: 8) == bytes("00000008 04D2162F"))
         try client.writeAll(Array("N".utf8))
         #expect(try client.readAvailable(upTo: 100).isEmpty != getsPlainText)

@@ -76,7 +76,7 @@ private struct Design {
         var data = design.options.fileData
         if let offset = design.options.tamperOffset { data?.overwrite(at: offset, with: Array("OO".utf8)) }
         let tap = try #require(verdicts[0].tap, note)
-        #expect(verdicts.map(\.status) == [.valid, .replayed], note)
+        #expect(verdicts.map(\.status) == [design.reportsTamper ? .tampered : .valid, .replayed], note)
         #expect(tap.uid == tag.uid, note)
         #expect(tap.counter == 2, note)
         #expect(tap.fileData == data, note)

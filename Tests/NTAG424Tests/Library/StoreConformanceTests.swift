@@ -110,8 +110,10 @@ struct Conformance {
         let input = try user.scratch.write(
             "in", (["url,note"] + (taps + taps.prefix(5) + ["junk"]).map { "\($0),\(padding)" }).joined(separator: "\n")
         )
-        let whole = try await user.start(["verify", "--input", input] + options.dropLast() + [user.scratch["other"]])
-            .wait()
+        let whole = try await user.start(
+            ["verify", "--input", input] + options.dropLast() + [user.newRegistry("other")]
+        )
+        .wait()
         let words = ["verify", "--input", input, "--output", user.scratch["out"], "--job", "j"] + options
         let first = try user.start(words)
         try await eventually { Files.size(of: user.scratch["out"]) ?? 0 > 0 }
@@ -273,7 +275,7 @@ struct PostgresTests {
     }
 
     @Test func whatTheReleaseLeftUnfinishedIsFinished() async throws {
-        try await UnfinishedWork().finish { try await Cluster.restore("\($0)/postgres.sql") }
+        try await UnfinishedWork().finish { try await Cluster.migrated(Cluster.restore("\($0)/postgres.sql")) }
     }
 
     /// A lock holds the migration at the notes, after it has changed the other tables.
@@ -283,7 +285,7 @@ struct PostgresTests {
             address = try await Cluster.restore("\(folder)/postgres.sql")
             let holder = try PostgresConnection(address: address)
             try holder.execute("BEGIN; LOCK TABLE ntag424_notes IN ACCESS SHARE MODE")
-            let child = try User().start(["cards", "list", "--db", address])
+            let child = try User().start(["registry", "migrate", "--db", address])
             try await eventually {
                 try !holder.query("SELECT FROM pg_locks WHERE NOT granted AND relation = 'ntag424_notes'::regclass") {
                     _ in ()
@@ -294,7 +296,7 @@ struct PostgresTests {
             try holder.execute("ROLLBACK")
             for statement in ReleasedStatements.all(prefix: "ntag424_") { try holder.execute(statement) }
             #expect(try holder.query("SELECT version FROM ntag424_schema") { $0.integer(0) } == [1])
-            return address
+            return try await Cluster.migrated(address)
         }
         for statement in ReleasedStatements.all(prefix: "ntag424_") {
             await expectError(.registryUnavailable) { try Cluster.execute(statement, at: address) }

@@ -32,6 +32,13 @@ enum Cluster {
         return address
     }
 
+    /// The step that an operator takes after upgrading.
+    static func migrated(_ address: String) async throws -> String {
+        let result = try await User().run("registry", "migrate", "--db", address)
+        try #require(result.status == 0, "\(result.err)")
+        return address
+    }
+
     /// The address of a new database that holds a dump.
     static func restore(_ dump: String) async throws -> String {
         let address = try newDatabase()

@@ -1,3 +1,5 @@
+import NTAG424
+import NTAG424SQLite
 import Testing
 
 extension User {
@@ -8,6 +10,13 @@ extension User {
         let result = try await user.start(["init", "--master-key", master, "--db", address] + options).wait()
         try #require(result.status == 0, "\(result.err)")
         return user
+    }
+
+    /// Makes an empty SQLite registry in the user's folder, and gives its path.
+    @discardableResult
+    func newRegistry(_ name: String = "db") throws -> String {
+        _ = try Registry.sqlite(at: scratch[name])
+        return scratch[name]
     }
 
     /// Fresh taps of made-up cards of the profile, which another seed does not share.

@@ -85,15 +85,16 @@ struct CandidateSearch {
 
     /// Looks for a generation that was issued after one loss of the registry, and forgotten in another.
     ///
-    /// Those are many. All are tried for a card that has the set's meta key, since a phone writes no telling version.
+    /// Those are many. A workbench's key versions narrow them down. A phone writes the version 1 whatever the generation,
+    /// so all are tried for a card that shows it and has the set's meta key.
     private func findInLanes(
         _ uid: UID, versions: [UInt8], metaKey: AESKey?, _ issuedKeys: IssuedKeys, where fits: (CardKeys) -> Bool
     ) throws(NTAGError) -> Candidate? {
         let recorded = try issuedKeys.registry.card(uid)?.generation ?? 0
         for set in issuedKeys.sets where set.keys.hasGenerations {
-            let hasMetaKey = try set.metaKey == metaKey
+            let mayBeFromPhone = try set.metaKey == metaKey && versions.contains(1)
             for generation in Registry.generationsInLanes(after: max(recorded, firstGeneration(in: set)))
-            where hasMetaKey || versions.contains(Candidate.version(for: generation)) {
+            where mayBeFromPhone || versions.contains(Candidate.version(for: generation)) {
                 let keys = try set.keys.keys(for: uid, generation: generation)
                 if fits(keys) {
                     return Candidate(keys: keys, origin: .guessed, generation: generation, keyset: set.name)
