@@ -107,7 +107,7 @@ extension Arguments {
             kept: all(.keep).flatMap { $0.split(separator: ",", omittingEmptySubsequences: false) }
                 .map { String($0).trimmedOfSpace },
             path: source)
-        options.isDryRun = spendsNothing
+        options.isDryRun = has(.preview)
         let registry = try setup.checker().registry
         let spelling = VerdictText(format, keeping: options.kept)
         let outputFile = try openOutput(input: file)

@@ -175,7 +175,8 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
         let (user, tap) = (User(), try Bench.taps(cards: 1, each: 1)[0])
         let input = try user.scratch.write("in", #"{"place":"Caf"#.utf8 + [0xE9] + #"","url":"\#(tap)"}"#.utf8)
         let result = try await user.json(
-            "verify", "--master-key", Bench.master.exposedHex(), "--input", input, "--keep", "place")
+            "verify", "--master-key", Bench.master.exposedHex(), "--no-replay-check", "--input", input, "--keep",
+            "place")
         #expect(result["status"] == "valid")
         #expect(result.err.contains("warning: line 1 is not UTF-8"))
     }

@@ -191,7 +191,7 @@ import Testing
     @Test func aForgottenRegistryIsNotTakenForAnEmptyOne() async throws {
         let user = try await User.initialized()
         try FileManager.default.moveItem(atPath: user.scratch["dir/registry.sqlite"], toPath: user.scratch["shared"])
-        for words in [["add", "b"], ["list"], ["use", "b"], ["verifier", user.scratch["host"]]] {
+        for words in [["add", "b"], ["list"], ["use", "default"], ["verifier", user.scratch["host"]]] {
             try await user.start(["keysets"] + words + ["--json"]).wait().expectFailure("registry_unavailable", exit: 3)
         }
         try await user.json("keysets", "retire", "default").expectFailure("registry_unavailable", exit: 3)

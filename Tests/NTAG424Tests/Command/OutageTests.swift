@@ -11,6 +11,7 @@ struct Outage {
     let taps = try! Bench.taps(cards: 40, each: 1)
 
     func serve(_ registry: String) async throws -> Served {
+        try await user.run("registry", "create", "--db", registry)
         let server = try await Served(user, ["--master-key", Bench.master.exposedHex(), "--db", registry])
         #expect(try server.ask("GET", taps[0]).status == 200)
         return server
@@ -49,7 +50,7 @@ struct Outage {
 @Suite(.timeLimit(.minutes(30))) struct OutageTests {
     @Test func aLockedFileIsA503AndSpendsNothing() async throws {
         let outage = Outage()
-        let server = try await outage.serve(outage.user.newRegistry())
+        let server = try await outage.serve(outage.user.scratch["db"])
         let holder = try SQLiteDatabase(path: outage.user.scratch["db"], patience: .seconds(60))
         try await outage.isA503AndSpendsNothing(server) {
             try holder.execute(script: $0 ? "BEGIN IMMEDIATE" : "ROLLBACK")
