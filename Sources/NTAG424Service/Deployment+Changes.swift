@@ -20,8 +20,8 @@ extension Deployment {
         }
         if replacesLostOne {
             try confirm(
-                "the profile has had a registry, and an empty one knows none of its cards: if they enroll or are "
-                    + "programmed again, revoked cards and spent URLs pass. `ntag424 backup restore` brings them back")
+                "the profile has had a registry, which `ntag424 backup restore` brings back. An empty one knows none "
+                    + "of its cards, so revoked cards and spent URLs would pass if they enroll or are programmed again")
         }
         let registry = try Registry.open(at: address, RegistryOpening(creates: true, migration: .none))
         guard registry.schemaChange == .created else { throw exists }

@@ -36,7 +36,9 @@ package struct Deployment: Sendable {
         if let directory, directory.isVerifyOnly, address == directory.registryPath, !Files.exists(address) {
             throw NTAGError(
                 .registryUnavailable, "\(directory.path) holds a verifier's profile, which has no registry of its own",
-                hint: "save the address of the shared registry with `ntag424 registry use --db ADDRESS`")
+                hint:
+                    "\(command: "save the address of the shared registry with `ntag424 registry use --db ADDRESS`", library: "give the address of the shared registry")"
+            )
         }
         guard let owner = try owner(with: profile) else { return try Registry.open(at: address, opening) }
         var opening = opening

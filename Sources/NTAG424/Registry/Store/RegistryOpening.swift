@@ -44,7 +44,9 @@ extension NTAGError {
 
     package static let registryClosed: NTAGError = NTAGError(
         .registryUnavailable, "the registry is closed, since `ntag424 registry use` has moved its cards to another",
-        hint: "save the new address with `ntag424 registry use --db ADDRESS`, and restart each server")
+        hint:
+            "\(command: "save the new address with `ntag424 registry use --db ADDRESS`", library: "use the new address"), and restart each server"
+    )
 
     package static func schemaTooOld(in registry: String) -> NTAGError {
         NTAGError(
