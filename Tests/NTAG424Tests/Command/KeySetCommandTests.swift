@@ -198,7 +198,7 @@ import Testing
         try await user.run("keysets", "add", "b", "--db", user.scratch["shared"])
         try await user.run("keysets", "use", "b", "--db", user.scratch["shared"])
         #expect(
-            try await user.json("keysets", "retire", "default", "--db", user.scratch["shared"]).err.contains("no cards")
+            try await user.json("keysets", "retire", "default", "--db", user.scratch["shared"])["state"] == "retired"
         )
         for words in [["list"], ["retire", "default"]] {
             let result = try await user.start(["keysets"] + words + ["--db", "postgress://u:hunter2@h/d"]).wait()

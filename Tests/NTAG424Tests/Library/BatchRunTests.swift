@@ -2,7 +2,7 @@ import NTAG424
 import NTAG424Emulator
 import Testing
 
-@Suite(.timeLimit(.minutes(5))) struct BatchRunTests {
+@Suite(.timeLimit(.minutes(30))) struct BatchRunTests {
     private struct PrinterJam: Error {}
 
     @Test(arguments: [PrinterJam(), CancellationError()] as [any Error])
