@@ -32,6 +32,8 @@ public final class TapChecker {
 
     /// How many trial decryptions make one turn, which takes a few milliseconds.
     private static let effortOfTurn: Int = 1 << 16
+    /// Each turn reads its URLs anew, so a later turn of many URLs tries at least this many keys to be worth that.
+    private static let leastKeysInTurn: Int = 1024
 
     /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
     public var window: Int = 0
@@ -119,7 +121,8 @@ public final class TapChecker {
         let open = checks.indices.filter { checks[$0].triedKeys != nil }
         guard let storedCards, let first = checks.compactMap(\.triedKeys).min() else { return }
         let (lines, text) = Self.joined(open.map { checks[$0].url })
-        let found = try authenticate(lines, of: text, with: storedCards, from: first, effort: Self.effortOfTurn)
+        let effort = max(Self.effortOfTurn, open.count * Self.leastKeysInTurn)
+        let found = try authenticate(lines, of: text, with: storedCards, from: first, effort: effort)
         for (place, index) in open.enumerated() {
             checks[index].triedKeys = found.triedKeys[place]
             if let outcome = found.outcomes[place], Self.isNews(outcome, after: checks[index].reach) {

@@ -65,10 +65,10 @@ struct Row {
     }
 
     /// Whether it tells of an HTTP request, as the rows of a log do.
-    var isRequest: Bool { cells.indices.contains { method(at: $0) != nil } }
+    var isRequest: Bool { hasMethod { _ in true } }
 
     /// Whether it tells of a request that is no tap, whatever its URL.
-    var isLook: Bool { cells.indices.contains { method(at: $0).map(LoggedRequest.isLook) == true } }
+    var isLook: Bool { hasMethod(where: LoggedRequest.isLook) }
 
     /// Whether a log's column of this name holds a request's headers, in which a client may have put anything.
     static func holdsHeaders(_ name: String) -> Bool {
@@ -77,14 +77,17 @@ struct Row {
 
     func value(at index: Int) -> JSON { values.isEmpty ? .string(String(utf8: cells[index])) : values[index] }
 
-    /// The HTTP method in a cell that holds a request, or in a column of methods. A column without a name may be one.
-    private func method(at index: Int) -> ArraySlice<UInt8>? {
-        let cell = cells[index][...]
-        if let request = cell.request { return Self.holdsHeaders(names[index]) ? nil : request.method }
-        guard LoggedRequest.isMethod(cell) else { return nil }
-        let name = names[index].foldedName
-        let isMethodColumn = ["method", "verb", "request"].contains(where: name.contains) || Int(name) != nil
-        return isMethodColumn && !Self.holdsHeaders(name) ? cell : nil
+    /// Looks in each cell that holds a request, and in each column of methods. A column without a name may be one.
+    private func hasMethod(where isWanted: (ArraySlice<UInt8>) -> Bool) -> Bool {
+        // Folding a name is slow, so only that of a cell with a wanted method is read.
+        cells.indices.contains { index in
+            let cell = cells[index][...]
+            if let request = cell.request { return isWanted(request.method) && !Self.holdsHeaders(names[index]) }
+            guard LoggedRequest.isMethod(cell), isWanted(cell) else { return false }
+            let name = names[index].foldedName
+            let isMethodColumn = ["method", "verb", "request"].contains(where: name.contains) || Int(name) != nil
+            return isMethodColumn && !Self.holdsHeaders(name)
+        }
     }
 
     private mutating func add(_ value: JSON, named name: String) {
