@@ -98,17 +98,16 @@ package struct Backup {
         from database: String, of owner: RegistryOwner, to target: Target, keepingAs suffix: String,
         _ report: inout Report
     ) throws -> Outcome {
-        var opening = RegistryOpening(creates: true)
-        opening.checkMigrated = { (registry) throws(NTAGError) in try registry.check(isOpenTo: owner) }
+        let opening = RegistryOpening(creatingFor: owner)
         switch target {
         case .registry(let open):
             return try merge(database, of: owner, into: open(opening), &report)
         case .sqlite(let path):
             do {
-                if Files.size(of: path) ?? 0 > 0 {
+                if let size = Files.size(of: path), size > 0 {
                     return try merge(database, of: owner, into: .checkedSQLite(at: path, opening), &report)
                 }
-            } catch let error as NTAGError where error.isDamage {
+            } catch let error as NTAGError where error.registryFlaw == .damaged {
                 report.warnings.append(error.message)
             }
             try Registry.sqlite(at: database).recordLoss()
@@ -165,9 +164,11 @@ package struct Backup {
         }
     }
 
-    /// Closing a scratch database has moved its log into it, unless the disk is full.
+    /// SQLite moves its log into a database when it closes it. A log that is left over means that the disk was full.
     private func checkIsWhole(_ database: String) throws(NTAGError) {
-        guard Files.size(of: "\(database)-wal") ?? 0 == 0 else { throw .cannotWrite(database, SystemError(ENOSPC)) }
+        if let logSize = Files.size(of: "\(database)-wal"), logSize > 0 {
+            throw .cannotWrite(database, SystemError(ENOSPC))
+        }
     }
 
     private func withScratchDatabase<Value>(_ body: (String) throws -> Value) throws -> Value {

@@ -18,15 +18,14 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     package var label: String?
     /// Whether the card was changed, and is finished by laying it again.
     package var isHalfDone: Bool = false
-    /// Whether the registry's files are damaged, and not merely out of reach.
-    package var isDamage: Bool = false
-    /// Why a registry whose database could be reached was not opened.
+    /// What is wrong with a registry that is not merely out of reach.
     package var registryFlaw: RegistryFlaw?
 
     package enum RegistryFlaw: Sendable {
         case missing
         /// It has the schema of an earlier release.
         case outdated
+        case damaged
     }
 
     /// Makes an error, for example in a transport or a registry of your own.

@@ -17,9 +17,7 @@ struct ProfileFile {
 
     /// What a registry knows the profile by: see `RegistryOwner`.
     var ownerCheck: [UInt8]? {
-        let first =
-            keysets.first { $0.options.name == Keyring.defaultKeyset }
-            ?? keysets.min { $0.options.name < $1.options.name }
+        let first = keysets.firstKeyset(named: \.options.name)
         return first?.checkValues[.master] ?? first?.checkValues[.tap]
     }
 

@@ -278,7 +278,7 @@ final class SQLiteDatabase {
             .registryUnavailable,
             "cannot use the registry \(path): \(cause ?? String(cString: sqlite3_errmsg(connection)))",
             hint: hint)
-        error.isDamage = [SQLITE_CORRUPT, SQLITE_NOTADB].contains(status & 0xFF)
+        if [SQLITE_CORRUPT, SQLITE_NOTADB].contains(status & 0xFF) { error.registryFlaw = .damaged }
         return error
     }
 }

@@ -151,7 +151,7 @@ struct SQLiteFiles {
 
     private func damage(_ cause: String) -> NTAGError {
         var error = NTAGError(.registryUnavailable, "the registry \(name) is damaged: \(cause)", hint: Self.restoreHint)
-        error.isDamage = true
+        error.registryFlaw = .damaged
         return error
     }
 

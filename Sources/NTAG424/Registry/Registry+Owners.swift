@@ -4,12 +4,14 @@
 /// profiles could share one, so a profile whose keys give a card on record is an owner too.
 extension Registry {
     /// Throws unless the registry is this owner's, or is nobody's yet. It writes nothing.
-    package func check(isOpenTo owner: RegistryOwner) throws(NTAGError) { _ = try recordToAdd(for: owner) }
+    package func check(isOpenTo owner: RegistryOwner) throws(NTAGError) {
+        _ = try recordToAdd(for: owner, to: store.owners())
+    }
 
     /// Throws as `check(isOpenTo:)` does, and records the owner.
     package func admit(_ owner: RegistryOwner) throws(NTAGError) {
         let owners = try store.owners()
-        guard let record = try recordToAdd(for: owner) else { return }
+        guard let record = try recordToAdd(for: owner, to: owners) else { return }
         var isOvertaken = false
         // A registry that can only be read must still give a card's keys. Its owner is then worked out again next time.
         try? store.transaction(cards: [], locks: [.profiles]) { () throws(NTAGError) in
@@ -28,15 +30,14 @@ extension Registry {
     }
 
     /// Nil if the owner is on record, or has no key to be known by.
-    private func recordToAdd(for owner: RegistryOwner) throws(NTAGError) -> OwnerRecord? {
-        let owners = try store.owners()
+    private func recordToAdd(for owner: RegistryOwner, to owners: [OwnerRecord]) throws(NTAGError) -> OwnerRecord? {
         if let value = owner.checkValue,
             owners.contains(where: { [$0.tapKeyCheck, $0.masterKeyCheck].contains(value) })
         {
             return nil
         }
         let keys = try owner.loadKeys()
-        let first = keys.firstKeyset
+        let first = keys.firstKeyset(named: \.keyset)
         let record = first?.tapKey.map {
             OwnerRecord(tapKeyCheck: $0.checkValue, masterKeyCheck: first?.derivation?.master.checkValue)
         }

@@ -20,8 +20,7 @@ extension Command {
             // the master key is saved.
             try directory.prepare(for: new.profile)
             let address = arguments.explicitRegistry ?? directory.registryPath
-            var opening = RegistryOpening(creates: true)
-            opening.checkMigrated = { (registry) throws(NTAGError) in try registry.check(isOpenTo: new.profile.owner) }
+            let opening = RegistryOpening(creatingFor: new.profile.owner)
             let registry = try arguments.open(Deployment(directory: nil, address: address), for: nil, opening)
             try registry.check(isOpenTo: new.profile.owner)
             // A master key that was here without its registry may have issued cards.

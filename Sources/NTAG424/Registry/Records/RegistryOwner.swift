@@ -7,7 +7,8 @@ struct OwnerRecord: Equatable {
 
 /// A profile, or keys without one, that asks to use a registry.
 package struct RegistryOwner {
-    /// That of the master key of its first key set, or of a verifier's tap key. Nil for two fixed keys.
+    /// The check value of the first key set's master key, or of its tap key in a verifier's directory. Nil where only a
+    /// fixed meta key and file key are given.
     let checkValue: [UInt8]?
     /// Gives its key sets. It is called only if the registry does not know the check value, since it may run a command.
     let loadKeys: () throws(NTAGError) -> [Keyring]
@@ -21,12 +22,14 @@ package struct RegistryOwner {
     }
 
     package init(keys: [Keyring]) {
-        let first = keys.firstKeyset
+        let first = keys.firstKeyset(named: \.keyset)
         self.init(checkValue: (first?.derivation?.master ?? first?.tapKey)?.checkValue) { () throws(NTAGError) in keys }
     }
 }
 
-extension [Keyring] {
-    /// The set `default`; or, in a profile from which that has been deleted, the first by name.
-    var firstKeyset: Keyring? { first { $0.keyset == Keyring.defaultKeyset } ?? self.min { $0.keyset < $1.keyset } }
+extension Sequence {
+    /// The key set by which a registry knows a profile: `default`, or the first by name if that has been deleted.
+    package func firstKeyset(named name: (Element) -> String) -> Element? {
+        first { name($0) == Keyring.defaultKeyset } ?? self.min { name($0) < name($1) }
+    }
 }

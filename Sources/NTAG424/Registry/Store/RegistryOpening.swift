@@ -22,6 +22,12 @@ package struct RegistryOpening {
         self.creates = creates
         self.migration = migration
     }
+
+    /// Makes a registry where there is none, and migrates none that belongs to another profile.
+    package init(creatingFor owner: RegistryOwner) {
+        self.init(creates: true)
+        checkMigrated = { (registry) throws(NTAGError) in try registry.check(isOpenTo: owner) }
+    }
 }
 
 /// What opening has done to a registry's database.
