@@ -1,4 +1,5 @@
 import Foundation
+import NTAG424Backup
 import NTAG424Emulator
 import NTAG424IO
 import NTAG424Service
@@ -119,18 +120,18 @@ import Testing
         let other = try await User.initialized()
         try await other.json("keysets", "add", "saved")
         try await other.json("backup", "create", file)
-        // The restore has read the profile, and waits for the registry, while the set is added.
-        let registry = try Registry.sqlite(at: user.scratch["dir/registry.sqlite"])
-        let lock = try Descriptor(path: user.scratch["dir/registry.sqlite-wal"], flags: O_RDONLY)
-        try #require(flock(lock.number, LOCK_EX) == 0)
-        let restore = try user.start(["backup", "restore", file], environment: ["TMPDIR": other.scratch.path])
-        try await eventually { Files.names(in: other.scratch.path).contains { $0.hasPrefix("ntag424-") } }
-        #expect(try await user.json("keysets", "add", "added").status == 0)
-        flock(lock.number, LOCK_UN)
-        #expect(await restore.wait().status == 0)
-        #expect(
-            try ProfileDirectory(path: user.scratch["dir"]).keysets().all.map(\.name) == ["default", "added", "saved"])
-        withExtendedLifetime(registry) {}
+        let directory = ProfileDirectory(path: user.scratch["dir"])
+        // A restore opens the registry after it has checked the profile, and before it writes the profile.
+        let target = Backup.Target.registry { opening in
+            let registry = try Registry.sqlite(at: directory.registryPath, opening)
+            var added = try directory.load()
+            added.keys = Keyring(try KeyDerivation(master: .random()))
+            added.keys.keyset = "added"
+            _ = try directory.add(added, masterKeyCommand: nil, to: registry)
+            return registry
+        }
+        _ = try Backup(of: directory, isRegistryElsewhere: false).restore(from: file, saving: nil, to: target)
+        #expect(try directory.keysets().all.map(\.name) == ["default", "added", "saved"])
     }
 
     @Test func anUnfinishedFileHasNoName() throws {
