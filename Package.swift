@@ -6,6 +6,15 @@ let settings: [SwiftSetting] = [
     .enableUpcomingFeature("NonisolatedNonsendingByDefault")
 ]
 
+/// Set by `scripts/test` alone: a folder of Tests, or `all`.
+let testedLayer: String? = Context.environment["NTAG424_TEST_LAYER"]
+
+/// A module in which unoptimised code would spend most of the tests' time. It keeps the assertions of a debug build.
+func busyModule(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
+    let flags: [SwiftSetting] = testedLayer == nil ? [] : [.unsafeFlags(["-O", "-assert-config", "Debug"])]
+    return .target(name: name, dependencies: dependencies, swiftSettings: settings + flags)
+}
+
 func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
     .target(name: name, dependencies: dependencies, swiftSettings: settings)
 }
@@ -19,12 +28,51 @@ func linuxLibrary(_ name: String) -> Target.Dependency {
     .target(name: name, condition: .when(platforms: [.linux]))
 }
 
+/// The vectors that `ntag424 vectors` has built in.
+let fixtures: [String] = [
+    "an10922", "an12196", "an12304-lrp", "an12321-lrp", "bolt-deterministic", "key-schemes", "nist-aes-cmac",
+]
+
 #if os(macOS)
 // Apple's SDKs have SQLite, and pkg-config could only find a copy that is built for the host.
 let sqlitePackage: String? = nil
 #else
 let sqlitePackage: String? = "sqlite3"
 #endif
+
+/// The tests of one layer, which lie in Tests/LAYER.
+func tests(of layer: String, _ dependencies: [Target.Dependency] = []) -> Target {
+    .testTarget(
+        name: "NTAG424\(layer)Tests", dependencies: ["NTAG424TestSupport"] + dependencies, path: "Tests/\(layer)",
+        swiftSettings: settings)
+}
+
+let layerTests: [Target] = [
+    tests(of: "Chip", ["NTAG424SelfTest", "NTAG424Vectors"]),
+    tests(of: "SUN"),
+    tests(of: "Records"),
+    tests(of: "Programming", ["NTAG424Bolt"]),
+    tests(of: "Registry", ["NTAG424CLI"]),
+    tests(of: "Files", ["NTAG424CLI"]),
+    tests(of: "Bolt", ["NTAG424CLI"]),
+    tests(of: "Command", ["NTAG424CLI", "NTAG424RegistryTests"]),
+    .testTarget(
+        name: "NTAG424PublicAPITests",
+        dependencies: ["NTAG424Bolt", "NTAG424Emulator", "NTAG424Service", "NTAG424Vectors"],
+        path: "Tests/PublicAPI", packageAccess: false, swiftSettings: settings),
+    .testTarget(
+        name: "NTAG424FuzzTests", dependencies: ["NTAG424Bolt", "NTAG424Server", "NTAG424Service", "NTAG424Vectors"],
+        path: "Tests/Fuzz", exclude: ["Inputs"], swiftSettings: settings),
+]
+
+/// SwiftPM links all test targets into one program, so only those of the chosen layer are listed.
+let testTargets: [Target] =
+    layerTests.filter { [nil, "all"].contains(testedLayer) || $0.name == "NTAG424\(testedLayer ?? "")Tests" } + [
+        .testTarget(
+            name: "NTAG424TestSupport",
+            dependencies: ["NTAG424Emulator", "NTAG424Manifest", "NTAG424PCSC", "NTAG424Service"],
+            path: "Tests/Support", swiftSettings: settings)
+    ]
 
 let package: Package = Package(
     name: "swift-ntag424",
@@ -33,7 +81,7 @@ let package: Package = Package(
     products: [.executable(name: "ntag424", targets: ["NTAG424CLI"])]
         + [
             "NTAG424", "NTAG424Bolt", "NTAG424CoreNFC", "NTAG424Emulator", "NTAG424Manifest", "NTAG424PCSC",
-            "NTAG424Postgres", "NTAG424Profile", "NTAG424Registry", "NTAG424SQLite", "NTAG424SelfTest",
+            "NTAG424Postgres", "NTAG424Profile", "NTAG424SQLite", "NTAG424SelfTest",
             "NTAG424Server", "NTAG424Service", "NTAG424Vectors",
         ].map {
             .library(name: $0, targets: [$0])
@@ -59,44 +107,40 @@ let package: Package = Package(
                 .linkedLibrary("pcsclite", .when(platforms: [.linux])),
                 .linkedFramework("PCSC", .when(platforms: [.macOS])),
             ]),
-        module("NTAG424Core"),
-        module("NTAG424Crypto", ["NTAG424Core", linuxLibrary("CLibCrypto")]),
-        module("NTAG424", ["NTAG424Crypto"]),
-        module("NTAG424IO", ["NTAG424Core"]),
-        module("NTAG424Emulator", ["NTAG424", "NTAG424IO"]),
+        busyModule("NTAG424Core"),
+        busyModule("NTAG424Crypto", ["NTAG424Core", linuxLibrary("CLibCrypto")]),
+        busyModule("NTAG424IO", ["NTAG424Core"]),
+        module("NTAG424Chip", ["NTAG424Crypto"]),
+        module("NTAG424SUN", ["NTAG424Chip"]),
+        module("NTAG424Records", ["NTAG424SUN"]),
+        module("NTAG424Programming", ["NTAG424Records"]),
+        module("NTAG424Registry", ["NTAG424Records", "NTAG424IO"]),
+        module("NTAG424", ["NTAG424Programming", "NTAG424Registry"]),
+        busyModule("NTAG424Emulator", ["NTAG424", "NTAG424IO"]),
         module("NTAG424PCSC", ["NTAG424", "NTAG424IO", "CPCSC"]),
         module("NTAG424CoreNFC", ["NTAG424"]),
         module("NTAG424SQLite", ["NTAG424", "NTAG424IO", "CSQLite"]),
-        module("NTAG424Registry", ["NTAG424SQLite"]),
         module("NTAG424Manifest", ["NTAG424", "NTAG424IO"]),
         module("NTAG424Profile", ["NTAG424", "NTAG424IO"]),
         module(
             "NTAG424Bolt",
             ["NTAG424Manifest", library("CCurl", trait: "Network"), library("CQREncode", trait: "QR")]),
-        module("NTAG424Backup", ["NTAG424Profile", "NTAG424SQLite"]),
         module("NTAG424Jobs", ["NTAG424", "NTAG424IO"]),
         module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
         module("NTAG424Service", ["NTAG424Postgres", "NTAG424Profile", "NTAG424SQLite"]),
         module("NTAG424Server", ["NTAG424Jobs", "NTAG424Manifest", library("CMicroHTTPD", trait: "Server")]),
-        module("NTAG424Vectors", ["NTAG424", "NTAG424Emulator", "NTAG424IO"]),
+        .target(
+            name: "NTAG424Vectors", dependencies: ["NTAG424", "NTAG424Emulator", "NTAG424IO"],
+            resources: fixtures.map { .embedInCode("../../Fixtures/\($0).json") }, swiftSettings: settings),
         module("NTAG424SelfTest", ["NTAG424Emulator", "NTAG424SQLite"]),
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
-                "CAllocator", "NTAG424Backup", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC",
+                "CAllocator", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC",
                 "NTAG424SelfTest", "NTAG424Server", "NTAG424Service", "NTAG424Vectors",
             ],
             swiftSettings: settings),
         .executableTarget(name: "NTAG424Benchmark", dependencies: ["NTAG424Service"], swiftSettings: settings),
-        .testTarget(name: "NTAG424Tests", dependencies: ["NTAG424CLI"], swiftSettings: settings),
-        .testTarget(
-            name: "NTAG424PublicAPITests",
-            dependencies: ["NTAG424Bolt", "NTAG424Emulator", "NTAG424Registry", "NTAG424Service", "NTAG424Vectors"],
-            packageAccess: false, swiftSettings: settings),
-        .testTarget(
-            name: "NTAG424FuzzTests",
-            dependencies: ["NTAG424Backup", "NTAG424Bolt", "NTAG424Server", "NTAG424Vectors"],
-            path: "Tests/Fuzz", exclude: ["Inputs"], swiftSettings: settings),
-    ],
+    ] + testTargets,
     swiftLanguageModes: [.v6]
 )

@@ -46,7 +46,8 @@ struct ServiceBenchmark {
                 guard let batch = try input.reader.next() else {
                     throw NTAGError(.badFile, "the taps have run out", hint: "give more, or fewer seconds")
                 }
-                (input.batch, input.next) = (batch, 0)
+                input.batch = batch
+                input.next = 0
             }
             input.next += 1
             return String(utf8: input.batch.text[input.batch.lines[input.next - 1]])

@@ -8,12 +8,10 @@ public struct BoltWorkbench {
     /// A list, as it stands in this workbench's registry.
     public struct Progress {
         package let orders: ListOrders
-        fileprivate let client: LinkClient
 
         /// Whether every row has gone onto a finished card.
         public func isComplete() throws(NTAGError) -> Bool {
-            try client.migrateClaims()
-            return try orders.isExhausted()
+            try orders.isExhausted()
         }
     }
 
@@ -39,25 +37,22 @@ public struct BoltWorkbench {
         self.programmer = programmer
         serviceClient = ServiceClient(transport: transport)
         client = LinkClient(
-            issuedKeys: programmer.issuedKeys, timeout: timeout, repeatsUnanswered: repeatsUnanswered,
+            profile: programmer.bench.profile, registry: programmer.registry, timeout: timeout,
+            repeatsUnanswered: repeatsUnanswered,
             transport: transport)
     }
 
     /// Starts a list, or goes on where it stopped.
     public func progress(of list: CardList) -> Progress {
-        let orders = ListOrders(list, issuedKeys: client.issuedKeys, retriesRefused: client.repeatsUnanswered) {
-            [client] (link, uid, source) async throws(NTAGError) in
-            try await client.order(from: BoltLink(link.text), for: uid, source: source)
-        }
-        return Progress(orders: orders, client: client)
+        Progress(orders: ListOrders(list, client: client))
     }
 
     /// Programs a card with its row, or with the next free one.
     public func program(_ tag: DNATag, from list: Progress) async throws(NTAGError) -> CardOutcome {
-        try client.migrateClaims()
-        let outcome = try await programmer.program(tag, from: list.orders)
-        let issue = try client.registry.issues(of: outcome.uid).first { $0.generation == outcome.generation }
-        guard case .service(link: .some) = issue?.verifier else { return outcome }
+        let outcome = try await programmer.job(from: list.orders).run(on: tag)
+        guard case .service(link: .some) = try client.registry.wholeCard(outcome.uid)?.issue.verifier else {
+            return outcome
+        }
         return try await test(tag, after: outcome)
     }
 
@@ -65,13 +60,13 @@ public struct BoltWorkbench {
     public func program(_ tag: DNATag, link: BoltLink, label: String? = nil) async throws(NTAGError) -> CardOutcome {
         try client.checkCanReach(link)
         try link.check(isForWiping: false)
-        try client.migrateClaims()
-        let outcome = try await programmer.program(tag, from: LinkOrders(link: link, label: label, client: client))
+
+        let outcome = try await programmer.job(from: LinkOrders(link: link, label: label, client: client)).run(on: tag)
         return try await test(tag, after: outcome)
     }
 
     private func test(_ tag: DNATag, after outcome: CardOutcome) async throws(NTAGError) -> CardOutcome {
-        sendsTestTap ? try await client.issuedKeys.test(tag, after: outcome, at: serviceClient.confirm) : outcome
+        sendsTestTap ? try await programmer.bench.test(tag, after: outcome, at: serviceClient.confirm) : outcome
     }
 
     /// Wipes a card with the keys from a `boltcard://reset` link.
@@ -81,14 +76,16 @@ public struct BoltWorkbench {
         try client.checkCanReach(link)
         try link.check(isForWiping: true)
         try client.registry.checkWritable()
-        try client.migrateClaims()
+
         if let url = try await Self.liveURL(of: tag) {
             let kept = try client.keptWipeKeys()
             let isAtHand =
                 Self.signer(of: url, .factory) != nil || kept.contains { $0.uid == Self.signer(of: url, $0.keys)?.uid }
             if !isAtHand { try await fetchKeys(for: url, tag, from: link) }
         }
-        return try await Wiper(like: programmer).wipe(tag, keys: [])
+        var wiper = try client.profile.wiper(registry: client.registry)
+        wiper.job.settings = programmer.settings
+        return try await wiper.wipe(tag, keys: [])
     }
 
     private func fetchKeys(for url: String, _ tag: DNATag, from link: BoltLink) async throws(NTAGError) {

@@ -45,7 +45,7 @@ package enum Hex {
 
     /// Fills `bytes` from exactly twice as many digits. False if the count or a digit is wrong.
     @inlinable
-    package static func decode(_ digits: UnsafeRawBufferPointer, into bytes: UnsafeMutableRawBufferPointer) -> Bool {
+    static func decode(_ digits: UnsafeRawBufferPointer, into bytes: UnsafeMutableRawBufferPointer) -> Bool {
         guard digits.count == bytes.count * 2 else { return false }
         for index in 0..<bytes.count {
             guard let high = value(of: digits[2 * index]), let low = value(of: digits[2 * index + 1])

@@ -39,11 +39,11 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     /// The cause.
     public var description: String { message }
 
-    package static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
+    static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
         NTAGError(
             .notBuilt, "this build has no support for \(feature)",
             hint:
-                "\(command: "build with `swift build --traits \(trait)`, or use scripts/run, which turns every trait on", library: "add \(trait) to the traits of the dependency in Package.swift")"
+                "add \(trait) to the traits of the dependency in Package.swift"
         )
     }
 

@@ -42,7 +42,8 @@ public final class CoreNFCField {
     public func poll() async throws -> [FieldTag] {
         let scan = try openScan()
         if let nextRestart, ContinuousClock.now >= nextRestart {
-            (self.nextRestart, transport) = (nil, nil)
+            self.nextRestart = nil
+            transport = nil
             scan.restartPolling()
         }
         if scan.tags.isEmpty { try await Task.sleep(for: Self.pause) }
@@ -94,7 +95,9 @@ public final class CoreNFCField {
             }
         }
         scan?.end(.scanEnded)
-        (scan, transport, nextRestart) = (nil, nil, nil)
+        scan = nil
+        transport = nil
+        nextRestart = nil
     }
 
     private func openScan() throws(NTAGError) -> Scan {

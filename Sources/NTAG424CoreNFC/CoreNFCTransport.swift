@@ -26,7 +26,7 @@ public struct CoreNFCTransport: TagTransport {
         exchange = { tag.sendCommand(apdu: $0, completionHandler: $1) }
     }
 
-    /// The same for an ISO 7816 tag or one of the DESFire family. Nil for any other.
+    /// A transport for an ISO 7816 tag or one of the DESFire family. Nil for any other.
     public init?(_ tag: NFCTag) {
         switch tag {
         case .iso7816(let card): self.init(card)

@@ -25,7 +25,8 @@ public actor SoftwareField: TagField {
 
     /// Lays the tag that was last lifted.
     public func layAgain() {
-        (tag, lifted) = (lifted ?? tag, nil)
+        tag = lifted ?? tag
+        lifted = nil
         stays += 1
     }
 

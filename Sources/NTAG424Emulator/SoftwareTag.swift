@@ -35,7 +35,7 @@ public final class SoftwareTag: TagTransport {
     package var random: (Int) -> [UInt8] = SystemCrypto.randomBytes
     /// The data sheet leaves open whether new settings restart the read counter while mirroring stays on. By default
     /// they do, which is the harder case for replay protection.
-    package var restartsCounterOnRewrite: Bool = true
+    var restartsCounterOnRewrite: Bool = true
     /// What a reader sees on the air: the UID, or under Random ID four bytes that change at each ``reset()``.
     public private(set) var radioID: [UInt8] = []
 

@@ -24,7 +24,8 @@ public actor StoredField: TagField {
     /// Takes the file for this process.
     public func connect(to tag: FieldTag) throws -> [UInt8]? {
         let opened = try StoredTag(path: path, chip: chip)
-        (stored, lastUID) = (opened, opened.tag.uid)
+        stored = opened
+        lastUID = opened.tag.uid
         return opened.tag.radioID
     }
 

@@ -27,13 +27,13 @@ public final class StoredTag: TagTransport {
         guard uid ?? tag.uid == tag.uid else {
             throw NTAGError(
                 .usage, "the tag in \(path) has the UID \(tag.uid), and a UID never changes",
-                hint: "it was not changed; name a new file, or leave \(command: "--uid", library: "the UID") out")
+                hint: "it was not changed; name a new file, or leave the UID out")
         }
         try save()
     }
 
     /// Reads the UID without locking the file. Nil if the file holds no tag.
-    package static func uid(inFile path: String) -> UID? {
+    static func uid(inFile path: String) -> UID? {
         try? TagMemory.uid(inFileText: Files.readText(path, limit: 1 << 20))
     }
 

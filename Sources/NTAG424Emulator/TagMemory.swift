@@ -4,9 +4,9 @@ package struct TagMemory: Equatable, Sendable {
         package var value: AESKey = .factory
         package var version: UInt8 = 0
         /// TotFailCtr (data sheet 9).
-        package var failures: UInt16 = 0
+        var failures: UInt16 = 0
         /// Failures since the last success, which bring on the delay.
-        package var failuresInARow: UInt8 = 0
+        var failuresInARow: UInt8 = 0
     }
 
     package struct File: Equatable, Sendable {
@@ -20,10 +20,10 @@ package struct TagMemory: Equatable, Sendable {
 
         /// The permanent status, then the current one.
         package var status: [UInt8] = Array("II".utf8)
-        package var isEnabled: Bool = false
-        package var isLoopOpen: Bool = false
+        var isEnabled: Bool = false
+        var isLoopOpen: Bool = false
         /// Who may call GetTTStatus.
-        package var access: AccessCondition = .free
+        var access: AccessCondition = .free
 
         init() {}
 
@@ -45,20 +45,20 @@ package struct TagMemory: Equatable, Sendable {
     /// The three frames of GetVersion. The UID is filled in when it is sent.
     package var version: [UInt8]
     package var signature: [UInt8] = .zeros(Originality.signatureSize)
-    package var keys: [Key] = KeySlot.allCases.map { _ in Key() }
-    package var files: [File] = TagFile.allCases.map {
+    var keys: [Key] = KeySlot.allCases.map { _ in Key() }
+    var files: [File] = TagFile.allCases.map {
         File(settings: $0.factorySettings, contents: $0.factoryContents)
     }
     package var readCounter: UInt32 = 0
 
     // SetConfiguration, data sheet table 50.
     package var hasRandomID: Bool = false
-    package var allowsChainedWrites: Bool = true
+    var allowsChainedWrites: Bool = true
     /// PDcap2, whose first byte tells the mode.
     package var capabilities: [UInt8] = .zeros(6)
     /// Nil when failed authentications are not counted.
-    package var failureLimit: UInt16? = 1000
-    package var failureDecrement: UInt16 = 10
+    var failureLimit: UInt16? = 1000
+    var failureDecrement: UInt16 = 10
     /// Nil for the standard chip.
     package var tamper: Tamper?
 

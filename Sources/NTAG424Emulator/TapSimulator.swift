@@ -58,7 +58,7 @@ public final class TapSimulator {
     private var kept: [Card] = []
     private var tapCount: Int = 0
     /// Where padding and LRP's counter come from.
-    package var random: (Int) -> [UInt8]
+    var random: (Int) -> [UInt8]
 
     /// Refuses a template and keys whose taps no verifier would accept.
     ///
@@ -108,7 +108,7 @@ public final class TapSimulator {
         // An odd step scatters the last six bytes, and meets no value twice.
         let serial = (firstUID.number &+ UInt64(index) &* 0x9E37_79B9_7F4B) & 0xFFFF_FFFF_FFFF
         let uid = UID(number: firstUID.number & 0xFF << 48 | serial)
-        guard var key = keys.fileKey(of: uid, generation: options.generation) else { throw .verifyOnly }
+        guard var key = try keys.fileKey(of: uid, generation: options.generation) else { throw .verifyOnly }
         defer { key.wipe() }
         let own = template.hasAnyText ? try Self.layout(template, of: uid, options) : layout
         let card = Card(uid: uid, fileKey: AESKey(key), layout: own)
@@ -149,10 +149,10 @@ public final class TapSimulator {
 }
 
 /// A generator whose sequence is fixed for good, unlike those of the standard library.
-package struct SplitMix64: RandomNumberGenerator {
-    package var state: UInt64
+struct SplitMix64: RandomNumberGenerator {
+    var state: UInt64
 
-    package init(state: UInt64) {
+    init(state: UInt64) {
         self.state = state
     }
 
@@ -163,5 +163,5 @@ package struct SplitMix64: RandomNumberGenerator {
         return again ^ again >> 31
     }
 
-    package mutating func bytes(_ count: Int) -> [UInt8] { (0..<count).map { _ in UInt8(truncatingIfNeeded: next()) } }
+    mutating func bytes(_ count: Int) -> [UInt8] { (0..<count).map { _ in UInt8(truncatingIfNeeded: next()) } }
 }

@@ -44,7 +44,7 @@ package final class VirtualCard: Sendable {
     }
 
     /// Lifts the card. It may be called while another thread is serving.
-    package func hangUp() {
+    func hangUp() {
         shutdown(socket.number, Int32(SHUT_RDWR))
     }
 

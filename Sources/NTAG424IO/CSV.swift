@@ -25,7 +25,8 @@ package enum CSV {
 
         package mutating func next() throws(FormatFlaw) -> [[UInt8]]? {
             guard !rest.isEmpty else { return nil }
-            (line, hasStrayQuote) = (nextLine, false)
+            line = nextLine
+            hasStrayQuote = false
             rowStart = rest.startIndex
             var cells: [[UInt8]] = []
             while true {

@@ -10,7 +10,7 @@ package struct FormatFlaw: Error, CustomStringConvertible {
 
     package static func noUID(_ field: String) -> FormatFlaw { FormatFlaw("\"\(field)\" is no UID of 14 hex digits") }
 
-    package static func noChoice(_ field: String, among choices: [String]) -> FormatFlaw {
+    static func noChoice(_ field: String, among choices: [String]) -> FormatFlaw {
         FormatFlaw("\"\(field)\" is none of \(choices.joined(separator: ", "))")
     }
 

@@ -45,7 +45,9 @@ package struct JSONOutline {
             let isComma = mark == UInt8(ascii: ",")
             guard depth == (isArray && isComma ? 1 : 0) else { continue }
             let piece = text[start..<position - (isArray || isComma ? 1 : 0)].trimmed
-            (start, values, isArrayClosed) = (position, 0, isArray && !isComma)
+            start = position
+            values = 0
+            isArrayClosed = isArray && !isComma
             guard !isArrayClosed || mark == UInt8(ascii: "]") else { throw Self.badEnd }
             if !piece.isEmpty || (isArray && isComma) { return Array(piece) }
         }
@@ -79,12 +81,15 @@ package struct JSONOutline {
             isEscaped = !isEscaped && byte == UInt8(ascii: "\\")
             return false
         }
-        (self.isInString, self.isEscaped, position) = (isInString, isEscaped, found.map { $0 + 1 } ?? text.count)
+        self.isInString = isInString
+        self.isEscaped = isEscaped
+        position = found.map { $0 + 1 } ?? text.count
         guard let found else { return nil }
         let mark = text[found]
         // Setting bit 0x20 turns a square bracket into a curly one, so one comparison covers both.
         let step = mark == UInt8(ascii: ",") ? 0 : mark | 0x20 == UInt8(ascii: "{") ? 1 : -1
-        (depth, values) = (depth + step, values + (step < 0 ? 0 : 1))
+        depth = depth + step
+        values = values + (step < 0 ? 0 : 1)
         guard depth >= 0 else { throw FormatFlaw("it is not valid JSON: a bracket closes nothing") }
         guard depth <= Self.nestingLimit else { throw FormatFlaw("it nests deeper than \(Self.nestingLimit) levels") }
         guard values <= Self.valueLimit else { throw FormatFlaw("it has over \(Self.valueLimit) values in one piece") }

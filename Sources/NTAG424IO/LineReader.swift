@@ -85,7 +85,8 @@ package struct LineReader: Sendable {
         var joined = Array(kept)
         joined += decoder.decode(chunk, isLast: isAtEnd)
         if isAtEnd { joined.append(0x0A) }
-        (text, start) = (joined, 0)
+        text = joined
+        start = 0
     }
 
     private mutating func split(_ bytes: UnsafeRawBufferPointer) -> ([Range<Int>], [Int]) {

@@ -7,14 +7,14 @@ package struct TextDecoder: Sendable {
     /// The start of a byte order mark or of a character, kept until the rest arrives.
     private var held: [UInt8] = []
 
-    package init() {}
+    init() {}
 
     package static func utf8(from bytes: [UInt8]) -> [UInt8] {
         var decoder = TextDecoder()
         return decoder.decode(bytes, isLast: true)
     }
 
-    package mutating func decode(_ chunk: [UInt8], isLast: Bool) -> [UInt8] {
+    mutating func decode(_ chunk: [UInt8], isLast: Bool) -> [UInt8] {
         var bytes = (held.isEmpty ? chunk : held + chunk)[...]
         if encoding == nil, isLast || Self.showsEncoding(bytes) {
             encoding = TextEncoding.takeMark(from: &bytes) ?? Self.encodingWithoutMark(of: bytes)

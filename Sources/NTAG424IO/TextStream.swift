@@ -12,7 +12,8 @@ package struct TextStream {
 
     /// - Parameter limit: The most bytes that the file may hold.
     package init(path: String, limit: Int) throws(NTAGError) {
-        (self.path, self.limit) = (path, limit)
+        self.path = path
+        self.limit = limit
         do throws(SystemError) {
             input = try Descriptor(path: path, flags: O_RDONLY)
             guard Files.size(of: path) ?? 0 <= limit else { throw SystemError(EFBIG) }
@@ -27,7 +28,8 @@ package struct TextStream {
         do throws(SystemError) {
             while !isAtEnd && piece.count < Self.pieceSize {
                 let chunk = try input.readAvailable(upTo: 1 << 20)
-                (isAtEnd, count) = (chunk.isEmpty, count + chunk.count)
+                isAtEnd = chunk.isEmpty
+                count = count + chunk.count
                 guard count <= limit else { throw SystemError(EFBIG) }
                 piece += decoder.decode(chunk, isLast: isAtEnd)
             }

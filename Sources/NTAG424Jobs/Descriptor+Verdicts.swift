@@ -1,12 +1,12 @@
-package import NTAG424IO
+internal import NTAG424IO
 
 /// Output has failed, perhaps for taps whose counters are spent already.
-package struct DeliveryFailure: Error {
-    package var cause: NTAGError
+struct DeliveryFailure: Error {
+    var cause: NTAGError
     /// How many valid taps were spent with no verdict.
     var lostCount: Int = 0
 
-    package var error: NTAGError {
+    var error: NTAGError {
         guard lostCount > 0 else { return cause }
         var error = cause
         error.message += "; \(lostCount) valid \(lostCount == 1 ? "tap was" : "taps were") spent with no verdict"
@@ -23,7 +23,7 @@ package struct DeliveryFailure: Error {
 
 extension Descriptor {
     /// Writes a line for each verdict.
-    package func deliver(_ lines: [UInt8], of verdicts: [Verdict], as format: VerdictText.Format)
+    func deliver(_ lines: [UInt8], of verdicts: [Verdict], as format: VerdictText.Format)
         throws(DeliveryFailure)
     {
         var done = 0

@@ -1,7 +1,7 @@
-package import NTAG424IO
+internal import NTAG424IO
 
 /// What makes two runs the same job: the input's bytes, how they are read, and the output's format and name.
-package struct JobIdentity {
+struct JobIdentity {
     /// The name under which the registry has the job's checkpoint.
     let name: String
     /// Stored checkpoints hold these bytes, so their layout must never change.
@@ -14,7 +14,7 @@ package struct JobIdentity {
     /// - Parameters:
     ///   - name: Nil unless the user has given one.
     ///   - choices: How the input is read.
-    package init(name: String?, input: Descriptor, choices: [String], output: VerdictFile, format: VerdictText.Format)
+    init(name: String?, input: Descriptor, choices: [String], output: VerdictFile, format: VerdictText.Format)
         throws(NTAGError)
     {
         guard input.isRegularFile, output.descriptor.isRegularFile else {
@@ -35,7 +35,7 @@ package struct JobIdentity {
     var title: String { isNamed ? "job \(name)" : "the job with this input and output" }
 
     /// Refuses a run that spends nothing if it would take the place of the job's own verdicts.
-    package func checkHasNotBegun(in registry: Registry) throws(NTAGError) {
+    func checkHasNotBegun(in registry: Registry) throws(NTAGError) {
         guard try registry.checkpoint(ofJob: name).map(isBound) == true else { return }
         throw NTAGError(
             .jobMismatch, "\(title) has spent taps, and this run would replace their verdicts",

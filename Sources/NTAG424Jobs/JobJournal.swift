@@ -3,7 +3,7 @@ internal import NTAG424IO
 /// Makes a job resumable. Each group's verdicts are committed together with its counters, and only then written out, so
 /// a run that dies at any moment can put the last group's text back and go on. That text may hold decrypted file data,
 /// so it is sealed.
-package struct JobJournal {
+struct JobJournal {
     /// Comes before sealed text. No verdict starts with this byte, so the plain text of earlier releases still opens.
     private static let sealedMark: UInt8 = 0
 
@@ -14,8 +14,7 @@ package struct JobJournal {
     private var text: [UInt8] = []
 
     /// Reads the job's checkpoint, and brings the output up to it. Nil if the job is to start from its first line.
-    package init?(resuming job: JobIdentity, output: VerdictFile, registry: Registry, sealer: Sealer) throws(NTAGError)
-    {
+    init?(resuming job: JobIdentity, output: VerdictFile, registry: Registry, sealer: Sealer) throws(NTAGError) {
         guard let stored = try registry.checkpoint(ofJob: job.name), job.isBound(to: stored) else { return nil }
         guard stored.identity == job.digest else {
             throw NTAGError(
@@ -39,7 +38,7 @@ package struct JobJournal {
     }
 
     /// Starts a job from its first line, in an output that is empty.
-    package init(starting job: JobIdentity, header: [UInt8], output: VerdictFile, registry: Registry, sealer: Sealer)
+    init(starting job: JobIdentity, header: [UInt8], output: VerdictFile, registry: Registry, sealer: Sealer)
         throws(NTAGError)
     {
         self.output = output
@@ -69,7 +68,7 @@ package struct JobJournal {
     /// been replaced since, and then no run would resume it.
     ///
     /// - Returns: The last line of its input that the dead job has checked; nil if there is no such job.
-    package static func completeOutput(
+    static func completeOutput(
         _ output: VerdictFile, before job: JobIdentity, registry: Registry, sealer: Sealer
     ) throws(NTAGError) -> Int? {
         guard !output.isNew else { return nil }
@@ -86,13 +85,14 @@ package struct JobJournal {
         return nil
     }
 
-    package var lastLine: Int { checkpoint.line }
-    package var isFinished: Bool { lastLine > 0 && text.isEmpty }
+    var lastLine: Int { checkpoint.line }
+    var isFinished: Bool { lastLine > 0 && text.isEmpty }
     var totals: Totals { Totals(counts: checkpoint.totals) }
 
     /// Call it inside the transaction that spends the group's counters.
     mutating func record(_ verdicts: [UInt8], upTo line: Int, totals: Totals, in registry: Registry) throws(NTAGError) {
-        (checkpoint.line, checkpoint.totals) = (line, totals.counts)
+        checkpoint.line = line
+        checkpoint.totals = totals.counts
         moveOn(to: verdicts)
         try registry.save(&checkpoint)
     }

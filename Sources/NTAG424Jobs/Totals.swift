@@ -9,7 +9,7 @@ package struct Totals: Sendable, CustomStringConvertible {
         self.counts = counts
     }
 
-    package init(_ verdicts: [Verdict]) { add(verdicts) }
+    init(_ verdicts: [Verdict]) { add(verdicts) }
 
     package mutating func add(_ verdicts: [Verdict]) {
         for index in verdicts.indices {
@@ -18,14 +18,14 @@ package struct Totals: Sendable, CustomStringConvertible {
         }
     }
 
-    package var all: Int { counts.reduce(0, +) }
+    var all: Int { counts.reduce(0, +) }
 
     /// How many taps were accepted as fresh.
     var fresh: Int { zip(counts, TapStatus.allCases).reduce(0) { $0 + ($1.1.isFresh ? $1.0 : 0) } }
 
-    package var areAllValid: Bool { counts.first == all }
+    var areAllValid: Bool { counts.first == all }
 
-    package static func + (left: Totals, right: Totals) -> Totals {
+    static func + (left: Totals, right: Totals) -> Totals {
         Totals(counts: zip(left.counts, right.counts).map(+))
     }
 

@@ -1,16 +1,16 @@
-package import NTAG424IO
+internal import NTAG424IO
 
 /// The file that verdicts go to. It may hold the only record of an earlier run's taps, so it is never emptied without a
 /// copy, and two runs never write it at once.
-package struct VerdictFile {
-    package let descriptor: Descriptor
+struct VerdictFile {
+    let descriptor: Descriptor
     /// As it was given.
     let path: String
     /// Whether this run has made the file.
-    package let isNew: Bool
+    let isNew: Bool
 
     /// Leaves what the file holds as it is.
-    package init(path: String) throws(NTAGError) {
+    init(path: String) throws(NTAGError) {
         self.path = path
         var status = stat()
         let exists = stat(path, &status) == 0
@@ -30,7 +30,7 @@ package struct VerdictFile {
     /// permissions and any links to it.
     ///
     /// - Returns: The path of the copy; nil if there was nothing to keep.
-    package func clear() throws(NTAGError) -> String? {
+    func clear() throws(NTAGError) -> String? {
         guard descriptor.isRegularFile, size > 0 else { return nil }
         let copyPath = "\(Files.resolved(path)).\(Timestamp.text(Timestamp.now).filter { !"-:".contains($0) })"
         do throws(SystemError) {
@@ -49,7 +49,7 @@ package struct VerdictFile {
     }
 
     /// Takes the file away if this run has made it and has written nothing. An empty file could pass for a result.
-    package func removeIfUnused() {
+    func removeIfUnused() {
         if isNew && size == 0 { unlink(Files.resolved(path)) }
     }
 
@@ -71,7 +71,7 @@ package struct VerdictFile {
 
 extension Descriptor {
     /// Opens a file that the user has named.
-    package convenience init(userPath path: String, flags: Int32) throws(NTAGError) {
+    convenience init(userPath path: String, flags: Int32) throws(NTAGError) {
         let failure = { (cause: SystemError) in
             NTAGError(.badFile, "cannot open \(path): \(cause)", hint: "check the path and its permissions")
         }

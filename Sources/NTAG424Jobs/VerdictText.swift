@@ -1,4 +1,3 @@
-@_exported public import NTAG424
 package import NTAG424IO
 
 /// Writes verdicts as lines of text, JSON or CSV. It writes bytes directly, since building strings would cost a job many
@@ -11,23 +10,21 @@ package struct VerdictText: Sendable {
         case csv
     }
 
-    private static let columns: [String] = [
-        "line", "status", "uid", "counter", "replay_checked", "keyset", "generation", "label", "previous_counter",
-        "file_data", "tamper", "reason",
-    ]
+    private static let columns: [String] = ["line"] + Verdict.Field.allCases.map(\.rawValue)
 
-    package let format: Format
+    let format: Format
     /// The input's columns that each verdict repeats.
     let keptNames: [String]
     /// The last reason and its spelling, since a job's refusals mostly repeat.
     private var lastReason: (reason: String, spelled: [UInt8]) = ("", [])
 
     package init(_ format: Format, keeping keptNames: [String] = []) {
-        (self.format, self.keptNames) = (format, keptNames)
+        self.format = format
+        self.keptNames = keptNames
     }
 
     /// What goes before the first verdict. A kept column must not pass for one of the verdict's own.
-    package var header: [UInt8] {
+    var header: [UInt8] {
         let kept = keptNames.map { Self.columns.map(\.foldedName).contains($0.foldedName) ? "input.\($0)" : $0 }
         return format == .csv ? Array("\(CSV.row(Self.columns + kept))\n".utf8) : []
     }

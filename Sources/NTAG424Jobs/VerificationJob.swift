@@ -1,12 +1,12 @@
 internal import Dispatch
-package import NTAG424IO
+internal import NTAG424IO
 internal import Synchronization
 
 /// Streams URLs from a file or pipe to verdicts, in groups and in bounded memory.
 ///
 /// Several lanes check MACs at once. They take turns to commit, and turns to write, so counters are spent in input order
 /// and no verdict leaves before its commit.
-package final class VerificationJob: Sendable {
+final class VerificationJob: Sendable {
     /// A group's place in the order in which groups do one thing.
     private final class Turn: Sendable {
         private let previous: DispatchGroup
@@ -29,7 +29,7 @@ package final class VerificationJob: Sendable {
 
     private struct Reading {
         var input: TapInput
-        /// Those of the last group.
+        /// The turns of the last group that was read.
         var turns: (commit: Turn, write: Turn)?
     }
 
@@ -60,8 +60,8 @@ package final class VerificationJob: Sendable {
     private let failure: Mutex<DeliveryFailure?> = Mutex(nil)
     private let otherRequests: Atomic<Int> = Atomic(0)
 
-    /// - Parameter groupSize: That of the registry; nil without one.
-    package init(input: TapInput, output: Descriptor, spelling: VerdictText, groupSize: Int?, journal: JobJournal?) {
+    /// `groupSize` is the registry's, and nil without one.
+    init(input: TapInput, output: Descriptor, spelling: VerdictText, groupSize: Int?, journal: JobJournal?) {
         // A lane that waits on a pipe could not be called back when another fails.
         laneCount =
             input.isRegularFile ? max(1, min(groupSize == nil ? 8 : 2, sysconf(Int32(_SC_NPROCESSORS_ONLN)))) : 1
@@ -75,12 +75,12 @@ package final class VerificationJob: Sendable {
     }
 
     /// What to open the input with.
-    package static func firstBatchSize(hasRegistry: Bool) -> (bytes: Int, lines: Int) {
+    static func firstBatchSize(hasRegistry: Bool) -> (bytes: Int, lines: Int) {
         batchSize(lines: hasRegistry ? firstGroupSize : linesAtOnce)
     }
 
     /// How many lines of a log have held no tap.
-    package var passedOver: Int { reading.withLock { $0.input.passedOver } + otherRequests.load(ordering: .relaxed) }
+    var passedOver: Int { reading.withLock { $0.input.passedOver } + otherRequests.load(ordering: .relaxed) }
 
     /// - Parameters:
     ///   - makeChecker: Called once for each lane.
@@ -109,7 +109,7 @@ package final class VerificationJob: Sendable {
     }
 
     /// Ends a resumable job after a `run` that went through.
-    package func finish(in registry: Registry) throws(NTAGError) {
+    func finish(in registry: Registry) throws(NTAGError) {
         var journal = writing.withLock { $0.journal }
         try journal?.finish(in: registry)
     }
@@ -124,9 +124,10 @@ package final class VerificationJob: Sendable {
         if !others.isEmpty {
             work.batch.remove(where: others.contains)
             otherRequests.add(others.count, ordering: .relaxed)
-            guard !group.outcomes.isEmpty else { return }
+            guard !group.findings.isEmpty else { return }
         }
-        (work.batch.urls.lines, work.batch.urls.text) = ([], [])
+        work.batch.urls.lines = []
+        work.batch.urls.text = []
         let totals: Totals
         if let registry = checker.registry, writing.withLock({ $0.journal != nil }) {
             work.turns.write.begin()
@@ -135,7 +136,7 @@ package final class VerificationJob: Sendable {
         } else {
             if checker.registry != nil { work.turns.commit.begin() }
             guard checker.registry == nil || !hasFailed else { return }
-            let verdicts = try checker.spend(group)
+            let verdicts = try checker.settle(group)
             if checker.registry != nil { work.turns.commit.end() }
             totals = write(verdicts, of: work)
         }
@@ -150,8 +151,10 @@ package final class VerificationJob: Sendable {
         _ group: TapChecker.Group, of batch: TapInput.Batch, with checker: TapChecker, in registry: Registry
     ) throws(NTAGError) -> Totals {
         var (state, spelling) = (writing.withLock { $0 }, spelling)
-        var (text, totals): ([UInt8], Totals) = ([], Totals())
-        _ = try checker.commit(group) { (verdicts) throws(NTAGError) in
+        var text: [UInt8] = []
+        var totals = Totals()
+        _ = try checker.settle(group) { judged in
+            let verdicts = judged.all
             text = spelling.lines(verdicts, numbers: batch.urls.numbers[...], kept: batch.kept[...])
             totals = Totals(verdicts)
             let sum = state.totals + totals
@@ -168,7 +171,8 @@ package final class VerificationJob: Sendable {
         var (numbers, kept) = (work.batch.urls.numbers[...], work.batch.kept[...])
         while case let part = verdicts.take(Self.linesAtOnce), !part.isEmpty {
             let text = spelling.lines(part, numbers: numbers, kept: kept)
-            (numbers, kept) = (numbers.dropFirst(part.count), kept.dropFirst(part.count * spelling.keptNames.count))
+            numbers = numbers.dropFirst(part.count)
+            kept = kept.dropFirst(part.count * spelling.keptNames.count)
             totals = totals + Totals(part)
             work.turns.write.begin()
             if hasFailed {

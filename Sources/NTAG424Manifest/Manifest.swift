@@ -1,5 +1,5 @@
 @_exported public import NTAG424
-package import NTAG424IO
+internal import NTAG424IO
 
 /// Moves cards between a registry and a file.
 public struct Manifest {
@@ -18,93 +18,74 @@ public struct Manifest {
         public var needsKeys: Bool { self == .boltWipe || self == .lnbits }
     }
 
-    /// The path of an LNbits card's URL, up to its id.
-    package static let lnbitsPath: String = "/boltcards/api/v1/scan/"
-
-    /// Where an import starts to look for the generation of keys that the keyring has derived.
-    public var firstGeneration: UInt32 = 0
-
-    /// The key set that the operator has named for an import. Without one, a file's own names count.
-    package var requestedKeyset: String?
-    /// The state of imported cards whose file names none. Without one, they are active.
-    package var requestedState: CardState?
-    /// The imported file's names for our fields.
-    package var columns: ColumnMap = .none
-    /// What the operator has said of the imported keys.
-    package var keyOptions: KeyOptions = .none
-    /// The cards that an export holds.
-    package var filter: CardFilter = CardFilter()
-
     let registry: Registry
-    /// Nil without a master key.
-    let issuedKeys: IssuedKeys?
-    /// The URL of each key set's cards.
-    private let templates: [String: URLTemplate]
-    /// The tamper offset of each key set that has one.
-    private var tamperOffsets: [String: Int] = [:]
+    private let profile: Profile?
+    /// The profile, if it has the master keys that sealing and opening cards' keys need.
+    let keys: Profile?
 
     /// - Parameters:
     ///   - registry: The cards.
-    ///   - keys: Needed wherever keys are read or written in the clear.
-    ///   - template: The URL of cards that have none of their own.
-    ///   - tamperOffset: Where the cards have their tamper letters in the plaintext of `{enc}`.
-    public init(registry: Registry, keys: Keyring?, template: URLTemplate? = nil, tamperOffset: Int? = nil)
-        throws(NTAGError)
-    {
-        if let keys {
-            try self.init(registry: registry, keysets: [KeySet(keys: keys, template: template)])
-        } else {
-            self.init(registry, issuedKeys: nil, templates: template.map { [Keyring.defaultKeyset: $0] } ?? [:])
-        }
-        tamperOffsets[keys?.keyset ?? Keyring.defaultKeyset] = tamperOffset
-    }
-
-    /// - Parameter keysets: Those of a profile, the current one first.
-    package init(registry: Registry, keysets: [KeySet]) throws(NTAGError) {
-        let issuedKeys = try (keysets.contains(where: \.isVerifyOnly) ? nil : keysets.first).map {
-            (current) throws(NTAGError) in
-            try IssuedKeys(current, others: Array(keysets.dropFirst()), registry: registry)
-        }
-        let templates = Dictionary(keysets.compactMap { set in set.template.map { (set.name, $0) } }) { $1 }
-        self.init(registry, issuedKeys: issuedKeys, templates: templates)
-        firstGeneration = keysets.first?.firstGeneration ?? 0
-        for set in keysets { tamperOffsets[set.name] = set.tamperOffset }
-    }
-
-    private init(_ registry: Registry, issuedKeys: IssuedKeys?, templates: [String: URLTemplate]) {
+    ///   - profile: Gives the URLs of derived cards. It needs master keys wherever keys are read or written in the clear.
+    public init(registry: Registry, profile: Profile?) throws(NTAGError) {
         self.registry = registry
-        self.issuedKeys = issuedKeys
-        self.templates = templates
+        self.profile = profile
+        keys = try profile.flatMap { $0.keys.isVerifyOnly ? nil : $0 }.map(registry.register)
+    }
+
+    /// The keys of one card in the clear. Their release goes into the card's history.
+    ///
+    /// - Parameters:
+    ///   - uid: The card.
+    ///   - generation: Another than its present one.
+    ///   - keyset: The set that the card had in that generation. For a card that is not on record, the set that it would get.
+    /// - Returns: Nil for each key that the card was imported without; and a warning if the history lacks the release.
+    package func releaseKeys(of uid: UID, generation: UInt32?, keyset: String?, needsAll: Bool) throws(NTAGError) -> (
+        keys: KnownKeys, generation: UInt32, warning: String?
+    ) {
+        let (profile, card) = try (requireKeys(), registry.wholeCard(uid))
+        let set = profile.set(named: keyset)
+        let misuse = { NTAGError(.usage, $0, hint: "see `ntag424 cards keys --help`") }
+        if let card, let set, generation == nil, card.record.keyset != set.name {
+            throw misuse("the card is in another key set, so --keyset needs --generation")
+        }
+        guard let chosen = generation ?? card?.record.generation ?? set?.generation else { throw .unknownCard(uid) }
+        // Only a card's present generation has its key set on record, and derived keys depend on the set.
+        if profile.sets.count > 1, set == nil, card?.record.generation != chosen,
+            card?.issue(chosen).keys ?? .derived == .derived
+        {
+            throw misuse("that generation may be of any key set, so --generation needs --keyset")
+        }
+        let keys =
+            if let card, generation == nil { try profile.presentKeys(of: card) } else {
+                try profile.knownKeys(of: card ?? profile.unrecordedCard(uid), generation: chosen, in: set)
+            }
+        if needsAll { _ = try keys.all(of: uid) }
+        var released = card?.record
+        released?.generation = chosen
+        return (keys, chosen, released.flatMap { registry.logRelease(ofKeys: [$0], as: "cards keys") })
     }
 
     /// The card's URL as the registry has it; nil if it came with stored keys and without one.
-    func url(of card: CardRecord, issues: [StoredIssue]) -> String? {
-        let issue = issues.first { $0.generation == card.generation }
-        return issue?.template ?? (issue?.sealedKeys == nil ? templates[card.keyset]?.description : nil)
+    func url(of card: Card) -> String? {
+        let issue = card.issue
+        return issue.template
+            ?? (issue.keys == .derived ? profile?.set(named: card.record.keyset)?.template?.description : nil)
     }
 
     /// Where this profile reads the card's tamper letters in its `{enc}`. Nil if it reads none there.
-    func tamperOffset(of card: CardRecord, issues: [StoredIssue]) -> Int? {
-        guard let offset = tamperOffsets[card.keyset] else { return nil }
-        let template = url(of: card, issues: issues).flatMap { try? URLTemplate($0) }
-        return template?.has(.fileData) == false ? nil : offset
+    func tamperOffset(of card: Card) -> Int? {
+        guard let offset = profile?.set(named: card.record.keyset)?.tamperOffset else { return nil }
+        return url(of: card).flatMap { try? URLTemplate($0) }?.has(.fileData) == false ? nil : offset
     }
 
-    func requireKeys() throws(NTAGError) -> IssuedKeys {
-        guard let issuedKeys else {
-            throw NTAGError(
-                .noProfile, "keys can be read and stored only under a master key",
-                hint:
-                    "\(command: "name a profile with --dir, or make one with `ntag424 init`", library: "give the manifest a keyring that has one")"
-            )
-        }
-        return issuedKeys
+    func requireKeys() throws(NTAGError) -> Profile {
+        guard let keys else { throw .needsMasterKey }
+        return keys
     }
 }
 
-extension CardRecord {
-    /// Whether retiring its key set would stop it.
-    func isActive(onDerivedKeysAmong issues: [StoredIssue]) -> Bool {
-        state == .active && issues.first { $0.generation == generation }?.sealedKeys == nil
-    }
+extension NTAGError {
+    static let needsMasterKey: NTAGError = NTAGError(
+        .noProfile, "keys can be read and stored only under a master key",
+        hint: "give the manifest a profile that has one")
 }

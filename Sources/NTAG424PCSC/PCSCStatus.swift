@@ -39,7 +39,7 @@ struct PCSCStatus: Equatable, Error {
                 hint: cure(
                     onLinux: "install and start it: `sudo apt install pcscd && sudo systemctl start pcscd`",
                     onMacOS: "plug a reader in, and give a sandboxed app the entitlement com.apple.security.smartcard")
-                    + "; without a reader, use \(command: "--reader emulator:FILE", library: "a `SoftwareField`")")
+                    + "; without a reader, use a `SoftwareField`")
         case .securityViolation:
             NTAGError(
                 .readerDenied, "polkit denies this user access to PC/SC, as it does outside a local login",

@@ -33,7 +33,8 @@ public actor Reader: TagField {
     public func connect(to tag: FieldTag) async throws -> [UInt8]? {
         do throws(PCSCStatus) {
             let connected = try await context.connect(to: name)
-            (card, isLost) = (connected, true)
+            card = connected
+            isLost = true
             // A client that was killed may have left a command unfinished or an authentication alive.
             let ready = try await context.reset(connected)
             card = ready

@@ -40,7 +40,7 @@ extension Reader {
             return NTAGError(
                 .noReader, "the PC/SC daemon is running but sees no reader",
                 hint: cure(onLinux: "plug one in and check that libccid is installed", onMacOS: "plug one in")
-                    + "; without a reader, use \(command: "--reader emulator:FILE", library: "a `SoftwareField`")")
+                    + "; without a reader, use a `SoftwareField`")
         }
         return NTAGError(
             .noReader,
@@ -61,12 +61,12 @@ extension Reader {
         guard usable.isEmpty else {
             throw NTAGError(
                 .ambiguousReader, "several readers fit: \(list(usable))",
-                hint: "choose one \(command: "with --reader NAME", library: "by its name")")
+                hint: "choose one by its name")
         }
         throw NTAGError(
             .noReader, wanted.map { "no reader's name holds \"\($0)\"" } ?? "the reader has only SAM slots",
             hint:
-                "plug a contactless reader in, or \(command: "give --reader", library: "name") one of \(list(slots.map(\.name)))"
+                "plug a contactless reader in, or name one of \(list(slots.map(\.name)))"
         )
     }
 }

@@ -8,26 +8,26 @@ extension PostgresConnection: SQLConnection {
     /// The server works on one piece of a COPY while the next is made.
     private static let copyPiece: Int = 64 << 10
 
-    func rows<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (any SQLRow) -> Element?)
+    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
-        try query(Self.prefixed(sql.description), values.map(PostgresValue.init)) { decode($0) }
+        try query(Self.prefixed(sql), values.map(PostgresValue.init)) { decode($0) }
     }
 
-    func rows<Element>(_ sql: StaticString, anyOf keys: [SQLValue], decode: (any SQLRow) -> Element?)
+    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
         var elements: [Element] = []
         for part in Self.parts(of: keys.count) {
             var array = PostgresArray()
             for key in keys[part] { array.append(key) }
-            elements += try query(Self.prefixed(sql.description), [array.value].compactMap { $0 }) { decode($0) }
+            elements += try query(Self.prefixed(sql), [array.value].compactMap { $0 }) { decode($0) }
         }
         return elements
     }
 
-    func write(_ sql: StaticString, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError) {
-        let (text, lead, end) = (Self.prefixed(sql.description), "INSERT INTO ", " VALUES $rows")
+    func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {
+        let (text, lead, end) = (Self.prefixed(sql), "INSERT INTO ", " VALUES $rows")
         if text.hasPrefix(lead) && text.hasSuffix(end) {
             return try copy(into: text.dropFirst(lead.count).dropLast(end.count), count: count, row: row)
         }
@@ -57,7 +57,7 @@ extension PostgresConnection: SQLConnection {
         return numbers
     }
 
-    private func copy(into table: Substring, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError) {
+    private func copy(into table: Substring, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {
         var (piece, done) = (PostgresFields(), 0)
         // The signature, no flags and no extension. The data needs no trailer.
         ("PGCOPY\n".utf8 + [0xFF, 0x0D, 0x0A] + [UInt8].zeros(9)).withUnsafeBytes { piece.append(raw: $0) }

@@ -12,7 +12,13 @@ final class PostgresConnection {
         fileprivate let result: OpaquePointer
         fileprivate let index: Int32
 
-        func text(_ column: Int32) -> String? { bytes(column).map { String(decoding: $0, as: UTF8.self) } }
+        func value(_ column: Int32, _ kind: FieldKind) -> FieldValue {
+            switch kind {
+            case .integer, .uid, .time: integer(column).fieldValue
+            case .text: bytes(column).map { .text(String(decoding: $0, as: UTF8.self)) } ?? .null
+            case .blob: bytes(column).map { .blob(Array($0)) } ?? .null
+            }
+        }
 
         func integer(_ column: Int32) -> Int64? {
             guard let bytes = bytes(column) else { return nil }
@@ -22,8 +28,6 @@ final class PostgresConnection {
             default: nil
             }
         }
-
-        func blob(_ column: Int32) -> [UInt8]? { bytes(column).map { Array($0) } }
 
         private func bytes(_ column: Int32) -> UnsafeRawBufferPointer? {
             let count = Int(PQgetlength(result, index, column))

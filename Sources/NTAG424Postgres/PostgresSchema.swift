@@ -1,6 +1,5 @@
 #if Postgres
 internal import NTAG424
-internal import NTAG424IO
 
 /// Brings a database to the schema of this release. The tables mirror SQLite's.
 ///
@@ -102,10 +101,11 @@ enum PostgresSchema {
         CREATE TABLE ntag424_registry_state (is_closed bigint NOT NULL, generation_lane bigint, mark bytea);
         INSERT INTO ntag424_registry_state VALUES (0, NULL, NULL);
         """,
+        Registry.originMigration.replacing("@", with: "ntag424_"),
     ]
 
     /// Nothing is written to a database that is newer, or needs more than the opening allows.
-    static func prepare(_ connection: PostgresConnection, for store: PostgresStore, _ opening: RegistryOpening)
+    static func prepare(_ connection: PostgresConnection, for registry: Registry, _ opening: RegistryOpening)
         throws(NTAGError) -> SchemaChange
     {
         let found = try version(of: connection)
@@ -118,26 +118,25 @@ enum PostgresSchema {
             let start = try version(of: connection)
             guard start < migrations.count else { return .none }
             for step in migrations[start...] { try connection.execute(step) }
-            if start < typedVersion { try Registry.migrateNotes(in: store) }
-            if start < verifierVersion { try Registry.migrateVerifiers(in: store) }
+            if start < typedVersion { try registry.migrateNotes() }
+            if start < verifierVersion { try registry.migrateVerifiers() }
             try connection.execute("UPDATE ntag424_schema SET version = \(migrations.count)")
             guard start > 0 else { return .created }
-            try opening.checkMigrated(Registry(store: store, operatorName: Operator.name))
+            try opening.checkMigrated(registry)
             return .migrated(copy: nil)
         }
     }
 
     private static func version(of connection: PostgresConnection) throws(NTAGError) -> Int {
-        let tables = try connection.query(
-            "SELECT relname FROM pg_class WHERE relname = 'ntag424_schema' AND pg_table_is_visible(oid)"
-        ) { $0.text(0) }
+        let tables: [String] = try connection.column(
+            "SELECT relname FROM pg_class WHERE relname = 'ntag424_schema' AND pg_table_is_visible(oid)")
         guard !tables.isEmpty else { return 0 }
-        let versions = try connection.query("SELECT version FROM ntag424_schema") { $0.count(0) }
+        let versions: [Int] = try connection.column("SELECT version FROM ntag424_schema")
         let version = versions.max() ?? 0
         guard version <= migrations.count else {
             throw .schemaTooNew(version, in: "the PostgreSQL registry", newest: migrations.count)
         }
-        return Int(version)
+        return version
     }
 }
 #endif

@@ -78,19 +78,20 @@ final class PostgresStore: RegistryStore {
     func counters(of uids: [UID]) throws(NTAGError) -> [CounterRow] { try connection.counters(of: uids) }
 
     func saveCounters(added: [CounterRow], changed: [CounterRow]) throws(NTAGError) {
-        try connection.write("INSERT INTO @counters VALUES $rows", rows: added) { $0.values }
+        let table = CounterRow.table
+        try connection.insert(added, into: table)
         try connection.write(
             """
             UPDATE @counters SET (highest, seen, taps, replays, last_tap_at) =
                 (new.highest, new.seen, new.taps, new.replays, new.last_tap_at::bigint)
-            FROM (VALUES $rows) AS new (uid, mac_key_id, highest, seen, taps, replays, last_tap_at)
+            FROM (VALUES $rows) AS new (\(table.columns))
             WHERE (@counters.uid, @counters.mac_key_id) = (new.uid, new.mac_key_id)
-            """, rows: changed
-        ) { $0.values }
+            """, count: changed.count
+        ) { table.values(changed[$0]) }
     }
 
     /// Counters go straight into their table here.
-    func settleCounters() {}
+    func flushCounters() {}
 
     /// Reading the registry's state takes a shared lock on its table until the commit, so closing waits for this
     /// transaction. The time comes with it, which saves each tap a round trip.

@@ -10,7 +10,7 @@ struct PostgresValue {
 }
 
 extension PostgresValue {
-    init(_ value: SQLValue) {
+    init(_ value: FieldValue) {
         var field = PostgresFields()
         field.append(value)
         self.init(type: value.types?.element ?? 0, bytes: value.types == nil ? nil : Array(field.bytes.dropFirst(4)))
@@ -23,7 +23,7 @@ struct PostgresArray {
     private var fields: PostgresFields = PostgresFields()
     private var count: Int32 = 0
 
-    mutating func append(_ value: SQLValue) {
+    mutating func append(_ value: FieldValue) {
         if types == nil { types = value.types }
         fields.append(value)
         count += 1
@@ -39,7 +39,7 @@ struct PostgresArray {
     }
 }
 
-extension SQLValue {
+extension FieldValue {
     /// The object ids of bigint, text and bytea, and of their arrays.
     fileprivate var types: (element: UInt32, array: UInt32)? {
         switch self {
@@ -67,7 +67,7 @@ struct PostgresFields {
     }
 
     @inline(__always)
-    mutating func append(_ value: SQLValue) {
+    mutating func append(_ value: FieldValue) {
         switch value {
         case .null:
             append(bigEndian: Int32(-1))

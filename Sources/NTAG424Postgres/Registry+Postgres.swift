@@ -1,5 +1,4 @@
 @_exported public import NTAG424
-internal import NTAG424IO
 
 extension Registry {
     /// Opens the registry in a PostgreSQL database, which several machines can share. It needs the trait Postgres.
@@ -13,7 +12,9 @@ extension Registry {
     public static func postgres(at address: String, patience: Duration = .seconds(60), onCreation: () -> Void = {})
         throws(NTAGError) -> Registry
     {
-        let registry = try postgres(at: address, RegistryOpening(patience: patience, creates: true))
+        var opening = RegistryOpening(creates: true)
+        opening.patience = patience
+        let registry = try postgres(at: address, opening)
         if registry.schemaChange == .created { onCreation() }
         return registry
     }
@@ -22,8 +23,8 @@ extension Registry {
         #if Postgres
         let connection = try PostgresConnection(address: address, patience: opening.patience ?? .seconds(60))
         let store = PostgresStore(connection: connection)
-        let registry = Registry(store: store, operatorName: Operator.name)
-        registry.schemaChange = try PostgresSchema.prepare(connection, for: store, opening)
+        let registry = Registry(store: store)
+        registry.schemaChange = try PostgresSchema.prepare(connection, for: registry, opening)
         if !opening.admitsClosed, try store.isClosed() { throw .registryClosed }
         return registry
         #else

@@ -9,7 +9,7 @@ extension MasterKey {
     private static let printed: Locked<[String: MasterKey]> = Locked([:])
 
     /// The key in the first line that a shell command prints. No error holds the command or what it has printed to stdout.
-    package init(printedBy command: String, for keyset: String) throws(NTAGError) {
+    public init(printedBy command: String, for keyset: String) throws(NTAGError) {
         self = try Self.printed.withLock { (printed) throws(NTAGError) in
             let key = if let known = printed[command] { known } else { try Self.run(command, for: keyset) }
             printed[command] = key
@@ -22,7 +22,7 @@ extension MasterKey {
             NTAGError(
                 .keyCommandFailed, "the master key command of the key set \(keyset) \($0)",
                 hint: "run it by hand, as this user: it must print the key in hex on its first line. "
-                    + "profile.json has it, and \(command: "--master-key", library: "a key given to `load`") stands in for it"
+                    + "profile.json has it, and a key given to `load` stands in for it"
             )
         }
         var result: ShellCommand.Result

@@ -15,7 +15,8 @@ extension ProfileDirectory {
     /// - Returns: Also a warning for each master key that is kept elsewhere.
     package func contents() throws(NTAGError) -> (files: Contents, warnings: [String]) {
         let file = try readFile()
-        var (files, warnings): (Contents, [String]) = ([Self.profileName: String(utf8: file.text)], [])
+        var files = [Self.profileName: String(utf8: file.text)]
+        var warnings: [String] = []
         for entry in file.keysets {
             let name = entry.options.name
             for (kind, checkValue) in entry.checkValues {
@@ -38,7 +39,7 @@ extension ProfileDirectory {
         let file = Self.profile(in: files)
         return RegistryOwner(checkValue: file?.ownerCheck) { () throws(NTAGError) in
             try (file?.keysets ?? []).map { (entry) throws(NTAGError) in
-                try entry.profile { (kind, checkValue) throws(NTAGError) in
+                try entry.keySet { (kind, checkValue) throws(NTAGError) in
                     if let hex = files[fileName(of: kind, in: entry.options.name)] { return try MasterKey(hex: hex) }
                     return try checkedKey(kind, of: entry, against: checkValue)
                 }.keys
@@ -52,7 +53,7 @@ extension ProfileDirectory {
                 .badFile, "the profile in the backup is none that this release reads", hint: "upgrade ntag424")
         }
         let own = try? readFile()
-        func twin(of entry: KeySetEntry) -> KeySetEntry? {
+        func twin(of entry: SavedKeySet) -> SavedKeySet? {
             own?.keysets.first { $0.options.name.lowercased() == entry.options.name.lowercased() }
         }
         let lacking = theirs.keysets.filter { twin(of: $0) == nil }
@@ -61,11 +62,11 @@ extension ProfileDirectory {
         else {
             throw NTAGError(
                 .profileExists, "\(path) holds a profile with other keys than the backup's",
-                hint: "nothing was changed; restore into an empty directory\(command: " with --dir")")
+                hint: "nothing was changed; restore into an empty directory")
         }
         var writes: [Write] = []
         for entry in theirs.keysets {
-            for kind in KeySetEntry.Key.allCases {
+            for kind in SavedKeySet.Key.allCases {
                 let (name, path) = (entry.options.name, path(of: kind, in: entry.options.name))
                 guard let hex = files[fileName(of: kind, in: name)] else { continue }
                 let (key, present) = (try MasterKey(hex: hex), try? readKey(kind, in: name))

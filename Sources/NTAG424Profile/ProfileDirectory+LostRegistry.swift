@@ -16,18 +16,6 @@ extension ProfileDirectory {
             hint: "restore it with `ntag424 backup restore`; or accept that risk, and remove \(lostRegistryMarkerPath)")
     }
 
-    /// Call it before enrolling. It throws if the registry at `registryPath` is lost, replaces a lost one or is not
-    /// the profile's, each of which would accept spent URLs.
-    public func checkHasRegistry() throws(NTAGError) {
-        guard try savedRegistry() == nil else {
-            throw NTAGError(
-                .registryUnavailable, "the profile in \(path) has saved another registry than \(registryPath)",
-                hint: "open the one at `registryAddress()`, as `TapService(profile:)` does")
-        }
-        guard let size = Files.size(of: registryPath), size > 0 else { throw .noRegistry("at \(registryPath)") }
-        if let refusalToEnroll { throw refusalToEnroll }
-    }
-
     /// Call it once the directory's own registry is restored. The marker is then as it was in the backup.
     ///
     /// - Returns: Whether a marker was removed, so that cards enroll again.

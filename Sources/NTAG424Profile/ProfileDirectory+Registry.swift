@@ -9,7 +9,8 @@ package struct SavedRegistry {
     /// - Parameter address: A path, or a PostgreSQL address.
     package init(_ address: String) {
         guard address.isPostgresAddress else {
-            (text, warning) = (address.hasPrefix("/") ? address : "\(Files.resolved("."))/\(address)", nil)
+            text = address.hasPrefix("/") ? address : "\(Files.resolved("."))/\(address)"
+            warning = nil
             return
         }
         // libpq takes the user's part up to an @ before any slash, and allows escapes in a parameter's name.

@@ -15,7 +15,7 @@ extension ProfileDirectory {
         let lock = try lock()
         defer { withExtendedLifetime(lock) {} }
         let entries = try profile.sets.map { (set) throws(NTAGError) in
-            try saveKeys(of: set, masterKeyCommand: set.keyset == profile.keyset ? masterKeyCommand : nil)
+            try saveKeys(of: set, masterKeyCommand: set.name == profile.keyset ? masterKeyCommand : nil)
         }
         try write(
             ProfileFile(keysets: entries, current: profile.keyset, registry: registry?.address(in: self)).text,
@@ -24,49 +24,54 @@ extension ProfileDirectory {
 
     /// Makes the directory, once it is clear that the profile can be saved in it.
     package func prepare(for profile: Profile) throws(NTAGError) {
-        try profile.checkCanProgram()
+        for set in profile.sets { try set.checkCanProgram() }
         try checkHasNoProfile()
         try makeDirectory()
         for set in profile.sets { try checkKeyFiles(fit: set) }
     }
 
-    package func checkHasNoProfile() throws(NTAGError) {
+    /// Throws `profileExists` if a profile has been created here.
+    public func checkHasNoProfile() throws(NTAGError) {
         guard !hasProfile else { throw exists(profilePath) }
     }
 
-    /// Adds the one key set of `set`. Run again after an interruption, it finds that set's key files.
+    /// Adds a key set, keys first.
     ///
+    /// - Parameters:
+    ///   - set: The new set.
+    ///   - masterKeyCommand: Is kept in place of its master key.
+    ///   - announce: Runs once the keys are saved and before the profile names them, and gives further warnings.
     /// - Returns: What the operator should know.
-    package func add(_ set: Profile, masterKeyCommand: String?, to registry: Registry) throws(NTAGError) -> [String] {
+    package func add(_ set: KeySet, masterKeyCommand: String?, announce: () throws(NTAGError) -> [String])
+        throws(NTAGError) -> [String]
+    {
         try set.checkCanProgram()
-        // Asked before a key is saved too, since a key file that the registry refuses would stand in the right one's way.
-        _ = try registry.warning(aboutKeysetsBeyond: [set.keys])
-        try registry.checkCardsFit(set.keys)
         var warnings: [String] = []
         try edit { (file) throws(NTAGError) in
-            try checkMayAdd(set.keyset, to: file)
+            try checkMayAdd(set.name, to: file)
             let entry = try saveKeys(of: set, masterKeyCommand: masterKeyCommand)
             warnings = file.warnings(aboutAdding: entry)
-            warnings += try set.issuedKeys(registry: registry).adopt(template: set.template, cipher: set.cipher)
+            warnings += try announce()
             file.keysets.append(entry)
         }
         return warnings
     }
 
-    package func checkMayAdd(keyset name: String) throws(NTAGError) { try checkMayAdd(name, to: readFile()) }
+    /// Throws unless a key set of this name could be added.
+    public func checkMayAdd(keyset name: String) throws(NTAGError) { try checkMayAdd(name, to: readFile()) }
 
-    /// Ends the set's retirement too. The profile's lock keeps that from crossing with `retire`.
-    package func makeCurrent(keyset name: String, in registry: Registry) throws(NTAGError) {
+    /// `endRetirement` runs under the profile's lock, which keeps it from crossing with `whileNotCurrent`.
+    package func makeCurrent(keyset name: String, endRetirement: () throws(NTAGError) -> Void) throws(NTAGError) {
         try edit { (file) throws(NTAGError) in
             let names = file.keysets.map(\.options.name)
             guard names.contains(name) else { throw .unknownKeyset(name, among: names) }
-            try registry.setRetired(false, keyset: name)
+            try endRetirement()
             file.current = name
         }
     }
 
-    /// Refuses the current set.
-    package func retire(keyset name: String, in registry: Registry) throws(NTAGError) {
+    /// Refuses the current set, and keeps any other from becoming current until it is retired.
+    package func whileNotCurrent(keyset name: String, _ retire: () throws(NTAGError) -> Void) throws(NTAGError) {
         let lock = try lock()
         defer { withExtendedLifetime(lock) {} }
         guard try readFile().current != name else {
@@ -75,7 +80,7 @@ extension ProfileDirectory {
                 hint:
                     "nothing was retired; first make another one current, with `ntag424 keysets add` and `keysets use`")
         }
-        try registry.setRetired(true, keyset: name)
+        try retire()
     }
 
     private func checkMayAdd(_ name: String, to file: ProfileFile) throws(NTAGError) {
@@ -114,21 +119,21 @@ extension ProfileDirectory {
         try write(file.text, to: Files.resolved(profilePath), replacing: true)
     }
 
-    private func saveKeys(of set: Profile, masterKeyCommand: String?) throws(NTAGError) -> KeySetEntry {
+    private func saveKeys(of set: KeySet, masterKeyCommand: String?) throws(NTAGError) -> SavedKeySet {
         try checkKeyFiles(fit: set)
-        let keys = KeySetEntry.keys(of: set.keys)
-        for kind in KeySetEntry.Key.allCases where kind != .master || masterKeyCommand == nil {
-            let path = path(of: kind, in: set.keyset)
+        let keys = SavedKeySet.keys(of: set.keys)
+        for kind in SavedKeySet.Key.allCases where kind != .master || masterKeyCommand == nil {
+            let path = path(of: kind, in: set.name)
             if let key = keys[kind], !Files.exists(path) { try write(key.fileText, to: path) }
         }
-        return KeySetEntry(KeySetOptions(set), keys: set.keys, masterKeyCommand: masterKeyCommand)
+        return SavedKeySet(set, keys: set.keys, masterKeyCommand: masterKeyCommand)
     }
 
-    private func checkKeyFiles(fit set: Profile) throws(NTAGError) {
-        let keys = KeySetEntry.keys(of: set.keys)
-        for kind in KeySetEntry.Key.allCases {
-            let path = path(of: kind, in: set.keyset)
-            if Files.exists(path), try readKey(kind, in: set.keyset) != keys[kind] { throw exists(path) }
+    private func checkKeyFiles(fit set: KeySet) throws(NTAGError) {
+        let keys = SavedKeySet.keys(of: set.keys)
+        for kind in SavedKeySet.Key.allCases {
+            let path = path(of: kind, in: set.name)
+            if Files.exists(path), try readKey(kind, in: set.name) != keys[kind] { throw exists(path) }
         }
     }
 
@@ -169,7 +174,7 @@ extension ProfileDirectory {
     }
 }
 
-extension Profile {
+extension KeySet {
     fileprivate func checkCanProgram() throws(NTAGError) {
         // A template with {any} only verifies, but its taps too must fit a card and show their counter.
         guard let template = try template?.filling(any: "0") else { return }
@@ -179,8 +184,8 @@ extension Profile {
 }
 
 extension ProfileFile {
-    fileprivate func warnings(aboutAdding entry: KeySetEntry) -> [String] {
-        KeySetEntry.Key.allCases.compactMap { key in
+    fileprivate func warnings(aboutAdding entry: SavedKeySet) -> [String] {
+        SavedKeySet.Key.allCases.compactMap { key in
             guard let checkValue = entry.checkValues[key] else {
                 guard keysets.contains(where: { $0.options.name == current && $0.checkValues[key] != nil }) else {
                     return nil

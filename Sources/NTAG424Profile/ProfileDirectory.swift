@@ -12,14 +12,15 @@ public struct ProfileDirectory: Sendable {
         self.path = path
     }
 
-    /// The file to back up: losing it loses the cards. Each further key set has one of its own.
-    public var masterKeyPath: String { masterKeyPath(of: Keyring.defaultKeyset) }
+    /// The file to back up: losing it loses the cards of its key set.
+    public func masterKeyPath(of keyset: String = "default") -> String { path(of: .master, in: keyset) }
+
     var profilePath: String { "\(path)/profile.json" }
 
     /// The profile and its keys.
     package var irreplaceableFiles: [String] {
         let names = Set(((try? readFile().keysets) ?? []).map(\.options.name) + [Keyring.defaultKeyset])
-        return [profilePath] + names.flatMap { name in KeySetEntry.Key.allCases.map { path(of: $0, in: name) } }
+        return [profilePath] + names.flatMap { name in SavedKeySet.Key.allCases.map { path(of: $0, in: name) } }
     }
 
     /// Whether a profile has been created here.
@@ -29,7 +30,9 @@ public struct ProfileDirectory: Sendable {
     package var isVerifyOnly: Bool { (try? readFile().isVerifyOnly) == true }
 
     /// The master key in the directory, if there is one. An interrupted `create` leaves a key without a profile.
-    public func storedMasterKey() throws(NTAGError) -> MasterKey? { try storedMasterKey(of: Keyring.defaultKeyset) }
+    public func storedMasterKey(of keyset: String = "default") throws(NTAGError) -> MasterKey? {
+        Files.exists(masterKeyPath(of: keyset)) ? try readKey(.master, in: keyset) : nil
+    }
 
     /// Reads the profile and checks its keys. It runs the command of a master key that has one, once in a process.
     ///
@@ -41,7 +44,7 @@ public struct ProfileDirectory: Sendable {
         }
         let sets = try file.keysets.map { (entry) throws(NTAGError) in
             do throws(NTAGError) {
-                return try entry.profile { (key, checkValue) throws(NTAGError) in
+                return try entry.keySet { (key, checkValue) throws(NTAGError) in
                     if key == .master, let masterKey, masterKey.matches(checkValue) { return masterKey }
                     return try checkedKey(key, of: entry, against: checkValue)
                 }
@@ -52,10 +55,10 @@ public struct ProfileDirectory: Sendable {
         return try Profile(sets[0], others: Array(sets.dropFirst())).using(keyset: file.current)
     }
 
-    /// The options of each key set, in the order in which they were added. This needs no keys.
-    package func keysets() throws(NTAGError) -> (all: [KeySetOptions], current: String) {
+    /// The key sets in the order in which they were added, and the current one. This needs no keys.
+    public func savedKeysets() throws(NTAGError) -> (all: [SavedKeySet], current: SavedKeySet) {
         let file = try readFile()
-        return (file.keysets.map(\.options), file.current)
+        return (file.keysets, file.keysets.first { $0.options.name == file.current } ?? file.keysets[0])
     }
 
     /// The check value of each key set's master key. This needs no keys.
@@ -64,39 +67,26 @@ public struct ProfileDirectory: Sendable {
     }
 
     /// Whether one of the key sets has all of these that are given. This needs no keys.
-    package func hasKeyset(master: MasterKey?, meta: AESKey?, file: AESKey?, scheme: KeyScheme?, suffix: [UInt8]?)
+    public func hasKeyset(master: MasterKey?, meta: AESKey?, file: AESKey?, scheme: KeyScheme?, suffix: [UInt8]?)
         throws(NTAGError) -> Bool
     {
-        let given: [KeySetEntry.Key: MasterKey?] = [
+        let given: [SavedKeySet.Key: MasterKey?] = [
             .master: master, .meta: meta.map(MasterKey.init), .file: file.map(MasterKey.init),
         ]
         return try readFile().keysets.contains { entry in
             given.allSatisfy { kind, key in key?.matches(entry.checkValues[kind]) ?? true }
-                && (scheme == nil || scheme == entry.options.scheme)
-                && (suffix == nil || suffix == entry.options.suffix)
+                && (scheme == nil || scheme == entry.scheme)
+                && (suffix == nil || suffix == entry.suffix)
         }
     }
 
-    package func currentOptions() throws(NTAGError) -> KeySetOptions {
-        let (all, current) = try keysets()
-        guard let options = all.first(where: { $0.name == current }) else {
-            throw .unknownKeyset(current, among: all.map(\.name))
-        }
-        return options
-    }
-
-    package func masterKeyPath(of keyset: String) -> String { path(of: .master, in: keyset) }
-
-    package func storedMasterKey(of keyset: String) throws(NTAGError) -> MasterKey? {
-        Files.exists(masterKeyPath(of: keyset)) ? try readKey(.master, in: keyset) : nil
-    }
-
-    package func checkHasProfile() throws(NTAGError) {
+    /// Throws `noProfile` unless a profile has been created here.
+    public func checkHasProfile() throws(NTAGError) {
         guard hasProfile else {
             throw NTAGError(
                 .noProfile, "there is no profile in \(path)",
                 hint:
-                    "\(command: "make one with `ntag424 init --url URL`, or name its directory with --dir", library: "check the path, or make one with `ntag424 init`")"
+                    "check the path, or make one with `ntag424 init`"
             )
         }
     }
@@ -110,15 +100,15 @@ public struct ProfileDirectory: Sendable {
         }
     }
 
-    func path(of key: KeySetEntry.Key, in keyset: String) -> String {
+    func path(of key: SavedKeySet.Key, in keyset: String) -> String {
         "\(path)/\(fileName(of: key, in: keyset))"
     }
 
-    func fileName(of key: KeySetEntry.Key, in keyset: String) -> String {
+    func fileName(of key: SavedKeySet.Key, in keyset: String) -> String {
         "\(keyset == Keyring.defaultKeyset ? "" : "\(keyset).")\(key.rawValue).key"
     }
 
-    func readKey(_ key: KeySetEntry.Key, in keyset: String) throws(NTAGError) -> MasterKey {
+    func readKey(_ key: SavedKeySet.Key, in keyset: String) throws(NTAGError) -> MasterKey {
         let path = path(of: key, in: keyset)
         do {
             return try MasterKey(hex: String(utf8: Files.readText(path, limit: 4096).trimmed))
@@ -131,7 +121,7 @@ public struct ProfileDirectory: Sendable {
 
     func readText() throws(NTAGError) -> [UInt8] { try Files.readText(profilePath, limit: 1 << 20) }
 
-    func checkedKey(_ kind: KeySetEntry.Key, of entry: KeySetEntry, against checkValue: [UInt8])
+    func checkedKey(_ kind: SavedKeySet.Key, of entry: SavedKeySet, against checkValue: [UInt8])
         throws(NTAGError) -> MasterKey
     {
         let (name, command) = (entry.options.name, kind == .master ? entry.masterKeyCommand : nil)
@@ -144,7 +134,7 @@ public struct ProfileDirectory: Sendable {
         return key
     }
 
-    private func wrongKey(_ subject: String, _ kind: KeySetEntry.Key, of owner: String) -> NTAGError {
+    private func wrongKey(_ subject: String, _ kind: SavedKeySet.Key, of owner: String) -> NTAGError {
         NTAGError(
             .wrongMasterKey, "\(subject) is not the \(kind.rawValue) key of \(owner)",
             hint: "use the key that the profile was made with, from your backup; no card was touched")

@@ -2,13 +2,12 @@ internal import NTAG424IO
 
 /// The contents of `profile.json`. docs/keys.md describes the file.
 ///
-/// Format 1 is the fields of one key set. Format 2 lists several, and is written only where format 1 will not do, so that
-/// earlier releases go on reading a profile that uses nothing new.
+/// Format 2 lists the key sets. Format 1, which is only read, is the fields of one.
 struct ProfileFile {
     private static let newestFormat: Int = 2
 
     /// In the order in which they were added.
-    var keysets: [KeySetEntry]
+    var keysets: [SavedKeySet]
     var current: String
     /// A PostgreSQL address without a password, or an absolute path. Nil for the file in the profile's directory.
     var registry: String?
@@ -21,7 +20,7 @@ struct ProfileFile {
         return first?.checkValues[.master] ?? first?.checkValues[.tap]
     }
 
-    init(keysets: [KeySetEntry], current: String, registry: String?) {
+    init(keysets: [SavedKeySet], current: String, registry: String?) {
         self.registry = registry
         self.keysets = keysets
         self.current = current
@@ -33,7 +32,7 @@ struct ProfileFile {
         let fields = file.members.filter { $0.name != "format" }
         guard try file.integer("format") as Int > 1 else {
             current = Keyring.defaultKeyset
-            keysets = [try KeySetEntry(.object(fields), isNamed: false)]
+            keysets = [try SavedKeySet(.object(fields), isNamed: false)]
             return
         }
         guard fields.allSatisfy({ ["current", "keysets", "registry"].contains($0.name) }) else {
@@ -44,7 +43,7 @@ struct ProfileFile {
         guard registry.map({ $0.isPostgresAddress || $0.hasPrefix("/") }) ?? true else {
             throw FormatFlaw("\"registry\" is neither an absolute path nor postgres://USER@HOST/DATABASE")
         }
-        keysets = try file.array("keysets").map { try KeySetEntry($0, isNamed: true) }
+        keysets = try file.array("keysets").map { try SavedKeySet($0, isNamed: true) }
         let names = keysets.map(\.options.name)
         guard names.contains(current) else { throw FormatFlaw("\"current\" names none of its key sets") }
         guard Set(names.map { $0.lowercased() }).count == names.count, names.count <= KeySet.countLimit else {
@@ -56,16 +55,8 @@ struct ProfileFile {
     }
 
     var text: [UInt8] {
-        guard keysets.count == 1, let only = keysets.first, only.fitsFormat1, registry == nil else {
-            return JSON([
-                "format": 2, "current": current, "registry": registry,
-                "keysets": keysets.map { $0.json(isNamed: true) },
-            ]).fileText
-        }
-        return JSON.object(
-            (JSON(["format": 1]).members + only.json(isNamed: false).members).sorted { $0.name < $1.name }
-        )
-        .fileText
+        JSON(["format": Self.newestFormat, "current": current, "registry": registry, "keysets": keysets.map(\.json)])
+            .fileText
     }
 }
 

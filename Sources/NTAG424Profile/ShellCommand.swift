@@ -13,7 +13,8 @@ enum ShellCommand {
     static func run(_ line: String, outputLimit: Int, patience: Duration) throws(SystemError) -> Result {
         let (process, pipes) = try spawn(line)
         let deadline = ContinuousClock.now + patience
-        var (texts, status): ([[UInt8]], Int32) = ([[], []], 0)
+        var texts: [[UInt8]] = [[], []]
+        var status: Int32 = 0
         var waiting = pipes.map { pollfd(fd: $0.number, events: Int16(POLLIN), revents: 0) }
         // The end of the process counts, and not that of its pipes, which an agent that it has started may keep open.
         while true {

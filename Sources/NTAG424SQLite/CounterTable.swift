@@ -27,7 +27,10 @@ final class CounterTable {
 
     /// Call it when another connection has committed, or this one has rolled back.
     func forget() {
-        (known, knowsLog, isSoleWriter, loggedCount) = ([:], false, false, 0)
+        known = [:]
+        knowsLog = false
+        isSoleWriter = false
+        loggedCount = 0
     }
 
     /// Call it at the start of each write transaction.
@@ -43,7 +46,9 @@ final class CounterTable {
     /// The newest row that the log has for each card and MAC key.
     func logged() throws(NTAGError) -> [CounterRow] {
         let groups = try database.query("SELECT entries, width FROM counter_log ORDER BY id") { row in
-            row.blob(0).flatMap { entries in row.count(1).flatMap { Self.decode(entries, width: Int($0)) } }
+            [UInt8](fieldValue: row.value(0, .blob)).flatMap { entries in
+                row.integer(1).flatMap { Self.decode(entries, width: Int($0)) }
+            }
         }
         return Dictionary(groups.joined()) { $1 }.map(CounterRow.init)
     }
@@ -56,7 +61,8 @@ final class CounterTable {
             try database.execute("DELETE FROM counter_log")
         }
         if known.count > Self.logLimit { known = [:] }
-        (knowsLog, loggedCount) = (true, 0)
+        knowsLog = true
+        loggedCount = 0
     }
 
     /// Call it inside a write transaction.
@@ -72,7 +78,7 @@ final class CounterTable {
         guard try logs(groupOf: rows.count) else { return try update(rows) }
         try remember(rows.map { $0.id.uid })
         try database.execute(
-            "INSERT INTO counter_log (entries, width) VALUES (?, ?)", .blob(Self.encode(rows)), .init(Self.width))
+            "INSERT INTO counter_log (entries, width) VALUES ($1, $2)", Self.encode(rows), Self.width)
         for row in rows {
             known[row.id.uid, default: []].removeAll { $0.id == row.id }
             known[row.id.uid, default: []].append(row)
@@ -95,12 +101,7 @@ final class CounterTable {
     }
 
     private func update(_ rows: [CounterRow]) throws(NTAGError) {
-        try database.write(
-            """
-            INSERT INTO counters VALUES $rows ON CONFLICT DO UPDATE SET (highest, seen, taps, replays, last_tap_at) =
-                (excluded.highest, excluded.seen, excluded.taps, excluded.replays, excluded.last_tap_at)
-            """, rows: rows
-        ) { $0.values }
+        try database.insert(rows, into: CounterRow.table, onConflict: .replace)
     }
 
     private static func encode(_ rows: [CounterRow]) -> [UInt8] {
@@ -118,7 +119,7 @@ final class CounterTable {
     }
 
     private static func decode(_ bytes: [UInt8], width: Int) -> [(CounterID, SpentCounters)]? {
-        guard width >= 4, bytes.count.isMultiple(of: 8 * width) else { return nil }
+        guard (4...64).contains(width), bytes.count.isMultiple(of: 8 * width) else { return nil }
         return bytes.withUnsafeBytes { bytes in
             stride(from: 0, to: bytes.count, by: 8 * width).map { start in
                 let word: (Int) -> Int64 = {

@@ -13,7 +13,9 @@ extension Registry {
     public static func sqlite(
         at path: String, patience: Duration = .seconds(15), onCreation: () -> Void = {}
     ) throws(NTAGError) -> Registry {
-        let registry = try sqlite(at: path, RegistryOpening(patience: patience, creates: true))
+        var opening = RegistryOpening(creates: true)
+        opening.patience = patience
+        let registry = try sqlite(at: path, opening)
         if registry.schemaChange == .created { onCreation() }
         return registry
     }
@@ -34,8 +36,8 @@ extension Registry {
         let database = try SQLiteDatabase(path: path, patience: patience)
         try database.files.checkBeforeOpening(patience: patience)
         let store = SQLiteStore(database: database)
-        let registry = Registry(store: store, operatorName: Operator.name)
-        registry.schemaChange = try SQLiteSchema.prepare(database, for: store, opening)
+        let registry = Registry(store: store)
+        registry.schemaChange = try SQLiteSchema.prepare(database, for: registry, opening)
         database.pinSideFiles()
         if !opening.admitsClosed, try store.isClosed() { throw .registryClosed }
         return registry

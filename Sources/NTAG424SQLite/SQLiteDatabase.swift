@@ -12,23 +12,22 @@ final class SQLiteDatabase {
             sqlite3_column_type(statement, column) == SQLITE_INTEGER ? sqlite3_column_int64(statement, column) : nil
         }
 
-        func blob(_ column: Int32) -> [UInt8]? {
-            guard sqlite3_column_type(statement, column) != SQLITE_NULL else { return nil }
-            let start = sqlite3_column_blob(statement, column)
-            return Array(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))))
-        }
-
-        func text(_ column: Int32) -> String? {
-            sqlite3_column_text(statement, column).map { start in
-                String(
-                    decoding: UnsafeBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))),
-                    as: UTF8.self)
+        func value(_ column: Int32, _ kind: FieldKind) -> FieldValue {
+            switch sqlite3_column_type(statement, column) {
+            case SQLITE_NULL:
+                return .null
+            case SQLITE_INTEGER:
+                return .integer(sqlite3_column_int64(statement, column))
+            default:
+                let start = sqlite3_column_blob(statement, column)
+                let bytes = UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column)))
+                return kind == .blob ? .blob(Array(bytes)) : .text(String(decoding: bytes, as: UTF8.self))
             }
         }
     }
 
     private struct StatementName: Hashable {
-        let text: UnsafeRawPointer
+        let text: String
         let rowCount: Int
     }
 
@@ -116,16 +115,12 @@ final class SQLiteDatabase {
         try check(status)
     }
 
-    func execute(_ sql: StaticString, _ values: SQLValue...) throws(NTAGError) {
-        _ = try run(sql, values) { _ in () }
-    }
-
     /// A row that `decode` cannot read is an error, never skipped.
     @discardableResult
-    func query<Element>(_ sql: StaticString, _ values: SQLValue..., decode: (Row) -> Element?) throws(NTAGError)
+    func query<Element>(_ sql: String, decode: (Row) -> Element?) throws(NTAGError)
         -> [Element]
     {
-        try run(sql, values, decode: decode)
+        try run(sql, [], decode: decode)
     }
 
     /// Shares one snapshot among many queries, each of which would otherwise take and drop file locks.
@@ -151,7 +146,7 @@ final class SQLiteDatabase {
 
     /// A commit moves the log into the database once the log has this size.
     func limitLog(toBytes size: Int) throws(NTAGError) {
-        if pageSize == nil { pageSize = try query("PRAGMA page_size") { $0.count(0).map(Int.init) }.first }
+        if pageSize == nil { pageSize = try number("PRAGMA page_size").map(Int.init) }
         if let pageSize { logPageLimit = size / pageSize }
     }
 
@@ -220,7 +215,7 @@ final class SQLiteDatabase {
         }
     }
 
-    private func run<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (Row) -> Element?) throws(NTAGError)
+    private func run<Element>(_ sql: String, _ values: [FieldValue], decode: (Row) -> Element?) throws(NTAGError)
         -> [Element]
     {
         let statement = try prepared(sql)
@@ -231,13 +226,13 @@ final class SQLiteDatabase {
     }
 
     /// - Parameter shape: What stands in for `$rows`.
-    private func prepared(_ sql: StaticString, shape: (rows: Int, columns: Int) = (0, 0)) throws(NTAGError)
+    private func prepared(_ sql: String, shape: (rows: Int, columns: Int) = (0, 0)) throws(NTAGError)
         -> OpaquePointer
     {
-        let name = StatementName(text: sql.utf8Start, rowCount: shape.rows)
+        let name = StatementName(text: sql, rowCount: shape.rows)
         if let statement = statements[name] { return statement }
         let row = "(" + repeatElement("?", count: shape.columns).joined(separator: ",") + ")"
-        let text = sql.description.replacing(
+        let text = sql.replacing(
             "$rows", with: repeatElement(row, count: shape.rows).joined(separator: ",")
         )
         .replacing("ANY($1)", with: "$1")
@@ -249,11 +244,11 @@ final class SQLiteDatabase {
         return statement
     }
 
-    private func bind(_ values: [SQLValue], to statement: OpaquePointer, after offset: Int = 0) throws(NTAGError) {
+    private func bind(_ values: [FieldValue], to statement: OpaquePointer, after offset: Int = 0) throws(NTAGError) {
         for index in values.indices { try check(bind(values[index], to: statement, at: Int32(offset + index + 1))) }
     }
 
-    private func bind(_ value: SQLValue, to statement: OpaquePointer, at index: Int32) -> Int32 {
+    private func bind(_ value: FieldValue, to statement: OpaquePointer, at index: Int32) -> Int32 {
         switch value {
         case .null: sqlite3_bind_null(statement, index)
         case .integer(let number): sqlite3_bind_int64(statement, index, number)
@@ -284,13 +279,13 @@ final class SQLiteDatabase {
 }
 
 extension SQLiteDatabase: SQLConnection {
-    func rows<Element>(_ sql: StaticString, _ values: [SQLValue], decode: (any SQLRow) -> Element?)
+    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
         try run(sql, values) { decode($0) }
     }
 
-    func rows<Element>(_ sql: StaticString, anyOf keys: [SQLValue], decode: (any SQLRow) -> Element?)
+    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
         guard !keys.isEmpty else { return [] }
@@ -306,8 +301,9 @@ extension SQLiteDatabase: SQLConnection {
         return elements
     }
 
-    func write(_ sql: StaticString, count: Int, row: (Int) -> [SQLValue]) throws(NTAGError) {
-        var (done, none): (Int, [Void]) = (0, [])
+    func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {
+        var done = 0
+        var none: [Void] = []
         while done < count {
             let (first, rows) = (row(done), count - done < Self.rowsInStatement ? 1 : Self.rowsInStatement)
             let statement = try prepared(sql, shape: (rows, first.count))

@@ -97,7 +97,7 @@ struct SQLiteFiles {
         if probe.isReadOnly { return true }
         guard try probe.lockUnlessBusy() else { return false }
         let header = try probe.query("SELECT page_size, page_count FROM pragma_page_size, pragma_page_count") { row in
-            row.count(0).flatMap { size in row.count(1).map { (Int(size), Int($0)) } }
+            row.integer(0).flatMap { size in row.integer(1).map { (Int(size), Int($0)) } }
         }
         for (pageSize, pageCount) in header {
             try checkWholePages(of: pageSize)
@@ -131,7 +131,7 @@ struct SQLiteFiles {
 
     /// It reads the whole database.
     func checkIntegrity(through database: SQLiteDatabase) throws(NTAGError) {
-        let findings = try database.query("PRAGMA integrity_check(1)") { $0.text(0) }
+        let findings: [String] = try database.column("PRAGMA integrity_check(1)")
         guard findings == ["ok"] else { throw damage("with its write-ahead log it fails SQLite's integrity check") }
     }
 

@@ -146,10 +146,11 @@ enum SQLiteSchema {
         CREATE TABLE registry_state (is_closed INTEGER NOT NULL, generation_lane INTEGER, mark BLOB) STRICT;
         INSERT INTO registry_state VALUES (0, NULL, NULL);
         """,
+        Registry.originMigration.replacing("@", with: ""),
     ]
 
     /// Nothing is written to a database that is not ours, is newer, or needs more than the opening allows.
-    static func prepare(_ database: SQLiteDatabase, for store: SQLiteStore, _ opening: RegistryOpening)
+    static func prepare(_ database: SQLiteDatabase, for registry: Registry, _ opening: RegistryOpening)
         throws(NTAGError) -> SchemaChange
     {
         let found = try version(of: database)
@@ -170,12 +171,12 @@ enum SQLiteSchema {
             let start = try version(of: database)
             guard start < migrations.count else { return .none }
             for step in migrations[start...] { try database.execute(script: step) }
-            if start < typedVersion { try Registry.migrateNotes(in: store) }
-            if start < verifierVersion { try Registry.migrateVerifiers(in: store) }
+            if start < typedVersion { try registry.migrateNotes() }
+            if start < verifierVersion { try registry.migrateVerifiers() }
             try database.execute(
                 script: "PRAGMA application_id = \(applicationID); PRAGMA user_version = \(migrations.count)")
             guard start > 0 else { return .created }
-            try opening.checkMigrated(Registry(store: store, operatorName: Operator.name))
+            try opening.checkMigrated(registry)
             return .migrated(copy: try saveCopy(of: database, schema: start))
         }
     }
@@ -188,7 +189,7 @@ enum SQLiteSchema {
         unlink(draft)
         defer { unlink(draft) }
         do { try Files.create(draft, []) } catch { throw .cannotWrite(draft, error) }
-        try SQLiteDatabase(path: database.path, patience: database.patience).execute("VACUUM INTO ?", .text(draft))
+        try SQLiteDatabase(path: database.path, patience: database.patience).execute("VACUUM INTO $1", draft)
         do throws(SystemError) {
             try Descriptor(path: draft, flags: O_RDONLY).synchronize()
             try SystemError.check { rename(draft, copy) }
@@ -204,14 +205,12 @@ enum SQLiteSchema {
             SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
             FROM pragma_application_id, pragma_user_version
             """
-        ) { [$0.integer(0), $0.integer(1), $0.integer(2)] }
-        if headers == [[0, 0, 0]] { return 0 }
-        guard let header = headers.first, header[0] == applicationID, let version = header[1],
-            version > 0
-        else {
+        ) { (application: $0.integer(0), version: $0.integer(1) ?? 0, tables: $0.integer(2)) }
+        if headers.allSatisfy({ $0 == (0, 0, 0) }) { return 0 }
+        guard let (application, version, _) = headers.first, application == applicationID, version > 0 else {
             throw NTAGError(
                 .registryUnavailable, "\(database.path) is a database of another program, not a registry",
-                hint: "check \(command: "--db and NTAG424_DB", library: "the path"); the file was not changed")
+                hint: "check the path; the file was not changed")
         }
         guard version <= migrations.count else {
             throw .schemaTooNew(version, in: "the registry \(database.path)", newest: migrations.count)

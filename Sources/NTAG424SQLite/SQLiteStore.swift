@@ -60,7 +60,7 @@ final class SQLiteStore: RegistryStore {
     ) throws(NTAGError) {
         let lock = try database.files.lock(patience: database.patience)
         defer { withExtendedLifetime(lock) {} }
-        try settleCounters()
+        try flushCounters()
         counterTable.forget()
         // A draft may not fit in memory. The indexes that grow in no order should, while taps wait.
         try database.execute(script: "PRAGMA temp_store = FILE; PRAGMA cache_size = -49152")
@@ -71,10 +71,11 @@ final class SQLiteStore: RegistryStore {
     }
 
     func shadow(of table: String) throws(NTAGError) -> String? {
-        try database.query(
-            "SELECT sql FROM main.sqlite_schema WHERE tbl_name = ? AND sql IS NOT NULL ORDER BY type DESC", .text(table)
-        ) { $0.text(0) }
-        .map { $0.replacing("CREATE TABLE ", with: "CREATE TABLE temp.").replacing(" INDEX ", with: " INDEX temp.") }
+        let definitions: [String] = try database.column(
+            "SELECT sql FROM main.sqlite_schema WHERE tbl_name = $1 AND sql IS NOT NULL ORDER BY type DESC", table)
+        return definitions.map {
+            $0.replacing("CREATE TABLE ", with: "CREATE TABLE temp.").replacing(" INDEX ", with: " INDEX temp.")
+        }
         .joined(separator: ";")
     }
 
@@ -106,11 +107,14 @@ final class SQLiteStore: RegistryStore {
         return statuses
     }
 
-    func willChangeCards() { (knownStatuses, hasChangedCards) = ([:], true) }
+    func willChangeCards() {
+        knownStatuses = [:]
+        hasChangedCards = true
+    }
 
     func counters(of uids: [UID]) throws(NTAGError) -> [CounterRow] {
         guard !database.isInTransaction else { return try counterTable.rows(of: uids) }
-        try settleCounters()
+        try flushCounters()
         return try database.counters(of: uids)
     }
 
@@ -118,7 +122,7 @@ final class SQLiteStore: RegistryStore {
         try counterTable.save(added.isEmpty ? changed : changed.isEmpty ? added : added + changed)
     }
 
-    func settleCounters() throws(NTAGError) {
+    func flushCounters() throws(NTAGError) {
         guard !ignoresLog, try !counterTable.isLogEmpty else { return }
         if database.isInTransaction { return try counterTable.fold() }
         try transaction(cards: [], locks: [], counterTable.fold)
@@ -131,9 +135,10 @@ final class SQLiteStore: RegistryStore {
     }
 
     private func checkMemory() throws(NTAGError) {
-        let current = try database.query("PRAGMA data_version") { $0.integer(0) }.first
+        let current = try database.number("PRAGMA data_version")
         guard current == nil || current != dataVersion else { return }
-        (knownStatuses, dataVersion) = ([:], current)
+        knownStatuses = [:]
+        dataVersion = current
         isKnownOpen = false
         counterTable.forget()
     }

@@ -44,8 +44,8 @@ struct BackendRoutes {
                     400, "usage", "an Idempotency-Key has 1 to \(KeptAnswers.keyLimit) bytes", hint: "send a new UUID"))
         }
         var reply = Reply.unavailable
-        let kept = TapRequest(urls: urls) { checker, group, lastLook in
-            let answer = try answers.answer(key: key, body: body, isDryRun: isDryRun, checker, group, lastLook)
+        let kept = TapRequest(urls: urls) { checker, group, checkIsWanted in
+            let answer = try answers.answer(key: key, body: body, isDryRun: isDryRun, checker, group, checkIsWanted)
             reply = answer.reply
             return answer.verdicts
         }
@@ -67,19 +67,18 @@ struct BackendRoutes {
         guard let reason = isRevoked == nil ? "" : Self.reason(in: body) else {
             return .reply(
                 .failure(
-                    400, "usage", "the body is no reason of up to \(Registry.textLimit) characters",
+                    400, "usage", "the body is no reason of up to \(CardRecord.textLimit) characters",
                     hint: #"send {"reason":"…"}, or no body"#))
         }
-        return .task { checker, lastLook in
+        return .task { checker, checkIsWanted in
             do throws(NTAGError) {
                 guard let registry = checker.registry else { throw .unknownCard(uid) }
-                guard let isRevoked else { return .json(200, try registry.knownCard(uid).json) }
+                guard let isRevoked else { return .json(200, try registry.knownCard(uid, .record).record.json) }
                 registry.reason = reason.isEmpty ? nil : reason
                 defer { registry.reason = nil }
-                let cards = try registry.setRevoked(isRevoked, cards: [uid], lastLook: lastLook)
-                if isRevoked { try registry.checkNoServiceAccepts(cards) }
-                return .json(200, cards[0].json)
-            } catch  where error.code.category == .refused {
+                return .json(200, try Self.setRevoked(isRevoked, uid, in: registry, checkIsWanted).json)
+            } catch {
+                guard error.code.category == .refused else { throw error }
                 return switch error.code {
                 case .unknownCard: .failure(404, error.code.name, error.message, hint: "check the UID")
                 case .stillEnabled: .failure(409, error.code.name, error.message, hint: "disable it at that service")
@@ -87,6 +86,15 @@ struct BackendRoutes {
                 }
             }
         }
+    }
+
+    private static func setRevoked(
+        _ isRevoked: Bool, _ uid: UID, in registry: Registry, _ checkIsWanted: CancellationCheck
+    )
+        throws(NTAGError) -> CardRecord
+    {
+        guard isRevoked else { return try registry.restore([uid], beforeCommit: checkIsWanted.callAsFunction)[0] }
+        return try registry.revoke([uid], beforeCommit: checkIsWanted.callAsFunction)[0]
     }
 
     /// The body of an answer with these verdicts.
@@ -110,7 +118,7 @@ struct BackendRoutes {
         else { return nil }
         return switch members.first?.value {
         case nil, .null: ""
-        case .string(let text) where text.count <= Registry.textLimit: text.trimmed
+        case .string(let text) where text.count <= CardRecord.textLimit: text.trimmed
         default: nil
         }
     }

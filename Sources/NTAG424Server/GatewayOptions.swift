@@ -1,22 +1,22 @@
-package import NTAG424
+public import NTAG424
 
 /// What a server offers beside verifying a tapped URL.
-package struct GatewayOptions: Sendable {
-    /// Opens the routes for backends.
-    package var token: MasterKey?
+public struct GatewayOptions: Sendable {
+    /// Opens the routes for backends. It is 16 to 64 bytes, and kept like a master key.
+    public var token: MasterKey?
     /// Whether `GET /v1/auth` is served.
-    package var forwardsAuth: Bool = false
-    package var redirect: Redirect?
+    public var forwardsAuth: Bool = false
+    /// Where browsers are sent, with the verdict.
+    public var redirect: Redirect?
     /// Gets a line of JSON for each verdict, and may block.
-    package var log: (@Sendable ([UInt8]) throws -> Void)?
+    public var log: (@Sendable ([UInt8]) throws -> Void)?
     private(set) var origins: [String] = []
 
-    package init(token: MasterKey?) {
-        self.token = token
-    }
+    /// Offers nothing more.
+    public init() {}
 
     /// Lets the scripts of a web origin, or of all for `*`, read the answers to taps.
-    package mutating func allow(origin: String) throws(NTAGError) {
+    public mutating func allow(origin: String) throws(NTAGError) {
         let origin = origin.lowercased()
         // A browser sends it without a path, and would match nothing else.
         guard

@@ -17,7 +17,7 @@ final class KeptAnswers {
     /// - Returns: No verdict if the answer is an earlier one.
     func answer(
         key: String, body: [UInt8], isDryRun: Bool, _ checker: TapChecker, _ group: TapChecker.Group,
-        _ lastLook: LastLook
+        _ checkIsWanted: CancellationCheck
     ) throws(NTAGError) -> (reply: Reply, verdicts: [Verdict]) {
         guard let registry = checker.registry else { return (.unavailable, []) }
         if ContinuousClock.now >= nextSweep, try !registry.removeExpiredAnswers() {
@@ -34,17 +34,16 @@ final class KeptAnswers {
         }
         if let reply = try earlier() { return (reply, []) }
 
-        let previewed = isDryRun ? try checker.preview(group) : nil
-        var (text, isOvertaken): ([UInt8], Bool) = ([], false)
+        var text: [UInt8] = []
+        var isOvertaken = false
         do throws(NTAGError) {
-            let verdicts = try checker.commit(isDryRun ? checker.authenticate([]) : group) {
-                (verdicts) throws(NTAGError) in
-                text = BackendRoutes.results(previewed ?? verdicts)
+            let verdicts = try checker.settle(group, as: isDryRun ? .dryRun() : nil) { verdicts in
+                text = BackendRoutes.results(verdicts.all)
                 isOvertaken = try !registry.keep(sealedAnswer: sealer.seal(text, context: name), named: name)
                 if isOvertaken { throw NTAGError(.wrongState, "another server has answered first", hint: "ask again") }
-                try lastLook()
+                try checkIsWanted()
             }
-            return (Reply(status: 200, body: text), verdicts)
+            return (Reply(status: 200, body: text), verdicts.all)
         } catch {
             guard isOvertaken, let reply = try earlier() else { throw error }
             return (reply, [])

@@ -161,16 +161,10 @@ private enum Schema {
                 "label": orNull(text),
                 "previous_counter": orNull(count), "file_data": text, "tamper": text, "reason": text,
             ]),
-        "Card": object([
-            "uid": uid, "state": choice(CardState.allCases.map(\.rawValue)), "generation": count,
-            "counter": orNull(count),
-            "label": orNull(text), "keyset": text, "issued_at": orNull(time), "last_tap_at": orNull(time),
-            "taps": count,
-            "replays": count, "opened_at": orNull(time),
-        ]),
+        "Card": object(CardRecord.shownFields.map { ($0.name, schema(of: $0)) }),
         "Reason": JSON([
             "type": "object", "additionalProperties": false,
-            "properties": JSON(["reason": orNull(JSON(["type": "string", "maxLength": Registry.textLimit]))]),
+            "properties": JSON(["reason": orNull(JSON(["type": "string", "maxLength": CardRecord.textLimit]))]),
         ]),
         "Denial": object(["status": choice(["ERROR"]), "reason": text]),
         "Error": object(["status": choice(["error"]), "code": text, "message": text, "hint": text]),
@@ -179,6 +173,17 @@ private enum Schema {
     static func reference(_ name: String) -> JSON { JSON(["$ref": "#/components/schemas/\(name)"]) }
 
     static func status(_ values: String...) -> JSON { object(["status": choice(values)]) }
+
+    private static func schema(of field: Field<CardRecord>) -> JSON {
+        let value =
+            switch field.kind {
+            case .integer: count
+            case .uid: uid
+            case .time: time
+            case .text, .blob: field.name == "state" ? choice(CardState.allCases.map(\.rawValue)) : text
+            }
+        return field.isOptional ? orNull(value) : value
+    }
 
     private static func choice(_ values: [String]) -> JSON { JSON(["type": "string", "enum": values]) }
 
@@ -189,9 +194,13 @@ private enum Schema {
     private static func object(_ required: KeyValuePairs<String, JSON>, optional: KeyValuePairs<String, JSON> = [:])
         -> JSON
     {
+        object(required.map { $0 }, optional: optional.map { $0 })
+    }
+
+    private static func object(_ required: [(String, JSON)], optional: [(String, JSON)] = []) -> JSON {
         JSON([
-            "type": "object", "required": required.map(\.key),
-            "properties": JSON.object((Array(required) + Array(optional)).map { JSON.Member($0, $1) }),
+            "type": "object", "required": required.map(\.0),
+            "properties": JSON.object((required + optional).map { JSON.Member($0, $1) }),
         ])
     }
 }

@@ -1,4 +1,4 @@
-package import NTAG424
+public import NTAG424
 internal import NTAG424IO
 
 #if canImport(FoundationEssentials)
@@ -8,7 +8,7 @@ internal import Foundation
 #endif
 
 /// Sends a browser on to the product's own page, with the verdict in a JSON Web Token (RFC 7519).
-package struct Redirect: Sendable {
+public struct Redirect: Sendable {
     private static let lengthLimit: Int = 2000
     /// Servers and proxies refuse a long URL, and the tap is spent by then.
     private static let labelLimit: Int = 500
@@ -19,7 +19,10 @@ package struct Redirect: Sendable {
     private let parts: (lead: String, fragment: String)
     private let key: MasterKey
 
-    package init(to url: String, key: MasterKey) throws(NTAGError) {
+    /// - Parameters:
+    ///   - url: The page, which gets the token in its parameter `tap`.
+    ///   - key: Signs the token, with HS256.
+    public init(to url: String, key: MasterKey) throws(NTAGError) {
         guard url.utf8.count <= Self.lengthLimit, url.utf8.allSatisfy({ (0x21...0x7E).contains($0) }),
             url.prefixMatch(of: /(?i)https?:\/\/[^\/?#]|\/(?![\/\\])/) != nil
         else {

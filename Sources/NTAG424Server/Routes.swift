@@ -38,7 +38,7 @@ enum RouteStep {
     }
 
     /// For other work on the registry than taps. If it throws, the registry counts as out of reach.
-    static func task(_ work: @escaping (TapChecker, LastLook) throws -> Reply) -> RouteStep {
+    static func task(_ work: @escaping (TapChecker, CancellationCheck) throws -> Reply) -> RouteStep {
         var reply = Reply.unavailable
         return .ask(TapRequest { reply = try work($0, $1) }) { (try? $0.get()) == nil ? .unavailable : reply }
     }

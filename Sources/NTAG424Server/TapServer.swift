@@ -1,41 +1,82 @@
-public import NTAG424
+internal import Dispatch
+@_exported public import NTAG424
+package import NTAG424IO
 
-/// Verifies taps over HTTP, with a `TapService`. docs/server.md has the routes. It needs the trait Server.
+/// Verifies taps over HTTP, with the routes and the limits that docs/server.md gives. It needs the trait Server.
 public final class TapServer: Sendable {
     /// The port in use, which matters if port 0 was asked for.
     public let port: UInt16
-    private let server: HTTPServer
+    #if Server
+    private let daemon: HTTPDaemon
+    #endif
+
+    private init(host: String, port: UInt16, routes: any Routes, service: TapService, log: VerdictLog?)
+        throws(NTAGError)
+    {
+        #if Server
+        let listener: Descriptor
+        do {
+            (listener, self.port) = try Sockets.listen(host: host, port: port)
+        } catch {
+            throw NTAGError(
+                .cannotListen, "cannot listen on \(host):\(port): \(error)",
+                hint: "choose another address, or stop what uses it")
+        }
+        daemon = try HTTPDaemon(listener: listener, router: routes, queue: service.queue, onClose: { log?.flush() })
+        #else
+        throw .missingTrait("Server", for: "serving")
+        #endif
+    }
 
     /// Starts listening.
     ///
     /// - Parameters:
     ///   - host: The address to bind to.
     ///   - port: The port; 0 for any.
-    ///   - token: Opens the routes for backends. It is 16 to 64 bytes, and kept like a master key.
-    ///   - checker: Gives the verdicts.
-    ///   - report: Hears when the registry goes out of reach.
-    public init(
-        host: String, port: UInt16, token: MasterKey?, checker: sending TapChecker,
-        report: @escaping @Sendable (NTAGError) -> Void
+    ///   - checker: Gives the verdicts. The server takes it over.
+    ///   - limits: Those of the `TapService` that runs the checker.
+    ///   - options: What is offered beside verifying a tapped URL.
+    ///   - report: Hears when the registry goes out of reach, or the log fails.
+    public convenience init(
+        host: String, port: UInt16, checker: sending TapChecker, limits: TapService.Options = TapService.Options(),
+        options: GatewayOptions = GatewayOptions(), report: @escaping @Sendable (NTAGError) -> Void
     ) throws(NTAGError) {
-        var options = TapService.Options.forServer
-        options.window = checker.window
-        options.trialLimit = checker.trialLimit
-        server = try HTTPServer(
-            host: host, port: port, service: TapService(checker: checker, options: options),
-            options: GatewayOptions(token: token), report: report)
-        self.port = server.port
+        var limits = limits
+        // The callers are the server's connections, of which it holds a thousand.
+        limits.callerLimit = 1000
+        let service = TapService(checker: checker, options: limits)
+        // Reporting may block, as on a pipe that it shares with a log whose reader hangs.
+        let reporter = DispatchQueue(label: "ntag424.report")
+        let reportLater: @Sendable (NTAGError) -> Void = { error in reporter.async { report(error) } }
+        let log = options.log.map { VerdictLog(write: $0, report: reportLater) }
+        service.queue.onOutage(reportLater)
+        try self.init(
+            host: host, port: port,
+            routes: Router(options, hasRegistry: service.hasRegistry, recorder: Recorder(log: log)),
+            service: service, log: log)
+    }
+
+    /// Serves only POST requests, each as a task in the queue of the checker's registry.
+    ///
+    /// - Parameters:
+    ///   - host: The address to bind to.
+    ///   - port: The port; 0 for any.
+    ///   - checker: Nothing but `answer` may use it or its registry from now on.
+    ///   - find: Tells what a path and query stand for. Nil gives 404.
+    ///   - answer: Gets one request at a time, and may block.
+    package convenience init<Route>(
+        host: String, port: UInt16, checker: TapChecker, find: @escaping @Sendable (String) -> Route?,
+        answer: @escaping (Route, [UInt8]) -> (status: Int, body: JSON)
+    ) throws(NTAGError) {
+        try self.init(
+            host: host, port: port, routes: PostRoutes(find: find, answer: answer),
+            service: TapService(owning: checker, options: TapService.Options()), log: nil)
     }
 
     /// Takes no new connection, answers the requests that have begun, and closes. Call it once.
-    public func stop() async { await server.stop() }
-}
-
-extension TapService.Options {
-    /// For a service whose callers are a server's connections, of which it holds a thousand.
-    package static var forServer: TapService.Options {
-        var options = TapService.Options()
-        options.callerLimit = 1000
-        return options
+    public func stop() async {
+        #if Server
+        await daemon.stop()
+        #endif
     }
 }

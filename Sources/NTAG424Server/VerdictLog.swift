@@ -23,7 +23,8 @@ final class VerdictLog: Sendable {
     ///   - write: May block.
     ///   - report: Hears of the first line that is dropped.
     init(write: @escaping @Sendable ([UInt8]) throws -> Void, report: @escaping @Sendable (NTAGError) -> Void) {
-        (self.write, self.report) = (write, report)
+        self.write = write
+        self.report = report
     }
 
     var droppedCount: Int { backlog.withLock { $0.droppedCount } }

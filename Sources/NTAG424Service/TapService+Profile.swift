@@ -1,8 +1,3 @@
-internal import NTAG424IO
-@_exported public import NTAG424Postgres
-@_exported public import NTAG424Profile
-@_exported public import NTAG424SQLite
-
 extension TapService {
     /// Verifies the taps of a directory that `ntag424 init` or `keysets verifier` has made, as `ntag424 serve` does.
     ///
@@ -15,15 +10,10 @@ extension TapService {
     ///   - options: Its limits.
     public convenience init(
         profile directory: ProfileDirectory, registry address: String? = nil, options: Options = Options()
-    )
-        throws(NTAGError)
-    {
-        let stored = try directory.load()
-        let deployment = try Deployment(directory: directory, address: address)
-        let profile = try deployment.profileForVerifying(stored) { (refusal) throws(NTAGError) in throw refusal }
-        let registry = try deployment.open(for: profile, RegistryOpening(patience: options.patience))
-        // It throws if the registry knows one of these sets under another master key.
-        _ = try registry.warning(aboutKeysetsBeyond: profile.sets.map(\.keys))
-        self.init(owning: profile.checker(registry: registry), options: options)
+    ) throws(NTAGError) {
+        var deployment = Deployment(directory: directory, registry: address)
+        deployment.patience = options.patience
+        let profile = try deployment.limitingEnrolment(of: directory.load(), insisting: true)
+        self.init(checker: try deployment.checker(for: profile), options: options)
     }
 }

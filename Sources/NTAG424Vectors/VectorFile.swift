@@ -24,9 +24,15 @@ public struct VectorFile: Sendable {
     }
 
     /// The built-in files, byte for byte as they are in Fixtures.
-    package static var builtIn: [(name: String, bytes: [UInt8])] {
-        EmbeddedFixtures.files.map { ($0.name, Array("\($0.text)\n".utf8)) }
-    }
+    package static let builtIn: [(name: String, bytes: [UInt8])] = [
+        ("an10922.json", PackageResources.an10922_json),
+        ("an12196.json", PackageResources.an12196_json),
+        ("an12304-lrp.json", PackageResources.an12304_lrp_json),
+        ("an12321-lrp.json", PackageResources.an12321_lrp_json),
+        ("bolt-deterministic.json", PackageResources.bolt_deterministic_json),
+        ("key-schemes.json", PackageResources.key_schemes_json),
+        ("nist-aes-cmac.json", PackageResources.nist_aes_cmac_json),
+    ]
 
     /// The file at `path`; or, for a folder, the files in it that end in `.json` and are not hidden, by name.
     public static func all(at path: String) throws(NTAGError) -> [VectorFile] {
@@ -46,7 +52,7 @@ public struct VectorFile: Sendable {
         try self.init(name: path, text: Files.readText(path))
     }
 
-    package init(name: String, text: [UInt8]) throws(NTAGError) {
+    init(name: String, text: [UInt8]) throws(NTAGError) {
         self.name = name
         do throws(FormatFlaw) {
             cases = try JSON(parsing: text).array("cases")

@@ -14,7 +14,7 @@ build_product() {
 # Builds `binary`. If it is up to date, Swift is not needed.
 build_release() {
     local begun=$root/.build/release-begun ended=$root/.build/release-ended
-    local inputs=("$root/Package.swift" "$root/Sources" "$root/scripts/lib/release.sh")
+    local inputs=("$root/Package.swift" "$root/Sources" "$root/Fixtures" "$root/scripts/lib/release.sh")
     # A binary newer than our last build was made by hand, with other options.
     if [[ -x $binary && -e $begun && ! $binary -nt $ended && -z $(find "${inputs[@]}" -newer "$begun" -print -quit) ]]; then
         return

@@ -9,7 +9,7 @@ final class QueueWorker: Sendable {
     }
 
     /// An answer and the task that waits for it may come in either order.
-    private enum Meeting {
+    private enum Rendezvous {
         case none
         case task(CheckedContinuation<RequestQueue.Answer, Never>)
         case answer(RequestQueue.Answer)
@@ -27,19 +27,19 @@ final class QueueWorker: Sendable {
     }
 
     func answer(_ request: TapRequest) async throws(NTAGError) -> [Verdict] {
-        let meeting = Locked(Meeting.none)
-        let ticket = RequestQueue.Ticket(request) { Self.arrive(.answer($0), at: meeting) }
+        let rendezvous = Locked(Rendezvous.none)
+        let ticket = RequestQueue.Ticket(request) { Self.arrive(.answer($0), at: rendezvous) }
         return try await withTaskCancellationHandler {
             queue.add(ticket)
             wake()
-            return await withCheckedContinuation { Self.arrive(.task($0), at: meeting) }
+            return await withCheckedContinuation { Self.arrive(.task($0), at: rendezvous) }
         } onCancel: {
             queue.cancel(ticket)
         }.get()
     }
 
-    private static func arrive(_ party: Meeting, at meeting: Locked<Meeting>) {
-        let other = meeting.withLock { present in
+    private static func arrive(_ party: Rendezvous, at rendezvous: Locked<Rendezvous>) {
+        let other = rendezvous.withLock { present in
             defer { present = party }
             return present
         }

@@ -14,20 +14,23 @@ package final class RequestQueue: Sendable {
         fileprivate let completion: (Answer) -> Void
         fileprivate let arrival: ContinuousClock.Instant = .now
         fileprivate var stage: Stage = .new
-        /// Those of the earlier slices of a long request.
-        fileprivate var outcomes: [TapVerifier.Outcome] = []
-        /// The URLs that are being authenticated: all of a short request, or a slice of a long one.
-        fileprivate var checks: [TapChecker.Check] = []
+        /// The final findings of the earlier slices of a long request.
+        fileprivate var settled: [Finding] = []
+        /// The findings of the URLs that are being authenticated: all of a short request, or a slice of a long one.
+        fileprivate var findings: [Finding] = []
         fileprivate var slice: Int = RequestQueue.slices.lowerBound
 
         fileprivate var isAnswered: Bool { stage == .answered }
         fileprivate var isShort: Bool { request.finish == nil && request.urls.count <= RequestQueue.slices.lowerBound }
         /// How many stored meta keys have been tried on its URLs. Nil unless one of them needs more trials.
-        fileprivate var triedKeys: Int? { checks.first { $0.triedKeys != nil }?.triedKeys }
+        fileprivate var triedKeys: Int32? { findings.first { $0.nextTrialKey != nil }?.nextTrialKey }
+        /// The URLs that `findings` are about.
+        fileprivate var currentURLs: ArraySlice<String> { request.urls.dropFirst(settled.count).prefix(findings.count) }
 
         /// - Parameter completion: Called once, on any thread.
         package init(_ request: TapRequest, completion: @escaping (Answer) -> Void) {
-            (self.request, self.completion) = (request, completion)
+            self.request = request
+            self.completion = completion
         }
     }
 
@@ -68,7 +71,7 @@ package final class RequestQueue: Sendable {
             var urlCount = 0
             while urlCount < RequestQueue.slices.upperBound, let next = onTrial.first, next.triedKeys == triedKeys {
                 tickets.append(onTrial.removeFirst())
-                urlCount += next.checks.count
+                urlCount += next.findings.count
             }
             return tickets
         }
@@ -171,27 +174,33 @@ package final class RequestQueue: Sendable {
             try checker.registry?.checkWritable()
             state.withLock { $0.isFailing = false }
         }
-        let new = tickets.filter { $0.checks.isEmpty }
-        let (checks, lookup) = try checker.beginChecks(of: new.flatMap { $0.request.urls })
-        Self.share(checks, among: new) { $0.request.urls.count }
+        let new = tickets.filter { $0.findings.isEmpty }
+        let (findings, lookup) = try checker.takeTurn(on: new.flatMap { $0.request.urls })
+        Self.share(findings, among: new) { $0.request.urls.count }
         let settled = tickets.filter { $0.triedKeys == nil }
-        let group = try checker.group(of: settled.flatMap { $0.checks.map { $0.outcome } }, after: lookup)
-        return try spending(for: settled) { try checker.commitTaps(of: group, unlessCalledOff: $0) }
+        let group = try checker.group(settled.flatMap { $0.findings }, after: lookup)
+        return try spending(for: settled) { try Self.settle(group, with: checker, $0) }
+    }
+
+    /// A group without a genuine tap needs no transaction, and gets none.
+    private static func settle(_ group: TapChecker.Group, with checker: TapChecker, _ checkIsWanted: CancellationCheck)
+        throws(NTAGError) -> [Verdict]
+    {
+        try checker.settle(group, beforeCommit: group.hasGenuineTaps ? { _ in try checkIsWanted() } : nil).all
     }
 
     /// - Returns: Always nil, since a request gets its verdicts in a later turn, among the short or the long ones.
     private func tryKeys(on tickets: [Ticket], with checker: TapChecker) throws -> [Verdict]? {
-        var checks = tickets.flatMap { $0.checks }
-        try checker.advance(&checks)
-        Self.share(checks, among: tickets) { $0.checks.count }
+        let turn = try checker.takeTurn(on: tickets.flatMap { $0.currentURLs }, after: tickets.flatMap { $0.findings })
+        Self.share(turn.findings, among: tickets) { $0.findings.count }
         return nil
     }
 
-    private static func share(_ checks: [TapChecker.Check], among tickets: [Ticket], count: (Ticket) -> Int) {
-        var rest = checks[...]
+    private static func share(_ findings: [Finding], among tickets: [Ticket], count: (Ticket) -> Int) {
+        var rest = findings[...]
         for ticket in tickets {
-            ticket.checks = Array(rest.prefix(count(ticket)))
-            rest = rest.dropFirst(ticket.checks.count)
+            ticket.findings = Array(rest.prefix(count(ticket)))
+            rest = rest.dropFirst(ticket.findings.count)
         }
     }
 
@@ -203,30 +212,30 @@ package final class RequestQueue: Sendable {
 
     /// Nil if the request needs another turn.
     private func advance(_ ticket: Ticket, with checker: TapChecker) throws -> [Verdict]? {
-        var lookup = CardLookup()
-        if ticket.checks.isEmpty {
+        var lookup: CardLookup?
+        if ticket.findings.isEmpty {
             let start = ContinuousClock.now
-            let urls = ticket.request.urls.dropFirst(ticket.outcomes.count).prefix(ticket.slice)
-            (ticket.checks, lookup) = try checker.beginChecks(of: Array(urls))
+            let urls = ticket.request.urls.dropFirst(ticket.settled.count).prefix(ticket.slice)
+            (ticket.findings, lookup) = try checker.takeTurn(on: Array(urls))
             let wasQuick = ContinuousClock.now - start < Self.timeForSlice
             ticket.slice =
                 wasQuick ? min(2 * ticket.slice, Self.slices.upperBound) : max(ticket.slice / 2, Self.slices.lowerBound)
         }
         guard ticket.triedKeys == nil else { return nil }
-        ticket.outcomes += ticket.checks.map { $0.outcome }
-        ticket.checks = []
-        guard ticket.outcomes.count == ticket.request.urls.count else { return nil }
-        let group = try checker.group(of: ticket.outcomes, after: lookup)
-        return try spending(for: [ticket]) { lastLook in
-            try ticket.request.finish?(checker, group, lastLook)
-                ?? checker.commitTaps(of: group, unlessCalledOff: lastLook)
+        ticket.settled += ticket.findings
+        ticket.findings = []
+        guard ticket.settled.count == ticket.request.urls.count else { return nil }
+        let group = try checker.group(ticket.settled, after: lookup)
+        return try spending(for: [ticket]) { checkIsWanted in
+            try ticket.request.finish?(checker, group, checkIsWanted)
+                ?? Self.settle(group, with: checker, checkIsWanted)
         }
     }
 
     /// A tap whose caller has been answered without its verdict must not be spent after all.
-    private func spending(for tickets: [Ticket], _ body: (LastLook) throws -> [Verdict]) throws -> [Verdict] {
+    private func spending(for tickets: [Ticket], _ body: (CancellationCheck) throws -> [Verdict]) throws -> [Verdict] {
         var isCalledOff = false
-        let lastLook = LastLook { [state] in
+        let checkIsWanted = CancellationCheck { [state] in
             isCalledOff = state.withLock { state in
                 // Only a write shows that an outage is over.
                 state.isFailing = false
@@ -235,7 +244,7 @@ package final class RequestQueue: Sendable {
             return isCalledOff
         }
         do {
-            return try body(lastLook)
+            return try body(checkIsWanted)
         } catch {
             throw isCalledOff ? CalledOff() : error
         }
@@ -243,7 +252,8 @@ package final class RequestQueue: Sendable {
 
     /// - Parameter result: The verdicts of those requests that need no further trial keys; nil if all need another turn.
     private func finish(_ tickets: [Ticket], _ result: Result<[Verdict]?, any Error>) {
-        var (verdicts, failure): (ArraySlice<Verdict>?, NTAGError?) = (nil, nil)
+        var verdicts: ArraySlice<Verdict>?
+        var failure: NTAGError?
         do { verdicts = try result.get()?[...] } catch is CalledOff {} catch {
             failure = NTAGError(wrapping: error, as: .registryUnavailable, hint: "try again")
         }

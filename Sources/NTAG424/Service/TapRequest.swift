@@ -1,10 +1,10 @@
 /// What one caller asks of a `RequestQueue`.
 package struct TapRequest {
-    package typealias Finish = (TapChecker, TapChecker.Group, LastLook) throws -> [Verdict]
+    package typealias Finish = (TapChecker, TapChecker.Group, CancellationCheck) throws -> [Verdict]
 
-    package let urls: [String]
+    let urls: [String]
     /// Takes the place of the commit that requests share.
-    package let finish: Finish?
+    let finish: Finish?
     /// Whether it reports a slow registry as down, instead of waiting for it.
     package var isGauge: Bool = false
     /// Whether nobody waits for the answer any more. Another thread asks, and only once the registry is slow.
@@ -14,17 +14,18 @@ package struct TapRequest {
     var isProbe: Bool { urls.isEmpty && finish == nil }
 
     package init(urls: [String] = [], finish: Finish? = nil) {
-        (self.urls, self.finish) = (urls, finish)
+        self.urls = urls
+        self.finish = finish
     }
 
     package init(previewing urls: [String]) {
-        self.init(urls: urls) { checker, group, _ in try checker.preview(group) }
+        self.init(urls: urls) { checker, group, _ in try checker.settle(group, as: .dryRun()).all }
     }
 
     /// For other work on the registry than taps.
-    package init(task: @escaping (TapChecker, LastLook) throws -> Void) {
-        self.init(urls: []) { checker, _, lastLook in
-            try task(checker, lastLook)
+    package init(task: @escaping (TapChecker, CancellationCheck) throws -> Void) {
+        self.init(urls: []) { checker, _, checkIsWanted in
+            try task(checker, checkIsWanted)
             return []
         }
     }
@@ -32,7 +33,7 @@ package struct TapRequest {
 
 /// Call it inside the transaction that does a request's work. It throws if the caller has been told meanwhile that
 /// nothing was done.
-package struct LastLook {
+package struct CancellationCheck {
     let isCalledOff: () -> Bool
 
     package func callAsFunction() throws(NTAGError) {

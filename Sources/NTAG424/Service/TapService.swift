@@ -23,7 +23,7 @@ public final class TapService: Sendable {
         public init() {}
 
         /// How long to wait for the registry. It is under the deadline, so that an outage is reported with its cause.
-        package var patience: Duration { min(max(deadline, .zero), .seconds(86_400)) * 5 / 8 }
+        public var patience: Duration { min(max(deadline, .zero), .seconds(86_400)) * 5 / 8 }
     }
 
     package let queue: RequestQueue
@@ -42,8 +42,9 @@ public final class TapService: Sendable {
         template: URLTemplate?, keys: Keyring, registry: sending Registry, enroll: Bool = false,
         options: Options = Options()
     ) {
-        let verifier = TapVerifier(template: template, keys: keys)
-        self.init(owning: TapChecker(verifier: verifier, registry: registry, enroll: enroll), options: options)
+        var profile = Profile(template: template, keys: keys)
+        profile.enrolls = enroll
+        self.init(owning: profile.checker(registry: registry), options: options)
     }
 
     /// For any other checker. The service takes it over, and sets its `window` and `trialLimit` from the options.
@@ -53,7 +54,8 @@ public final class TapService: Sendable {
 
     /// - Parameter checker: Nothing else may use it or its registry from now on.
     package init(owning checker: TapChecker, options: Options) {
-        (checker.window, checker.trialLimit) = (options.window, max(0, options.trialLimit))
+        checker.window = options.window
+        checker.trialLimit = max(0, options.trialLimit)
         hasRegistry = checker.registry != nil
         queue = RequestQueue(
             checker: checker, deadline: options.deadline, limit: options.queueLimit,
@@ -86,33 +88,34 @@ public final class TapService: Sendable {
     /// throws `stillEnabled`.
     @discardableResult
     public func revoke(_ uid: UID) async throws(NTAGError) -> CardRecord {
-        try await setRevoked(true, uid)
+        try await change(uid) { registry, checkIsWanted in
+            try registry.revoke([uid]) { () throws(NTAGError) in try checkIsWanted() }.first
+        }
     }
 
     /// Accepts a revoked card's taps again.
     @discardableResult
     public func restore(_ uid: UID) async throws(NTAGError) -> CardRecord {
-        try await setRevoked(false, uid)
+        try await change(uid) { registry, checkIsWanted in
+            try registry.restore([uid]) { () throws(NTAGError) in try checkIsWanted() }.first
+        }
     }
 
-    private func setRevoked(_ isRevoked: Bool, _ uid: UID) async throws(NTAGError) -> CardRecord {
-        let card = try await withRegistry { registry, lastLook in
-            let cards = try registry.setRevoked(isRevoked, cards: [uid], lastLook: lastLook)
-            if isRevoked { try registry.checkNoServiceAccepts(cards) }
-            return cards.first
-        }
-        guard let card else { throw .unknownCard(uid) }
+    private func change(_ uid: UID, _ work: @escaping @Sendable (Registry, CancellationCheck) throws -> CardRecord?)
+        async throws(NTAGError) -> CardRecord
+    {
+        guard let card = try await withRegistry(work) else { throw .unknownCard(uid) }
         return card
     }
 
-    private func withRegistry(_ work: @escaping @Sendable (Registry, LastLook) throws -> CardRecord?)
+    private func withRegistry(_ work: @escaping @Sendable (Registry, CancellationCheck) throws -> CardRecord?)
         async throws(NTAGError)
         -> CardRecord?
     {
         let result = Locked<CardRecord?>(nil)
         _ = try await worker.answer(
-            TapRequest { checker, lastLook in
-                let card = try checker.registry.flatMap { try work($0, lastLook) }
+            TapRequest { checker, checkIsWanted in
+                let card = try checker.registry.flatMap { try work($0, checkIsWanted) }
                 result.withLock { $0 = card }
             })
         return result.withLock { $0 }

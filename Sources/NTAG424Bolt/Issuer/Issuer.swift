@@ -1,4 +1,5 @@
 package import NTAG424IO
+internal import NTAG424Manifest
 
 /// Answers the requests of the Bolt phone apps with keys of one key set. docs/phones.md has the protocol.
 package final class Issuer {
@@ -8,7 +9,7 @@ package final class Issuer {
     /// Hears of each release of keys and each refusal. Neither holds a secret.
     package var report: (IssuerLinks.Action, Result<CardRecord, NTAGError>) -> Void = { _, _ in }
 
-    private let issuing: PhoneIssuing
+    package let issuing: PhoneIssuing
     /// The cards' URL without `p` and `c`, which the apps add.
     private let base: String
     private let cardLimit: Int?
@@ -17,15 +18,16 @@ package final class Issuer {
     /// Refuses a key set that the apps cannot program.
     ///
     /// - Parameters:
-    ///   - keys: Cards get its current set.
-    ///   - checker: For the taps of cards that are to be reset, on the same registry.
+    ///   - profile: Cards get its current set.
+    ///   - registry: Where they are recorded.
     ///   - pattern: Labels the cards.
     ///   - cardLimit: How many cards it may begin.
-    package init(keys: IssuedKeys, checker: TapChecker, pattern: NumberPattern?, cardLimit: Int?) throws(NTAGError) {
-        base = try Self.base(of: keys)
-        issuing = PhoneIssuing(keys: keys, checker: checker, pattern: pattern)
+    package init(profile: Profile, registry: Registry, pattern: NumberPattern?, cardLimit: Int?) throws(NTAGError) {
+        issuing = try PhoneIssuing(profile: profile, registry: registry, pattern: pattern)
+
+        base = try Self.base(of: profile.current, isRetired: registry.retiredKeysets().contains(profile.keyset))
         self.cardLimit = cardLimit
-        try keys.registry.checkWritable()
+        try registry.checkWritable()
     }
 
     /// - Parameter body: The request's body.
@@ -58,7 +60,8 @@ package final class Issuer {
         }
         var isNew = false
         let released = try issuing.keys(toProgram: uid) { () throws(NTAGError) in
-            guard begun.contains(uid) || begun.count < cardLimit ?? .max else {
+            let hasRoom = cardLimit.map { begun.count < $0 } ?? true
+            guard begun.contains(uid) || hasRoom else {
                 throw NTAGError(
                     .noRow, "this link has had all its \(begun.count) cards", hint: "ask for a new link", uid: uid)
             }
@@ -68,8 +71,7 @@ package final class Issuer {
         return released
     }
 
-    private static func base(of keys: IssuedKeys) throws(NTAGError) -> String {
-        let set = keys.current
+    private static func base(of set: KeySet, isRetired: Bool) throws(NTAGError) -> String {
         func refusal(_ cause: String) -> NTAGError {
             NTAGError(
                 .usage, "the phone apps cannot issue cards of the key set \(set.name): \(cause)",
@@ -77,7 +79,7 @@ package final class Issuer {
                     "add a set with `ntag424 keysets add NAME --no-inherit --url lnurlw://HOST/PATH`, and name it with --keyset"
             )
         }
-        guard try !keys.registry.isRetired(keyset: set.name) else { throw refusal("it is retired") }
+        guard !isRetired else { throw refusal("it is retired") }
         guard let template = set.template else { throw refusal("it has no URL") }
         let base = String(template.description.dropLast(1 + URLTemplate.boltParameters.count))
         guard base.hasPrefix("lnurlw://"), !base.contains(where: { !$0.isASCII || "{#".contains($0) }),
@@ -93,8 +95,8 @@ package final class Issuer {
             throw refusal("its URL is too long for them")
         }
         guard set.keys.roles == .standard else { throw refusal("they put the keys of a tap in slots 1 and 2") }
-        guard set.plainMirrorCipher != .lrp else { throw refusal("they do not speak LRP") }
-        guard try set.keys.sharedKeys().file == nil, set.keys.hasGenerations else {
+        guard set.cipher != .lrp else { throw refusal("they do not speak LRP") }
+        guard set.keys.fixedFileKey == nil, set.keys.hasGenerations else {
             throw refusal(
                 "a reset restarts the card's counter, so each issue needs a new MAC key, which only the scheme bolt "
                     + "without a fixed file key gives")

@@ -32,7 +32,7 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
         guard isHTTPS || address.lowercased().hasPrefix("http://") else {
             let hint =
                 link.hasPrefix("{") || Files.exists(link)
-                ? "\(command: "give a file of keys to --keys", library: "read keys with `BoltKeys`")"
+                ? "read keys with `BoltKeys`"
                 : "a card's own lnurlw:// URL holds no keys; use the link behind the setup QR code"
             throw NTAGError(.usage, "the link is neither https:// nor boltcard://program or reset", hint: hint)
         }
@@ -59,15 +59,16 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
     public var customMirror: Mirror { Mirror(self, children: ["host": host]) }
 
     /// Throws if libcurl cannot send its request.
-    package func checkCanBeReached() throws(NTAGError) { try HTTPClient.checkCanReach(self) }
+    public func checkCanBeReached() throws(NTAGError) { try HTTPClient.checkCanReach(self) }
 
-    package func check(isForWiping: Bool) throws(NTAGError) {
+    /// Throws unless the link is one for wiping, or one for programming, as asked.
+    public func check(isForWiping: Bool) throws(NTAGError) {
         guard isForWiping != (kind == .reset) else { return }
         throw NTAGError(
             .usage, "that link is for \(isForWiping ? "programming" : "wiping") a card",
             hint: isForWiping
-                ? "\(command: "use it with `ntag424 program --link`; to wipe, give a boltcard://reset link, or the wipe JSON to --keys", library: "to wipe, give a boltcard://reset link, or the wipe JSON")"
-                : "\(command: "use it with `ntag424 wipe --link`", library: "to program, give a setup link")")
+                ? "to wipe, give a boltcard://reset link, or the wipe JSON"
+                : "to program, give a setup link")
     }
 
     private static func unwrap(_ link: String) throws(NTAGError) -> (Kind, String) {

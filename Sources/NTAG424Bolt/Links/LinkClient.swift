@@ -2,11 +2,8 @@ internal import NTAG424IO
 
 /// Asks Bolt services for keys, and keeps each request and reply in the registry so that none is lost or repeated.
 struct LinkClient {
-    static let damage: NTAGError = NTAGError(
-        .registryUnavailable, "the registry's record of this link or row is damaged",
-        hint: "restore the registry from a backup")
-
-    let issuedKeys: IssuedKeys
+    let profile: Profile
+    let registry: Registry
     var timeout: Duration = .seconds(30)
     /// The operator's consent to asking again after a request that got no answer.
     var repeatsUnanswered: Bool = false
@@ -14,20 +11,18 @@ struct LinkClient {
     /// Nil stands for libcurl.
     var transport: (any LinkTransport)?
 
-    var registry: Registry { issuedKeys.registry }
-
     /// Links are secret, so the registry knows them only by their fingerprints.
-    func source(named name: String) -> [UInt8] { issuedKeys.sealer.fingerprint(Array(name.utf8)) }
+    func source(named name: String) -> [UInt8] { profile.sealer.fingerprint(Array(name.utf8)) }
 
     /// What a link gives for a blank card. A stored reply is used before the service is asked.
     func order(from link: BoltLink, for uid: UID, source: [UInt8]) async throws(NTAGError) -> CardOrder {
         var order = try await LinkReply.order(in: reply(from: link, for: uid, source: source), from: link)
-        order.service = issuedKeys.verifier(behind: link.address)
+        order.service = profile.verifier(behind: link.address)
         return order
     }
 
     private func reply(from link: BoltLink, for uid: UID, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
-        let stored = try registry.replies(to: source).last { link.kind == .oneTime || $0.uid == uid }
+        let stored = try registry.replies(to: source, under: profile).last { link.kind == .oneTime || $0.uid == uid }
         if let reply = try stored.map(open) {
             let isUsable = (try? LinkReply.order(in: reply, from: link)) != nil
             if isUsable || !repeatsUnanswered { return reply }
@@ -38,14 +33,14 @@ struct LinkClient {
 
     /// What reset links gave for wipes that are not done yet, newest first.
     func keptWipeKeys() throws(NTAGError) -> [(uid: UID?, keys: CardKeys)] {
-        try registry.replies(to: wipeKeysSource).reversed().map { (reply) throws(NTAGError) in
+        try registry.replies(to: wipeKeysSource, under: profile).reversed().map { (reply) throws(NTAGError) in
             (reply.uid, try open(reply))
         }
         .compactMap { uid, body in (try? LinkReply.keys(in: body)).map { (uid, $0.keys) } }
     }
 
     func keepWipeKeys(_ reply: [UInt8], for uid: UID) throws(NTAGError) {
-        try registry.add(seal(reply, about: uid), to: wipeKeysSource)
+        try registry.addReply(reply, about: uid, to: wipeKeysSource, under: profile)
     }
 
     func dropWipeKeys(of uid: UID) throws(NTAGError) { try registry.removeReplies(to: wipeKeysSource, about: uid) }
@@ -57,7 +52,7 @@ struct LinkClient {
     /// Sends one request, and gives the reply once it is stored.
     func ask(_ link: BoltLink, body: String?, about uid: UID?, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
         let caution =
-            "asking again may spend the link or make new keys, so look at the service first, then \(command: "add --ask-again", library: "set `repeatsUnanswered`")"
+            "asking again may spend the link or make new keys, so look at the service first, then set `repeatsUnanswered`"
         try checkCanReach(link)
         guard try registry.beginRequest(for: source, repeatsUnanswered: repeatsUnanswered) else {
             throw NTAGError(.requestUnanswered, "an earlier request to \(link) got no answer", hint: caution)
@@ -83,7 +78,7 @@ struct LinkClient {
                 failure = refusal
                 break
             }
-            try registry.add(seal(reply, about: uid), to: source)
+            try registry.addReply(reply, about: uid, to: source, under: profile)
             return reply
         }
         try registry.failRequest(
@@ -91,14 +86,8 @@ struct LinkClient {
         throw failure
     }
 
-    func seal(_ body: [UInt8], about uid: UID?) -> ServiceReply {
-        ServiceReply(uid: uid, sealedBody: issuedKeys.sealer.seal(body, context: ServiceReply.sealingContext))
-    }
-
-    private func open(_ reply: ServiceReply) throws(NTAGError) -> [UInt8] {
-        guard let body = issuedKeys.sealer.open(reply.sealedBody, context: ServiceReply.sealingContext) else {
-            throw Self.damage
-        }
+    private func open(_ reply: (uid: UID?, body: [UInt8]?)) throws(NTAGError) -> [UInt8] {
+        guard let body = reply.body else { throw .damagedClaim }
         return body
     }
 

@@ -8,16 +8,16 @@ struct LinkOrders: OrderSource {
     func knownKeys(for uid: UID?) -> [CardKeys] { [] }
 
     /// An issue from before verifiers were recorded names its link only as its source.
-    func order(forIssued card: CardRecord, as issue: StoredIssue?) -> CardOrder? {
+    func order(forIssued card: Card) -> CardOrder? {
         var order = CardOrder(label: label)
-        order.service = client.issuedKeys.verifier(behind: link.address)
-        guard let issue, issue.verifier == order.service || issue.source == source(for: card.uid) else { return nil }
+        order.service = client.profile.verifier(behind: link.address)
+        guard card.issue.verifier == order.service || card.issue.source == source(for: card.uid) else { return nil }
         return order
     }
 
     func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder {
         let source = source(for: uid)
-        if try client.registry.replies(to: source).isEmpty {
+        if try client.registry.replies(to: source, under: client.profile).isEmpty {
             try client.registry.moveReply(from: givenBack, to: source)
         }
         var order = try await client.order(from: link, for: uid, source: source)

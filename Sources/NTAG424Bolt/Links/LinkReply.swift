@@ -1,4 +1,5 @@
 internal import NTAG424IO
+internal import NTAG424Manifest
 
 /// Reads what a Bolt service has answered.
 enum LinkReply {
@@ -28,7 +29,7 @@ enum LinkReply {
         NTAGError(
             .serviceRefused, "the reply from \(link) cannot be used: \(cause)",
             hint:
-                "the card was not changed; mend the service, then get a new link or \(command: "add --ask-again", library: "set `repeatsUnanswered`") to ask this one again"
+                "the card was not changed; mend the service, then get a new link or set `repeatsUnanswered` to ask this one again"
         )
     }
 

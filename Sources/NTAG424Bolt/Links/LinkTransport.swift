@@ -22,7 +22,9 @@ public struct LinkRequest: Sendable, CustomStringConvertible, CustomReflectable 
     public let timeout: Duration
 
     init(_ request: HTTPClient.Request) {
-        (link, body, timeout) = (request.link, request.body.map { Array($0.utf8) }, request.timeout)
+        link = request.link
+        body = request.body.map { Array($0.utf8) }
+        timeout = request.timeout
         method = body == nil ? "GET" : "POST"
         headers = ["Accept": "application/json", "Content-Type": body.map { _ in "application/json" }].compactMapValues
         { $0 }

@@ -6,32 +6,34 @@ extension LNbits {
     ///   - names: UIDs or labels. The wallet's names stand in for cards that the registry has lost.
     ///   - registry: Where the cards are on record.
     ///   - othersAreDisabled: The operator's word that the cards which this wallet does not verify need nothing more.
-    ///   - issuedKeys: Called only if a card that the registry lacks has to be recorded with its keys.
+    ///   - profile: Called only if a card that the registry lacks has to be recorded with its keys.
     package func revoke(
-        _ names: [String], in registry: Registry, othersAreDisabled: Bool, issuedKeys: () throws -> IssuedKeys
+        _ names: [String], in registry: Registry, othersAreDisabled: Bool, profile: () throws -> Profile
     ) async throws -> [CardRecord] {
         let wallet: [UID: Card]
         do throws(NTAGError) {
             wallet = try await cards()
         } catch var error {
-            guard (try? registry.setRevoked(true, cards: registry.resolve(names))) != nil else { throw error }
+            guard (try? registry.revoke(registry.resolve(names), areDisabledAtServices: true)) != nil else {
+                throw error
+            }
             error.hint += ". The cards are revoked here, but still enabled at LNbits"
             throw error
         }
         let uids = try Self.resolve(names, in: registry, and: wallet)
-        let known = try registry.records(of: uids)
+        let known = try registry.cards(uids)
         let lost = uids.filter { known[$0] == nil }.compactMap { wallet[$0] }
         // A card that cannot be revoked here is refused here as it is, but the wallet may have a later issue of it.
-        let atService = Set(try registry.serviceIssues(of: Array(known.values)).map(\.uid))
+        let atService = Set(try registry.cardsAtServices(among: uids).map(\.uid))
         let revocable = uids.filter { wallet[$0] == nil || atService.contains($0) || known[$0]?.canBeRevoked == true }
-        _ = try registry.setRevoked(true, cards: revocable)
+        try registry.revoke(revocable, areDisabledAtServices: true)
         try await setEnabled(false, all: uids.compactMap { wallet[$0] })
         if !lost.isEmpty {
-            let keys = try issuedKeys()
-            for card in lost { try keys.record(card.uid, fromService: order(for: card)) }
-            _ = try registry.setRevoked(true, cards: lost.map(\.uid))
+            let bench = try registry.workbench(for: profile())
+            for card in lost { try bench.record(card.uid, fromService: order(for: card)) }
+            try registry.revoke(lost.map(\.uid), areDisabledAtServices: true)
         }
-        let records = try registry.records(of: uids)
+        let records = try registry.cards(uids)
         let revoked = uids.compactMap { records[$0] }
         if !othersAreDisabled, let stranger = try Self.strangers(among: revoked, in: registry, to: wallet).first {
             throw NTAGError(
@@ -49,14 +51,14 @@ extension LNbits {
     package func restore(_ names: [String], in registry: Registry) async throws(NTAGError) -> [CardRecord] {
         let wallet = try await cards()
         let uids = try registry.resolve(names)
-        let known = try registry.records(of: uids)
+        let known = try registry.cards(uids)
         if let stranger = try Self.strangers(among: uids.compactMap { known[$0] }, in: registry, to: wallet).first {
             throw NTAGError(
                 .serviceRefused, "this wallet at LNbits has no card \(stranger)",
                 hint: "nothing was changed; give the --api-key of the card's own wallet, or leave --lnbits out",
                 uid: stranger)
         }
-        let records = try registry.setRevoked(false, cards: uids)
+        let records = try registry.restore(uids)
         try await setEnabled(true, all: records.filter { $0.state == .active }.compactMap { wallet[$0.uid] })
         return records
     }
@@ -78,9 +80,10 @@ extension LNbits {
     private static func strangers(among cards: [CardRecord], in registry: Registry, to wallet: [UID: Card])
         throws(NTAGError) -> [UID]
     {
-        let inService = cards.filter { $0.state != .wiped }
+        let inService = cards.filter { $0.state != .wiped }.map(\.uid)
         let elsewhere = Set(
-            try registry.serviceIssues(of: inService).filter { wallet[$0.uid]?.verifies($0) != true }.map(\.uid))
+            try registry.cardsAtServices(among: inService).filter { wallet[$0.uid]?.verifies($0.issue) != true }.map(
+                \.uid))
         return cards.map(\.uid).filter { wallet[$0] == nil || elsewhere.contains($0) }
     }
 
@@ -90,7 +93,7 @@ extension LNbits {
     {
         let asked = Set(names)
         let named = wallet.values.filter { $0.label.map(asked.contains) == true }
-        let records = try registry.records(of: named.map(\.uid))
+        let records = try registry.cards(named.map(\.uid))
         // The registry's label counts for any other card, since it may have been renamed here.
         let lost = named.filter { records[$0.uid] == nil || (records[$0.uid]?.state == .wiped && $0.isEnabled) }
         let lostByName = Dictionary(grouping: lost, by: \.label)

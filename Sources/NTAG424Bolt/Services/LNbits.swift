@@ -1,9 +1,10 @@
 internal import NTAG424IO
+internal import NTAG424Manifest
 
 /// One wallet at LNbits, through the API of its boltcards extension.
 package struct LNbits: Sendable, CustomReflectable {
     /// A card as LNbits lists it.
-    package struct Card: Sendable, CustomReflectable {
+    struct Card: Sendable, CustomReflectable {
         let uid: UID
         let id: String
         let externalID: String
@@ -17,7 +18,7 @@ package struct LNbits: Sendable, CustomReflectable {
         private let record: [JSON.Member]
 
         /// Hides the keys from `dump` and from test reports.
-        package var customMirror: Mirror { Mirror(self, children: ["uid": uid]) }
+        var customMirror: Mirror { Mirror(self, children: ["uid": uid]) }
 
         /// Its record, as `isEnabled` has it.
         fileprivate var fields: [JSON.Member] {
@@ -31,7 +32,7 @@ package struct LNbits: Sendable, CustomReflectable {
         func has(_ wanted: [JSON.Member]) -> Bool { wanted.allSatisfy { JSON.object(fields)[$0.name] == $0.value } }
 
         /// Whether this is the record against which the issue's taps are checked.
-        func verifies(_ issue: StoredIssue) -> Bool {
+        func verifies(_ issue: CardIssue) -> Bool {
             issue.template?.lowercased().contains(IssueVerifier.lnbitsPath + externalID.lowercased() + "?") == true
         }
     }
@@ -55,7 +56,9 @@ package struct LNbits: Sendable, CustomReflectable {
                 .badKey, "the API key is empty, too long, or holds a space or an unusual character",
                 hint: "copy the wallet's admin key from its API section in LNbits")
         }
-        (link, self.apiKey, self.client) = (try BoltLink(base), apiKey, client)
+        link = try BoltLink(base)
+        self.apiKey = apiKey
+        self.client = client
         try HTTPClient.checkCanReach(link)
     }
 
@@ -63,7 +66,7 @@ package struct LNbits: Sendable, CustomReflectable {
     package var customMirror: Mirror { Mirror(self, children: ["host": link.host]) }
 
     /// The wallet's cards. LNbits has no route for one card.
-    package func cards() async throws(NTAGError) -> [UID: Card] {
+    func cards() async throws(NTAGError) -> [UID: Card] {
         let reply = try checked(await request("GET", "/cards"))
         var (outline, cards): (JSONOutline, [UID: Card]) = (JSONOutline(reply), [:])
         do throws(FormatFlaw) {
@@ -80,7 +83,7 @@ package struct LNbits: Sendable, CustomReflectable {
     }
 
     /// Throws unless LNbits shows the card so afterwards. Up to version 1.0.1, the extension answers and changes nothing.
-    package func setEnabled(_ isEnabled: Bool, _ card: Card) async throws(NTAGError) {
+    func setEnabled(_ isEnabled: Bool, _ card: Card) async throws(NTAGError) {
         let reply = try checked(await request("GET", "/cards/enable/\(card.id)/\(isEnabled)"))
         if (try? JSON(parsing: reply).bool("enable")) == isEnabled { return }
         guard try await cards()[card.uid]?.isEnabled != isEnabled else { return }
@@ -176,7 +179,9 @@ package struct LNbits: Sendable, CustomReflectable {
 
 extension LNbits.Card {
     fileprivate init(_ json: JSON) throws(FormatFlaw) {
-        (id, externalID, isEnabled) = try (json.string("id"), json.string("external_id"), json.bool("enable"))
+        id = try json.string("id")
+        externalID = try json.string("external_id")
+        isEnabled = try json.bool("enable")
         wallet = (try? json.string("wallet")).flatMap { IssueVerifier.isWalletID($0) ? $0 : nil }
         hasTapped = json["counter"] != 0.json
         record = json.members

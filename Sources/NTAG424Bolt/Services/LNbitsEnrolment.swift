@@ -1,4 +1,5 @@
 internal import NTAG424IO
+internal import NTAG424Manifest
 
 /// Gives each blank card a record at LNbits, and has LNbits prove it. All readers of a run share one.
 ///

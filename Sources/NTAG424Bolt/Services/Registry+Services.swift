@@ -1,13 +1,16 @@
 extension Registry {
     /// What to tell whoever has restored or wiped these cards here alone, if a service verifies one of them.
-    package func serviceWarning(for cards: [CardRecord]) throws(NTAGError) -> String? {
-        let issues = try serviceIssues(of: cards)
-        guard let first = issues.first else { return nil }
-        let isWiped = cards.allSatisfy { $0.state == .wiped }
-        return "\(first.verifierName) verifies the taps of card \(first.uid), and "
-            + (isWiped
+    public func serviceWarning(for uids: [UID]) throws(NTAGError) -> String? {
+        let cards = try cardsAtServices(among: uids)
+        guard let first = cards.first else { return nil }
+        return "\(first.issue.verifierName) verifies the taps of card \(first.uid), and "
+            + (first.record.state == .wiped
                 ? "it is still enabled there until you disable it" : "it stays there as it is until you enable it")
-            + "\(command: ", which --lnbits does for LNbits")"
-            + (issues.count > 1 ? "; that holds for \(issues.count) of these cards" : "")
+            + (cards.count > 1 ? "; that holds for \(cards.count) of these cards" : "")
+    }
+
+    /// Those of these cards whose present issues a service verifies, in order of UID.
+    func cardsAtServices(among uids: [UID]) throws(NTAGError) -> [Card] {
+        try load(uids, .issues).values.filter { $0.issue.verifier != .registry }.sorted { $0.uid < $1.uid }
     }
 }

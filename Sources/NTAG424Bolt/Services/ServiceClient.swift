@@ -94,7 +94,7 @@ package struct ServiceClient: Sendable {
             throw NTAGError(
                 .usage, "the card's URL is none that a test tap can be sent to",
                 hint: "a test tap needs lnurlw:// or https://, or http:// on loopback, and no unusual characters; "
-                    + "\(command: "--no-test-tap", library: "turning `sendsTestTap` off") does without one")
+                    + "turning `sendsTestTap` off does without one")
         }
         return link
     }

@@ -3,14 +3,13 @@ extension Wiper {
     package func wipe(_ tag: DNATag, at lnbits: LNbits, expecting expected: UID?) async throws(NTAGError) -> CardOutcome
     {
         let cards = try await lnbits.cards()
-        var wiper = self
         var isDisabled = false
-        wiper.beforeWiping = { (uid) async throws(NTAGError) in
+        var outcome = try await job.run(on: tag, expecting: expected, knownKeys: cards.keys) {
+            (uid) async throws(NTAGError) in
             guard let card = cards[uid] else { return try checkIsInNoOtherWallet(uid) }
             if card.isEnabled { try await lnbits.setEnabled(false, card) }
             isDisabled = true
         }
-        var outcome = try await wiper.wipe(tag, expecting: expected) { cards.keys(for: $0) }
         if !isDisabled && (outcome.status == .wiped || cards[outcome.uid] != nil) {
             outcome.warnings.append(
                 "nothing was disabled at LNbits, "
@@ -22,13 +21,13 @@ extension Wiper {
     }
 
     private func checkIsInNoOtherWallet(_ uid: UID) throws(NTAGError) {
-        guard let registry = issuedKeys?.registry, let card = try registry.card(uid), card.state != .wiped,
-            let issue = try registry.serviceIssues(of: [card]).first, case .lnbits = issue.verifier
+        guard let card = try registry?.cardsAtServices(among: [uid]).first, card.record.state != .wiped,
+            case .lnbits = card.issue.verifier
         else { return }
         throw NTAGError(
-            .wrongState, "the card was issued for \(issue.verifierName), and this wallet does not have it",
+            .wrongState, "the card was issued for \(card.issue.verifierName), and this wallet does not have it",
             hint:
-                "nothing was changed; only the card's own wallet can disable it\(command: ". If it is deleted there, leave --lnbits out")"
+                "nothing was changed; only the card's own wallet can disable it"
         )
     }
 }

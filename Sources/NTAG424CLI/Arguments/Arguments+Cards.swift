@@ -1,6 +1,6 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 extension Option {
     static let state: Option = Option(
@@ -27,7 +27,7 @@ extension Arguments {
 
     func filter(in registry: Registry) throws -> CardFilter {
         try CardFilter(
-            state: cardState(), keyset: self[.onlyKeyset].map { try keyset($0, in: registry).name },
+            state: cardState(), keyset: self[.onlyKeyset].map { try deployment().keyset($0, in: registry).name },
             label: self[.onlyLabel])
     }
 

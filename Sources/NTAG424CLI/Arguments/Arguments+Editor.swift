@@ -1,6 +1,6 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 extension Option {
     static let key: Option = Option("key", "KEY", help: "The card's key for whichever slot is needed")
@@ -12,21 +12,22 @@ extension Arguments {
     /// Runs `body` on one card, with the keys that were given, else the profile's, else the factory's.
     func withEditor<Value>(_ body: (CardEditor) async throws -> Value) async throws -> Value {
         try checkExclusive(.key, .keys, .masterKey)
-        var (keys, expected): (CardEditor.Keys, UID?) = (.factory, try self[.cardUID].map(uid))
-        var issuedKeys: IssuedKeys?
+        var keys = CardEditor.Keys.factory
+        var expected = try self[.cardUID].map(uid)
         if let key = try key(.key, AESKey.init(hex:)) {
             keys = .key(key)
         } else if let path = self[.keys] {
             let entries = try BoltKeys.read(path: path)
             guard entries.count == 1 else { throw misuse("--keys takes the keys of one card here") }
-            (keys, expected) = (.card(entries[0].keys), expected ?? entries[0].uid)
+            keys = .card(entries[0].keys)
+            expected = expected ?? entries[0].uid
         } else if let profile = try profileIfAny() {
-            issuedKeys = try profile.issuedKeys(registry: openRegistry(for: profile))
+            keys = try .profile(profile, deployment().open(for: profile))
         }
         return try await withOneCard { tag, _ in
             Interruption.catchOnce()
             let editor = try await CardEditor(tag, keys: keys, expecting: expected)
-            if let issuedKeys { editor.findKeys(in: issuedKeys) }
+
             let value = try await body(editor)
             for warning in await tag.closeSessionOrWarn() { console.warn(warning) }
             return value

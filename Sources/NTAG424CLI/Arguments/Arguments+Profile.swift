@@ -1,5 +1,5 @@
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 /// From options and environment to a profile.
 extension Arguments {
@@ -21,7 +21,8 @@ extension Arguments {
     func storedProfile(needsMasterKey: Bool = true) throws -> Profile {
         let profile = try directory().load(masterKey: key(.masterKey, MasterKey.init(hex:)))
         if needsMasterKey && profile.keys.isVerifyOnly { throw NTAGError.verifyOnly }
-        let (sets, keys) = (try directory().keysets().all, profile.sets.map(\.keys))
+        let sets = try directory().savedKeysets().all
+        let keys = profile.sets.map(\.keys)
         let agreements: [(option: Option, agrees: Bool?)] = [
             (.scheme, try self[.scheme].map(KeyScheme.init(named:)).map(sets.map(\.scheme).contains)),
             (.suffix, try hex(.suffix).map(sets.map(\.suffix).contains)),
@@ -46,29 +47,30 @@ extension Arguments {
         return nil
     }
 
-    /// A profile of one key set, from the options and else from `defaults`.
-    func newProfile(masterKey: MasterKey?, defaults: KeySetOptions = KeySetOptions()) throws -> Profile {
-        let (meta, file) = (
-            try key(.metaKey, AESKey.init(hex:)), try key(.fileKey, AESKey.init(hex:))
-        )
-        let keys: Keyring
+    /// A key set from the options, and else from `model`, which lends all but its name and its keys.
+    func newKeySet(masterKey: MasterKey?, like model: SavedKeySet? = nil) throws -> KeySet {
+        let meta = try key(.metaKey, AESKey.init(hex:))
+        let file = try key(.fileKey, AESKey.init(hex:))
+        var keys: Keyring
         if let masterKey {
-            let scheme = try self[.scheme].map(KeyScheme.init(named:)) ?? defaults.scheme
+            let scheme = try self[.scheme].map(KeyScheme.init(named:)) ?? model?.scheme ?? .bolt
             // A suffix means something else under each scheme.
-            let suffix = try hex(.suffix) ?? (scheme == defaults.scheme ? defaults.suffix : [])
+            let suffix = try hex(.suffix) ?? (scheme == model?.scheme ? model?.suffix : nil) ?? []
             keys = Keyring(try KeyDerivation(scheme, master: masterKey, suffix: suffix), metaKey: meta, fileKey: file)
         } else {
             guard let file else { throw misuse("there is no key for the MAC: give --file-key or --master-key") }
             guard !has(.scheme), !has(.suffix) else { throw misuse("--scheme and --suffix need --master-key") }
             keys = Keyring(metaKey: meta, fileKey: file)
         }
-        var profile = try overriding(defaults.profile(keys: keys))
-        profile.keys.roles = try KeyRoles(
-            meta: slot(.metaSlot) ?? defaults.roles.meta, file: slot(.fileSlot) ?? defaults.roles.file)
-        guard keys.metaKey != nil || profile.template?.has(.picc) != true else {
+        let roles = model?.options.keys.roles ?? .standard
+        keys.roles = try KeyRoles(meta: slot(.metaSlot) ?? roles.meta, file: slot(.fileSlot) ?? roles.file)
+        var set = model?.options ?? KeySet(template: nil, keys: keys)
+        set.keys = keys
+        try override(&set)
+        guard keys.metaKey != nil || set.template?.has(.picc) != true else {
             throw misuse("there is no key for {picc}: give --meta-key or --master-key")
         }
-        return profile
+        return set
     }
 
     var hasProfile: Bool { (try? directory().hasProfile) == true }
@@ -82,13 +84,15 @@ extension Arguments {
 
     /// Applies the options that hold no key, to every key set.
     func overriding(_ stored: Profile) throws -> Profile {
-        try stored.changingEachSet { set in
-            set.template = try template() ?? set.template
-            set.generation = try integer(.generation, in: 0...UInt32.max) ?? set.generation
-            set.tamperOffset = try integer(.tamperOffset, in: 0...110) ?? set.tamperOffset
-            if has(.lrp) { set.cipher = .lrp }
-            if has(.enroll) { set.enrolls = true }
-        }
+        try stored.changingEachSet(override)
+    }
+
+    private func override(_ set: inout KeySet) throws {
+        set.template = try template() ?? set.template
+        set.generation = try integer(.generation, in: 0...UInt32.max) ?? set.generation
+        set.tamperOffset = try integer(.tamperOffset, in: 0...110) ?? set.tamperOffset
+        if has(.lrp) { set.cipher = .lrp }
+        if has(.enroll) { set.enrolls = true }
     }
 
     private func template() throws -> URLTemplate? {

@@ -28,7 +28,7 @@ extension Arguments {
 
     /// Where --trace and --record send their lines; nil without either.
     func tracer(lead: String = "") throws -> (@Sendable (String) -> Void)? {
-        let transcript = try Transcript.open(for: self)
+        let transcript = try openTranscript()
         guard has(.trace) || transcript != nil else { return nil }
         return { line in
             if has(.trace) { console.note(lead + line) }
@@ -64,6 +64,18 @@ extension Arguments {
         try await withSession { session in
             try await session.withTag(timeout: timeout()) { try await body($0, session.name) }
         }
+    }
+
+    private func openTranscript() throws(NTAGError) -> Transcript? {
+        guard let file = self[.transcript] else { return nil }
+        guard RecordName(rawValue: file) == nil else {
+            throw NTAGError(
+                .usage, "on a card command, --record names the file for a transcript",
+                hint:
+                    "the kind of NDEF record is chosen with `ntag424 init --record \(file)`; for such a file, write ./\(file)"
+            )
+        }
+        return try Transcript.open(at: file, words: path + command.options.filter(has).map { "--\($0.name)" })
     }
 
     private func field(named name: String?) async throws -> any TagField {

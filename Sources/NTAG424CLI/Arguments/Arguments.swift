@@ -132,8 +132,8 @@ struct Arguments: Sendable {
 
     /// A label or a reason, without the space around it. Nil if nothing is left.
     func text(_ text: String?) throws(NTAGError) -> String? {
-        guard text?.count ?? 0 <= Registry.textLimit else {
-            throw misuse("a label or a reason has at most \(Registry.textLimit) characters")
+        guard text?.count ?? 0 <= CardRecord.textLimit else {
+            throw misuse("a label or a reason has at most \(CardRecord.textLimit) characters")
         }
         return text.map(\.trimmed).flatMap { $0.isEmpty ? nil : $0 }
     }

@@ -29,6 +29,10 @@ extension Option {
         "window", "N", help: "Also accept an unseen counter up to N below the highest (0 to 64)")
     static let output: Option = Option("output", "FILE", help: "Write to FILE instead of stdout")
 
+    static let allReaders: Option = Option("all-readers", help: "Work on every reader at once")
+    static let keys: Option = Option("keys", "FILE", help: "Take the keys from a Bolt service's JSON")
+    static let noReplayCheck: Option = Option(
+        "no-replay-check", help: "Run without a registry, so that a URL passes for ever")
     static let reason: Option = Option("reason", "TEXT", help: "Why, for the card's history")
     static let column: Option = Option(
         "column", "FIELD=NAME", repeatable: true, help: "The file's name for one of our fields, such as uid=cid")

@@ -1,4 +1,3 @@
-import NTAG424Backup
 import NTAG424IO
 import NTAG424Service
 
@@ -15,14 +14,11 @@ extension Command {
             """,
         options: Option.store, example: "ntag424 backup create monday.backup",
         action: .run { arguments in
-            let (path, directory) = (arguments.operands[0], try arguments.directory())
+            let path = arguments.operands[0]
             guard path.unlessStandardOutput != nil else {
                 throw arguments.misuse("a backup goes to a file, not to stdout")
             }
-            try directory.checkHasProfile()
-            if !Backup.isBackup(path) { try arguments.checkMayOverwrite(path) }
-            let report = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
-                .create(at: path, from: arguments.existingRegistry())
+            let report = try arguments.deployment().backUp(to: path)
             try arguments.console.emit(
                 report, ["file": path],
                 "Saved the profile, its keys and \(report.cardCount.counted("card")) to \(path).")
@@ -38,46 +34,25 @@ extension Command {
         options: Option.store, example: "ntag424 backup restore monday.backup --dir recovered",
         action: .run { arguments in
             let directory = try arguments.directory()
-            let deployment = try Deployment(directory: nil, address: arguments.addressToRestore(in: directory))
-            let address = deployment.address
-            let (outcome, report) = try Backup(of: directory, isRegistryElsewhere: arguments.explicitRegistry != nil)
-                .restore(
-                    from: arguments.operands[0],
-                    saving: (try? directory.keysets()) == nil ? arguments.registryToSave() : nil,
-                    to: address.isPostgresAddress
-                        ? .registry { try Registry.open(at: address, $0) } : .sqlite(path: address))
+            let (report, registry) = try arguments.deployment().restore(from: arguments.operands[0])
             try arguments.console.emit(
-                report, ["dir": directory.path, "registry": deployment.name, "outcome": outcome.rawValue],
-                "\(outcome == .merged ? "Merged" : "Restored") the backup of \(report.time), with "
+                report, ["dir": directory.path, "registry": registry, "outcome": report.outcome?.rawValue],
+                "\(report.outcome == .merged ? "Merged" : "Restored") the backup of \(report.time), with "
                     + "\(report.cardCount.counted("card")), into \(directory.path).")
             return 0
         })
 }
 
-extension Arguments {
-    /// A damaged profile may have saved another registry, so the directory's own is taken only if it is there.
-    fileprivate func addressToRestore(in directory: ProfileDirectory) throws(NTAGError) -> String {
-        if let explicitRegistry { return explicitRegistry }
-        do {
-            return try directory.registryAddress()
-        } catch var error {
-            guard !Files.exists(directory.registryPath) else { return directory.registryPath }
-            error.hint = "nothing was changed; name the profile's registry with --db, such as \(directory.registryPath)"
-            throw error
-        }
-    }
-}
-
 extension Console {
     fileprivate func emit(
-        _ report: Backup.Report, _ fields: KeyValuePairs<String, (any JSONConvertible)?>, _ line: String
+        _ report: BackupReport, _ fields: KeyValuePairs<String, (any JSONConvertible)?>, _ line: String
     )
         throws(NTAGError)
     {
         for warning in report.warnings { warn(warning) }
         let shared = JSON([
             "status": "ok", "time": report.time, "cards": report.cardCount,
-            "warnings": report.warnings.isEmpty ? nil : report.warnings,
+            "warnings": report.warnings.isEmpty ? nil : report.warnings.map(\.inCommandTerms),
         ])
         try emit(.object(shared.members + JSON(fields).members), [line])
     }

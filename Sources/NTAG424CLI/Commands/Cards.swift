@@ -1,6 +1,6 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 extension Option {
     fileprivate static let since: Option = Option(
@@ -17,12 +17,14 @@ extension Command {
         example: "ntag424 cards list --state active --label staff",
         action: .run { arguments in
             _ = try arguments.cardState()
-            let registry = try arguments.existingRegistry()
+            let registry = try arguments.deployment().open()
             let filter = try arguments.filter(in: registry)
             var table = try CardTable(console: arguments.console, registry: registry)
             try registry.forEachPage(of: filter) { try table.add($0) }
             try table.close()
-            if table.isEmpty { arguments.console.note("The registry holds no \(filter.isEmpty ? "" : "such ")cards.") }
+            if table.isEmpty {
+                arguments.console.note("The registry holds no \(filter == CardFilter() ? "" : "such ")cards.")
+            }
             return 0
         })
 
@@ -34,10 +36,10 @@ extension Command {
             guard !arguments.operands.isEmpty || arguments.has(.reader) else {
                 throw arguments.misuse("give a CARD, or --reader for the card in your hand")
             }
-            let registry = try arguments.existingRegistry()
+            let registry = try arguments.deployment().open()
             let uid =
                 try await arguments.operands.isEmpty ? cardInHand(arguments, registry) : arguments.card(in: registry)
-            try arguments.console.emit(registry.knownCard(uid))
+            try arguments.console.emit(registry.knownCard(uid).record)
             return 0
         })
 
@@ -50,7 +52,8 @@ extension Command {
             guard let since = arguments[.since].map(Timestamp.parse) ?? 0 else {
                 throw arguments.misuse("--since takes a time with its offset, such as 2026-12-25T09:00:00Z, or a date")
             }
-            let (registry, console) = (try arguments.existingRegistry(), arguments.console)
+            let registry = try arguments.deployment().open()
+            let console = arguments.console
             var count = 0
             func show(_ events: [CardEvent]) throws {
                 count += events.count
@@ -72,9 +75,9 @@ extension Command {
         example: "ntag424 cards label 04A39493CC8680 'Front desk'",
         action: .run { arguments in
             let label = try arguments.text(arguments.operands[1])
-            let registry = try arguments.existingRegistry()
+            let registry = try arguments.deployment().open()
             let card = try registry.setLabel(label, of: arguments.card(in: registry))
-            if let warning = try registry.warning(aboutLabel: label, of: card.uid) { arguments.console.warn(warning) }
+            if let warning = try registry.warning(aboutLabelOf: card) { arguments.console.warn(warning) }
             try arguments.console.emit(card)
             return 0
         })
@@ -83,7 +86,7 @@ extension Command {
         try await arguments.withOneCard { tag, _ in
             try await tag.selectApplication()
             if let uid = try await tag.checkedVersion().uid { return uid }
-            return try await arguments.storedProfile().issuedKeys(registry: registry).uid(ofHidden: tag)
+            return try await registry.workbench(for: arguments.storedProfile()).uid(ofHidden: tag)
         }
     }
 }

@@ -1,6 +1,7 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Manifest
+import NTAG424Service
 
 extension Option {
     fileprivate static let qr: Option = Option("qr", help: "Show them as the wipe code for the Bolt phone app")
@@ -18,38 +19,16 @@ extension Command {
         example: "ntag424 cards keys 04A39493CC8680 --json",
         action: .run { arguments in
             try arguments.checkExclusive(.qr, .json)
-            var chosen = try arguments.integer(.generation, in: 0...UInt32.max)
+            let chosen = try arguments.integer(.generation, in: 0...UInt32.max)
             let profile = try arguments.storedProfile()
-            let issuedKeys = try profile.issuedKeys(registry: arguments.openRegistry(for: profile))
-            let (registry, console, set) = (
-                issuedKeys.registry, arguments.console, issuedKeys.set(named: arguments[.keyset])
-            )
+            let registry = try arguments.deployment().open(for: profile)
             let uid = try arguments.card(in: registry)
-            let record = try registry.card(uid)
-            if let set, chosen == nil, record?.keyset != set.name {
-                guard record == nil else {
-                    throw arguments.misuse("the card is in another key set, so --keyset needs --generation")
-                }
-                chosen = set.firstGeneration
-            }
-            guard let generation = chosen ?? record?.generation else { throw NTAGError.unknownCard(uid) }
-            // Only a card's present generation has its key set on record, and derived keys depend on the set.
-            if profile.sets.count > 1, set == nil, record?.generation != generation,
-                try registry.issue(of: uid, generation: generation)?.sealedKeys == nil
-            {
-                throw arguments.misuse("that generation may be of any key set, so --generation needs --keyset")
-            }
-            let keys =
-                if let record, chosen == nil { try issuedKeys.knownKeys(of: record) } else {
-                    try issuedKeys.knownKeys(of: uid, generation: generation, in: set)
-                }
-            let code = arguments.has(.qr) ? try WipeCode(keys.all(of: uid), uid: uid).code : nil
-            if var released = record {
-                released.generation = generation
-                if let warning = registry.logRelease(ofKeys: [released], as: "cards keys") { console.warn(warning) }
-            }
-            if let code {
-                try console.write(code)
+            let console = arguments.console
+            let (keys, generation, warning) = try Manifest(registry: registry, profile: profile).releaseKeys(
+                of: uid, generation: chosen, keyset: arguments[.keyset], needsAll: arguments.has(.qr))
+            if let warning { console.warn(warning) }
+            if arguments.has(.qr) {
+                try console.write(QRCode(BoltKeys.wipeJSON(keys.all(of: uid), uid: uid)))
             } else {
                 try console.emit(
                     .object(

@@ -1,6 +1,7 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Manifest
+import NTAG424Service
 
 extension Option {
     fileprivate static let names: Option = Option(
@@ -27,14 +28,13 @@ extension Command {
             action: .run { arguments in
                 try arguments.check(.names, isNeededBy: .column)
                 for option in options { try arguments.checkExclusive(.lnbits, option) }
-                let (console, lnbits, columns) = (
-                    arguments.console, try arguments.lnbits(), try ColumnMap(arguments.all(.column))
-                )
-                let input = try arguments[.names].map { try CardNames.read(path: $0, columns: columns) }
+                let console = arguments.console
+                let lnbits = try arguments.lnbits()
+                let input = try arguments[.names].map { try CardNames.read(path: $0, columns: arguments.all(.column)) }
                 for warning in input?.warnings ?? [] { console.warn(warning) }
                 let names = arguments.operands + (input?.names ?? [])
                 guard !names.isEmpty else { throw arguments.misuse("give a CARD or --input") }
-                let registry = try arguments.existingRegistry()
+                let registry = try arguments.deployment().open()
                 try input?.checkNoCardIsPassedOver(in: registry)
                 let cards =
                     isRevoked
@@ -56,33 +56,32 @@ extension Arguments {
     fileprivate func revoke(_ names: [String], in registry: Registry, at lnbits: LNbits?) async throws -> [CardRecord] {
         if let lnbits {
             return try await lnbits.revoke(names, in: registry, othersAreDisabled: has(.yes)) {
-                try storedProfile().issuedKeys(registry: registry)
+                try storedProfile()
             }
         }
         let uids = try registry.resolve(names)
-        let cards = try registry.setRevoked(true, cards: uids, enrolling: enrolling(uids, in: registry))
-        if !has(.yes) { try registry.checkNoServiceAccepts(cards) }
-        return cards
+        return try registry.revoke(uids, areDisabledAtServices: has(.yes), enrolling: enrolling(uids, in: registry))
     }
 
     fileprivate func restore(_ names: [String], in registry: Registry, at lnbits: LNbits?) async throws -> [CardRecord]
     {
         if let lnbits { return try await lnbits.restore(names, in: registry) }
-        let cards = try registry.setRevoked(false, cards: registry.resolve(names))
-        if let warning = try registry.serviceWarning(for: cards) { console.warn(warning) }
+        let cards = try registry.restore(registry.resolve(names))
+        if let warning = try registry.serviceWarning(for: cards.map(\.uid)) { console.warn(warning) }
         return cards
     }
 
     /// Where those of the cards that the registry has not met would enroll. Nil if there are none, or none would.
     fileprivate func enrolling(_ uids: [UID], in registry: Registry) throws -> (keyset: String, generation: UInt32)? {
         let generation = try integer(.generation, in: 0...UInt32.max)
-        let named = try self[.keyset].map { try keyset($0, in: registry) }
-        let known = try registry.records(of: uids)
+        let named = try self[.keyset].map { try deployment().keyset($0, in: registry) }
+        let known = try registry.cards(uids)
         let unmet = Set(uids.filter { known[$0] == nil })
         guard let example = unmet.min() else { return nil }
         let sets =
-            try named.map { [$0] } ?? keysets(in: registry).sorted { $0.state == .current && $1.state != .current }
-        let enrolling = sets.filter { has(.unmet) || $0.options?.enrolls == true }
+            try named.map { [$0] }
+            ?? deployment().keysets(in: registry).sorted { $0.state == .current && $1.state != .current }
+        let enrolling = sets.filter { has(.unmet) || $0.saved?.options.enrolls == true }
         guard let set = enrolling.first else { return nil }
         console.note("Cards that have never tapped, such as \(example): \(unmet.count).")
         if enrolling.count > 1 {
@@ -90,6 +89,6 @@ extension Arguments {
                 "they are taken to be of the key set \(set.name), which matters if one is restored; --keyset names another"
             )
         }
-        return (set.name, generation ?? set.options?.generation ?? 0)
+        return (set.name, generation ?? set.saved?.options.generation ?? 0)
     }
 }

@@ -1,6 +1,6 @@
 import NTAG424IO
 import NTAG424Manifest
-import NTAG424Profile
+import NTAG424Service
 
 extension Option {
     fileprivate static let uid: Option = Option("uid", "UID", help: "The card, for a file that does not name it")
@@ -28,18 +28,12 @@ extension Command {
             + Option.store,
         example: "ntag424 cards import lnbits-cards.json",
         action: .run { arguments in
-            let uid = try arguments[.uid].map(arguments.uid)
-            let (columns, state) = try (ColumnMap(arguments.all(.column)), arguments.cardState())
-            let keyOptions = try KeyOptions(
-                metaSlot: arguments.slot(.metaSlot), fileSlot: arguments.slot(.fileSlot),
-                metaKey: arguments.key(.sharedMetaKey, AESKey.init(hex:)))
+            let options = try arguments.importOptions()
             // Here --meta-key is the imported cards', and not the profile's.
             let profile = try arguments.without(.sharedMetaKey).profile(needsMasterKey: true)
-            var manifest = try arguments.manifest(of: profile, arguments.openRegistry(for: profile))
-            (manifest.requestedKeyset, manifest.requestedState, manifest.columns) = (arguments[.keyset], state, columns)
-            manifest.keyOptions = keyOptions
+            let manifest = try Manifest(registry: arguments.deployment().open(for: profile), profile: profile)
             var count = 0
-            let warnings = try manifest.importCards(path: arguments.operands[0], uid: uid) {
+            let warnings = try manifest.importCards(path: arguments.operands[0], options) {
                 count += $0.count
                 arguments.console.live("\(count) read")
             }
@@ -77,12 +71,13 @@ extension Command {
             if let path { try arguments.checkMayOverwrite(path) }
             // Here --keyset only filters, and may name a set that the profile lacks.
             let profile = try arguments.without(.keyset).profile(needsMasterKey: hasKeys)
-            let registry = try arguments.openRegistry(for: profile)
-            var manifest = try arguments.manifest(of: profile, registry)
-            manifest.filter = try arguments.filter(in: registry)
+            let registry = try arguments.deployment().open(for: profile)
+            let manifest = try Manifest(registry: registry, profile: profile)
+            let filter = try arguments.filter(in: registry)
             let (count, warnings) = try arguments.writing(to: path) { write in
                 try manifest.export(
-                    format, withKeys: arguments.has(.withKeys), asLines: path == nil && arguments.has(.json),
+                    format, of: filter, withKeys: arguments.has(.withKeys),
+                    asLines: path == nil && arguments.has(.json),
                     write: write)
             }
             for warning in warnings { arguments.console.warn(warning) }
@@ -97,12 +92,22 @@ extension Command {
 extension Arguments {
     /// A named registry can be moved without a profile, as long as no key has to be read or sealed.
     fileprivate func profile(needsMasterKey: Bool) throws -> Profile? {
-        try explicitRegistry == nil || has(.dir)
+        try !isRegistryNamed || has(.dir)
             ? storedProfile(needsMasterKey: needsMasterKey) : profileIfAny(needsMasterKey: needsMasterKey)
     }
 
-    fileprivate func manifest(of profile: Profile?, _ registry: Registry) throws -> Manifest {
-        try Manifest(registry: registry, keysets: profile?.keysets ?? [])
+    fileprivate func importOptions() throws -> ImportOptions {
+        var options = ImportOptions()
+        options.uid = try self[.uid].map(uid)
+        options.keyset = self[.keyset]
+        options.state = try cardState()
+        options.columns = all(.column)
+        options.metaKey = try key(.sharedMetaKey, AESKey.init(hex:))
+        if has(.metaSlot) || has(.fileSlot) {
+            options.roles = try KeyRoles(
+                meta: slot(.metaSlot) ?? KeyRoles.standard.meta, file: slot(.fileSlot) ?? KeyRoles.standard.file)
+        }
+        return options
     }
 
     /// Lets `body` write to stdout, or to a file that appears only once it is whole.

@@ -7,9 +7,9 @@ extension Command {
         action: .run { arguments in
             let lines =
                 switch arguments.operands[0] {
-                case "bash": BashCompletion.lines(for: NTAG424Command.root)
-                case "zsh": ZshCompletion.lines(for: NTAG424Command.root)
-                case "fish": FishCompletion.lines(for: NTAG424Command.root)
+                case "bash": BashCompletion.lines(for: Command.root)
+                case "zsh": ZshCompletion.lines(for: Command.root)
+                case "fish": FishCompletion.lines(for: Command.root)
                 default: throw arguments.misuse("the shell must be bash, zsh or fish")
                 }
             try arguments.console.emit(JSON(["status": "ok", "text": lines.joined(separator: "\n")]), lines)

@@ -1,8 +1,8 @@
 import NTAG424Emulator
 import NTAG424IO
 import NTAG424Jobs
-import NTAG424Profile
 import NTAG424SQLite
+import NTAG424Service
 
 extension Command {
     static let demo: Command = Command(

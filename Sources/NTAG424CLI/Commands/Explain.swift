@@ -1,5 +1,5 @@
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 extension Command {
     static let explain: Command = Command(
@@ -11,14 +11,15 @@ extension Command {
         options: Option.store + Option.profile, example: "ntag424 explain 'https://example.com/t?picc_data=…&cmac=…'",
         action: .run { arguments in
             let url = arguments.operands[0].trimmed
-            let (profile, registry) = try surroundings(arguments)
-            let explanation = try profile.explain(url, registry: registry)
+            let checker = try makeChecker(arguments)
+            let explanation = try checker.explain(url)
             // The cure names its own keys, which may have no registry.
             let cure = explanation.cure.map { $0.options + ["--\(Option.noReplayCheck.name)"] }
             let keyset =
-                profile.sets.count > 1 || explanation.keyset != Keyring.defaultKeyset ? explanation.keyset : nil
+                checker.profile.sets.count > 1 || explanation.keyset != Keyring.defaultKeyset ? explanation.keyset : nil
             let failed = explanation.stages.first { !$0.passed }
             let tap = explanation.tap ?? explanation.reading?.tap
+            let advice = explanation.advice?.inCommandTerms
             let json = JSON([
                 "status": explanation.status.rawValue, "uid": tap?.uid, "counter": tap?.counter,
                 "failed_stage": failed?.name,
@@ -28,7 +29,7 @@ extension Command {
                 },
                 "causes": explanation.causes.isEmpty ? nil : explanation.causes,
                 "template": explanation.reading?.template.description, "options": cure,
-                "hint": explanation.advice, "keyset": keyset,
+                "hint": advice, "keyset": keyset,
             ])
             var lines = explanation.stages.map {
                 "\($0.passed ? "ok    " : "FAILED")  \($0.name.padded(to: 9))  \($0.detail)"
@@ -36,27 +37,22 @@ extension Command {
             if let keyset { lines.insert("Key set \(keyset):", at: 0) }
             if !explanation.causes.isEmpty { lines += [""] + explanation.causes.map { "Cause: \($0)." } }
             if let cure {
-                let words = cure.map {
-                    $0.contains("{")
-                        ? "'\($0.split(separator: "'", omittingEmptySubsequences: false).joined(separator: "'\\''"))'"
-                        : $0
-                }
+                let words = cure.map { $0.contains("{") ? $0.shellQuoted : $0 }
                 lines += ["It verifies with:", "  ntag424 verify \(words.joined(separator: " ")) -- URL"]
             }
-            try arguments.console.emit(json, lines + (explanation.advice.map { ["", "Hint: \($0)."] } ?? []))
+            try arguments.console.emit(json, lines + (advice.map { ["", "Hint: \($0)."] } ?? []))
             return failed == nil ? 0 : 1
         })
 }
 
 /// As for a dry run of `verify`.
-private func surroundings(_ arguments: Arguments) throws -> (Profile, Registry?) {
+private func makeChecker(_ arguments: Arguments) throws -> TapChecker {
     guard arguments.hasKeys || arguments.has(.dir) || arguments.hasProfile else {
         arguments.console.note("There is no profile and no key, so the factory keys are tried.")
-        return (
-            try arguments.overriding(Profile(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory))), nil
-        )
+        return try arguments.overriding(Profile(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory)))
+            .checker(registry: nil)
     }
     var setup = try Verification(arguments)
-    setup.dryRun = DryRunCounters()
-    return try setup.open()
+    setup.settling = .dryRun()
+    return try setup.checker()
 }

@@ -77,11 +77,14 @@ private struct Edit {
             try arguments.has(.factory)
             ? file.factorySettings : arguments.hex(.raw).map { try FileSettings(raw: $0, for: file) }
         mode = try arguments.choice(.mode, among: ["plain": .plain, "mac": .mac, "full": .full])
-        (read, write) = (try arguments.condition(.read), try arguments.condition(.write))
-        (readWrite, change) = (try arguments.condition(.readWrite), try arguments.condition(.change))
+        read = try arguments.condition(.read)
+        write = try arguments.condition(.write)
+        readWrite = try arguments.condition(.readWrite)
+        change = try arguments.condition(.change)
         counterAccess = try arguments.condition(.counterAccess)
         limit = try arguments.readLimit()
-        (dropsLimit, dropsMirroring) = (arguments.has(.noReadLimit), arguments.has(.noMirroring))
+        dropsLimit = arguments.has(.noReadLimit)
+        dropsMirroring = arguments.has(.noMirroring)
     }
 
     func applied(to current: FileSettings) throws(NTAGError) -> FileSettings {

@@ -32,9 +32,11 @@ extension Command {
             let links = IssuerLinks(lifetime: .seconds(60 * minutes))
             let issuer = try makeIssuer(arguments)
             Interruption.catchOnce()
-            let server = try HTTPServer(host: host, port: port, find: links.action, answer: issuer.answer)
+            let server = try TapServer(
+                host: host, port: port, checker: issuer.issuing.checker, find: links.action, answer: issuer.answer)
 
-            let (console, address) = (arguments.console, host.withPort(server.port))
+            let console = arguments.console
+            let address = host.withPort(server.port)
             let texts = IssuerLinks.Action.allCases.map {
                 links.link($0, base: arguments[.publicURL] ?? "http://\(address)")
             }
@@ -63,15 +65,12 @@ extension Command {
     private static func makeIssuer(_ arguments: Arguments) throws -> sending Issuer {
         let pattern = try arguments[.numbered].map(NumberPattern.init)
         let cardLimit = try arguments.integer(.cardLimit, in: 0...1_000_000_000)
-        let (stored, deployment) = try (arguments.storedProfile(), arguments.deployment())
-        let profile = try arguments.allowedToVerify(stored, in: deployment)
-        let registry = try arguments.open(deployment, for: profile, RegistryOpening(patience: .seconds(5)))
-        try arguments.checkKeysets(of: profile, in: registry)
-        let keys = try profile.issuedKeys(registry: registry)
-        try keys.skipGenerationsOfUnknownCards()
-        let checker = profile.checker(registry: registry)
+        let stored = try arguments.storedProfile()
+        var deployment = try arguments.deployment()
+        deployment.patience = .seconds(5)
+        let profile = try deployment.limitingEnrolment(of: stored)
         let issuer = try Issuer(
-            keys: keys, checker: checker, pattern: pattern, cardLimit: cardLimit)
+            profile: profile, registry: deployment.open(for: profile), pattern: pattern, cardLimit: cardLimit)
         issuer.report = { [console = arguments.console] action, result in
             switch result {
             case .success(let card):

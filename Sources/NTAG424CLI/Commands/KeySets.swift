@@ -21,14 +21,11 @@ extension Command {
         options: Option.newKeyset + [.noInherit] + Option.store,
         example: "ntag424 keysets add gifts --url https://gift.example.com/t",
         action: .run { arguments in
-            let (directory, name) = (try arguments.directory(), arguments.operands[0])
-            try directory.checkMayAdd(keyset: name)
-            var defaults = arguments.has(.noInherit) ? KeySetOptions() : try directory.currentOptions()
-            defaults.name = name
-            let new = try NewKeySet(arguments, defaults: defaults)
-            let registry = try arguments.existingRegistry()
-            let warnings = try directory.add(new.profile, masterKeyCommand: arguments[.masterKeyCommand], to: registry)
-            for warning in warnings { arguments.console.warn(warning) }
+            let directory = try arguments.directory()
+            try directory.checkMayAdd(keyset: arguments.operands[0])
+            let model = try arguments.has(.noInherit) ? nil : directory.savedKeysets().current
+            let new = try NewKeySet(arguments, named: arguments.operands[0], like: model)
+            try arguments.deployment().add(new.set, masterKeyCommand: arguments[.masterKeyCommand])
             try new.report()
             return 0
         })
@@ -38,8 +35,9 @@ extension Command {
         example: "ntag424 keysets list --json",
         action: .run { arguments in
             if arguments.has(.dir) { try arguments.directory().checkHasProfile() }
-            let sets = try arguments.keysets(in: arguments.existingRegistry())
-            let lacking = sets.filter { $0.options == nil }.map(\.name)
+            let deployment = try arguments.deployment()
+            let sets = try deployment.keysets(in: deployment.open())
+            let lacking = sets.filter { $0.saved == nil }.map(\.name)
             if !lacking.isEmpty {
                 arguments.console.warn(
                     "this machine lacks key sets that the registry knows: \(lacking.joined(separator: ", "))")
@@ -56,17 +54,8 @@ extension Command {
             """,
         options: [.masterKey] + Option.store, example: "ntag424 keysets use gifts",
         action: .run { arguments in
-            let name = arguments.operands[0]
-            let profile = try arguments.storedProfile().using(keyset: name)
-            let registry = try arguments.openRegistry(for: profile)
-            let moved = try registry.resealStoredKeys(with: profile.issuedKeys(registry: registry))
-            // The profile changes last, so that a run that was cut short does not look done.
-            try arguments.directory().makeCurrent(keyset: name, in: registry)
-            if moved > 0 {
-                arguments.console.note(
-                    "Cards with stored keys that are now sealed under \(name), and need it at every verifier: \(moved)")
-            }
-            try arguments.console.emit([arguments.keyset(name, in: registry)], status: "ok")
+            let profile = try arguments.storedProfile().using(keyset: arguments.operands[0])
+            try arguments.console.emit([arguments.deployment().makeCurrent(profile)], status: "ok")
             return 0
         })
 
@@ -75,23 +64,10 @@ extension Command {
         discussion: "Its cards can still be wiped and reissued, and those with stored keys go on verifying.",
         options: [.yes] + Option.store, example: "ntag424 keysets retire default",
         action: .run { arguments in
-            let (directory, registry) = try (arguments.directory(), arguments.existingRegistry())
-            guard !directory.isVerifyOnly else { throw NTAGError.verifyOnly }
-            let name = try arguments.keyset(arguments.operands[0], in: registry).name
-            let own = arguments.hasProfile ? try directory.masterKeyChecks() : nil
-            if name == Keyring.defaultKeyset, let own, try registry.hasOwner(besides: own) {
-                try arguments.confirm(
-                    "another profile shares this registry, and its set `default` would be retired too")
-            }
-            if own == nil {
-                try registry.setRetired(true, keyset: name)
-            } else {
-                try directory.retire(keyset: name, in: registry)
-            }
-            let retired = try arguments.keyset(name, in: registry)
+            let retired = try arguments.deployment().retire(keyset: arguments.operands[0], confirm: arguments.confirm)
             if retired.cardCount > 0 {
                 arguments.console.note(
-                    "`ntag424 cards list --keyset \(name)` shows the cards to move with `program --reissue`.")
+                    "`ntag424 cards list --keyset \(retired.name)` shows the cards to move with `program --reissue`.")
             }
             try arguments.console.emit([retired], status: "ok")
             return 0
@@ -106,16 +82,12 @@ extension Command {
             """,
         options: [.masterKey] + Option.store, example: "ntag424 keysets verifier public-host",
         action: .run { arguments in
-            let (target, console) = (ProfileDirectory(path: arguments.operands[0]), arguments.console)
-            let (stored, deployment) = try (arguments.storedProfile(), arguments.deployment())
-            let profile = try arguments.allowedToVerify(stored, in: deployment)
-            try target.checkMayHoldVerifier()
-            let registry = try arguments.openRegistry(for: profile)
-            // A path may mean nothing on the other host.
-            let shared = deployment.address.isPostgresAddress ? SavedRegistry(deployment.address) : nil
-            let warnings = try target.saveVerifier(of: profile, sharing: registry, at: shared)
+            let target = ProfileDirectory(path: arguments.operands[0])
+            let console = arguments.console
+            let profile = try arguments.storedProfile()
+            let (warnings, namesRegistry) = try arguments.deployment().saveVerifier(of: profile, to: target)
             for warning in warnings { console.warn(warning) }
-            let names = profile.sets.map(\.keyset)
+            let names = profile.sets.map(\.name)
             try console.emit(
                 JSON([
                     "status": "ok", "dir": target.path, "keysets": names, "warnings": warnings.isEmpty ? nil : warnings,
@@ -123,7 +95,7 @@ extension Command {
                 Console.table([("Directory", target.path), ("Key sets", names.joined(separator: ", "))])
                     + [
                         "",
-                        "Copy it to the host. \(shared == nil ? "Name the shared registry there with `ntag424 registry use`." : "It names the same registry, without a password.")",
+                        "Copy it to the host. \(!namesRegistry ? "Name the shared registry there with `ntag424 registry use`." : "It names the same registry, without a password.")",
                     ])
             return 0
         })
@@ -137,7 +109,8 @@ extension Console {
         }
         if !isJSON { try write([row(["KEYSET", "STATE", "CARDS", "SCHEME", "TEMPLATE"])]) }
         for set in sets {
-            let (template, scheme) = (set.options?.template?.description, set.options?.scheme.description)
+            let template = set.saved?.options.template?.description
+            let scheme = set.saved?.scheme.description
             try emit(
                 JSON([
                     "status": status, "keyset": set.name, "state": set.state.rawValue, "template": template.orNull,

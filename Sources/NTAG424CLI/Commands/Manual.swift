@@ -6,7 +6,7 @@ extension Command {
         discussion: "It is dated today, or by $SOURCE_DATE_EPOCH.", example: "ntag424 manual | man -l -",
         action: .run { arguments in
             let lines = ManPage.lines(
-                for: NTAG424Command.root, version: NTAG424Command.version, date: try pageDate())
+                for: Command.root, version: Release.version, date: try pageDate())
             try arguments.console.emit(JSON(["status": "ok", "text": lines.joined(separator: "\n")]), lines)
             return 0
         })

@@ -46,7 +46,7 @@ extension Command {
                     console.report(error, reader: session.name)
                     status = 1
                 }
-                return count < goal ?? .max
+                return count != goal
             }
         }
         return status

@@ -10,7 +10,7 @@ extension Command {
         name: "show", summary: "Name the registry in use, and count its cards", options: Option.store,
         example: "ntag424 registry show",
         action: .run { arguments in
-            try arguments.report(arguments.existingRegistry())
+            try arguments.report(arguments.deployment().open())
             return 0
         })
 
@@ -22,7 +22,7 @@ extension Command {
             """,
         options: [.yes] + Option.store, example: "ntag424 registry create --db counters.sqlite",
         action: .run { arguments in
-            try arguments.report(arguments.deployment().create(confirm: arguments.confirm))
+            try arguments.report(arguments.deployment().createRegistry(confirm: arguments.confirm))
             return 0
         })
 
@@ -34,8 +34,8 @@ extension Command {
             """,
         options: Option.store, example: "ntag424 registry migrate",
         action: .run { arguments in
-            let registry = try arguments.open(arguments.deployment(), for: nil, RegistryOpening(migration: .all))
-            try arguments.report(registry, wasMigrated: registry.schemaChange != .none)
+            let (registry, wasMigrated) = try arguments.deployment().migrate()
+            try arguments.report(registry, wasMigrated: wasMigrated)
             return 0
         })
 
@@ -48,19 +48,20 @@ extension Command {
         options: [.yes] + Option.store, example: "ntag424 registry use --db postgres://ntag424@db.example/cards",
         action: .run { arguments in
             try arguments.directory().checkHasProfile()
-            guard arguments.has(.db), let saved = try arguments.registryToSave() else {
+            guard arguments.has(.db) else {
                 throw arguments.misuse("give the registry with --db")
             }
             try arguments.report(
-                arguments.deployment().makeOwn(
-                    as: saved, allowsConflicts: arguments.has(.yes), confirm: arguments.confirm))
+                arguments.deployment().moveToNamedRegistry(
+                    allowsConflicts: arguments.has(.yes), confirm: arguments.confirm))
             return 0
         })
 }
 
 extension Arguments {
     fileprivate func report(_ registry: Registry, wasMigrated: Bool? = nil) throws {
-        let (name, count) = try (deployment().name, registry.cardCount())
+        let name = try deployment().registryName()
+        let count = try registry.cardCount()
         try console.emit(
             JSON(["status": "ok", "registry": name, "cards": count, "migrated": wasMigrated]),
             Console.table([

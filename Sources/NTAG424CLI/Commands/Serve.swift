@@ -1,6 +1,6 @@
 import NTAG424IO
-import NTAG424Profile
 import NTAG424Server
+import NTAG424Service
 
 extension Option {
     fileprivate static let listen: Option = Option("listen", "HOST:PORT", help: "Where to listen (127.0.0.1:8424)")
@@ -14,8 +14,7 @@ extension Option {
         "allow-origin", "ORIGIN", repeatable: true,
         help: "Let this web origin's scripts read the answers to taps; * for all")
     fileprivate static let log: Option = Option("log", help: "Print a line of JSON for each verdict, without the URL")
-    static let noReplayCheck: Option = Option(
-        "no-replay-check", help: "Run without a registry, so that a URL passes for ever")
+
     fileprivate static let trialLimit: Option = Option(
         "trial-limit", "N", help: "Try only the first N stored keys on a URL without an id (all)")
 }
@@ -38,18 +37,20 @@ extension Command {
             signal(SIGHUP, SIG_IGN)
             for option in [Option.db, .forwardAuth] { try arguments.checkExclusive(.noReplayCheck, option) }
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8424")
-            var limits = TapService.Options.forServer
+            var limits = TapService.Options()
             limits.trialLimit = try arguments.integer(.trialLimit, in: 1...Int.max) ?? limits.trialLimit
             var setup = try Verification(arguments, usesRegistry: !arguments.has(.noReplayCheck))
-            (setup.patience, limits.window) = (limits.patience, setup.window)
+            setup.deployment?.patience = limits.patience
+            limits.window = setup.window
             let gateway = try arguments.gateway(for: setup.profile)
-            try setup.checkHasRegistry()
+            try setup.checkHasRegistry(arguments)
             let console = Console(isJSON: arguments.has(.json) || arguments.has(.log))
-            if !setup.hasRegistry { console.warn("replays are not checked") }
+            if setup.deployment == nil { console.warn("replays are not checked") }
             Interruption.catchOnce()
-            let service = TapService(checker: try setup.checker(), options: limits)
-            let server = try HTTPServer(host: host, port: port, service: service, options: gateway) {
-                console.note("error: \($0); \($0.hint)")
+            let server = try TapServer(
+                host: host, port: port, checker: setup.checker(), limits: limits, options: gateway
+            ) {
+                console.note("error: \($0); \($0.hint.inCommandTerms)")
             }
             let address = host.withPort(server.port)
             try console.emit(JSON(["status": "ok", "listen": address]), ["Listening on http://\(address)"])
@@ -62,7 +63,8 @@ extension Arguments {
     fileprivate func gateway(for profile: Profile) throws -> GatewayOptions {
         try check(.redirect, isNeededBy: .redirectKey)
         try check(.redirectKey, isNeededBy: .redirect)
-        var options = GatewayOptions(token: try key(.token, MasterKey.init(hex:)))
+        var options = GatewayOptions()
+        options.token = try key(.token, MasterKey.init(hex:))
         options.forwardsAuth = has(.forwardAuth)
         for origin in all(.allowOrigin) { try options.allow(origin: origin) }
         if has(.log) { options.log = { try Descriptor.standardOutput.writeAll($0) } }

@@ -1,6 +1,6 @@
 import NTAG424Emulator
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 extension Option {
     fileprivate static let cardCount: Option = Option("cards", "N", help: "How many cards tap in turn (1)")

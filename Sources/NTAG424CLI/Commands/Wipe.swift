@@ -1,5 +1,5 @@
 import NTAG424Bolt
-import NTAG424Profile
+import NTAG424Service
 
 extension Command {
     static let wipe: Command = Command(
@@ -24,7 +24,7 @@ extension Command {
             try link?.check(isForWiping: true)
             let lnbits = try arguments.lnbits()
             let needsProfile =
-                (keys.isEmpty && lnbits == nil) || arguments.has(.reason) || arguments.explicitRegistry != nil
+                (keys.isEmpty && lnbits == nil) || arguments.has(.reason) || arguments.isRegistryNamed
             let profile = try (needsProfile ? arguments.storedProfile() : arguments.profileIfAny())
                 .map(arguments.overriding)
             if arguments.has(.dryRun) {
@@ -33,8 +33,9 @@ extension Command {
                 try DryRun(console: arguments.console).wipe(keys: keys.first?.keys, profile, errand: errand)
                 return 0
             }
+            let deployment = try profile.map { _ in try arguments.deployment() }
             return try await run.run {
-                let registry = try profile.map(arguments.openRegistry(for:))
+                let registry = try deployment?.open(for: profile)
                 if let link, let profile, let registry {
                     var programmer = try profile.programmer(registry: registry)
                     programmer.progress = run.progress

@@ -33,7 +33,9 @@ struct Console: Sendable {
         try? Descriptor.standardError.writeAll(Array("\(prefix)\(line.printable)\n".utf8))
     }
 
-    func warn(_ line: String) { note("warning: \(line)") }
+    func warn(_ line: String) { note("warning: \(line.inCommandTerms)") }
+
+    var notices: Notices { Notices(note: { note($0) }, warn: { warn($0) }) }
 
     /// A line that only a person at a terminal sees.
     func status(_ line: String) {
@@ -56,6 +58,9 @@ struct Console: Sendable {
     }
 
     func report(_ error: NTAGError, reader: String? = nil) {
+        var error = error
+        error.message = error.message.inCommandTerms
+        error.hint = error.hint.inCommandTerms
         Transcript.note(error)
         let json = JSON([
             "status": "error", "code": error.code.name, "message": error.message, "hint": error.hint, "uid": error.uid,
@@ -74,4 +79,8 @@ struct Console: Sendable {
         let width = rows.map(\.0.count).max() ?? 0
         return rows.compactMap { name, value in value.map { "\(name.padded(to: width))  \($0)" } }
     }
+}
+
+extension String {
+    func padded(to width: Int) -> String { self + String(repeating: " ", count: max(0, width - count)) }
 }

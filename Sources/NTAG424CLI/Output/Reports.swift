@@ -13,7 +13,7 @@ extension Console {
             "status": outcome.status.rawValue, "uid": outcome.uid, "generation": outcome.generation.orNull,
             "reader": reader, "genuine": outcome.isGenuine, "url": outcome.url, "label": outcome.label,
             "keyset": outcome.keyset,
-            "warnings": outcome.warnings.isEmpty ? nil : outcome.warnings,
+            "warnings": outcome.warnings.isEmpty ? nil : outcome.warnings.map(\.inCommandTerms),
         ])
         let words: [String?] = [
             outcome.status.rawValue.split(separator: "_").joined(separator: " "), outcome.uid.description,

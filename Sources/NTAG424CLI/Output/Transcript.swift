@@ -25,24 +25,18 @@ final class Transcript: Sendable {
         try file.deliver(Array("\(Self.title)\n# \(heading)\n".utf8))
     }
 
-    /// The one transcript of this run; nil if none was asked for.
-    static func open(for arguments: Arguments) throws(NTAGError) -> Transcript? {
-        guard let path = arguments[.transcript] else { return nil }
-        guard RecordName(rawValue: path) == nil else {
-            throw NTAGError(
-                .usage, "on a card command, --record names the file for a transcript",
-                hint:
-                    "the kind of NDEF record is chosen with `ntag424 init --record \(path)`; for such a file, write ./\(path)"
-            )
-        }
-        // Only the names of the options, since their values may be keys.
-        let words = arguments.path + arguments.command.options.filter(arguments.has).map { "--\($0.name)" }
-        return try current.withLock { (current) throws(NTAGError) in
-            if current == nil {
-                current = try Transcript(
-                    path: path, heading: "version \(NTAG424Command.version): \(words.joined(separator: " "))")
-            }
-            return current
+    /// The one transcript of this run.
+    ///
+    /// - Parameters:
+    ///   - path: The file.
+    ///   - words: The command and the names of its options, without their values, which may be keys.
+    static func open(at path: String, words: [String]) throws(NTAGError) -> Transcript {
+        try current.withLock { (current) throws(NTAGError) in
+            if let current { return current }
+            let transcript = try Transcript(
+                path: path, heading: "version \(Release.version): \(words.joined(separator: " "))")
+            current = transcript
+            return transcript
         }
     }
 

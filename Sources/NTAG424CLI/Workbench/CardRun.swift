@@ -4,9 +4,9 @@ import NTAG424IO
 extension Option {
     static let batch: Option = Option("batch", help: "Take one card after another until interrupted")
     static let count: Option = Option("count", "N", help: "Take cards until N are newly finished")
-    static let allReaders: Option = Option("all-readers", help: "Work on every reader at once")
+
     static let dryRun: Option = Option("dry-run", help: "Show what would be written, and touch nothing")
-    static let keys: Option = Option("keys", "FILE", help: "Take the keys from a Bolt service's JSON")
+
     static let link: Option = Option("link", "LINK", help: "Ask a Bolt service for the keys")
     static let askAgain: Option = Option("ask-again", help: "Repeat a request that got no usable answer")
 
@@ -85,6 +85,6 @@ struct CardRun: Sendable {
             shown = .now
         }
         // One that cannot be ended runs out by itself.
-        for reader in readers { try? desk.registry?.endReservations(of: reader) }
+        for reader in readers { try? desk.queue?.endReservations(of: reader) }
     }
 }

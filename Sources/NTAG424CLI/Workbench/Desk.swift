@@ -12,7 +12,7 @@ struct Desk {
     /// Reserves the next row for a reader, and says what its next card will get.
     func forecast(for reader: String) throws(NTAGError) -> String? {
         guard let queue else { return nil }
-        guard let row = try queue.take(for: Claimant(reader: reader)) else {
+        guard let row = try queue.take(for: nil, on: reader) else {
             return list?.rows.rows.contains { $0.order.uid != nil } == true ? "the row with its UID" : "no row is free"
         }
         return name(of: row)

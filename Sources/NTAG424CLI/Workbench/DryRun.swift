@@ -1,6 +1,6 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 /// Shows what `program` would do with a new card, and `wipe` or `--reissue` with a finished one. It needs no card,
 /// registry or service.
@@ -10,22 +10,21 @@ struct DryRun {
     /// - Parameters:
     ///   - order: Nil if a service will give the URL and the keys.
     ///   - row: Its row in a list. People get a line for it.
-    func program(_ order: CardOrder?, row: CardList.Row?, _ job: ProgramJob) throws(NTAGError) {
-        let (profile, isOwn) = (job.profile, order != nil)
-        let template = order.flatMap { $0.template ?? profile.template }
+    func program(_ order: CardOrder?, row: CardList.Row?, _ request: ProgramRequest) throws(NTAGError) {
+        let template = order.flatMap { $0.template ?? request.profile.template }
+        var model = order ?? CardOrder(keys: CardKeys { _ in .random() })
         let standIn = try URLTemplate(base: "lnurlw://service.example")
+        model.template = template ?? standIn
+        model.options = row?.order.options ?? model.options
         let plan = try Rehearsal(
-            programming: template ?? standIn,
-            keys: isOwn ? order?.keys : CardKeys { _ in .random() }, keyring: profile.keys,
-            options: job.options.completed(by: row?.order.options), switches: job.switches,
-            cipher: job.cipher, reissues: job.reissues, hasService: job.enrolment != nil)
+            programming: model, under: request.profile, request.settings, hasService: request.enrolment != nil)
         let layout = template == nil ? nil : plan.layout
         let first =
-            job.enrolment != nil
+            request.enrolment != nil
             ? "create the card at LNbits, disabled until its tap" : "ask the service for URL and keys"
         try show(
-            (isOwn ? [] : [first]) + plan.steps
-                + (job.testsTap(of: order) ? ["send a fresh tap to the card's service"] : []),
+            (order != nil ? [] : [first]) + plan.steps
+                + (request.testsTap(of: order) ? ["send a fresh tap to the card's service"] : []),
             row: row,
             template: template, file: layout?.file, settings: layout?.settings)
     }
@@ -34,7 +33,7 @@ struct DryRun {
     ///   - keys: Nil for a card with the profile's keys or a service's.
     ///   - errand: What is asked of a service first.
     func wipe(keys: CardKeys?, _ profile: Profile?, errand: String?) throws(NTAGError) {
-        let plan = try Rehearsal(wiping: errand != nil ? CardKeys { _ in .random() } : keys, keyring: profile?.keys)
+        let plan = try Rehearsal(wiping: errand != nil ? CardKeys { _ in .random() } : keys, under: profile)
         try show(
             (errand.map { [$0] } ?? []) + plan.steps, row: nil, template: nil, file: nil,
             settings: TagFile.ndef.factorySettings)

@@ -1,6 +1,6 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Profile
+import NTAG424Service
 
 /// Where each card's label, URL and keys come from. It is read and checked whole before the first card.
 enum Supply: Sendable {
@@ -35,14 +35,10 @@ enum Supply: Sendable {
     }
 
     private static func list(at path: String, _ arguments: Arguments, _ profile: Profile) throws -> CardList {
-        let list = try CardList(path: path, columns: ColumnMap(arguments.all(.column)))
-        if !list.ignoredColumns.isEmpty {
-            arguments.console.warn("these columns are ignored: \(list.ignoredColumns.joined(separator: ", "))")
-        }
+        let list = try CardList(path: path, columns: arguments.all(.column))
+        for link in list.rows.compactMap(\.link) { try link.checkCanBeReached() }
         for warning in list.warnings { arguments.console.warn(warning) }
-        if let label = list.repeatedLabel {
-            arguments.console.warn("several rows have the label \"\(label.prefix(100))\"")
-        }
+
         if !arguments.has(.keyset), let row = list.rows.first(where: { $0.keyset ?? profile.keyset != profile.keyset })
         {
             throw NTAGError(

@@ -14,7 +14,8 @@ final class Tally: Sendable {
     private let hasNews: Atomic<Bool> = Atomic(true)
 
     init(console: Console, goal: Int?) {
-        (self.console, self.goal) = (console, goal)
+        self.console = console
+        self.goal = goal
     }
 
     @Sendable func record(_ result: Result<CardOutcome, NTAGError>, reader: String?, counts _: BatchRun.Counts)
@@ -51,7 +52,7 @@ final class Tally: Sendable {
     ///
     /// - Parameter unfinished: The last failure of each card that this run has not finished.
     func close(_ counts: BatchRun.Counts, unfinished: [UID: NTAGError], at desk: Desk) -> Int32 {
-        let records = (try? desk.registry?.records(of: Array(unfinished.keys))) ?? [:]
+        let records = (try? desk.registry?.cards(Array(unfinished.keys))) ?? [:]
         let isBegun: (UID) -> Bool? = { records[$0].map { [.pending, .wiping].contains($0.state) } }
         // Another process may have finished a card that was lifted here.
         let failures = unfinished.filter { !($1.code == .cardLost && $1.isHalfDone && isBegun($0) == false) }
@@ -72,7 +73,7 @@ final class Tally: Sendable {
         }
         if let rowsLeft, !rowsLeft.isEmpty {
             let names = rowsLeft.prefix(Self.namedLimit).map { row in
-                let card = (try? desk.registry?.card(with: row)).map { " (begun on card \($0))" }
+                let card = (try? desk.queue?.card(with: row)).map { " (begun on card \($0))" }
                 return desk.name(of: row) + (card ?? "")
             }
             let more = rowsLeft.count > names.count ? ", and \(rowsLeft.count - names.count) more" : ""
@@ -83,7 +84,9 @@ final class Tally: Sendable {
 
     private func summary(_ counts: BatchRun.Counts, failed: Int, _ desk: Desk, rowsLeft: Int?) -> String {
         let tenths = Int(Double(counts.done) * 600 / max(1, (ContinuousClock.now - start) / .seconds(1)))
-        let rows = desk.list.flatMap { list in rowsLeft.map { "\(list.rows.count - $0) of \(list.rows.count) rows, " } }
+        let rows = desk.list.flatMap { list in
+            rowsLeft.map { "\(list.rows.rows.count - $0) of \(list.rows.rows.count) rows, " }
+        }
         return "\(rows ?? "")\(counts.done)\(goal.map { " of \($0)" } ?? "") done, \(failed) failed, "
             + "\(counts.repeated) shown again, \(tenths / 10).\(tenths % 10) cards a minute"
     }

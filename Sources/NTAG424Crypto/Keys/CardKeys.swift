@@ -40,7 +40,17 @@ public struct KeyRoles: Hashable, Sendable {
     }
 
     /// The two slots from 1 to 4 that a tap does not use.
-    package var spares: [KeySlot] { KeySlot.allCases.filter { ![.master, meta, file].contains($0) } }
+    package var spares: [KeySlot] { KeySlot.allCases.filter { $0 != .master && $0 != meta && $0 != file } }
+
+    /// Where a card with the standard roles has the key that a card with these has in a slot. Keys 3 and 4 keep their order.
+    func usualSlot(ofKeyIn slot: KeySlot) -> KeySlot {
+        switch slot {
+        case .master: .master
+        case meta: .key1
+        case file: .key2
+        default: slot == spares.first ? .key3 : .key4
+        }
+    }
 }
 
 /// The five keys of one card.
@@ -75,12 +85,4 @@ public struct CardKeys: Equatable, Sendable {
         return keys
     }
 
-    /// Moves keys 1 and 2 to the slots of their roles. Keys 3 and 4 take the other two, in order.
-    func placed(in roles: KeyRoles) -> CardKeys {
-        var placed = with(roles)
-        for (slot, key) in zip([roles.meta, roles.file] + roles.spares, keys.dropFirst()) {
-            placed[slot] = key
-        }
-        return placed
-    }
 }

@@ -22,7 +22,7 @@ package final class Diversifier {
         }
     }
 
-    package func key(_ slot: KeySlot, uid: UID, generation: UInt32) -> Block {
+    func key(_ slot: KeySlot, uid: UID, generation: UInt32) -> Block {
         if slot == .key1 { return metaKey() }
         switch (derivation.scheme.formula, slot) {
         case (.bolt, _):

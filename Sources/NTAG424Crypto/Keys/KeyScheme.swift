@@ -59,14 +59,14 @@ public struct KeyDerivation: Sendable {
             throw NTAGError(
                 .badKey, "scheme \(scheme) takes a master key of 32 hex digits, not \(2 * master.secret.count)",
                 hint:
-                    "only the sdm-backend schemes take longer keys; check \(command: "--scheme", library: "the scheme")"
+                    "only the sdm-backend schemes take longer keys; check the scheme"
             )
         }
         guard suffix.isEmpty || !(isHashed || scheme == .dnaCommunicator) else {
             throw NTAGError(
                 .usage, "scheme \(scheme) has no suffix",
                 hint:
-                    "leave \(command: "--suffix", library: "the suffix") out, or check \(command: "--scheme", library: "the scheme")"
+                    "leave the suffix out, or check the scheme"
             )
         }
         guard scheme != .an10922 || suffix.count <= 24 else {

@@ -11,9 +11,10 @@ public struct Keyring: Sendable {
     public var roles: KeyRoles = .standard
     package let fixedMetaKey: AESKey?
     package let fixedFileKey: AESKey?
-    /// Seals and opens stored keys. Like `diversifiers`, it is nil without a derivation.
-    package let sealer: Sealer?
-    package private(set) var diversifiers: DiversifierPool?
+    /// Seals and opens stored keys. Nil without a derivation.
+    package var sealer: Sealer?
+    /// Gives every key that is not fixed. Nil without a derivation.
+    var source: (any KeySource)?
     /// Opens the tap keys that the registry keeps for each card. It is all that a verifier's directory has of a master key.
     package let tapKey: MasterKey?
     package let tapSealer: Sealer?
@@ -24,7 +25,7 @@ public struct Keyring: Sendable {
         sealer = Sealer(derivation.master)
         tapKey = derivation.master.tapKey
         tapSealer = tapKey.map { Sealer($0) }
-        diversifiers = DiversifierPool(derivation)
+        source = DiversifierPool(derivation)
         fixedMetaKey = metaKey
         fixedFileKey = fileKey
     }
@@ -35,7 +36,7 @@ public struct Keyring: Sendable {
     }
 
     package init(metaKey: AESKey?, fileKey: AESKey?, tapKey: MasterKey?) {
-        (derivation, sealer, diversifiers) = (nil, nil, nil)
+        derivation = nil
         self.tapKey = tapKey
         tapSealer = tapKey.map { Sealer($0) }
         fixedMetaKey = metaKey
@@ -47,13 +48,19 @@ public struct Keyring: Sendable {
 
     /// All five keys of a card. Throws if there is no derivation.
     public func keys(for uid: UID, generation: UInt32) throws(NTAGError) -> CardKeys {
-        guard var keys = derivation?.keys(for: uid, generation: generation) else {
+        try CardKeys { (slot) throws(NTAGError) in try key(in: slot, of: uid, generation: generation) }.with(roles)
+    }
+
+    /// One of a card's five keys. Throws if there is no derivation.
+    package func key(in slot: KeySlot, of uid: UID, generation: UInt32) throws(NTAGError) -> AESKey {
+        guard let source else {
             throw NTAGError(
                 .usage, "two fixed keys do not tell all five keys of a card", hint: "give a master key as well")
         }
-        if let fixedMetaKey { keys[.key1] = fixedMetaKey }
-        if let fixedFileKey { keys[.key2] = fixedFileKey }
-        return keys.placed(in: roles)
+        let usual = roles.usualSlot(ofKeyIn: slot)
+        if usual == .key1, let fixedMetaKey { return fixedMetaKey }
+        if usual == .key2, let fixedFileKey { return fixedFileKey }
+        return AESKey(try source.key(usual, of: uid, generation: generation))
     }
 
     /// Where to look for a card's generation when the registry is no help: the 256 from `first` on, and the first 256.
@@ -61,13 +68,29 @@ public struct Keyring: Sendable {
         (0...255).map { first &+ $0 } + (0..<min(first, 256))
     }
 
-    /// The one of those generations that has this key 0.
-    package func generation(of uid: UID, withKey0 key: AESKey, from first: UInt32) -> UInt32? {
-        diversifiers?.borrow { diversifier in
-            (hasGenerations ? Self.generations(from: first) : [first]).first {
-                AESKey(diversifier.key(.master, uid: uid, generation: $0)) == key
-            }
+    /// A card's file key, or nil if this keyring cannot derive it. A `Block` needs no allocation; the caller wipes it.
+    package func fileKey(of uid: UID, generation: UInt32) throws(NTAGError) -> Block? {
+        if let fixedFileKey {
+            fixedFileKey.exposedBlock
+        } else {
+            try source?.key(.key2, of: uid, generation: generation)
         }
+    }
+
+    /// `fileKey(of:generation:)` for one thread, which then takes no lock for each key.
+    package func makeFileKeyDeriver() -> (UID, UInt32) throws(NTAGError) -> Block? {
+        guard let derivation, fixedFileKey == nil, source is DiversifierPool else { return fileKey }
+        let diversifier = Diversifier(derivation)
+        return { diversifier.key(.key2, uid: $0, generation: $1) }
+    }
+
+    /// The generation among `generations(from:)` in which a card has this key 0.
+    package func generation(of uid: UID, withKey0 key: AESKey, from first: UInt32) throws(NTAGError) -> UInt32? {
+        for generation in hasGenerations ? Self.generations(from: first) : [first]
+        where try (source?.key(.master, of: uid, generation: generation)).map(AESKey.init) == key {
+            return generation
+        }
+        return nil
     }
 
     /// The keys that verifying needs, from which neither the master key nor a card's other keys follow.
@@ -76,7 +99,8 @@ public struct Keyring: Sendable {
         let isShared = derivation?.scheme == .dnaCommunicator
         let sharedKey = isShared ? derivation?.keys(for: UID(number: 0), generation: 0)[.key2] : nil
         var keys = Keyring(metaKey: metaKey, fileKey: fixedFileKey ?? sharedKey, tapKey: tapKey)
-        (keys.keyset, keys.roles) = (keyset, roles)
+        keys.keyset = keyset
+        keys.roles = roles
         return keys
     }
 
@@ -86,12 +110,8 @@ public struct Keyring: Sendable {
     /// Whether a verifier's directory can check a tap without the registry.
     package var hasSharedFileKey: Bool { forVerifying.fixedFileKey != nil }
 
-    /// A copy whose derivations wait for no other copy's.
-    package var withOwnDiversifiers: Keyring {
-        var copy = self
-        copy.diversifiers = derivation.map(DiversifierPool.init)
-        return copy
-    }
+    /// Whether deriving a card's file key takes far longer than a query.
+    package var derivesSlowly: Bool { fixedFileKey == nil && derivation?.scheme == .sdmBackendLegacy }
 
     /// Whether a re-issued card gets other keys.
     package var hasGenerations: Bool { derivation?.scheme == .bolt }

@@ -7,7 +7,8 @@ package struct KnownKeys: Equatable, Sendable {
     package let missing: [KeySlot]
 
     package init(_ keys: CardKeys) {
-        (self.keys, missing) = (keys, [])
+        self.keys = keys
+        missing = []
     }
 
     /// Nil unless both keys of a tap are given.

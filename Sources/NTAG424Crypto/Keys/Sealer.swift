@@ -14,7 +14,8 @@ package struct Sealer: Sendable {
 
         package func seal(_ plaintext: [UInt8], context: [UInt8]) -> [UInt8] {
             if used == nonces.count {
-                (nonces, used) = (SystemCrypto.randomBytes(Sealer.nonceSize * (nonces.isEmpty ? 1 : 256)), 0)
+                nonces = SystemCrypto.randomBytes(Sealer.nonceSize * (nonces.isEmpty ? 1 : 256))
+                used = 0
             }
             used += Sealer.nonceSize
             return cipher.seal(plaintext, nonce: nonces[used - Sealer.nonceSize..<used], associated: context)
@@ -35,9 +36,9 @@ package struct Sealer: Sendable {
         fingerprintKey = SystemCrypto.hkdfSHA256(secret: master.secret, info: "ntag424 fingerprints")
     }
 
-    /// For a verifier, which may have no master key. Its tap key or its file key then stands in.
+    /// A key set's sealer. A verifier may have no master key, and its tap key or its file key then stands in.
     package init(_ keys: Keyring) {
-        self.init(keys.derivation?.master ?? keys.tapKey ?? MasterKey(keys.fixedFileKey ?? .random()))
+        self = keys.sealer ?? keys.tapSealer ?? Sealer(MasterKey(keys.fixedFileKey ?? .random()))
     }
 
     /// A copy that also opens what the others have sealed.
@@ -68,10 +69,6 @@ package struct Sealer: Sendable {
         SystemCrypto.hmacSHA256(key: fingerprintKey, secret).withBytes { Array($0) }
     }
 
-    package func seal(_ keys: CardKeys, uid: UID, generation: UInt32) -> [UInt8] {
-        seal(KnownKeys(keys), uid: uid, generation: generation)
-    }
-
     /// The result opens only for the same card and generation, so a row cannot be moved to another.
     ///
     /// The plaintext is the known keys in the order of their slots. Unless they are five with the usual roles, three bytes
@@ -96,7 +93,8 @@ package struct Sealer: Sendable {
                 let file = KeySlot(rawValue: trailer[2]),
                 let stated = try? KeyRoles(meta: meta, file: file)
             else { return nil }
-            (slots, roles) = (slots.filter { trailer[0] & 1 << $0.rawValue == 0 }, stated)
+            slots = slots.filter { trailer[0] & 1 << $0.rawValue == 0 }
+            roles = stated
         }
         guard plaintext.count / Block.size == slots.count else { return nil }
         return KnownKeys(roles: roles) { slot in

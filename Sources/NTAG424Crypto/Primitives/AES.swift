@@ -12,7 +12,7 @@ package final class AES {
         rekey(key)
     }
 
-    package func rekey(_ key: Block) { context.rekey(key) }
+    func rekey(_ key: Block) { context.rekey(key) }
 
     package func process(_ input: Block) -> Block { context.process(input) }
 

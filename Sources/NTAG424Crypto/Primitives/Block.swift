@@ -16,7 +16,7 @@ package struct Block: Sendable {
     }
 
     /// Takes up to sixteen bytes and fills the rest with zeros.
-    package init(_ bytes: UnsafeRawBufferPointer) {
+    init(_ bytes: UnsafeRawBufferPointer) {
         if bytes.count >= Self.size {
             self = bytes.loadUnaligned(as: Block.self)
         } else {
@@ -74,7 +74,14 @@ package struct Block: Sendable {
 
     /// Replaces each whole block of `bytes`; a partial block at the end is dropped.
     package static func map(_ bytes: [UInt8], _ transform: (Block) -> Block) -> [UInt8] {
-        (0..<bytes.count / size).flatMap { transform(Block(bytes[($0 * size)...])).bytes }
+        var result = Array(bytes.prefix(bytes.count / size * size))
+        result.withUnsafeMutableBytes { memory in
+            for offset in stride(from: 0, to: memory.count, by: size) {
+                let block = transform(memory.loadUnaligned(fromByteOffset: offset, as: Block.self))
+                memory.storeBytes(of: block, toByteOffset: offset, as: Block.self)
+            }
+        }
+        return result
     }
 }
 

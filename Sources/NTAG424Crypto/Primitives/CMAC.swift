@@ -4,7 +4,7 @@ package struct CMACSubkeys {
     package private(set) var padded: Block
 
     /// `encryptedZero` is the block function's value at sixteen zero bytes.
-    package init(encryptedZero: Block) {
+    init(encryptedZero: Block) {
         whole = encryptedZero.doubled
         padded = whole.doubled
     }
@@ -42,12 +42,12 @@ package final class CMAC {
 
     deinit { subkeys.wipe() }
 
-    package func rekey(_ key: Block) {
+    func rekey(_ key: Block) {
         aes.rekey(key)
         subkeys = CMACSubkeys(encryptedZero: aes.process(Block()))
     }
 
-    package func mac(_ message: UnsafeRawBufferPointer) -> Block {
+    func mac(_ message: UnsafeRawBufferPointer) -> Block {
         // The MAC of a Bolt tap covers nothing, which leaves only the padding.
         message.isEmpty
             ? aes.process(Block(high: 1 << 63, low: 0) ^ subkeys.padded) : subkeys.mac(message) { aes.process($0) }

@@ -31,7 +31,7 @@ package final class LRP {
 
     package var subkeys: CMACSubkeys { CMACSubkeys(encryptedZero: evaluate(bytes: Block().bytes)) }
 
-    package func mac(_ message: UnsafeRawBufferPointer) -> Block {
+    func mac(_ message: UnsafeRawBufferPointer) -> Block {
         subkeys.mac(message) { evaluate(bytes: $0.bytes) }
     }
 

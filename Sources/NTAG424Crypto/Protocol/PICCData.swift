@@ -24,7 +24,7 @@ package struct PICCData: Sendable {
     }
 
     /// The block that the tag encrypts. What the fields leave free keeps the bytes of `padding`.
-    package func plaintext(padding: Block) -> Block {
+    func plaintext(padding: Block) -> Block {
         var block = padding
         block[0] = (uid == nil ? 0 : 0x87) | (counter == nil ? 0 : 0x40)
         for (index, byte) in zip(1..., (uid?.bytes ?? []) + (counter?.littleEndianBytes(3) ?? [])) {
@@ -58,8 +58,8 @@ package struct PICCData: Sendable {
 /// Encrypted PICC data as it stands in a URL, held by value.
 package struct PICCCryptogram: Sendable {
     /// LRP's eight random counter bytes; nil with AES.
-    package var lrpCounter: UInt64?
-    package var block: Block = Block()
+    var lrpCounter: UInt64?
+    var block: Block = Block()
 
     /// Reads 32 hex digits as AES and 48 as LRP.
     package init?(digits: UnsafeRawBufferPointer) {
@@ -77,7 +77,8 @@ package struct PICCCryptogram: Sendable {
     }
 
     fileprivate init(block: Block, lrpCounter: UInt64?) {
-        (self.block, self.lrpCounter) = (block, lrpCounter)
+        self.block = block
+        self.lrpCounter = lrpCounter
     }
 
     package var mode: CipherMode { lrpCounter == nil ? .aes : .lrp }
@@ -118,7 +119,8 @@ package final class PICCDecryptor {
     }
 
     package func rekey(_ newKey: AESKey) {
-        (key, lrp) = (newKey, nil)
+        key = newKey
+        lrp = nil
         aes.rekey(newKey.exposedBlock)
     }
 

@@ -16,7 +16,8 @@ package final class SDMCipher {
     deinit { key.wipe() }
 
     package func rekey(_ newKey: Block) {
-        (key, knownID) = (newKey, nil)
+        key = newKey
+        knownID = nil
         fileKey.rekey(newKey)
     }
 

@@ -12,13 +12,14 @@ enum InputForm {
 
     struct Table {
         let separator: UInt8
-        /// Those of the header. A column without one goes by its number.
+        /// The names in the header. A column without one goes by its number.
         private(set) var names: [String]
         /// Nil if there is no header. Then this is the column of the first tap.
         let urlColumn: Int?
 
         init(separator: UInt8, header: [[UInt8]], urlColumn: Int? = nil) {
-            (self.separator, self.urlColumn) = (separator, urlColumn)
+            self.separator = separator
+            self.urlColumn = urlColumn
             names = header.enumerated().map { $1.isEmpty ? String($0 + 1) : String(utf8: $1[...].withoutPadding) }
         }
 
@@ -44,7 +45,7 @@ enum InputForm {
     static func find(in lines: some Collection<ArraySlice<UInt8>>, options: InputOptions) -> (InputForm, heading: Int)?
     {
         var above: [ArraySlice<UInt8>] = []
-        for (index, line) in lines.enumerated() where line.count <= TapVerifier.lengthLimit {
+        for (index, line) in lines.enumerated() where line.count <= URLTemplate.tapLengthLimit {
             if line.first == UInt8(ascii: "{") { return (.lines(), 0) }
             if let directive = above.last, directive.starts(with: fieldsDirective), line.first != UInt8(ascii: "#") {
                 let names = directive.dropFirst(fieldsDirective.count).split(separator: 0x20).map(Array.init)
@@ -65,7 +66,7 @@ enum InputForm {
         return nil
     }
 
-    /// The same for lines after which nothing more will tell.
+    /// Decides the form from lines after which nothing more will tell.
     static func settle(_ lines: [ArraySlice<UInt8>], options: InputOptions) -> (InputForm, heading: Int)? {
         let heading = loneHeading(among: lines, options: options)
         return heading == 0 ? nil : (oneColumn(lines[heading - 1], options: options), heading)

@@ -1,7 +1,7 @@
 internal import NTAG424IO
 
 /// What a job has been told about its input.
-package struct InputOptions: Sendable {
+struct InputOptions: Sendable {
     /// A column with one of these names holds the URL, even if others hold taps too. The first is the surest.
     static let urlNames: [String] = ["url", "uri", "link", "lnurlw", "lnurl"]
     /// Alone on a line, such a word is a header, and so is one with another word before it.
@@ -10,8 +10,8 @@ package struct InputOptions: Sendable {
     let shapes: TapShapes
     let columns: ColumnMap
     /// The columns that each verdict repeats.
-    package let kept: [String]
-    package var isDryRun: Bool = false
+    let kept: [String]
+    var isDryRun: Bool = false
     /// Whether the file's name says that it is a table, so that a lone word on its first line is a header.
     let isTable: Bool
     /// The parameters of each of the shapes' forms, folded.
@@ -22,7 +22,7 @@ package struct InputOptions: Sendable {
     ///   - columns: Each is FIELD=NAME.
     ///   - kept: Names of columns.
     ///   - path: That of the input.
-    package init(templates: [URLTemplate] = [], columns: [String] = [], kept: [String] = [], path: String = "-")
+    init(templates: [URLTemplate] = [], columns: [String] = [], kept: [String] = [], path: String = "-")
         throws(NTAGError)
     {
         shapes = TapShapes(templates: templates)

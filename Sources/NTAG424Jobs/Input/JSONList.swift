@@ -21,11 +21,12 @@ struct JSONList {
     /// Reads as far as it takes to tell. Nil if the input is to be read as lines.
     init?(_ reader: inout LineReader) throws(SystemError) {
         var opening = Self.opening(of: reader.unread)
-        while opening == nil, reader.unread.count <= TapVerifier.lengthLimit, try reader.readAhead() {
+        while opening == nil, reader.unread.count <= URLTemplate.tapLengthLimit, try reader.readAhead() {
             opening = Self.opening(of: reader.unread)
         }
         guard case .list(let headLength) = opening, let text = try reader.nextText() else { return nil }
-        (head, outline) = (Array(text[..<headLength]), JSONOutline(Array(text[headLength...])))
+        head = Array(text[..<headLength])
+        outline = JSONOutline(Array(text[headLength...]))
         envelope = head.isEmpty ? nil : try? JSON(parsing: head + "[]}".utf8)
     }
 
@@ -71,7 +72,7 @@ struct JSONList {
             return content.dropFirst().trimmed.first.map { #""{]"#.utf8.contains($0) ? .list(headLength: 0) : .lines }
         }
         guard first == UInt8(ascii: "{") else { return .lines }
-        let start = text.prefix(TapVerifier.lengthLimit)
+        let start = text.prefix(URLTemplate.tapLengthLimit)
         var outline = JSONOutline(Array(start))
         let piece = try? outline.nextPiece()
         let whole = piece.flatMap { try? JSON(parsing: $0) }

@@ -16,18 +16,22 @@ struct RecordReader {
     private var carried: LineReader.Batch = LineReader.Batch()
 
     init(options: InputOptions, form: InputForm?) {
-        (self.options, self.form) = (options, form)
+        self.options = options
+        self.form = form
     }
 
     /// Goes on to the next batch, and drops a header and the title above it.
     ///
     /// - Returns: The number of the last line that it has dropped.
     mutating func load(_ next: LineReader.Batch) -> Int? {
-        (batch, index) = (next, 0)
+        batch = next
+        index = 0
         if !carried.lines.isEmpty {
             carry(from: 0)
             carried.isLast = next.isLast
-            (batch, index, carried) = (carried, 0, LineReader.Batch())
+            batch = carried
+            index = 0
+            carried = LineReader.Batch()
         }
         guard form == nil else { return nil }
         let lines = batch.lines.lazy.map { [text = batch.text] in text[$0].withoutPadding }
@@ -77,7 +81,7 @@ struct RecordReader {
         let whole = batch.text[batch.lines[index]]
         let line = whole.withoutPadding
         index += 1
-        guard whole.count <= TapVerifier.lengthLimit else { return .flaw("the line is longer than 64 KiB") }
+        guard whole.count <= URLTemplate.tapLengthLimit else { return .flaw("the line is longer than 64 KiB") }
         switch form {
         case .list:
             return Record(line: line)

@@ -1,14 +1,14 @@
-package import NTAG424IO
+internal import NTAG424IO
 
 /// Streams the URLs of a job's input, in whichever form it has: lines, CSV, JSON or an access log.
-package struct TapInput {
+struct TapInput {
     package struct Batch {
         /// One line for each verdict.
-        package var urls: LineReader.Batch = LineReader.Batch()
+        var urls: LineReader.Batch = LineReader.Batch()
         /// Why there is no URL, by position in the batch.
-        package var flaws: [Int: String] = [:]
+        var flaws: [Int: String] = [:]
         /// The cells that --keep names, for one line after another.
-        package var kept: [JSON] = []
+        var kept: [JSON] = []
         /// The positions of a log's requests that have none of a tap's parameters, such as for a script with a hash in its
         /// name. A card may have such a URL, so only a verifier can tell.
         var doubtful: [Int] = []
@@ -17,29 +17,20 @@ package struct TapInput {
         mutating func remove(where isDropped: (Int) -> Bool) {
             let (left, width) = (urls.lines.indices.filter { !isDropped($0) }, kept.count / max(1, urls.lines.count))
             let wasDoubtful = Set(doubtful)
-            (urls.lines, urls.numbers) = (left.map { urls.lines[$0] }, left.map { urls.numbers[$0] })
+            urls.lines = left.map { urls.lines[$0] }
+            urls.numbers = left.map { urls.numbers[$0] }
             kept = left.flatMap { kept[$0 * width..<($0 + 1) * width] }
             flaws = Dictionary(left.indices.compactMap { new in flaws[left[new]].map { (new, $0) } }) { $1 }
             doubtful = left.indices.filter { wasDoubtful.contains(left[$0]) }
         }
     }
 
-    /// Where to say how the input is read.
-    package struct Notices: Sendable {
-        let note: @Sendable (String) -> Void
-        let warn: @Sendable (String) -> Void
-
-        package init(note: @escaping @Sendable (String) -> Void, warn: @escaping @Sendable (String) -> Void) {
-            (self.note, self.warn) = (note, warn)
-        }
-    }
-
     /// How many rows are parsed at once. The URL's column is chosen from so many.
     private static let sampleSize: Int = 1000
 
-    package let isRegularFile: Bool
+    let isRegularFile: Bool
     /// Lines up to this number have had their verdicts.
-    package var resumesAfter: Int = 0
+    var resumesAfter: Int = 0
     /// How many lines of a log plainly hold no tap.
     private(set) var passedOver: Int = 0
 
@@ -56,11 +47,13 @@ package struct TapInput {
     private var hasWarnedOfKept: Bool = false
 
     /// It waits for the first bytes.
-    package init(_ input: Descriptor, options: InputOptions, batchSize: (bytes: Int, lines: Int), notices: Notices)
+    init(_ input: Descriptor, options: InputOptions, batchSize: (bytes: Int, lines: Int), notices: Notices)
         throws(NTAGError)
     {
-        (self.options, self.notices, isRegularFile) = (options, notices, input.isRegularFile)
-        reader = LineReader(input, lengthLimit: TapVerifier.lengthLimit, batchSize: batchSize)
+        self.options = options
+        self.notices = notices
+        isRegularFile = input.isRegularFile
+        reader = LineReader(input, lengthLimit: URLTemplate.tapLengthLimit, batchSize: batchSize)
         columns = URLColumns(options: options, notices: notices)
         do {
             list = try JSONList(&reader)
@@ -73,13 +66,13 @@ package struct TapInput {
     }
 
     /// The most that the next batch holds.
-    package var batchSize: (bytes: Int, lines: Int) {
+    var batchSize: (bytes: Int, lines: Int) {
         get { reader.batchSize }
         set { reader.batchSize = newValue }
     }
 
     /// What a resumed job must find again, beside the same bytes. It is empty for lines that are read without options.
-    package var identity: [String] { options.identity + (list == nil ? [] : ["list"]) }
+    var identity: [String] { options.identity + (list == nil ? [] : ["list"]) }
 
     /// Whatever has arrived, which may be nothing. Nil at the end.
     package mutating func next() throws(NTAGError) -> Batch? {
@@ -149,7 +142,8 @@ package struct TapInput {
         var (url, kept, flaw): (ArraySlice<UInt8>, [JSON], String?) = ([], [], nil)
         switch record {
         case .flaw(let cause):
-            (flaw, kept) = (cause, options.kept.map { _ in .null })
+            flaw = cause
+            kept = options.kept.map { _ in .null }
         case .line(let own, let text):
             url = own
             kept = options.kept.map { name in

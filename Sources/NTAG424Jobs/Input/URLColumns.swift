@@ -32,7 +32,8 @@ struct URLColumns {
                 name.contains(".") && !options.columns.isNamed(name)
                     ? name.split(separator: ".").last.map { String($0).foldedName } : field
             }
-            (self.names, self.fields) = (names, fields)
+            self.names = names
+            self.fields = fields
             candidates = names.indices.filter { !Row.holdsHeaders(names[$0]) }
             splits = zip(options.shapes.forms, options.parameters).compactMap { form, parameters in
                 let columns = parameters.compactMap { fields.firstIndex(of: $0) ?? leaves.firstIndex(of: $0) }
@@ -43,14 +44,15 @@ struct URLColumns {
     }
 
     private let options: InputOptions
-    private let notices: TapInput.Notices
+    private let notices: Notices
     private var choice: Choice?
     private var layout: Layout
     /// Whether a second column with taps has been reported, or needs no report since --column has chosen.
     private var knowsOfOthers: Bool
 
-    init(options: InputOptions, notices: TapInput.Notices) {
-        (self.options, self.notices) = (options, notices)
+    init(options: InputOptions, notices: Notices) {
+        self.options = options
+        self.notices = notices
         layout = Layout([], options: options)
         choice = options.columns.pairs.first.map { $0.field == "url" ? .column("url") : .split }
         knowsOfOthers = choice != nil

@@ -4,48 +4,44 @@ extension Manifest {
     /// What is known of a card's seal. Other tools' formats get these too, since an import takes them back.
     private static let sealFields: [String] = ["opened_at", "tamper_offset"]
 
-    /// The file's text, the number of cards in it, and what the operator should know.
+    /// Writes the cards a page at a time. A release of keys is recorded before its page is written.
     ///
     /// - Parameters:
-    ///   - format: What it is for.
+    ///   - format: What the file is for.
+    ///   - filter: The cards that it holds.
     ///   - withKeys: Adds `k0` to `k4`, in the clear, to CSV and JSON.
     ///   - asLines: Gives JSON Lines in place of a JSON array.
-    public func export(_ format: Format, withKeys: Bool = false, asLines: Bool = false) throws -> (
-        text: [UInt8], count: Int, warnings: [String]
-    ) {
-        var text: [UInt8] = []
-        let (count, warnings) = try export(format, withKeys: withKeys, asLines: asLines) { text += $0 }
-        return (text, count, warnings)
-    }
-
-    /// The same a page at a time. A release of keys is recorded before its page is written.
-    package func export(_ format: Format, withKeys: Bool, asLines: Bool, write: ([UInt8]) throws -> Void) throws -> (
-        count: Int, warnings: [String]
-    ) {
-        // New columns go last, for programs that count them.
-        let columns =
+    ///   - write: Gets the text, piece by piece.
+    /// - Returns: The number of cards in the file, and what the operator should know.
+    @discardableResult
+    public func export(
+        _ format: Format, of filter: CardFilter = CardFilter(), withKeys: Bool = false, asLines: Bool = false,
+        write: ([UInt8]) throws -> Void
+    ) throws -> (count: Int, warnings: [String]) {
+        let released =
             ["uid", "state", "generation", "counter", "label", "url", "key_id"]
             + (withKeys ? ["k0", "k1", "k2", "k3", "k4"] : [])
-            + [
-                "keyset", "issued_at", "last_tap_at", "taps", "replays", "read_limit",
-            ]
+            + ["keyset", "issued_at", "last_tap_at", "taps", "replays", "read_limit"]
             + (withKeys ? ["file_data", "meta_slot", "file_slot"] : ["sealed_options"]) + Self.sealFields
-        let retired = try registry.keysets().filter(\.isRetired).map(\.name)
+        // A card's newer fields go last, for programs that count columns.
+        let columns = released + CardRecord.shownFields.map(\.name).filter { !released.contains($0) }
+        let retired = try registry.retiredKeysets().sorted()
         let (isArray, hasKeys) = ((format == .json || format == .lnbits) && !asLines, withKeys || format.needsKeys)
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
         var (count, unlikeLNbits, revoked, inRetiredSets) = (0, 0, 0, 0)
-        var (unrecorded, leftOut): (String?, [UID]) = (nil, [])
-        try registry.forEachFullPage(of: filter) { page in
+        var unrecorded: String?
+        var leftOut: [UID] = []
+        try registry.forEachPage(of: filter, .whole) { page in
             revoked += page.count { $0.record.state == .revoked }
             var written: [CardRecord] = []
             for card in page where format.holds(card.record.state) {
                 let record = card.record
-                let keys = hasKeys ? try requireKeys().knownKeys(of: record, issues: card.issues) : nil
+                let keys = hasKeys ? try requireKeys().presentKeys(of: card) : nil
                 guard keys?.missing.contains(where: format.neededKeys.contains) != true else {
                     leftOut.append(record.uid)
                     continue
                 }
-                if retired.contains(record.keyset) && record.isActive(onDerivedKeysAmong: card.issues) {
+                if retired.contains(record.keyset) && card.isActiveOnDerivedKeys {
                     inRetiredSets += 1
                     if format == .lnbits { continue }
                 }
@@ -55,7 +51,7 @@ extension Manifest {
                 switch (format, keys) {
                 case (.boltWipe, let keys?): line = try keys.all(of: record.uid).wipeJSON(uid: record.uid, adding: seal)
                 case (.lnbits, let keys?):
-                    let fields = try Self.lnbits(record, url: url(of: record, issues: card.issues), keys: keys)
+                    let fields = try Self.lnbits(record, url: url(of: card), keys: keys)
                     line = JSON.object(fields.members + seal).text
                     if keys[.key3] != keys[.key1] || keys[.key4] != keys[.key2] { unlikeLNbits += 1 }
                 case (.csv, _): line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
@@ -95,7 +91,7 @@ extension Manifest {
     private static func lnbitsWarnings(revoked: Int, withSpares: Int) -> [String] {
         var warnings = [
             "this file cannot make a programmed card work at LNbits, which gives each new card a URL of its own and "
-                + "limits of 0; wipe it, and \(command: "run `ntag424 program --lnbits` on it", library: "program it with a link from LNbits")"
+                + "limits of 0; wipe it, and program it with a link from LNbits"
         ]
         if revoked > 0 {
             warnings.append(
@@ -110,21 +106,21 @@ extension Manifest {
     }
 
     /// File data may be secret, so it is in the clear only where the keys are.
-    private func summary(of card: FullRecord, keys: KnownKeys?) -> JSON {
-        let options = card.sealedOptions.flatMap { issuedKeys?.open(options: $0, of: card.record) }
+    private func summary(of card: Card, keys: KnownKeys?) -> JSON {
+        let options = self.keys?.options(of: card)
         let fields = JSON([
-            "url": url(of: card.record, issues: card.issues).orNull, "key_id": card.record.keyID.map(Self.spell).orNull,
+            "url": url(of: card).orNull, "key_id": card.record.keyID.map(Self.spell).orNull,
             "read_limit": options?.readLimit, "file_data": keys == nil ? nil : options?.fileData?.hex,
             "sealed_options": keys == nil ? card.sealedOptions?.hex : nil,
-            "tamper_offset": tamperOffset(of: card.record, issues: card.issues),
+            "tamper_offset": tamperOffset(of: card),
         ])
         return .object(
             card.record.json.members + fields.members + (keys.map { $0.exposedMembers + $0.roles.members } ?? []))
     }
 
-    private static func history(of card: FullRecord, retired: [String]) -> JSON {
+    private static func history(of card: Card, retired: [String]) -> JSON {
         JSON([
-            "format": 1, "key_version": card.record.keyVersion.map(Int.init),
+            "format": 1, "origin": card.record.origin.rawValue,
             "counters": card.counters.sorted { $0.key < $1.key }.map {
                 JSON(["key_id": spell($0.key), "highest": $0.value.highest])
             },
@@ -135,8 +131,8 @@ extension Manifest {
                 ])
             },
             "events": card.events.map { JSON.object($0.json.members.filter { $0.name != "uid" && $0.value != .null }) },
-            "former_keys": card.record.isInUse ? nil : card.sealedFormerKeys?.hex,
-            "activates_on_tap": card.record.activatesOnTap ? true : nil,
+            "former_keys": card.record.state == .active ? nil : card.sealedFormerKeys?.hex,
+
             // Each row has them, since the file has no other place and may be split.
             "retired_keysets": retired.isEmpty ? nil : retired,
         ])
@@ -146,11 +142,11 @@ extension Manifest {
         guard keys.roles == .standard else {
             throw NTAGError(
                 .usage, "LNbits needs a tap's keys in slots 1 and 2, and card \(card.uid) has them elsewhere",
-                hint: "program cards for LNbits with \(command: "`ntag424 program --lnbits`", library: "their links")",
+                hint: "program cards for LNbits with their links",
                 uid: card.uid)
         }
         let path = (url ?? "").prefix { $0 != "?" }
-        let id = path.split(separator: "/").last.flatMap { path.hasSuffix(lnbitsPath + $0) ? $0 : nil }
+        let id = path.split(separator: "/").last.flatMap { path.hasSuffix(IssueVerifier.lnbitsPath + $0) ? $0 : nil }
         let fields = JSON([
             "card_name": card.label ?? card.uid.description, "uid": card.uid, "external_id": id.map(String.init),
             "counter": card.counter ?? 0, "enable": true,

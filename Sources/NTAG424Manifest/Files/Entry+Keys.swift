@@ -1,21 +1,12 @@
 package import NTAG424IO
 
 /// What the operator says of a file's keys.
-package struct KeyOptions: Sendable {
-    package static let none: KeyOptions = KeyOptions()
+struct KeyOptions: Sendable {
+    static let none: KeyOptions = KeyOptions()
 
-    fileprivate var roles: KeyRoles?
+    var roles: KeyRoles?
     /// The meta key of all the cards, which a service may keep apart from them.
-    fileprivate var metaKey: AESKey?
-}
-
-extension KeyOptions {
-    /// A slot that is not given is the usual one.
-    package init(metaSlot: KeySlot?, fileSlot: KeySlot?, metaKey: AESKey? = nil) throws(NTAGError) {
-        self.metaKey = metaKey
-        guard metaSlot != nil || fileSlot != nil else { return }
-        roles = try KeyRoles(meta: metaSlot ?? KeyRoles.standard.meta, file: fileSlot ?? KeyRoles.standard.file)
-    }
+    var metaKey: AESKey?
 }
 
 /// A missing key is never taken to be zero.
@@ -46,7 +37,7 @@ extension Entry {
                 found[roles.file.index] == nil
                     ? "\(roles.file.fieldName) is missing, the key of a tap's MAC; \(FieldNames.cure("file_key")), or name its slot"
                     : "\(roles.meta.fieldName) is missing, the key of a tap's PICC data; "
-                        + "\(command: "give it as --meta-key if the cards share it", library: "add a column meta_key")")
+                        + "add a column meta_key")
         }
         return keys
     }
@@ -57,10 +48,11 @@ extension Entry {
             try number(name, upTo: KeySlot.key4.rawValue).flatMap(KeySlot.init)
         }
         let (meta, file) = try (slot("metaslot"), slot("fileslot"))
-        guard let stated = try? KeyOptions(metaSlot: meta, fileSlot: file) else {
+        guard meta != nil || file != nil else { return options.roles }
+        guard let own = try? KeyRoles(meta: meta ?? KeyRoles.standard.meta, file: file ?? KeyRoles.standard.file) else {
             throw flaw("its meta_slot and file_slot are not two different slots from 1 to 4")
         }
-        guard let own = stated.roles else { return options.roles }
+
         guard own == options.roles ?? own else {
             throw flaw("its meta_slot and file_slot are not the slots that were given")
         }

@@ -5,7 +5,7 @@ package import NTAG424IO
 /// A flaw names the place and the field, and never the value, which may be a key.
 package struct Entry {
     /// "line 3" or "entry 2".
-    let place: String
+    package let place: String
     let fields: [(name: String, value: JSON)]
 
     package init(place: String, fields: [JSON.Member]) {
@@ -122,7 +122,7 @@ package struct Entry {
     var isFromLNbits: Bool { names.contains("externalid") }
 
     /// Whether the field is a Bolt service's own, and says nothing about the card.
-    func isServiceField(_ name: String) -> Bool {
+    package func isServiceField(_ name: String) -> Bool {
         (isFromLNbits && FieldNames.lnbits.contains(name))
             || (name == "id" && names.contains(where: FieldNames.keys.contains))
     }

@@ -13,7 +13,6 @@ package enum LabelUse {
 /// Streams the entries of a key, list or import file, however it was saved: a JSON object, array or lines, or CSV.
 package final class EntryFile {
     /// The compiler overlooks a type that only a closure throws, and would call the import above unused without this.
-    package typealias Flaw = FormatFlaw
 
     /// Bounds what is remembered of the names in a JSON file.
     private static let nameLimit: Int = 1000
@@ -42,36 +41,39 @@ package final class EntryFile {
         _ path: String, hint: String, columns: ColumnMap = .none, limit: Int = Files.sizeLimit,
         labels: LabelUse = .makeRows
     ) throws(NTAGError) {
-        (self.path, self.hint, self.columns) = (path, hint, columns)
+        self.path = path
+        self.hint = hint
+        self.columns = columns
         stream = try TextStream(path: path == "-" ? "/dev/stdin" : path, limit: limit)
         let text = try stream.next() ?? []
-        try reporting { () throws(Flaw) in try begin(text, labels: labels) }
+        try reporting { () throws(FormatFlaw) in try begin(text, labels: labels) }
     }
 
     /// What has been passed over so far, and might have been meant.
-    var warnings: [String] { (table?.remarks.texts ?? []) + remarks.texts }
+    package var warnings: [String] { (table?.remarks.texts ?? []) + remarks.texts }
 
     /// In a file of names, the cells that were taken for something else than a name.
     var passedOver: [(text: String, line: Int)] { table?.passedOver ?? [] }
 
     /// Converts every entry that is left. A file without any is refused.
-    package func all<Value>(_ convert: (Entry) throws(Flaw) -> Value) throws(NTAGError) -> [Value] {
+    package func all<Value>(_ convert: (Entry) throws(FormatFlaw) -> Value) throws(NTAGError) -> [Value] {
         let values = try next(.max, convert)
         guard !values.isEmpty else { throw failure(FormatFlaw("it holds no card")) }
         return values
     }
 
     /// Converts up to `count` entries, each as it is read. The first flaw ends the work.
-    package func next<Value>(_ count: Int, _ convert: (Entry) throws(Flaw) -> Value) throws(NTAGError) -> [Value] {
+    package func next<Value>(_ count: Int, _ convert: (Entry) throws(FormatFlaw) -> Value) throws(NTAGError) -> [Value]
+    {
         var values: [Value] = []
         while values.count < count, let entry = try table == nil ? nextObject() : nextRow() {
-            try reporting { () throws(Flaw) in try entry.checkNothingIsPassedOver(noting: &remarks) }
-            values.append(try reporting { () throws(Flaw) in try convert(entry) })
+            try reporting { () throws(FormatFlaw) in try entry.checkNothingIsPassedOver(noting: &remarks) }
+            values.append(try reporting { () throws(FormatFlaw) in try convert(entry) })
         }
         return values
     }
 
-    private func begin(_ text: [UInt8], labels: LabelUse) throws(Flaw) {
+    private func begin(_ text: [UInt8], labels: LabelUse) throws(FormatFlaw) {
         try FormatFlaw.checkIsText(text)
         let content = text.trimmed
         guard !content.isEmpty else { throw FormatFlaw("it is empty") }
@@ -92,20 +94,20 @@ package final class EntryFile {
                 table?.rows.append(more)
                 continue
             }
-            guard let entry = try reporting({ () throws(Flaw) in try table?.nextRow() }) else { return nil }
+            guard let entry = try reporting({ () throws(FormatFlaw) in try table?.nextRow() }) else { return nil }
             if !entry.names.isEmpty { return entry }
         }
     }
 
     private func nextObject() throws(NTAGError) -> Entry? {
         while objects.isEmpty {
-            if let piece = try reporting({ () throws(Flaw) in try outline.nextPiece() }) {
-                let value = try reporting { () throws(Flaw) in try parse(piece) }
+            if let piece = try reporting({ () throws(FormatFlaw) in try outline.nextPiece() }) {
+                let value = try reporting { () throws(FormatFlaw) in try parse(piece) }
                 objects = if case .array(let cards) = value["cards"] { cards[...] } else { [value] }
             } else if let more = try stream.next() {
-                try reporting { () throws(Flaw) in try outline.append(more) }
+                try reporting { () throws(FormatFlaw) in try outline.append(more) }
             } else {
-                try reporting { () throws(Flaw) in
+                try reporting { () throws(FormatFlaw) in
                     try outline.checkIsComplete()
                     if objectCount > 0 { try columns.checkAllFound(among: fields.values) }
                 }
@@ -119,7 +121,7 @@ package final class EntryFile {
         return Entry(place: "entry \(objectCount)", named: members.map { (field(for: $0.name), $0.value) })
     }
 
-    private func parse(_ piece: [UInt8]) throws(Flaw) -> JSON {
+    private func parse(_ piece: [UInt8]) throws(FormatFlaw) -> JSON {
         guard TextEncoding.strictUTF8(piece) != nil else { throw .notUTF8 }
         do {
             return try JSON(parsing: piece)
@@ -137,7 +139,7 @@ package final class EntryFile {
         return field
     }
 
-    private func reporting<Value>(_ body: () throws(Flaw) -> Value) throws(NTAGError) -> Value {
+    private func reporting<Value>(_ body: () throws(FormatFlaw) -> Value) throws(NTAGError) -> Value {
         do {
             return try body()
         } catch {

@@ -1,22 +1,26 @@
-internal import NTAG424IO
+package import NTAG424IO
 
 /// A card's file data and read limit as a file has them: in the clear, or sealed as in an export without keys.
-struct EntryOptions: Sendable {
-    let clear: CardLayout.Options
+package struct EntryOptions: Sendable {
+    package let clear: CardLayout.Options
     let sealed: [UInt8]?
     /// Where the card has its tamper letters in the plaintext of `{enc}`. A key set has one place for all its cards.
     private let tamperOffset: Int?
     /// The issue that they are sealed for.
-    private let card: CardRecord?
+    private let card: Card?
 
-    init(_ entry: Entry, uid: UID?) throws(FormatFlaw) {
+    package init(_ entry: Entry, uid: UID?) throws(FormatFlaw) {
         clear = try CardLayout.Options(
             fileData: entry.bytes("filedata"), readLimit: entry.number("readlimit", upTo: DNATag.lastCounter))
         guard clear.readLimit != 0 else { throw entry.flaw("a read limit of 0 allows no tap; leave the cell empty") }
         tamperOffset = try entry.number("tamperoffset", upTo: TagFile.ndef.size)
         sealed = try entry.bytes("sealedoptions")
         let generation: UInt32 = sealed == nil ? 0 : try entry.number("generation") ?? 0
-        card = uid.map { CardRecord(uid: $0, state: .active, generation: generation) }
+        card = uid.map { [sealed] uid in
+            var card = Card(CardRecord(uid: uid, state: .active, generation: generation))
+            card.sealedOptions = sealed
+            return card
+        }
     }
 
     var isEmpty: Bool { sealed == nil && clear == CardLayout.Options() }
@@ -26,7 +30,7 @@ struct EntryOptions: Sendable {
     /// - Parameters:
     ///   - honoured: Where this profile would look for the card's tamper letters.
     ///   - place: That of the card in its file.
-    func checkTamperOffset(is honoured: Int?, at place: String) throws(NTAGError) {
+    package func checkTamperOffset(is honoured: Int?, at place: String) throws(NTAGError) {
         guard let tamperOffset, tamperOffset != honoured else { return }
         throw NTAGError(
             .badFile,
@@ -34,15 +38,15 @@ struct EntryOptions: Sendable {
                 + (honoured.map { "this profile reads them at byte \($0)" } ?? "nothing here would read them")
                 + ", so an opened seal would pass",
             hint: "nothing was changed; use a profile or a key set "
-                + "\(command: "that was made with --tamper-offset", library: "whose tamper offset is") \(tamperOffset)")
+                + "whose tamper offset is \(tamperOffset)")
     }
 
     /// Nil if only the sealed ones hold the file data, and they do not open.
     ///
     /// - Parameter template: Without `{enc}`, it needs no file data.
-    func opened(with keys: IssuedKeys, for template: URLTemplate?) -> CardLayout.Options? {
-        guard let sealed, clear.fileData == nil, template?.has(.fileData) != false else { return clear }
-        return card.flatMap { keys.open(options: sealed, of: $0) }.map {
+    package func opened(under profile: Profile, for template: URLTemplate?) -> CardLayout.Options? {
+        guard sealed != nil, clear.fileData == nil, template?.has(.fileData) != false else { return clear }
+        return card.flatMap(profile.options).map {
             CardLayout.Options(fileData: $0.fileData, readLimit: clear.readLimit ?? $0.readLimit)
         }
     }

@@ -1,5 +1,7 @@
+internal import NTAG424IO
+
 /// The names under which files and services have a card's fields, folded. Our own spelling comes first.
-enum FieldNames {
+package enum FieldNames {
     static let uid: [String] = ["uid", "carduid"]
     static let label: [String] = ["label", "cardname", "name"]
     static let url: [String] = ["url", "template"]
@@ -28,13 +30,12 @@ enum FieldNames {
     static let synonyms: [[String]] = [uid, label, url + boltBase, counter, enabled, metaKey, fileKey] + slots
 
     /// The fields of a card that is to be programmed, and what our own exports tell of its past.
-    static let list: Set<String> = keys.union(uid + label + url + boltBase).union([
+    package static let list: Set<String> = keys.union(uid + label + url + boltBase).union([
         "link", "uidprivacy", "action", "filedata", "readlimit", "sealedoptions", "keyset", "protocolname",
         "protocolversion", "version", "metaslot", "fileslot",
-        "format", "state", "generation", "counter", "keyid", "keyversion", "issues", "counters", "retiredkeysets",
-        "formerkeys", "issuedat", "lasttapat", "taps", "replays", "events", "activatesontap", "openedat",
-        "tamperoffset",
-    ])
+        "format", "keyid", "origin", "keyversion", "issues", "counters", "retiredkeysets", "formerkeys", "events",
+        "activatesontap", "tamperoffset",
+    ]).union(CardRecord.shownFields.map(\.name.foldedName))
     static let all: Set<String> = list.union(counter + enabled + disabled + ["externalid", "id"])
     /// What LNbits keeps of a card for itself.
     static let lnbits: Set<String> = ["wallet", "txlimit", "dailylimit", "prevk0", "prevk1", "prevk2", "otp", "time"]
@@ -47,8 +48,8 @@ enum FieldNames {
     }
 
     /// A name as a message shows it. It is cut short, since a row that was taken for the header may hold keys.
-    static func shown(_ name: String) -> String { name.isEmpty ? "(unnamed)" : String(name.prefix(12)) }
+    package static func shown(_ name: String) -> String { name.isEmpty ? "(unnamed)" : String(name.prefix(12)) }
 
     /// How to say that a column holds this field.
-    static func cure(_ field: String) -> String { "call it \(field)\(command: ", give --column \(field)=NAME")" }
+    static func cure(_ field: String) -> String { "call it \(field), or map a column to \(field)" }
 }

@@ -15,7 +15,7 @@ extension Table {
             let cells = row.map { String(utf8: $0).trimmedOfSpace }
             if cells.allSatisfy(\.isEmpty) { lastEmptyLine = reader.line }
             linesAbove.append((reader.line, cells))
-            switch Aside(cells) {
+            switch SkippedRow(cells) {
             case nil: lines.append((reader.line, cells))
             case .comment where showsCard([String(cells[0].drop { $0 == "#" }).trimmedOfSpace] + cells.dropFirst()):
                 comments.append(reader.line)
@@ -61,7 +61,7 @@ extension Table {
         below.skipBlankRows()
         for _ in 0..<Self.sampleSize {
             guard let cells = try? Self.nextCells(of: &below) else { break }
-            if Aside(cells) == nil { sample.append(cells) }
+            if SkippedRow(cells) == nil { sample.append(cells) }
         }
         return sample
     }

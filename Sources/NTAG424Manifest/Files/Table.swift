@@ -39,7 +39,7 @@ struct Table {
             if names.contains("dailytxlimit") { mentionsLNbits = true }
             let isCertain = !names.isDisjoint(with: Self.headerNames) || cells.contains(where: columns.isNamed)
             // A comment may name the columns too, and is the header only where there is no other.
-            guard !Aside.isComment(cells) else { return isCertain ? 1 : 0 }
+            guard !SkippedRow.isComment(cells) else { return isCertain ? 1 : 0 }
             guard isCertain else { return mentionsLNbits || names.isDisjoint(with: Self.labelNames) ? 0 : 2 }
             return 2 + names.intersection(FieldNames.all).count
         }
@@ -71,17 +71,18 @@ struct Table {
             throw FormatFlaw("LNbits' CSV export holds no UIDs and no keys; use the JSON of /boltcards/api/v1/cards")
         } else if String(utf8: text.trimmed.prefix(16)).resemblesLink {
             throw FormatFlaw(
-                "it starts with a link; \(command: "give one link to --link, or ")put a line \"link\" above a list of them"
+                "it starts with a link; put a line \"link\" above a list of them"
             )
         } else {
             throw FormatFlaw(
                 "it is neither JSON nor CSV with a header that names a uid, label, url, link or k0 column; "
-                    + "\(command: "--column says what other names stand for", library: "rename its columns")")
+                    + "rename its columns")
         }
     }
 
     private static func mayBeCard(_ row: [[UInt8]]) -> Int {
-        Aside(row.map(String.init(utf8:))) == nil && row.contains { $0.contains { !",;|".utf8.contains($0) } } ? 1 : 0
+        SkippedRow(row.map(String.init(utf8:))) == nil && row.contains { $0.contains { !",;|".utf8.contains($0) } }
+            ? 1 : 0
     }
 
     /// Nil at the end of the text so far. A line that is no card gives an entry without fields.
@@ -90,7 +91,7 @@ struct Table {
         let place = "line \(rows.line)"
         // A UID shows a card at once, and that is the usual row of a long file.
         let startsLikeUID = uidColumn.flatMap { cells.dropFirst($0).first }?.hasPrefix("04") == true
-        if !startsLikeUID || Aside.isComment(cells), try isNoCard(cells, at: place) {
+        if !startsLikeUID || SkippedRow.isComment(cells), try isNoCard(cells, at: place) {
             return Entry(place: place, named: [])
         }
         guard cells.dropFirst(fields.count).allSatisfy(\.isEmpty) else {
@@ -148,7 +149,7 @@ struct Table {
     /// A line that would do as a row is never passed over on a guess. Files that were joined repeat their header, and
     /// under another header the rows below would be misread.
     private mutating func isNoCard(_ cells: [String], at place: String) throws(FormatFlaw) -> Bool {
-        let aside = Aside(cells)
+        let aside = SkippedRow(cells)
         guard aside != .filler else {
             passOver(cells, in: rows.line)
             return true

@@ -1,13 +1,5 @@
 /// Collects what the operator should know of an import, without keeping its cards.
 struct ImportWarnings {
-    /// One card of the file, and what became of it.
-    struct Row {
-        let card: ImportedCard
-        let result: ImportResult
-        /// The card's issues before and after the import.
-        let issues: (before: [StoredIssue], after: [StoredIssue])
-    }
-
     private enum Topic: Hashable {
         case outdated
         case keptRevoked
@@ -35,10 +27,12 @@ struct ImportWarnings {
     private static let usedFields: Set<String> = FieldNames.all.subtracting(["link", "id"])
 
     private let manifest: Manifest
+    private let requestedKeyset: String?
     private var tallies: [Topic: (count: Int, first: UID)] = [:]
     private var ignoredColumns: Set<String> = []
 
-    init(_ manifest: Manifest) {
+    init(_ manifest: Manifest, requestedKeyset: String?) {
+        self.requestedKeyset = requestedKeyset
         self.manifest = manifest
     }
 
@@ -48,23 +42,22 @@ struct ImportWarnings {
         }
     }
 
-    mutating func note(_ row: Row) {
-        let (card, record, outcome) = (row.card, row.result.record, row.result.outcome)
-        let isOnlyUID = card.isOnlyUID
-        let isSealed = row.issues.after.contains { $0.sealedKeys != nil }
-        let isNewlySealed =
-            row.issues.after.count { $0.sealedKeys != nil } > row.issues.before.count { $0.sealedKeys != nil }
-        let hasOtherSlots = manifest.issuedKeys?.current.keys.roles ?? .standard != .standard
+    mutating func note(_ card: ImportedCard, merged merge: CardMerge, sharesLabel: Bool) throws(NTAGError) {
+        let (record, outcome) = (merge.card.record, merge.outcome)
+        let sealedCount = merge.card.issues.count { $0.keys != .derived }
+        let isNewlySealed = sealedCount > merge.previous?.issues.count { $0.keys != .derived } ?? 0
+        let isKeyless = card.keys == nil ? try lacksKeys(of: merge.card) : false
+        let hasOtherSlots = manifest.keys?.keys.roles ?? .standard != .standard
         let topics: [Topic?] = [
-            row.issues.after.contains { $0.generation == record.generation && $0.lacksKeys } ? .lacksSomeKeys : nil,
+            merge.card.issue.isPartial ? .lacksSomeKeys : nil,
             isNewlySealed && hasOtherSlots && card.roles == nil && card.keyID == nil ? .slotsAssumed : nil,
             outcome == .outdated ? .outdated : outcome == .keptRevoked ? .keptRevoked : nil,
-            isOnlyUID && record.state != card.state ? .keptState : nil,
-            isOnlyUID && record.label != card.label ?? record.label ? .keptLabel : nil, urlMismatch(in: row),
-            record.keyset == manifest.requestedKeyset ?? record.keyset ? nil : .otherKeyset,
-            record.isActive(onDerivedKeysAmong: row.issues.after) ? .derived(keyset: record.keyset) : nil,
-            isSealed && record.keyset == manifest.issuedKeys?.current.name ? .sealedUnderCurrentSet : nil,
-            lacksKeys(for: row) ? .lacksKeys : nil, row.result.sharesLabel ? .sharesLabel : nil,
+            card.isOnlyUID && record.state != card.record.state ? .keptState : nil,
+            card.isOnlyUID && record.label != card.record.label ?? record.label ? .keptLabel : nil,
+            urlMismatch(of: card, merge), record.keyset == requestedKeyset ?? record.keyset ? nil : .otherKeyset,
+            merge.card.isActiveOnDerivedKeys ? .derived(keyset: record.keyset) : nil,
+            sealedCount > 0 && record.keyset == manifest.keys?.keyset ? .sealedUnderCurrentSet : nil,
+            isKeyless ? .lacksKeys : nil, sharesLabel ? .sharesLabel : nil,
             record.counter == nil && record.state == .active ? .uncounted : nil,
         ]
         for case let topic? in topics { tallies[topic, default: (0, card.uid)].count += 1 }
@@ -75,7 +68,7 @@ struct ImportWarnings {
     ///   - retiring: Those that it has retired.
     ///   - spared: One that the file has as retired, and that stays current.
     func texts(retired wasRetired: Set<String>, retiring: Set<String>, spared: String?) -> [String] {
-        let (retired, current) = (wasRetired.union(retiring), manifest.issuedKeys?.current.name ?? "")
+        let (retired, current) = (wasRetired.union(retiring), manifest.keys?.keyset ?? "")
         let texts: [String?] = [
             ignoredColumns.isEmpty
                 ? nil : "these columns are ignored: \(ignoredColumns.sorted().joined(separator: ", "))",
@@ -102,8 +95,8 @@ struct ImportWarnings {
                     + "`ntag424 program` is run on it"
             },
             cards(.otherKeyset).map {
-                "\($0), have the keys of another set than \(manifest.requestedKeyset ?? ""), and stay in that one; "
-                    + "\(command: "`ntag424 program --reissue`", library: "reissuing") moves a card"
+                "\($0), have the keys of another set than \(requestedKeyset ?? ""), and stay in that one; "
+                    + "reissuing moves a card"
             },
             cards(among: retired.sorted().map(Topic.derived)).map {
                 "\($0), are in a retired key set, so their taps are refused until they are reissued"
@@ -114,7 +107,7 @@ struct ImportWarnings {
             // This is no error, since a registry may serve several profiles.
             cards(.lacksKeys).map {
                 "this profile lacks the keys of \($0); use the profile that issued them, or import an export that it "
-                    + "made \(command: "with --with-keys", library: "with their keys")"
+                    + "made with their keys"
             },
             cards(.lacksSomeKeys).map {
                 "\($0), have only some of their keys, so they verify, but wiping may need the others; `ntag424 cards keys` "
@@ -122,7 +115,7 @@ struct ImportWarnings {
             },
             cards(.slotsAssumed).map {
                 "\($0), are taken to have the keys of their taps in slots 1 and 2, unlike the profile's cards; "
-                    + "\(command: "--meta-slot and --file-slot", library: "the columns meta_slot and file_slot") name others"
+                    + "the columns meta_slot and file_slot name others"
             },
             cards(.sharesLabel).map { "\($0), have the same label as another card; `ntag424 cards label` renames one" },
             tallies[.uncounted].map {
@@ -147,26 +140,26 @@ struct ImportWarnings {
         return found.first.map { "\(found.map(\.count).reduce(0, +)) of the cards, such as \($0.first)" }
     }
 
-    private func lacksKeys(for row: Row) -> Bool {
-        guard let issuedKeys = manifest.issuedKeys, row.card.keys == nil else { return false }
-        return (try? issuedKeys.knownKeys(of: row.result.record, issues: row.issues.after)) == nil
+    private func lacksKeys(of card: Card) throws(NTAGError) -> Bool {
+        guard let profile = manifest.keys else { return false }
+        return try unlessForeign { () throws(NTAGError) in try profile.presentKeys(of: card) } == nil
     }
 
     /// Nil if the file, the record and the card agree on the URL, as far as that is known.
-    private func urlMismatch(in row: Row) -> Topic? {
-        let (record, previous) = (row.result.record, row.result.previous)
+    private func urlMismatch(of card: ImportedCard, _ merge: CardMerge) -> Topic? {
+        let (record, previous) = (merge.card.record, merge.previous?.record)
         let isSameIssue = previous?.generation == record.generation
         // A new issue takes the file's URL, unless it comes with its whole history.
-        guard let wanted = row.card.template, record.state != .wiped, row.result.outcome != .outdated,
-            isSameIssue || row.card.history != nil
+        guard let wanted = card.template, record.state != .wiped, merge.outcome != .outdated,
+            isSameIssue || card.history != nil
         else { return nil }
         // LNbits' list has only the path.
         let fits: (String?) -> Bool = { wanted.hasPrefix("/") ? $0?.hasSuffix(wanted) == true : $0 == wanted }
-        let recorded = manifest.url(of: record, issues: row.issues.after)
+        let recorded = manifest.url(of: merge.card)
         // An export has the URL of the profile that made it, which a profile without one cannot contradict.
-        guard recorded != nil || row.card.history == nil else { return nil }
+        guard recorded != nil || card.history == nil else { return nil }
         guard fits(recorded) else { return .urlIgnored }
-        guard isSameIssue, let earlier = manifest.url(of: record, issues: row.issues.before) else { return nil }
+        guard isSameIssue, let earlier = merge.previous.flatMap(manifest.url) else { return nil }
         return fits(earlier) ? nil : .urlOnlyRecorded
     }
 }

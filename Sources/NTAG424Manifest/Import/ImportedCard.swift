@@ -2,74 +2,66 @@ internal import NTAG424IO
 
 /// One card of a file that is being imported.
 struct ImportedCard {
+    /// These fields of a record have other spellings, or need the profile. Each other field is read as an export writes it.
+    private static let specialFields: Set<String> = ["uid", "state", "generation", "counter", "label", "keyset"]
+    private static let plainFields: [(name: String, field: Field<CardRecord>)] = CardRecord.shownFields
+        .filter { !specialFields.contains($0.name) }.map { ($0.name.foldedName, $0) }
+
     let place: String
-    let uid: UID
+    /// Its generation, its key set and its MAC key are a `Placement`'s to decide.
+    private(set) var record: CardRecord
     let keys: KnownKeys?
     /// Nil unless the file or the operator states them.
     let roles: KeyRoles?
     /// Whether keys 3 and 4 are only what LNbits would put there.
     private let lacksSpares: Bool
     let template: String?
-    let label: String?
-    let state: CardState
+    /// The generation, the key set and the counter are nil unless the file states them.
     let generation: UInt32?
-    let counter: UInt32?
-    let keyID: Int64?
-    let keyVersion: UInt8?
     let keyset: String?
-    let issuedAt: Int64?
-    let openedAt: Int64?
-    let usage: TapUsage
+    let counter: UInt32?
     let options: EntryOptions
-    /// These are present only in our JSON export.
+    /// Only our JSON export has retired key sets, former keys, events and a history.
     let retiredKeysets: [String]
     let sealedFormerKeys: [UInt8]?
-    let activatesOnTap: Bool
     let events: [CardEvent]
-    var history: (issues: [StoredIssue], spent: [CounterReading])?
+    private(set) var history: (issues: [CardIssue], spent: [CounterReading])?
 
-    /// - Parameters:
-    ///   - entry: The card as the file has it.
-    ///   - fallback: Its UID, if the file has none.
-    ///   - wanted: Its state, if the file has none.
-    ///   - hasKeyset: Whether the operator has named a key set, so that a UID alone will do.
-    ///   - keyOptions: What the operator has said of its keys.
-    init(_ entry: Entry, fallback: UID?, state wanted: CardState?, hasKeyset: Bool, keyOptions: KeyOptions)
-        throws(FormatFlaw)
-    {
-        guard let uid = try entry.uid() ?? fallback else {
-            throw entry.flaw(
-                "it has no uid; for a file of one card, give it \(command: "with --uid", library: "as `uid`")")
+    var uid: UID { record.uid }
+    /// Nil unless the file names the card's MAC key.
+    var keyID: Int64? { record.keyID }
+
+    init(_ entry: Entry, _ given: ImportOptions) throws(FormatFlaw) {
+        guard let uid = try entry.uid() ?? given.uid else {
+            throw entry.flaw("it has no uid; for a file of one card, give it as `uid`")
         }
-        guard fallback == nil || fallback == uid else {
-            throw entry.flaw("it is for card \(uid), not the one \(command: "of --uid", library: "given")")
-        }
+        guard given.uid ?? uid == uid else { throw entry.flaw("it is for card \(uid), not the one given") }
         guard try entry.number("format") ?? 1 == 1 else { throw entry.flaw("it comes from a later release") }
         place = entry.place
-        self.uid = uid
-        (keys, roles) = try (entry.knownKeys(keyOptions), entry.roles(keyOptions))
+        record = CardRecord(uid: uid, state: .active, generation: 0)
+        let keyOptions = KeyOptions(roles: given.roles, metaKey: given.metaKey)
+        keys = try entry.knownKeys(keyOptions)
+        roles = try entry.roles(keyOptions)
         lacksSpares = entry.lacksSpares
         // LNbits needs a name, so an export gives it the UID of a card without one.
-        label = try entry.label().flatMap { $0 == uid.description ? nil : $0 }
+        record.label = try entry.label().flatMap { $0 == uid.description ? nil : $0 }
         generation = try entry.number("generation")
         counter = try entry.counter()
-        keyVersion = try entry.number("keyversion")
-        keyID = try entry.text("keyid").map { (text) throws(FormatFlaw) in try Self.keyID(text, in: entry) }
+        record.keyID = try entry.text("keyid").map { (text) throws(FormatFlaw) in try Self.keyID(text, in: entry) }
         keyset = try entry.text("keyset")
         retiredKeysets = try Self.names(entry.value("retiredkeysets") ?? .array([]), in: entry)
         guard ((keyset.map { [$0] } ?? []) + retiredKeysets).allSatisfy({ (try? KeySet.check(name: $0)) != nil }) else {
             throw entry.flaw("it names a key set by a name that none can have")
         }
         sealedFormerKeys = try entry.bytes("formerkeys")
-        issuedAt = try entry.time("issuedat")
-        openedAt = try entry.time("openedat")
-        usage = try TapUsage(
-            taps: entry.number("taps", upTo: TapUsage.countLimit) ?? 0,
-            replays: entry.number("replays", upTo: TapUsage.countLimit) ?? 0, lastTapAt: entry.time("lasttapat"))
+        for (name, field) in Self.plainFields {
+            guard let value = try entry.value(name, as: field.kind) else { continue }
+            guard field.assign(value, &record) else { throw entry.flaw("its \(field.name) is out of range") }
+        }
         options = try EntryOptions(entry, uid: uid)
         events = try Self.events(entry.value("events") ?? .array([]), of: uid, in: entry)
         let externalID = try entry.text("externalid")
-        let lnbitsURL = externalID.map { "\(Manifest.lnbitsPath)\($0)?\(URLTemplate.boltParameters)" }
+        let lnbitsURL = externalID.map { "\(IssueVerifier.lnbitsPath)\($0)?\(URLTemplate.boltParameters)" }
         template = try entry.template()?.description ?? lnbitsURL
         if let externalID, template?.lowercased().contains(externalID.lowercased()) == false {
             throw entry.flaw("its url lacks its external_id; remove one of the two")
@@ -77,12 +69,12 @@ struct ImportedCard {
         guard template.map({ (try? URLTemplate($0)) != nil }) ?? true else {
             throw entry.flaw("its external_id is none that fits a URL")
         }
-        let state = try entry.state() ?? wanted ?? .active
-        guard state == wanted ?? state else {
-            throw entry.flaw("its state is not \(command: "that of --state", library: "the one given")")
+        let state = try entry.state() ?? given.state ?? .active
+        guard state == given.state ?? state else {
+            throw entry.flaw("its state is not the one given")
         }
-        self.state = try entry.isDisabled() ? .revoked : state
-        activatesOnTap = try entry.flag("activatesontap") == true && self.state == .pending
+        record.state = try entry.isDisabled() ? .revoked : state
+        record.origin = try Self.origin(in: entry)
         // Passing over them would derive keys in place of the given ones.
         if keys == nil, generation == nil,
             let name = entry.names.first(where: { $0.contains("key") && !FieldNames.all.contains($0) })
@@ -91,9 +83,9 @@ struct ImportedCard {
                 "the column \"\(FieldNames.shown(name))\" may hold a key; \(FieldNames.cure("file_key")), or meta_key or "
                     + "k0 to k4 likewise; or remove it")
         }
-        guard keys != nil || generation != nil || hasKeyset else {
+        guard keys != nil || generation != nil || given.keyset != nil else {
             throw entry.flaw(
-                "it has neither keys nor a generation to derive them from\(command: "; --keyset names the set that does")"
+                "it has neither keys nor a generation to derive them from"
             )
         }
         guard case .array(let issues) = try entry.value("issues"),
@@ -103,18 +95,18 @@ struct ImportedCard {
             guard !entry.names.contains("format") else { throw entry.flaw("its issues or counters are no list") }
             return
         }
-        let foreignGeneration = keyVersion == nil ? generation : nil
+        var stated = Card(record)
+        stated.record.generation = generation ?? 0
+        stated.events = events
         history = (
-            try issues.map { [events] (json) throws(FormatFlaw) in
-                var issue = try StoredIssue(
-                    uid: uid, generation: json.integer("generation"),
-                    sealedKeys: json["sealed_keys"] == nil ? nil : json.bytes("sealed_keys"),
-                    template: json["template"] == nil ? nil : json.string("template"),
-                    source: json["source"] == nil ? nil : json.bytes("source"))
+            try issues.map { (json) throws(FormatFlaw) in
+                var issue = try CardIssue(uid: uid, generation: json.integer("generation"))
+                if json["sealed_keys"] != nil { issue.sealedKeys = try json.bytes("sealed_keys") }
+                if json["template"] != nil { issue.template = try json.string("template") }
+                if json["source"] != nil { issue.source = try json.bytes("source") }
                 let verifier =
                     json["verifier"] == nil
-                    ? IssueVerifier.inferred(for: issue, foreignGeneration: foreignGeneration, events: events)
-                    : IssueVerifier(rawValue: try json.string("verifier"))
+                    ? stated.inferredVerifier(of: issue) : IssueVerifier(rawValue: try json.string("verifier"))
                 guard let verifier else { throw entry.flaw("one of its issues has a damaged verifier") }
                 issue.verifier = verifier
                 return issue
@@ -139,6 +131,16 @@ struct ImportedCard {
         return known.agree(with: keys, in: stated) ? known.completed(by: keys) : nil
     }
 
+    /// Exports of version 0.1 have a key version for a workbench's card, and a flag for a phone's. A column `origin` in a
+    /// sheet from elsewhere is about something else.
+    private static func origin(in entry: Entry) throws(FormatFlaw) -> IssueOrigin {
+        if let version: UInt8 = try entry.number("keyversion") { return .workbench(keyVersion: version) }
+        if try entry.flag("activatesontap") == true { return .phone }
+        guard entry.names.contains("format"), let text = try entry.text("origin") else { return .imported }
+        guard let origin = IssueOrigin(rawValue: text) else { throw entry.flaw("its origin is damaged") }
+        return origin
+    }
+
     private static func names(_ list: JSON, in entry: Entry) throws(FormatFlaw) -> [String] {
         let flaw = entry.flaw("its retired_keysets are no list of names")
         guard case .array(let items) = list else { throw flaw }
@@ -157,7 +159,7 @@ struct ImportedCard {
         }
     }
 
-    private static func check(_ issues: [StoredIssue], in entry: Entry) throws(FormatFlaw) {
+    private static func check(_ issues: [CardIssue], in entry: Entry) throws(FormatFlaw) {
         guard Set(issues.map(\.generation)).count == issues.count else {
             throw entry.flaw("its issues have a generation twice")
         }
@@ -171,5 +173,18 @@ struct ImportedCard {
             throw entry.flaw("its key_id is damaged")
         }
         return Int64(bigEndianBytes: bytes)
+    }
+}
+
+extension Entry {
+    /// Nil if the entry lacks the field.
+    fileprivate func value(_ name: String, as kind: FieldKind) throws(FormatFlaw) -> FieldValue? {
+        switch kind {
+        case .integer: try number(name, upTo: TapUsage.countLimit)?.fieldValue
+        case .time: try time(name)?.fieldValue
+        case .uid: try text(name).map { UID($0)?.fieldValue ?? .text($0) }
+        case .text: try text(name)?.fieldValue
+        case .blob: try bytes(name)?.fieldValue
+        }
     }
 }

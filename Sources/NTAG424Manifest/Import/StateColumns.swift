@@ -31,7 +31,7 @@ struct StateColumns {
             }
             throw entry.flaw(
                 "the column \"\(FieldNames.shown(name))\" may say that a card is out of use; call it state, enable or "
-                    + "revoked\(command: ", give --column state=NAME or the like"), or remove it")
+                    + "revoked, or remove it")
         }
     }
 

@@ -8,6 +8,6 @@ let package = Package(
     targets: [
         .executableTarget(
             name: "Workbench",
-            dependencies: ["NTAG424Emulator", "NTAG424Registry"].map { .product(name: $0, package: "swift-ntag424") })
+            dependencies: ["NTAG424Emulator", "NTAG424SQLite"].map { .product(name: $0, package: "swift-ntag424") })
     ]
 )

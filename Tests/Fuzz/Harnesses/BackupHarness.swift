@@ -1,15 +1,14 @@
-import NTAG424Backup
 import NTAG424IO
-import NTAG424Profile
-import NTAG424SQLite
+import NTAG424Service
 
 /// The registry of a real backup, and the taps that it has spent.
 private let original = Result { () -> (registry: [UInt8], spent: [String]) in
-    let (site, folder) = (try Deployment(), Scratch())
+    let (site, folder) = (try Site(), Scratch())
     defer { withExtendedLifetime((site, folder)) {} }
     let (directory, path) = (ProfileDirectory(path: folder.path), "\(folder.path)/backup")
     try directory.create(site.profile)
-    _ = try Backup(of: directory, isRegistryElsewhere: false).create(at: path, from: site.registry)
+    _ = try Registry.sqlite(at: directory.registryPath).merge(from: site.registry)
+    _ = try Deployment(directory: directory).backUp(to: path)
     let file = try Descriptor(path: path, flags: O_RDONLY).readToEnd(limit: Files.sizeLimit)
     return (Array(file.drop { $0 != 0x0A }.dropFirst().dropLast(32)), site.spent)
 }
@@ -25,7 +24,7 @@ private let original = Result { () -> (registry: [UInt8], spent: [String]) in
         let checksum = stride(from: 0, to: database.count, by: 1 << 20).reduce(SystemCrypto.digest(Array(line))) {
             SystemCrypto.digest($0 + database[$1...].prefix(1 << 20))
         }
-        file = line + database + checksum
+        file = Array(line) + database + checksum
         if flags[1] { file[(file.count - 1) * place / 255] ^= 0x01 }
     }
     let (scratch, folder) = (Scratch(), Scratch())
@@ -33,10 +32,10 @@ private let original = Result { () -> (registry: [UInt8], spent: [String]) in
     let (directory, profile) = (ProfileDirectory(path: folder.path), Profile(template: nil, keys: Props.derived))
     if flags[2] { try directory.create(profile) }
     let (path, before) = (try scratch.write("backup", file), Files.names(in: folder.path).sorted())
-    let backup = Backup(of: directory, isRegistryElsewhere: false)
+
     guard
         try await unlessRefused({
-            try backup.restore(from: path, saving: nil, to: .sqlite(path: directory.registryPath))
+            try Deployment(directory: directory).restore(from: path)
         }) != nil
     else {
         try require(Files.names(in: folder.path).sorted() == before, "a refused backup left files behind")

@@ -1,4 +1,4 @@
-import NTAG424Emulator
+@testable import NTAG424Emulator
 
 private enum Step: CaseIterable {
     case raw

@@ -1,5 +1,6 @@
 import NTAG424IO
-import NTAG424Jobs
+
+@testable import NTAG424Jobs
 
 /// The input as the file of a verification job, after two bytes that choose the options and the size of batches.
 @Sendable func fuzzJob(_ bytes: [UInt8]) async throws -> Bool {
@@ -17,7 +18,7 @@ import NTAG424Jobs
     let valid = try await unlessRefused {
         var taps = try TapInput(
             Descriptor(path: path, flags: O_RDONLY), options: options, batchSize: size,
-            notices: TapInput.Notices(note: { _ in }, warn: { _ in }))
+            notices: .ignored)
         var (lastNumber, valid) = (0, 0)
         while let batch = try taps.next() {
             let urls = batch.urls
@@ -27,7 +28,7 @@ import NTAG424Jobs
                 try require(number > lastNumber && line.upperBound <= urls.text.count, "line \(number) is out of place")
                 lastNumber = number
             }
-            let verdicts = try checker.commit(checker.authenticate(urls.lines, of: urls.text, flaws: batch.flaws))
+            let verdicts = try checker.settle(checker.authenticate(urls.lines, of: urls.text, flaws: batch.flaws)).all
             try requireWellSpelled(verdicts, of: batch, kept: kept)
             valid += verdicts.count { $0.status == .valid }
         }

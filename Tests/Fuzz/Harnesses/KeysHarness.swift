@@ -1,6 +1,8 @@
 import NTAG424Bolt
 import NTAG424IO
-import NTAG424Vectors
+import NTAG424Manifest
+
+@testable import NTAG424Vectors
 
 /// The input as JSON, as a key, as a link, which is never fetched, and as a file of keys, a list or an import.
 @Sendable func fuzzKeys(_ bytes: [UInt8]) async throws -> Bool {
@@ -35,7 +37,7 @@ func readAsCards(_ path: String, _ bytes: [UInt8], in scratch: Scratch) async th
         try require(BoltKeys.read(path: wipe).map(\.keys) == [card.keys], "keys come back changed")
     }
     let list = try await unlessRefused { try CardList(path: path) }
-    _ = try await unlessRefused { try CardNames.read(path: path, columns: .none) }
+    _ = try await unlessRefused { try CardNames.read(path: path, columns: []) }
     // A registry is dear to make, and an import needs keys or a generation.
     let text = String(utf8: bytes).lowercased()
     guard cards != nil || ["generation", "k2", "key"].contains(where: text.contains) else { return list != nil }
@@ -46,25 +48,28 @@ func readAsCards(_ path: String, _ bytes: [UInt8], in scratch: Scratch) async th
 
 private func importAndExport(_ path: String, uid: UID?, in scratch: Scratch) async throws -> Bool {
     let registry = try scratch.registry()
-    let manifest = try Manifest(registry: registry, keys: Props.derived)
-    guard let imported = try await unlessRefused({ try manifest.importCards(path: path, uid: uid) }) else {
-        try require(manifest.export(.json).count == 0, "a refused import left cards behind")
+    let profile = Profile(template: nil, keys: Props.derived)
+    let manifest = try Manifest(registry: registry, profile: profile)
+    var (options, count) = (ImportOptions(), 0)
+    options.uid = uid
+    guard try await unlessRefused({ try manifest.importCards(path: path, options) { count += $0.count } }) != nil else {
+        try require(manifest.exported(.json).count == 0, "a refused import left cards behind")
         return false
     }
-    let exported = try manifest.export(.json)
-    try require(exported.count == imported.cards.count, "cards are lost")
+    let exported = try manifest.exported(.json)
+    try require(exported.count == count, "cards are lost")
     for format in Manifest.Format.allCases {
-        _ = try await unlessRefused { try manifest.export(format, withKeys: true) }
+        _ = try await unlessRefused { try manifest.exported(format, withKeys: true) }
     }
     let checker = TapChecker(verifier: TapVerifier(template: nil, keys: Props.derived), registry: registry)
     let forgery = "/boltcards/api/v1/scan/abc?p=\([UInt8].zeros(16).hex)&c=\([UInt8].zeros(8).hex)"
     try require(checker.check([forgery])[0].tap == nil, "the imported cards let a forgery pass")
 
-    let copy = try Manifest(registry: scratch.registry("copy"), keys: Props.derived)
+    let copy = try Manifest(registry: scratch.registry("copy"), profile: profile)
     _ = try copy.importCards(path: scratch.write("export", exported.text))
-    let (before, after) = try (JSON(parsing: exported.text), JSON(parsing: copy.export(.json).text))
+    let (before, after) = try (JSON(parsing: exported.text), JSON(parsing: copy.exported(.json).text))
     try require(before.withoutImports == after.withoutImports, "\(before.text) comes back as \(after.text)")
-    let keys = [manifest, copy].map { try? $0.export(.csv, withKeys: true).text }
+    let keys = [manifest, copy].map { try? $0.exported(.csv, withKeys: true).text }
     try require(keys[0] == keys[1], "the keys come back changed")
     return true
 }
@@ -77,5 +82,13 @@ extension JSON {
         case .object(let members): .object(members.map { Member($0.name, $0.value.withoutImports) })
         default: self
         }
+    }
+}
+
+extension Manifest {
+    fileprivate func exported(_ format: Format, withKeys: Bool = false) throws -> (text: [UInt8], count: Int) {
+        var text: [UInt8] = []
+        let count = try export(format, withKeys: withKeys) { text += $0 }.count
+        return (text, count)
     }
 }

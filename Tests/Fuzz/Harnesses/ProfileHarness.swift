@@ -1,3 +1,4 @@
+import NTAG424
 import NTAG424Emulator
 import NTAG424IO
 import NTAG424Profile
@@ -17,7 +18,7 @@ import NTAG424Profile
         try require(profile.checker(registry: nil).check([""])[0].status == .malformed, "an empty URL is well formed")
         let copy = ProfileDirectory(path: other.path)
         if try await unlessRefused({ try copy.create(profile) }) != nil {
-            try require(copy.load().summary() == profile.summary(), "a profile comes back changed")
+            try require(copy.load().current.summary() == profile.current.summary(), "a profile comes back changed")
         }
         return true
     }
@@ -30,7 +31,7 @@ import NTAG424Profile
     return true
 }
 
-extension Profile {
+extension KeySet {
     fileprivate func summary() throws -> String {
         let card = try keys.keys(for: Props.uid, generation: generation)
         return "\(template as Any) \(generation) \(cipher) \(tamperOffset as Any) \(enrolls) \(keys.roles) "

@@ -1,6 +1,7 @@
-import NTAG424Emulator
 import NTAG424IO
 import NTAG424SQLite
+
+@testable import NTAG424Emulator
 
 /// The keys and the card that the inputs were made with.
 enum Props {

@@ -1,7 +1,7 @@
+import NTAG424
 import NTAG424Bolt
 import NTAG424Emulator
 import NTAG424IO
-import NTAG424Profile
 
 @testable import NTAG424Server
 
@@ -11,8 +11,9 @@ private let origin = "https://wallet.example"
 /// A byte of choices, then requests. It is accepted if a tap was.
 @Sendable func fuzzServer(_ bytes: [UInt8]) async throws -> Bool {
     var input = ByteReader(bytes)
-    let (flags, site) = (input.flags(), try Deployment())
-    var options = GatewayOptions(token: try MasterKey(hex: token))
+    let (flags, site) = (input.flags(), try Site())
+    var options = GatewayOptions()
+    options.token = try MasterKey(hex: token)
     options.forwardsAuth = flags[0]
     if flags[1] { options.redirect = try Redirect(to: "/page?a=b#c", key: MasterKey(hex: token)) }
     if flags[2] || flags[3] { try options.allow(origin: flags[3] ? "*" : origin) }
@@ -35,7 +36,9 @@ private let origin = "https://wallet.example"
         }
     }
     let checker = site.profile.checker(registry: site.registry)
-    for (tap, status) in try zip(site.taps, checker.preview(checker.authenticate(site.taps.map(\.url))).map(\.status)) {
+    for (tap, status) in try zip(
+        site.taps, checker.settle(checker.authenticate(site.taps.map(\.url)), as: .dryRun()).all.map(\.status))
+    {
         let isSpent = tap.counter <= max(highest[tap.uid] ?? 1, highestWhileRevoked[tap.uid] ?? 1)
         try require([.inactive, isSpent ? .replayed : .valid].contains(status), "the replies and the registry differ")
     }
@@ -43,7 +46,7 @@ private let origin = "https://wallet.example"
 }
 
 /// The taps that a client may now act on; nil for one that is not genuine.
-private func accepted(by reply: Reply, to request: HTTPRequest, _ site: Deployment) throws -> [TapSimulator.Tap?] {
+private func accepted(by reply: Reply, to request: HTTPRequest, _ site: Site) throws -> [TapSimulator.Tap?] {
     let path = String(utf8: request.target.utf8.prefix { $0 != UInt8(ascii: "?") })
     guard reply.status < 400, !["/healthz", "/metrics", "/openapi.json"].contains(path) else { return [] }
     if path == "/v1/auth" {
@@ -70,12 +73,12 @@ private func accepted(by reply: Reply, to request: HTTPRequest, _ site: Deployme
 /// A byte of choices, then requests, in which `$P` and `$R` are the links' paths. It is accepted if keys were released.
 @Sendable func fuzzIssuer(_ bytes: [UInt8]) async throws -> Bool {
     var input = ByteReader(bytes)
-    let (flags, site, links) = (input.flags(), try Deployment(), IssuerLinks(lifetime: .seconds(3600)))
+    let (flags, site, links) = (input.flags(), try Site(), IssuerLinks(lifetime: .seconds(3600)))
     let issuer = try Issuer(
-        keys: site.profile.issuedKeys(registry: site.registry), checker: site.profile.checker(registry: site.registry),
+        profile: site.profile, registry: site.registry,
         pattern: flags[0] ? NumberPattern("No. {n:3}") : nil, cardLimit: flags[1] ? 1 : nil)
     let routes = PostRoutes(find: links.action, answer: issuer.answer)
-    let service = TapService(owning: TapChecker(keysets: [], registry: nil), options: .init())
+    let service = TapService(owning: issuer.issuing.checker, options: .init())
     let (program, reset) = (
         "/program/\(links.link(.program, base: "").suffix(32))", "/reset/\(links.link(.reset, base: "").suffix(32))"
     )
@@ -112,7 +115,7 @@ private func accepted(by reply: Reply, to request: HTTPRequest, _ site: Deployme
 
 /// Empty lines part the requests. Each is a method and a target, lines of headers, and a body, which starts at the first
 /// line that does not start with a letter. `$0` to `$7` are the queries of the site's taps, and `$U` its first card.
-private func requests(in bytes: ArraySlice<UInt8>, to site: Deployment, names: [String: String]) -> [HTTPRequest] {
+private func requests(in bytes: ArraySlice<UInt8>, to site: Site, names: [String: String]) -> [HTTPRequest] {
     var names = names.merging(["$U": site.taps[0].uid.description]) { $1 }
     for (index, tap) in site.taps.enumerated() { names["$\(index)"] = String(tap.url.drop { $0 != "?" }.dropFirst()) }
     let text = names.sorted { $0.key < $1.key }.reduce(Array(bytes)) { $0.replacing($1.key.utf8, with: $1.value.utf8) }

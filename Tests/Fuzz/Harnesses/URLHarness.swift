@@ -30,7 +30,9 @@ private struct Job {
 
 extension TapChecker {
     /// The URL has an allocation to itself, so that AddressSanitizer sees a read past its end.
-    fileprivate func verdict(_ url: [UInt8]) throws -> Verdict { try commit(authenticate([url.indices], of: url))[0] }
+    fileprivate func verdict(_ url: [UInt8]) throws -> Verdict {
+        try settle(authenticate([url.indices], of: url)).all[0]
+    }
 }
 
 @Sendable func fuzzURL(_ bytes: [UInt8]) async throws -> Bool {

@@ -1,6 +1,6 @@
 // Programs a software card, taps it, and presents that tap twice. The argument is the path for a registry.
 import NTAG424Emulator
-import NTAG424Registry
+import NTAG424SQLite
 
 let keys = Keyring(try KeyDerivation(.bolt, master: .random()))
 let template = try URLTemplate("https://example.com/t?p={picc}&c={mac}")

@@ -1,0 +1,4 @@
+/// This build of the command.
+enum Release {
+    static let version: String = "0.2.0"
+}

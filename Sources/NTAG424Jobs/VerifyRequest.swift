@@ -1,0 +1,146 @@
+@_exported public import NTAG424
+package import NTAG424IO
+
+/// Verifies URLs, messages, a file or a pipe, and writes the verdicts to stdout or to a file.
+///
+/// Everything is opened before the first counter is spent, and the input is known to be usable before the output is emptied.
+package struct VerifyRequest {
+    package var format: VerdictText.Format = .text
+    /// Nil for stdout.
+    package var outputPath: String?
+    /// The input's names for `url` or a parameter, each as FIELD=NAME.
+    package var columns: [String] = []
+    /// The input's columns that each verdict repeats.
+    package var kept: [String] = []
+    /// Binds a job to one input and one output. Without it, a job is known by its output.
+    package var jobName: String?
+    /// Whether the operator has asked for a dry run. An input that asks for one is refused otherwise.
+    package var isDryRun: Bool = false
+
+    private let notices: Notices
+    private let makeChecker: @Sendable () throws -> TapChecker
+    private let checkOutput: (_ path: String, _ input: Descriptor?) throws -> Void
+
+    /// - Parameters:
+    ///   - notices: Hear how the input is read, and how a job goes on.
+    ///   - makeChecker: Called once for each thread.
+    ///   - checkOutput: Refuses an output that would destroy the input, or another file that is needed.
+    package init(
+        notices: Notices, makeChecker: @escaping @Sendable () throws -> TapChecker,
+        checkOutput: @escaping (_ path: String, _ input: Descriptor?) throws -> Void
+    ) {
+        self.notices = notices
+        self.makeChecker = makeChecker
+        self.checkOutput = checkOutput
+    }
+
+    /// For a few taps, which `check` gives their verdicts.
+    ///
+    /// - Returns: Whether all are valid.
+    package func run(_ check: (TapChecker) throws -> [Verdict]) throws -> Bool {
+        let checker = try makeChecker()
+        var text = VerdictText(format)
+        let outputFile = try openOutput(input: nil)
+        let output = outputFile?.descriptor ?? .standardOutput
+        try clear(outputFile)
+        try output.deliver(text.header)
+        let verdicts = try check(checker)
+        let isNumbered = format != .text || verdicts.count > 1
+        let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }[...])
+        do { try output.deliver(lines, of: verdicts, as: format) } catch { throw error.reported(for: checker) }
+        return Totals(verdicts).areAllValid
+    }
+
+    /// For a file, or stdin for `-`. From a file to a file it is a job, which a second run resumes.
+    ///
+    /// - Parameters:
+    ///   - source: The input.
+    ///   - progress: Gets a line about the totals so far, unless the verdicts go to a terminal.
+    /// - Returns: Whether all verdicts are valid, and a pipe has given at least one.
+    package func run(inputAt source: String, progress: @Sendable (String) -> Void) throws -> Bool {
+        let file = try source == "-" ? .standardInput : Descriptor(userPath: source, flags: O_RDONLY)
+        let isNamedFile = source != "-" && file.isRegularFile
+        let checker = try makeChecker()
+        var options = try InputOptions(
+            templates: checker.profile.sets.compactMap(\.template), columns: columns, kept: kept, path: source)
+        options.isDryRun = isDryRun
+        let spelling = VerdictText(format, keeping: options.kept)
+        let outputFile = try openOutput(input: file)
+        let output = outputFile?.descriptor ?? .standardOutput
+        let input: TapInput
+        var journal: JobJournal?
+        do {
+            let batchSize = VerificationJob.firstBatchSize(hasRegistry: checker.registry != nil)
+            input = try TapInput(file, options: options, batchSize: batchSize, notices: notices)
+            // A run that spends nothing is no job, but must not replace the verdicts of one.
+            let mayBeJob =
+                isNamedFile && output.isRegularFile && (checker.settling.spends || outputFile?.isNew == false)
+            if let registry = checker.registry, let outputFile, jobName != nil || mayBeJob {
+                let job = try JobIdentity(
+                    name: jobName, input: file, choices: input.identity, output: outputFile, format: format)
+                if checker.settling.spends {
+                    journal = try openJournal(
+                        of: job, header: spelling.header, outputFile, registry, checker.profile.sealer)
+                } else {
+                    try job.checkHasNotBegun(in: registry)
+                }
+            }
+        } catch {
+            outputFile?.removeIfUnused()
+            throw error
+        }
+        if journal == nil {
+            try clear(outputFile)
+            try output.deliver(spelling.header)
+        }
+
+        let job = VerificationJob(
+            input: input, output: output, spelling: spelling, groupSize: checker.registry?.groupSize, journal: journal)
+        let showsProgress = !output.isTerminal
+        let totals: Totals
+        do {
+            totals = try job.run(makeChecker: makeChecker) { if showsProgress { progress("\($0.all) checked: \($0)") } }
+        } catch {
+            throw error.reported(for: checker)
+        }
+        if let registry = checker.registry { try job.finish(in: registry) }
+        if job.passedOver > 0 { notices.note("Lines of the log that hold no tap: \(job.passedOver).") }
+        notices.note(totals.all == 0 ? "The input holds no URL." : "\(totals.all) checked: \(totals)")
+        // A night's file may hold no tap. A pipe's silence may be that of a blank card, or of a program that has failed.
+        return totals.areAllValid && (totals.all > 0 || isNamedFile)
+    }
+
+    /// Nil for stdout.
+    private func openOutput(input: Descriptor?) throws -> VerdictFile? {
+        guard let outputPath else { return nil }
+        try checkOutput(outputPath, input)
+        return try VerdictFile(path: outputPath)
+    }
+
+    private func clear(_ output: VerdictFile?) throws(NTAGError) {
+        if let copy = try output?.clear() { notices.note("What the output held before is kept in \(copy).") }
+    }
+
+    private func openJournal(
+        of job: JobIdentity, header: [UInt8], _ output: VerdictFile, _ registry: Registry, _ sealer: Sealer
+    ) throws(NTAGError) -> JobJournal {
+        if let journal = try JobJournal(resuming: job, output: output, registry: registry, sealer: sealer) {
+            notices.note(
+                journal.isFinished
+                    ? "This job had already finished, so its verdicts stand, and nothing is checked again."
+                    : "This job goes on after line \(journal.lastLine).")
+            return journal
+        }
+        if let line = try JobJournal.completeOutput(output, before: job, registry: registry, sealer: sealer) {
+            notices.warn(
+                "the last run into this output was cut short, and checked no tap after line \(line) of its input")
+        }
+        try clear(output)
+        return try JobJournal(starting: job, header: header, output: output, registry: registry, sealer: sealer)
+    }
+}
+
+extension DeliveryFailure {
+    /// A run that spends nothing loses no tap if its verdicts cannot be written.
+    fileprivate func reported(for checker: TapChecker) -> NTAGError { checker.settling.spends ? error : cause }
+}

@@ -1,0 +1,137 @@
+/// Finds out which key is in each slot, without changing the card and without guessing.
+///
+/// The evidence, strongest first: the card's own tap, tested offline; the version bytes, which are exact on a card that
+/// we left half done and hints on any other; and at most two failed authentications. For a card that shows the UID of
+/// one in use, only authentications count until it has proved one of that card's keys.
+extension CardInspector {
+    /// Proves all five keys.
+    func identifyKeys(_ search: CandidateSearch) async throws(NTAGError) -> CardSnapshot {
+        var tap = try await observeTap()
+        try await connection.readVersions()
+        let proved = try tap.sample.flatMap { (sample) throws(NTAGError) in try examine(sample, search) }
+        guard proved != nil || tap.sample == nil || connection.versions[KeySlot.master.index] == 0 else {
+            throw unknownKeys("its URL fits no key that is known here")
+        }
+        let evidence = proved ?? Evidence()
+        let uid = if let uid { uid } else { try await askForUID(search) }
+        self.uid = uid
+        let (owner, unprovedCard) = try await proveSlots(of: uid, evidence, search)
+        guard owner != nil || connection.keys == .factory else { throw unknownKeys("its keys belong to no one set") }
+        tap.reading = tap.hasReachedLimit && unprovedCard == nil ? readingAtLimit() : evidence.reading
+
+        var card = snapshot(of: uid)
+        card.owner = owner
+        card.unprovedCard = unprovedCard
+        card.tap = tap
+        return card
+    }
+
+    func unknownKeys(_ cause: String) -> NTAGError {
+        var error = NTAGError(
+            .unknownKeys, "the card holds unknown keys: \(cause)",
+            hint: "nothing was changed; use the profile that programmed it, or get its keys from its issuer and run "
+                + "a `Wiper`", uid: uid)
+        if tester.hasFailed {
+            error.instruction = Instruction.authenticateFirst.name
+            error.statusWord = StatusWord.authenticationError.value
+        }
+        return error
+    }
+
+    private func proveSlots(of uid: UID, _ evidence: Evidence, _ search: CandidateSearch) async throws(NTAGError) -> (
+        owner: Candidate?, unprovedCard: CardInUse?
+    ) {
+        var owner: Candidate?
+        // A card that was revoked half done may hold no key of its own yet, and must still be wiped.
+        var unprovedCard = try search.card(uid)?.wasRevokedHalfDone == true ? nil : try search.cardInUse(uid)
+        var candidates = try search.likely(for: uid, versions: connection.versions)
+        if let signer = evidence.signer {
+            candidates =
+                try search.halfMoved(to: signer, of: uid, versions: connection.versions) + [signer]
+                + candidates.filter(\.isGiven)
+                + search.generations(sharingMACKeyWith: signer, of: uid, among: candidates)
+        }
+        var slots = KeySlot.allCases
+        var postponed: [KeySlot] = []
+        while !slots.isEmpty {
+            let slot = slots.removeFirst()
+            let found = try await findKey(
+                slot, of: uid, among: candidates, evidence, search, isTrusted: unprovedCard == nil)
+            guard let key = found else {
+                // A locked slot can be tested only after another has proved the card.
+                guard unprovedCard != nil, slot != .master, !postponed.contains(slot) else {
+                    throw try search.lack(of: slot, on: uid) ?? unprovedCard?.refusal
+                        ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
+                }
+                slots.append(slot)
+                postponed.append(slot)
+                continue
+            }
+            connection.keys[slot] = key
+            if unprovedCard?.isProved(by: key, among: candidates) == true { unprovedCard = nil }
+            // The first secret key tells whose card it is. Given keys may still fill the slots that we never reached.
+            if owner == nil, key != .factory, let match = candidates.first(where: { $0.keys[slot] == key }) {
+                owner = match
+                candidates = [match] + candidates.filter(\.isGiven)
+            }
+        }
+        return (owner, unprovedCard)
+    }
+
+    /// Any key opens GetCardUID. A wipe resets a spare key before the mirror goes, and programming changes it after.
+    private func askForUID(_ search: CandidateSearch) async throws(NTAGError) -> UID {
+        let unused = KeySlot.allCases.reversed().filter { connection.versions[$0.index] == 0 }
+        if let uid = try await tester.uid(trying: .factory, in: unused) { return uid }
+        let given = search.given(search.expected)
+        let named = try (search.recordedKeysOfExpected().map { [$0] } ?? []) + (given.count == 1 ? given : [])
+        for keys in named {
+            if let uid = try await tester.uid(trying: keys) { return uid }
+        }
+        for set in search.sets {
+            guard let key = set.keys.metaKey else { continue }
+            if let uid = try await tester.uid(trying: CardKeys { _ in key }, in: [set.keys.roles.meta]) { return uid }
+        }
+        // One row of a list is the least likely to fit, and must not use up the attempts.
+        for keys in [.factory] + given {
+            if let uid = try await tester.uid(trying: keys) { return uid }
+        }
+        var error = unknownKeys("it hides its UID, gives no tap, and no key that is known here opens it")
+        error.hint +=
+            ". If it is in this registry, name it by its UID"
+        throw error
+    }
+
+    private func findKey(
+        _ slot: KeySlot, of uid: UID, among candidates: [Candidate], _ evidence: Evidence, _ search: CandidateSearch,
+        isTrusted: Bool
+    ) async throws(NTAGError) -> AESKey? {
+        if slot != .master, isTrusted, let proved = evidence.keys[slot] { return proved }
+        var ranked =
+            evidence.keys[slot].map { [$0] }
+            ?? candidates.filter { expects($0, in: slot, evidence) }.map { $0.keys[slot] } + [.factory]
+            + candidates.filter { isWorthTrying($0, in: slot) }.map { $0.keys[slot] }
+        // On an untrusted card only the factory key can be tested without risking the last failure, so it goes first.
+        if !isTrusted && tester.hasFailed { ranked.insert(.factory, at: 0) }
+        if let key = try await tester.first(of: ranked, heldIn: slot, isTrusted: isTrusted) { return key }
+        let spares = try search.spares(in: slot, beside: connection.keys, of: uid).filter { !ranked.contains($0) }
+        return try await tester.first(of: spares, heldIn: slot, isTrusted: isTrusted)
+    }
+
+    /// Whether the version byte says that the slot holds this candidate's key.
+    private func expects(_ candidate: Candidate, in slot: KeySlot, _ evidence: Evidence) -> Bool {
+        let version = connection.versions[slot.index]
+        if let slotVersions = candidate.slotVersions { return version == slotVersions[slot.index] }
+        if let written = candidate.writtenVersion { return version == written }
+        switch candidate.origin {
+        case .guessed where evidence.signer == nil:
+            // Other tools leave factory keys at any version, but only a torn wipe resets key 1 and not key 0.
+            return version != 0 && connection.versions[KeySlot.key1.index] == 0
+        case .recorded, .given, .guessed: return version != 0 || evidence.distrustsVersions
+        }
+    }
+
+    /// We never leave a key at version 00, so a guess is not worth a failed attempt there.
+    private func isWorthTrying(_ candidate: Candidate, in slot: KeySlot) -> Bool {
+        if case .guessed = candidate.origin { connection.versions[slot.index] != 0 } else { true }
+    }
+}

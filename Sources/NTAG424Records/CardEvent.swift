@@ -1,0 +1,74 @@
+/// One entry in a card's history. It is written in the transaction that makes the change.
+public struct CardEvent: Equatable, Sendable {
+    /// What was done.
+    public enum Kind: String, CaseIterable, Sendable, FieldConvertible {
+        /// An issue was proved finished.
+        case programmed
+        /// A wipe was proved finished.
+        case wiped
+        /// The card's taps are refused from here on.
+        case revoked
+        /// The card's taps are accepted again.
+        case restored
+        /// The card got another label.
+        case labelled
+        /// A file has added or changed the card.
+        case imported
+        /// The card's keys were shown, exported or given to a phone.
+        case keysReleased = "keys_released"
+    }
+
+    /// In milliseconds since 1970, by the database's clock, which all machines share.
+    public private(set) var time: Int64
+    /// The card.
+    public private(set) var uid: UID
+    /// What was done.
+    public private(set) var kind: Kind
+    /// The card's generation at that time.
+    public private(set) var generation: UInt32
+    /// The card's label at that time.
+    public private(set) var label: String?
+    /// `$NTAG424_OPERATOR`, or else the user and the host.
+    public private(set) var operatorName: String
+    /// Why it was done, if that was said.
+    public private(set) var reason: String?
+    /// The reader on which the card lay.
+    public private(set) var reader: String?
+
+    /// The fields under the names of their columns, in the order in which `cards history` shows them.
+    package static let fields: [Field<CardEvent>] = [
+        Field("time", \.time, kind: .time), Field("uid", \.uid), Field("event", \.kind),
+        Field("generation", \.generation), Field("label", \.label), Field("operator", \.operatorName),
+        Field("reason", \.reason), Field("reader", \.reader),
+    ]
+
+    /// - Parameter cause: Stands in where the operator has given no reason.
+    package init(_ kind: Kind, of card: CardRecord, _ stamp: ChangeStamp, cause: String? = nil) {
+        time = stamp.time
+        uid = card.uid
+        self.kind = kind
+        generation = card.generation
+        label = card.label
+        operatorName = stamp.operatorName
+        reason = stamp.reason ?? cause
+        reader = stamp.reader
+    }
+
+    /// What a row is read into.
+    package static let blank: CardEvent = CardEvent(.imported, of: .blank, ChangeStamp(time: 0, operatorName: ""))
+}
+
+/// When, by whom, why and where a card is changed.
+package struct ChangeStamp {
+    let time: Int64
+    let operatorName: String
+    let reason: String?
+    let reader: String?
+
+    package init(time: Int64, operatorName: String, reason: String? = nil, reader: String? = nil) {
+        self.time = time
+        self.operatorName = operatorName
+        self.reason = reason
+        self.reader = reader
+    }
+}

@@ -1,0 +1,22 @@
+/// Chooses the cards to list or export.
+public struct CardFilter: Equatable, Sendable {
+    private let state: CardState?
+    private let keyset: String?
+    private let label: String?
+
+    /// - Parameters:
+    ///   - state: Admits only the cards in this state.
+    ///   - keyset: Admits only the cards that hold this set's keys. A wiped card holds none, and fits only if `state` asks.
+    ///   - label: Admits only the cards whose label has this text in it, in either case.
+    public init(state: CardState? = nil, keyset: String? = nil, label: String? = nil) {
+        self.state = state
+        self.keyset = keyset
+        self.label = label
+    }
+
+    package func admits(_ card: CardRecord) -> Bool {
+        if let state, card.state != state { return false }
+        if let keyset, card.keyset != keyset || (card.state == .wiped && state == nil) { return false }
+        return label.map { card.label?.lowercased().contains($0.lowercased()) == true } ?? true
+    }
+}

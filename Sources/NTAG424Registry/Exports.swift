@@ -1,2 +1,0 @@
-// The name under which the SQLite store was first released.
-@_exported public import NTAG424SQLite

@@ -1,0 +1,46 @@
+internal import NTAG424IO
+
+/// A claim as SQLite schema 2 and PostgreSQL schema 1 kept it: JSON, sealed whole.
+private struct ClaimJSON: Decodable {
+    struct Reply: Decodable {
+        let uid: String?
+        let body: HexString
+    }
+
+    let claimant: String?
+    let asking: Bool
+    let refused: Bool
+    let replies: [Reply]
+}
+
+extension Registry {
+    /// Opens the claims that a migration could not, for lack of the master key. Call it before any claim is used.
+    package func openSealedClaims(under profile: Profile) throws(NTAGError) {
+        for old in try sql.select(from: SealedClaim.table) {
+            guard let text = profile.sealer.open(old.sealed, context: old.source) else { continue }
+            var opened = Claim(source: old.source)
+            do throws(FormatFlaw) {
+                let json = try JSONFile.decode(ClaimJSON.self, from: text)
+                opened.holder = json.claimant.flatMap { UID($0) }
+                opened.request = json.asking ? .unanswered : json.refused ? .refused : .settled
+                opened.replies = try json.replies.map { (reply) throws(FormatFlaw) in
+                    ServiceReply(try reply.body.bytes(), about: reply.uid.flatMap { UID($0) }, under: profile.sealer)
+                }
+            } catch {
+                throw .damagedClaim
+            }
+            try updateClaim(on: old.source) { (claim) throws(NTAGError) in
+                // Another process may have opened the claim meanwhile, and gone on with it.
+                let removed: [Int] = try sql.column(
+                    "DELETE FROM @sealed_claims WHERE source = $1 RETURNING 1", old.source)
+                if !removed.isEmpty { claim = opened }
+            }
+        }
+    }
+}
+
+extension NTAGError {
+    package static let damagedClaim: NTAGError = NTAGError(
+        .registryUnavailable, "the registry's record of this link or row is damaged",
+        hint: "restore the registry from a backup")
+}

@@ -1,0 +1,45 @@
+/// Runs the statements that SQLite and PostgreSQL have in common.
+///
+/// In a statement, `@` stands for the prefix of the store's table names, and values are `$1`, `$2` and so on. A row
+/// that `decode` cannot read is an error, never skipped.
+package protocol SQLConnection: AnyObject {
+    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
+        throws(NTAGError) -> [Element]
+
+    /// For a statement that compares a column with `ANY($1)`. The keys must differ from each other.
+    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
+        throws(NTAGError) -> [Element]
+
+    /// For a statement with `VALUES $rows`. Each row's values are made as they are needed, so a large write takes little
+    /// memory. No two rows may change the same stored one.
+    func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError)
+
+    /// For statements without values, which are not kept prepared. Gives the first column of the last statement.
+    @discardableResult
+    func run(script: String) throws(NTAGError) -> [Int64]
+}
+
+extension SQLConnection {
+    package func execute(_ sql: String, _ values: any FieldConvertible...) throws(NTAGError) {
+        _ = try rows(sql, values.map(\.fieldValue)) { _ in () }
+    }
+
+    /// For a statement whose result has one column.
+    package func column<Value: FieldConvertible>(_ sql: String, _ values: any FieldConvertible...) throws(NTAGError)
+        -> [Value]
+    {
+        try rows(sql, values.map(\.fieldValue)) { Value(fieldValue: $0.value(0, Value.kind)) }
+    }
+
+    /// For a statement whose result is one number. Nil if it has no row.
+    package func number(_ sql: String) throws(NTAGError) -> Int64? {
+        let numbers: [Int64] = try column(sql)
+        return numbers.first
+    }
+}
+
+/// The current row of a query.
+package protocol SQLRow {
+    /// The kind tells how to read the value where the store does not.
+    func value(_ column: Int32, _ kind: FieldKind) -> FieldValue
+}

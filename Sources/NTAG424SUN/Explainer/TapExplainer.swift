@@ -1,0 +1,173 @@
+/// Answers "why does my tag not verify?". It spends no counter.
+///
+/// It goes through the stages of verifying and, where one fails, searches the usual causes. Only a diagnosis searches:
+/// verification never does.
+public struct TapExplainer {
+    /// One step of verifying.
+    public struct Stage: Sendable {
+        /// `url`, `picc_data`, `mac`, `registry` or `seal`.
+        public let name: String
+        /// Whether it passed.
+        public let passed: Bool
+        /// What was found.
+        public let detail: String
+    }
+
+    /// A configuration under which the URL does verify.
+    public struct Cure: Sendable {
+        /// Each way in which it differs from the given one.
+        public let causes: [String]
+        /// The options of `ntag424 verify`. Secret keys appear as `env:MASTER_KEY`, `env:META_KEY` and `env:FILE_KEY`.
+        public let options: [String]
+        /// The template among them.
+        public let template: URLTemplate
+        /// The tap, as read with them.
+        public let tap: VerifiedTap
+    }
+
+    /// What became of a URL.
+    public struct Explanation: Sendable {
+        /// Up to the first that failed.
+        public package(set) var stages: [Stage] = []
+        /// What verifying would answer.
+        public package(set) var status: TapStatus = .valid
+        /// The tap, if it verifies as configured.
+        public package(set) var tap: VerifiedTap?
+        /// Each fault that was found, whether or not other options cure it.
+        public package(set) var causes: [String] = []
+        /// Nil if it verifies, or if no other options make it verify.
+        public package(set) var cure: Cure?
+        /// What to do when there is no cure.
+        public package(set) var advice: String?
+        /// The key set under which it was explained, if a profile was asked.
+        public package(set) var keyset: String?
+        /// The template under which the search has found the MAC to hold, and the tap as read with it.
+        public internal(set) var reading: (template: URLTemplate, tap: VerifiedTap)?
+
+        package init() {}
+
+        package mutating func addStage(_ name: String, passed: Bool, _ detail: String?) {
+            stages.append(Stage(name: name, passed: passed, detail: detail ?? ""))
+        }
+
+        /// Adds the last stage, which only a tap that would be `tampered` fails.
+        package mutating func failAtSeal() {
+            status = .tampered
+            addStage("seal", passed: false, status.usualReason)
+        }
+    }
+
+    private let set: KeySet
+
+    /// Takes what a ``TapVerifier`` would.
+    public init(template: URLTemplate?, keys: Keyring, cipher: CipherMode = .aes, tamperOffset: Int? = nil) {
+        self.init(KeySet(template: template, keys: keys, cipher: cipher, tamperOffset: tamperOffset))
+    }
+
+    /// For the cards of one key set of a profile.
+    public init(_ set: KeySet) {
+        self.set = set
+    }
+
+    /// - Parameter generation: The key generation that verifying would use for a card.
+    public func explain(_ url: String, generation: (UID?) -> UInt32 = { _ in 0 }) -> Explanation {
+        var explanation = explainUpToMAC(url, generation: generation)
+        if explanation.tap?.showsOpenedSeal == true { explanation.failAtSeal() }
+        return explanation
+    }
+
+    package func explainUpToMAC<Failure>(_ text: String, generation: (UID?) throws(Failure) -> UInt32) throws(Failure)
+        -> Explanation
+    {
+        let (verifier, url) = (TapVerifier(set), Array(text.utf8))
+        let uid = url.withUnsafeBytes { try? verifier.open($0, at: verifier.locate($0)).uid }
+        let expected = try generation(uid)
+        var explanation = Explanation()
+        var stage = "url"
+        url.withUnsafeBytes { url in
+            do throws(TapRejection) {
+                let fields = try verifier.locate(url)
+                let shape = try TapVerifier.match(url, with: set.template.map(URLMatcher.init)).matcher.template
+                explanation.addStage(stage, passed: true, "fits \(shape)")
+                stage = "picc_data"
+                let unverified = try verifier.open(url, at: fields)
+                let identity =
+                    "UID \(uid?.description ?? "absent"), counter \(unverified.picc.counter.map { String($0) } ?? "absent")"
+                explanation.addStage(stage, passed: true, "\(unverified.isPlain ? "plain" : "decrypts"): \(identity)")
+                stage = "mac"
+                explanation.tap = try verifier.verify(unverified, in: url, generation: expected)
+                explanation.addStage(stage, passed: true, "matches")
+            } catch {
+                explanation.addStage(stage, passed: false, error.reason)
+                explanation.status = error.kind == .malformed ? .malformed : .invalid
+            }
+        }
+        if explanation.status != .valid { diagnose(url, generation: expected, into: &explanation) }
+        return explanation
+    }
+
+    /// A card's URL is under 256 bytes; the rest is room for what was added on the way.
+    private static let searchLimit: Int = 1024
+    private static let noUsualCause: String =
+        "no usual cause fits: the card has other keys, or the URL was altered or forged"
+
+    /// Finds the causes, and either a cure or advice.
+    private func diagnose(_ url: [UInt8], generation: UInt32, into explanation: inout Explanation) {
+        let isMalformed = explanation.status == .malformed
+        explanation.advice =
+            isMalformed
+            ? "check that the URL is whole and fits the template; a field that is too short may come from a short "
+                + "placeholder on the card, so program it from a template, which counts the characters"
+            : Self.noUsualCause
+        if let wrapping = url.withUnsafeBytes(Wrapping.init) {
+            let inner = String(decoding: wrapping.inner, as: UTF8.self)
+            let verifier = TapVerifier(set)
+            if isMalformed || (try? verifier.verify(inner, generation: generation)) != nil {
+                explanation.causes = [wrapping.cause]
+                explanation.advice = "\(wrapping.cure), which gives '\(inner)'"
+                // Otherwise the wrapping may be that of some other parameter, and the search goes on.
+                if !isMalformed || fields(in: wrapping.inner) != nil { return }
+            }
+        }
+        guard url.count <= Self.searchLimit else { return }
+
+        let search = CureSearch(
+            url: url, template: set.template, keys: set.keys, cipher: set.cipher, generation: generation)
+        let finding = search.find()
+        let mirror = MirrorSearch(url: url, keys: set.keys, cipher: set.cipher, generation: generation)
+        if let misplacement = mirror.find(mayGuess: isMalformed && finding == nil) {
+            let (shift, note) = MirrorSearch.fileOffsets(of: url)
+            explanation.causes.append("\(misplacement.cause): \(misplacement.corrections(shiftedBy: shift))\(note)")
+            explanation.advice =
+                "correct the offsets, or program the card from a template, which counts the characters; "
+                + "`DNATag.info()` checks all of them on the card"
+        } else if finding == nil, let unfilled = unfilledPlaceholders(in: url) {
+            let (shift, note) = MirrorSearch.fileOffsets(of: url)
+            explanation.causes.append(unfilled.cause)
+            explanation.advice =
+                "switch the mirror on with \(unfilled.offsets(shiftedBy: shift))\(note), or program the card from a "
+                + "template" + (unfilled.isComplete ? "" : "; if it is set so already, \(Self.noUsualCause)")
+        }
+        guard let finding else { return }
+        explanation.causes += finding.causes
+        explanation.reading = (finding.template, finding.tap)
+        explanation.advice = finding.advice
+        if finding.advice == nil {
+            explanation.cure = Cure(
+                causes: explanation.causes, options: finding.options, template: finding.template, tap: finding.tap)
+        }
+    }
+
+    private func fields(in url: [UInt8]) -> FieldRanges? {
+        url.withUnsafeBytes { url in
+            ((try? TapVerifier.match(url, with: set.template.map(URLMatcher.init))) ?? (try? Dialects.match(url)))?
+                .ranges
+        }
+    }
+
+    /// Where the fields are known, zeros elsewhere in the URL are just text.
+    private func unfilledPlaceholders(in url: [UInt8]) -> Placeholders? {
+        let known = fields(in: url)?.placed
+        return Placeholders(in: url)?.keeping { _, range in known?.contains { $0.range.overlaps(range) } ?? true }
+    }
+}

@@ -1,0 +1,200 @@
+/// The escapes and envelopes that a URL has picked up on its way, such as in a web page or an email.
+///
+/// They are only named. Verifying never takes them off, since the caller's own code would read another URL than the one
+/// that was checked.
+struct Wrapping {
+    private enum Layer: CaseIterable {
+        case html
+        case json
+        case bech32
+        case envelope
+        case percent
+
+        var name: String {
+            switch self {
+            case .html: "HTML-escaped"
+            case .json: "JSON-escaped"
+            case .bech32: "bech32-encoded, as an LNURL"
+            case .envelope: "wrapped inside another URL, such as a redirect or a Safe Link"
+            case .percent: "percent-encoded"
+            }
+        }
+
+        var cure: String {
+            switch self {
+            case .html: "replace each entity, such as &amp;, with its character"
+            case .json: "replace each escape, such as \\u0026, with its character"
+            case .bech32: "decode the bech32"
+            case .envelope: "take the inner URL out"
+            case .percent: "undo the percent-encoding"
+            }
+        }
+
+        /// Nil unless the text has this layer.
+        func removed(from text: [UInt8]) -> [UInt8]? {
+            switch self {
+            case .html: text.unescaped(by: Wrapping.entities)
+            case .json: text.unescaped(by: Wrapping.jsonEscapes)
+            case .bech32: text.decodedLNURL
+            case .envelope: text.innerURL
+            case .percent: text.hasEncodedField ? text.percentDecoded : nil
+            }
+        }
+    }
+
+    private typealias Escapes = [(escape: String, character: Unicode.Scalar)]
+
+    private static let layerLimit: Int = 6
+    private static let entities: Escapes = [
+        ("&amp;", "&"), ("&#38;", "&"), ("&#038;", "&"), ("&#x26;", "&"), ("&#61;", "="), ("&#x3D;", "="),
+        ("&#47;", "/"), ("&#x2F;", "/"), ("&#63;", "?"), ("&#x3F;", "?"), ("&#58;", ":"), ("&#x3A;", ":"),
+    ]
+    private static let jsonEscapes: Escapes = [("\\u0026", "&"), ("\\u003D", "="), ("\\u002F", "/"), ("\\/", "/")]
+
+    /// The URL without them.
+    private(set) var inner: [UInt8]
+    /// From the outside in.
+    private var layers: [Layer] = []
+
+    /// Nil if the URL shows none.
+    init?(_ url: UnsafeRawBufferPointer) {
+        guard url.count <= URLTemplate.tapLengthLimit, Self.mayHaveLayer(url) else { return nil }
+        inner = Array(url)
+        peeling: while layers.count < Self.layerLimit {
+            for layer in Layer.allCases {
+                guard let peeled = layer.removed(from: inner) else { continue }
+                inner = peeled
+                layers.append(layer)
+                continue peeling
+            }
+            break
+        }
+        if layers.isEmpty { return nil }
+    }
+
+    /// Looks for entities alone, in a URL that may hold another on purpose.
+    init?(entitiesIn url: [UInt8]) {
+        guard let plain = Layer.html.removed(from: url) else { return nil }
+        inner = plain
+        layers = [.html]
+    }
+
+    var cause: String { "the URL is \(list(\.name, joinedBy: ", and "))" }
+
+    var cure: String { list(\.cure, joinedBy: ", then ") }
+
+    /// Keeps the parser's own reason, since the layer may be that of some other parameter.
+    func rejection(for flaw: TapRejection) -> TapRejection {
+        .malformed("\(cause): \(cure); as it stands, \(flaw.reason)")
+    }
+
+    private func list(_ words: (Layer) -> String, joinedBy separator: String) -> String {
+        layers.indices.filter { layers.firstIndex(of: layers[$0]) == $0 }.map { index in
+            let count = layers.count { $0 == layers[index] }
+            return words(layers[index]) + (count == 1 ? "" : count == 2 ? " twice" : " \(count) times")
+        }.joined(separator: separator)
+    }
+
+    /// One pass without allocating, since a good tap of another key set comes this way too.
+    private static func mayHaveLayer(_ url: UnsafeRawBufferPointer) -> Bool {
+        var colons = 0
+        for index in url.indices {
+            switch url[index] {
+            case UInt8(ascii: "%"), UInt8(ascii: ";"), UInt8(ascii: "\\"): return true
+            case UInt8(ascii: ":"): colons += url.first == UInt8(ascii: "/") ? 2 : 1
+            case UInt8(ascii: "1") where index >= 5 && url[index - 1].asciiUppercased == UInt8(ascii: "L"): return true
+            default: break
+            }
+        }
+        return colons > 1
+    }
+}
+
+extension [UInt8] {
+    /// Compares in either letter case.
+    private func has(_ text: String, at index: Int) -> Bool {
+        self[index...].starts(with: text.utf8) { $0.asciiUppercased == $1.asciiUppercased }
+    }
+
+    /// Whether it has as many hex digits in a row as a MAC.
+    private var hasField: Bool { split { Hex.value(of: $0) == nil }.contains { $0.count >= 16 } }
+
+    /// Replaces each stretch for which `decode` gives a byte and a length.
+    private func decoded(by decode: (Int) -> (byte: UInt8, length: Int)?) -> [UInt8] {
+        var (result, index): ([UInt8], Int) = ([], 0)
+        while index < count {
+            let (byte, length) = decode(index) ?? (self[index], 1)
+            result.append(byte)
+            index += length
+        }
+        return result
+    }
+
+    fileprivate func unescaped(by escapes: [(escape: String, character: Unicode.Scalar)]) -> [UInt8]? {
+        let mark = escapes.first?.escape.utf8.first
+        let result = decoded { index in
+            guard self[index] == mark else { return nil }
+            return escapes.first { has($0.escape, at: index) }.map {
+                (UInt8(ascii: $0.character), $0.escape.utf8.count)
+            }
+        }
+        return result.count < count ? result : nil
+    }
+
+    fileprivate var percentDecoded: [UInt8] {
+        decoded { index in
+            guard self[index] == UInt8(ascii: "%"), index + 2 < count else { return nil }
+            return Hex.decode(self[index + 1...index + 2])?.first.map { ($0, 3) }
+        }
+    }
+
+    /// Whether a field comes right after an encoded separator. An encoded value elsewhere in a URL is no layer.
+    fileprivate var hasEncodedField: Bool {
+        indices.contains { index in
+            guard self[index] == UInt8(ascii: "%") else { return false }
+            var code = index + 1
+            while has("25", at: code) { code += 2 }
+            return ["3D", "2F", "3F", "23"].contains { has($0, at: code) }
+                && self[(code + 2)...].prefix(14).count { Hex.value(of: $0) != nil } == 14
+                || has("26", at: code) && Array(self[code...].prefix(32)).hasField
+        }
+    }
+
+    /// A URL with a field in it that starts within this one's path or query, as it stands there.
+    fileprivate var innerURL: [UInt8]? {
+        let marks = ["://", "%3A%2F%2F", "%3A//", "%253A%252F%252F"]
+        guard let outer = firstIndex(where: "/?".utf8.contains) else { return nil }
+        for part in self[outer...].split(separator: UInt8(ascii: "&")) {
+            guard let mark = part.indices.first(where: { index in marks.contains { has($0, at: index) } }) else {
+                continue
+            }
+            let scheme = part[..<mark].reversed().prefix(while: \.isASCIIAlphanumeric).count
+            let inner = Array(part[(mark - scheme)...])
+            // An inner URL that is not encoded at all keeps its parameters.
+            let isEncoded = inner.contains(UInt8(ascii: "%"))
+            if inner.hasField { return isEncoded ? inner : Array(self[(mark - scheme)...]) }
+        }
+        return nil
+    }
+
+    /// The data of an `lnurl1…` anywhere in the text (BIP 173). Its checksum is left out unchecked: the MAC does that job.
+    fileprivate var decodedLNURL: [UInt8]? {
+        let (prefix, alphabet) = ("lnurl1", Array("QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L".utf8))
+        guard
+            let word = split(whereSeparator: { !$0.isASCIIAlphanumeric }).first(where: {
+                has(prefix, at: $0.startIndex)
+            })
+        else { return nil }
+        let values = word.dropFirst(prefix.utf8.count).compactMap { alphabet.firstIndex(of: $0.asciiUppercased) }
+        guard values.count >= 20, values.count == word.count - prefix.utf8.count else { return nil }
+        var (bytes, bits, bitCount): ([UInt8], Int, Int) = ([], 0, 0)
+        for value in values.dropLast(6) {
+            bits = (bits << 5 | value) & 0xFFF
+            bitCount = bitCount + 5
+            guard bitCount >= 8 else { continue }
+            bitCount -= 8
+            bytes.append(UInt8(truncatingIfNeeded: bits >> bitCount))
+        }
+        return bytes
+    }
+}

@@ -1,0 +1,112 @@
+internal import NTAG424IO
+
+/// The layout of a backup: a line of JSON with the profile and its keys, an SQLite registry, and a checksum.
+///
+/// The registry is in the schema of the release that wrote it, so the usual migrations open an old backup.
+struct BackupFile {
+    private static let format: Int = 1
+    private static let mark: String = "ntag424_backup"
+    private static let chunkSize: Int = 1 << 20
+    private static let headerLimit: Int = 2 << 20
+
+    /// When the registry was read, in milliseconds since 1970.
+    let time: Int64
+    /// Whether the registry was another than the directory's own.
+    let wasRegistryElsewhere: Bool
+    let cardCount: Int
+    let files: ProfileDirectory.Contents
+
+    /// Whether a file starts as a backup does. A pipe has no size, and is left unread.
+    static func isBackup(_ path: String) -> Bool {
+        Files.size(of: path) ?? 0 > 0 && (try? read(path, extractingTo: nil)) != nil
+    }
+
+    /// - Parameter database: The registry, closed.
+    func write(to path: String, database: String) throws(SystemError) {
+        let (source, output) = (try Descriptor(path: database, flags: O_RDONLY), try OutputFile.delivering(to: path))
+        let header = JSON([
+            Self.mark: Self.format, "time": Timestamp.text(time), "registry_elsewhere": wasRegistryElsewhere,
+            "cards": cardCount, "registry_size": Files.size(of: database),
+            "files": JSON.object(files.sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) }),
+        ])
+        var chunk = Array("\(header.text)\n".utf8)
+        var checksum: [UInt8] = []
+        while !chunk.isEmpty {
+            checksum = SystemCrypto.digest(checksum + chunk)
+            try output.write(chunk)
+            chunk = try source.read(count: Self.chunkSize)
+        }
+        try output.write(checksum)
+        try output.finish()
+    }
+
+    /// Checks the whole file.
+    ///
+    /// - Parameter database: Where to put its registry; nil to read only the first line, unchecked.
+    static func read(_ path: String, extractingTo database: String?) throws(NTAGError) -> BackupFile {
+        do {
+            let input = try Descriptor(path: path, flags: O_RDONLY)
+            let line = try firstLine(of: input)
+            let header = try JSON(parsing: line)
+            guard try header.integer(mark) <= format else { throw FormatFlaw("it comes from a later release") }
+            if let database {
+                try extract(header.integer("registry_size"), from: input, after: line, to: database)
+            }
+            guard let time = Timestamp.parse(try header.string("time")) else { throw FormatFlaw("it has no time") }
+            let files = try header.member("files")
+            return try BackupFile(
+                time: time, wasRegistryElsewhere: header.bool("registry_elsewhere"), cardCount: header.integer("cards"),
+                files: Dictionary(files.members.map { ($0.name, try files.string($0.name)) }) { $1 })
+        } catch let error as SystemError {
+            throw .cannotRead(path, error)
+        } catch {
+            throw error as? NTAGError
+                ?? NTAGError(
+                    .badFile, "\(path) cannot be used: \(error)",
+                    hint: "nothing was changed; use another copy. `ntag424 cards import` takes an export")
+        }
+    }
+
+    /// A byte at a time, so that nothing after it is taken from a pipe.
+    private static func firstLine(of input: Descriptor) throws -> [UInt8] {
+        let start = Array("{\"\(mark)\":".utf8)
+        var line = try input.read(count: start.count)
+        guard line == start else { throw FormatFlaw("it is no backup") }
+        while line.last != 0x0A {
+            let byte = try input.read(count: 1)
+            guard !byte.isEmpty, line.count < headerLimit else { throw FormatFlaw("it is cut short or damaged") }
+            line += byte
+        }
+        return line
+    }
+
+    private static func extract(_ size: Int, from input: Descriptor, after header: [UInt8], to database: String) throws
+    {
+        let output = try Descriptor(path: database, flags: O_WRONLY | O_CREAT | O_EXCL)
+        var checksum = SystemCrypto.digest(header)
+        for offset in stride(from: 0, to: size, by: chunkSize) {
+            let chunk = try input.read(count: min(chunkSize, size - offset))
+            guard !chunk.isEmpty else { break }
+            checksum = SystemCrypto.digest(checksum + chunk)
+            do {
+                try output.writeAll(chunk)
+            } catch {
+                throw NTAGError.cannotWrite(database, error)
+            }
+        }
+        guard try input.read(count: checksum.count + 1) == checksum else {
+            throw FormatFlaw("it is cut short or damaged, as its checksum shows")
+        }
+    }
+}
+
+extension Descriptor {
+    /// Fewer only at the end.
+    fileprivate func read(count: Int) throws(SystemError) -> [UInt8] {
+        var bytes: [UInt8] = []
+        while bytes.count < count, case let more = try readAvailable(upTo: count - bytes.count), !more.isEmpty {
+            bytes += more
+        }
+        return bytes
+    }
+}

@@ -1,0 +1,49 @@
+import NTAG424Jobs
+import Testing
+
+@testable import NTAG424IO
+@testable import NTAG424Registry
+@testable import NTAG424TestSupport
+
+@Suite(.timeLimit(.minutes(30))) struct TextAndTableTests {
+    @Test(arguments: [
+        "EFBBBF 6162 F09F9880", "FEFF 0061 0062 D83DDE00", "FFFE 6100 6200 3DD800DE", "0061 0062 D83DDE00",
+        "6100 6200 3DD800DE",
+    ])
+    func textIsDecodedWhereverItIsCut(hex: String) {
+        let input = bytes(hex)
+        for cut in 0...input.count {
+            var decoder = TextDecoder()
+            let first = decoder.decode(Array(input[..<cut]), isLast: false)
+            let second = decoder.decode(Array(input[cut...]), isLast: true)
+            #expect(String(utf8: first + second) == "ab😀")
+        }
+    }
+
+    @Test func aUTF16RecordDoesNotTakeTheMarkOfUTF8() throws {
+        let record = try NDEFRecord(format: .wellKnown, type: Array("T".utf8), payload: bytes("80 EFBB BF00"))
+        #expect(record.text?.text == "\u{EFBB}\u{BF00}")
+    }
+
+    @Test func theHeaderIsTheFirstRowWithTheBestScore() throws {
+        let text = Array("uid\nuid;url;a,b\nuid;url\n".utf8)
+        let known = [Array("uid".utf8), Array("url".utf8)]
+        let found = CSV.findHeader(in: text[...]) { cells in cells.count(where: known.contains) }
+        let header = try #require(found)
+        #expect(header.rows.line == 2)
+        #expect(header.separator == UInt8(ascii: ";"))
+    }
+
+    /// Each control character takes six bytes, so these lines grow past the estimate of their size.
+    @Test func aVerdictOfAnyLengthIsWrittenWhole() throws {
+        for length in 1..<300 {
+            let reason = String(repeating: "\u{1}", count: length / 5) + String(repeating: "\"", count: length % 5)
+            let verdict = Verdict(
+                status: .malformed, tap: nil, scrutiny: .mac, previousCounter: nil,
+                details: VerdictDetails(reason: reason))
+            var text = VerdictText(.json)
+            let line = try JSON(parsing: text.lines([verdict], numbers: [.max]))
+            #expect(try line.string("reason") == reason)
+        }
+    }
+}

@@ -1,0 +1,23 @@
+import NTAG424
+import NTAG424Emulator
+import Testing
+
+@testable import NTAG424TestSupport
+
+@Suite(.timeLimit(.minutes(30))) struct BatchRunTests {
+    private struct PrinterJam: Error {}
+
+    @Test(arguments: [PrinterJam(), CancellationError()] as [any Error])
+    func aWorkersOwnErrorEndsTheRun(error: any Error) async throws {
+        let (fields, heard) = ([SoftwareField(), SoftwareField()], Lines())
+        await fields[0].lay(SoftwareTag())
+        let batch = BatchRun(goal: nil, patience: nil) { result, _, _ in
+            if case .failure(let failure) = result { heard.add("\(failure.code.name) \(failure.message)") }
+        }
+        await batch.run(on: fields, limits: .init(session: nil, command: .seconds(600))) {
+            BatchRun.Worker { _ in throw error }
+        }
+        #expect(heard.all == ["worker_failed \(error)"])
+        #expect(await batch.counts.failed == 1)
+    }
+}

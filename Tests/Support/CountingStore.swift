@@ -1,0 +1,67 @@
+import NTAG424
+
+@testable import NTAG424Registry
+
+/// Stands between a registry and its store, and counts what the shared statements ask for and get.
+final class CountingStore: RegistryStore, SQLConnection {
+    private let store: any RegistryStore
+    /// Keys looked up, plus rows fetched.
+    var work = 0
+
+    init(_ registry: Registry) { store = registry.store }
+
+    var registry: Registry { Registry(store: self) }
+    var sql: any SQLConnection { self }
+
+    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
+        throws(NTAGError) -> [Element]
+    {
+        let rows = try store.sql.rows(sql, values, decode: decode)
+        work += 1 + rows.count
+        return rows
+    }
+
+    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
+        throws(NTAGError) -> [Element]
+    {
+        let rows = try store.sql.rows(sql, anyOf: keys, decode: decode)
+        work += keys.count + rows.count
+        return rows
+    }
+
+    func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {
+        try store.sql.write(sql, count: count, row: row)
+    }
+
+    func run(script: String) throws(NTAGError) -> [Int64] { try store.sql.run(script: script) }
+
+    func transaction<Result>(cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result)
+        throws(NTAGError) -> Result
+    {
+        try store.transaction(cards: cards, locks: locks, body)
+    }
+
+    func transaction(
+        draft: () throws(NTAGError) -> Void, apply: (() throws(NTAGError) -> Void) throws(NTAGError) -> Void
+    ) throws(NTAGError) {
+        try store.transaction(draft: draft, apply: apply)
+    }
+
+    func snapshot(_ body: ([CounterRow]) throws(NTAGError) -> Void) throws(NTAGError) { try store.snapshot(body) }
+
+    func statuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus] {
+        try store.statuses(uids, withTapKeys: withTapKeys)
+    }
+
+    func saveCounters(added: [CounterRow], changed: [CounterRow]) throws(NTAGError) {
+        try store.saveCounters(added: added, changed: changed)
+    }
+
+    var groupSize: Int { store.groupSize }
+    var temporarySchema: String { store.temporarySchema }
+    func shadow(of table: String) throws(NTAGError) -> String? { try store.shadow(of: table) }
+    func now() throws(NTAGError) -> Int64 { try store.now() }
+    func willChangeCards() { store.willChangeCards() }
+    func counters(of uids: [UID]) throws(NTAGError) -> [CounterRow] { try store.counters(of: uids) }
+    func flushCounters() throws(NTAGError) { try store.flushCounters() }
+}
