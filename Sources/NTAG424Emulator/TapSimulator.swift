@@ -152,11 +152,7 @@ public final class TapSimulator {
 struct SplitMix64: RandomNumberGenerator {
     var state: UInt64
 
-    init(state: UInt64) {
-        self.state = state
-    }
-
-    package mutating func next() -> UInt64 {
+    mutating func next() -> UInt64 {
         state &+= 0x9E37_79B9_7F4A_7C15
         let mixed = (state ^ state >> 30) &* 0xBF58_476D_1CE4_E5B9
         let again = (mixed ^ mixed >> 27) &* 0x94D0_49BB_1331_11EB
