@@ -17,7 +17,7 @@ enum Phrasebook {
         "give the key of slot": "give --slot",
         "check the expected UID": "check --uid",
         "name it by its UID": "name it with --uid, as `ntag424 cards list` shows it",
-        ", which gives the data ": ", which gives --raw ",
+        "the raw data": "--raw",
 
         // Templates and keys
         "give the template '": "give --template '",
@@ -83,6 +83,7 @@ enum Phrasebook {
         "it starts with a link;": "it starts with a link; give one link to --link, or",
         "rename its columns": "--column says what other names stand for",
         "or map a column to ": "or use --column for ",
+        "state, enable or revoked,": "state, enable or revoked, give --column state=NAME or the like,",
         "add a column meta_key": "give it as --meta-key if the cards share it",
         "the columns meta_slot and file_slot": "--meta-slot and --file-slot",
         "whose tamper offset is": "that was made with --tamper-offset",

@@ -5,16 +5,16 @@ extension FileSettings {
         do {
             self = try Self.strictly(bytes, for: file)
         } catch {
-            let subject = "the data"
+
             guard let paste = Paste(bytes) else {
                 throw NTAGError(
-                    .badSettings, "the tag would refuse \(subject): \(error)",
+                    .badSettings, "the tag would refuse the raw data: \(error)",
                     hint: "see table 69 of the data sheet; each field goes low byte first, and an offset has 3 bytes")
             }
             let data = paste.readings.first { (try? Self.strictly($0, for: file)) != nil }
             throw NTAGError(
-                .badSettings, "\(subject) \(paste.fault)",
-                hint: paste.cure + (data.map { ", which gives the data \($0.hex)" } ?? ""))
+                .badSettings, "the raw data \(paste.fault)",
+                hint: paste.cure + (data.map { ", which gives the raw data \($0.hex)" } ?? ""))
         }
     }
 
