@@ -9,7 +9,7 @@ public enum ApplicationKeySlot: CaseIterable, Sendable {
     /// Key 4.
     case key4
 
-    /// The same slot among all five.
+    /// This slot among all five.
     public var slot: KeySlot {
         switch self {
         case .key1: .key1
