@@ -51,7 +51,7 @@ package struct CardIssue: Equatable, Sendable {
         sealedKeys = sealer.seal(keys, uid: uid, generation: generation)
     }
 
-    /// The same issue with its keys under the sealer's own key, if they are under one of the others that it opens.
+    /// A copy whose stored keys are sealed under the sealer's current key set. Keys that the sealer cannot open stay as they are.
     package func resealed(by sealer: Sealer) -> CardIssue {
         var issue = self
         // Stored keys are the one secret whose context names no purpose.

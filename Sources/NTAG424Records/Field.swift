@@ -59,7 +59,7 @@ package struct Field<Record>: @unchecked Sendable {
         }
     }
 
-    /// The same field, of a row that has the record as one of its parts.
+    /// Makes a field of a row from a field of one of its parts, such as the `CardRecord` in a row of the table `cards`.
     @inlinable @inline(__always)
     package init<Part>(_ field: Field<Part>, of part: WritableKeyPath<Record, Part>) {
         name = field.name

@@ -29,13 +29,13 @@ public struct Profile: Sendable {
     /// Every key set, the current one first.
     public var sets: [KeySet] { [current] + others }
 
-    /// The same profile with another of its key sets as the current one. Nothing is saved.
+    /// A copy of this profile in which the named key set is the current one. Nothing is saved.
     public func using(keyset name: String) throws(NTAGError) -> Profile {
         guard let chosen = set(named: name) else { throw .unknownKeyset(name, among: sets.map(\.name)) }
         return Profile(chosen, others: sets.filter { $0.name != name })
     }
 
-    /// The same profile with one change to every key set. Nothing is saved.
+    /// A copy of this profile with a change made to every key set. Nothing is saved.
     public func changingEachSet<Failure>(_ change: (inout KeySet) throws(Failure) -> Void) throws(Failure) -> Profile {
         var changed = self
         try change(&changed.current)

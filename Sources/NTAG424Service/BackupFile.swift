@@ -18,7 +18,8 @@ struct BackupFile {
 
     /// Whether a file starts as a backup does. A pipe has no size, and is left unread.
     static func isBackup(_ path: String) -> Bool {
-        Files.size(of: path) ?? 0 > 0 && (try? read(path, extractingTo: nil)) != nil
+        guard let size = Files.size(of: path), size > 0 else { return false }
+        return (try? read(path, extractingTo: nil)) != nil
     }
 
     /// - Parameter database: The registry, closed.

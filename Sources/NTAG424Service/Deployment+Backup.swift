@@ -154,7 +154,7 @@ extension Deployment {
     private func checkMayReplace(_ path: String, with files: ProfileDirectory.Contents, cardCount: Int)
         throws(NTAGError)
     {
-        guard Files.size(of: path) ?? 0 > 0 else { return }
+        guard let size = Files.size(of: path), size > 0 else { return }
         guard let earlier = try? BackupFile.read(path, extractingTo: nil),
             ProfileDirectory.contents(files, cover: earlier.files)
         else {

@@ -12,7 +12,8 @@ package final class ListOrders: OrderSource {
     private let client: LinkClient
 
     init(_ list: CardList, client: LinkClient) {
-        rows = list.rows.map { ($0, client.profile.sealer.fingerprint($0.identity)) }
+        let sealer = client.profile.sealer
+        rows = list.rows.map { ($0, sealer.fingerprint($0.identity)) }
         indexOfUID = Dictionary(list.rows.enumerated().compactMap { index, row in row.order.uid.map { ($0, index) } }) {
             $1
         }

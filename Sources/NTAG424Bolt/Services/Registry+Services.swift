@@ -9,7 +9,7 @@ extension Registry {
             + (cards.count > 1 ? "; that holds for \(cards.count) of these cards" : "")
     }
 
-    /// Those of these cards whose present issues a service verifies, in order of UID.
+    /// The cards among `uids` whose taps a service verifies, in order of UID.
     func cardsAtServices(among uids: [UID]) throws(NTAGError) -> [Card] {
         try load(uids, .issues).values.filter { $0.issue.verifier != .registry }.sorted { $0.uid < $1.uid }
     }

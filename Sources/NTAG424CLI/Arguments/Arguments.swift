@@ -132,10 +132,12 @@ struct Arguments: Sendable {
 
     /// A label or a reason, without the space around it. Nil if nothing is left.
     func text(_ text: String?) throws(NTAGError) -> String? {
-        guard text?.count ?? 0 <= CardRecord.textLimit else {
+        guard let text else { return nil }
+        guard text.count <= CardRecord.textLimit else {
             throw misuse("a label or a reason has at most \(CardRecord.textLimit) characters")
         }
-        return text.map(\.trimmed).flatMap { $0.isEmpty ? nil : $0 }
+        let trimmed = text.trimmed
+        return trimmed.isEmpty ? nil : trimmed
     }
 
     func uid(_ text: String) throws(NTAGError) -> UID {

@@ -55,7 +55,7 @@ package struct Verdicts {
         self.scrutiny = scrutiny
     }
 
-    /// Those that have not been taken, in order.
+    /// The verdicts that `take` has not given yet, in order.
     package var all: [Verdict] {
         var rest = self
         return rest.take(.max)
