@@ -80,7 +80,8 @@ let package: Package = Package(
     platforms: [.iOS(.v16), .macOS(.v15)],
     products: [.executable(name: "ntag424", targets: ["NTAG424CLI"])]
         + [
-            "NTAG424", "NTAG424Bolt", "NTAG424CoreNFC", "NTAG424Emulator", "NTAG424Manifest", "NTAG424PCSC",
+            "NTAG424", "NTAG424Bolt", "NTAG424CoreNFC", "NTAG424Emulator", "NTAG424Jobs", "NTAG424Manifest",
+            "NTAG424PCSC",
             "NTAG424Postgres", "NTAG424Profile", "NTAG424SQLite", "NTAG424SelfTest",
             "NTAG424Server", "NTAG424Service", "NTAG424Vectors",
         ].map {
@@ -108,7 +109,7 @@ let package: Package = Package(
                 .linkedFramework("PCSC", .when(platforms: [.macOS])),
             ]),
         busyModule("NTAG424Core"),
-        busyModule("NTAG424Crypto", ["NTAG424Core", linuxLibrary("CLibCrypto")]),
+        busyModule("NTAG424Crypto", ["NTAG424IO", linuxLibrary("CLibCrypto")]),
         busyModule("NTAG424IO", ["NTAG424Core"]),
         module("NTAG424Chip", ["NTAG424Crypto"]),
         module("NTAG424SUN", ["NTAG424Chip"]),
@@ -128,7 +129,7 @@ let package: Package = Package(
         module("NTAG424Jobs", ["NTAG424", "NTAG424IO"]),
         module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
         module("NTAG424Service", ["NTAG424Postgres", "NTAG424Profile", "NTAG424SQLite"]),
-        module("NTAG424Server", ["NTAG424Jobs", "NTAG424Manifest", library("CMicroHTTPD", trait: "Server")]),
+        module("NTAG424Server", ["NTAG424Bolt", "NTAG424Jobs", library("CMicroHTTPD", trait: "Server")]),
         .target(
             name: "NTAG424Vectors", dependencies: ["NTAG424", "NTAG424Emulator", "NTAG424IO"],
             resources: fixtures.map { .embedInCode("../../Fixtures/\($0).json") }, swiftSettings: settings),
@@ -140,7 +141,9 @@ let package: Package = Package(
                 "NTAG424SelfTest", "NTAG424Server", "NTAG424Service", "NTAG424Vectors",
             ],
             swiftSettings: settings),
-        .executableTarget(name: "NTAG424Benchmark", dependencies: ["NTAG424Service"], swiftSettings: settings),
+        .executableTarget(
+            name: "NTAG424Benchmark", dependencies: ["NTAG424Service"], path: "Benchmarks/Service",
+            packageAccess: false, swiftSettings: settings),
     ] + testTargets,
     swiftLanguageModes: [.v6]
 )

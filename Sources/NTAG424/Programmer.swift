@@ -14,8 +14,6 @@ public struct Programmer {
         didSet { numbers = settings.numbering.map { RowQueue($0, registry: registry) } }
     }
 
-    /// Gives each new card its URL and keys. The card stays pending until the service has accepted its proving tap.
-    package var service: (any CardService)?
     package let registry: Registry
     package let bench: Workbench
     /// Hands out the labels of the settings' `numbering`.
@@ -44,12 +42,9 @@ public struct Programmer {
 
     /// Programs the card, or finishes it. Done means: writing locked, all keys changed, key 0 proved, one tap verified.
     public func program(_ tag: DNATag, order: CardOrder = CardOrder()) async throws(NTAGError) -> CardOutcome {
-        try await job(from: order).run(on: tag)
+        try await bench.program(tag, settings, from: order, numbers: numbers, service: nil)
     }
 
-    package func job(from source: any OrderSource) -> ProgramJob {
-        ProgramJob(at: bench, settings, from: source, numbers: numbers, service: service)
-    }
 }
 
 extension Profile {
@@ -63,6 +58,15 @@ extension Registry {
         let registered = try register(profile)
         try openSealedClaims(under: registered)
         return Workbench(profile: registered, archive: self)
+    }
+
+    /// The UID of the card on a reader. It spends no tap.
+    ///
+    /// - Parameter profile: Called only for a card that hides its UID.
+    public func uid(of tag: DNATag, profile: () throws -> Profile) async throws -> UID {
+        try await tag.selectApplication()
+        if let uid = try await tag.checkedVersion().uid { return uid }
+        return try await workbench(for: profile()).uid(ofHidden: tag)
     }
 }
 

@@ -7,23 +7,22 @@ internal import NTAG424IO
 public struct BoltWorkbench {
     /// A list, as it stands in this workbench's registry.
     public struct Progress {
-        package let orders: ListOrders
+        fileprivate let orders: ListOrders
 
         /// Whether every row has gone onto a finished card.
-        public func isComplete() throws(NTAGError) -> Bool {
-            try orders.isExhausted()
-        }
+        public func isComplete() throws(NTAGError) -> Bool { try orders.isExhausted() }
     }
 
     /// Whether a card from a link must have a fresh tap accepted by its service. Nothing else shows that the link was
     /// made for this card, since its reply names no UID.
     public var sendsTestTap: Bool = true
 
-    /// Sends the test taps.
-    package var serviceClient: ServiceClient
-
-    private let programmer: Programmer
-    private let client: LinkClient
+    /// Whether every other card must too.
+    var testsEveryTap: Bool = false
+    /// Gives each new card its URL and keys. The card stays pending until LNbits has accepted its proving tap.
+    var enrolment: LNbitsEnrolment?
+    let programmer: Programmer
+    var client: LinkClient
 
     /// - Parameters:
     ///   - programmer: Its registry keeps the keys, encrypted under its master key.
@@ -35,11 +34,10 @@ public struct BoltWorkbench {
         transport: (any LinkTransport)? = nil
     ) {
         self.programmer = programmer
-        serviceClient = ServiceClient(transport: transport)
+
         client = LinkClient(
             profile: programmer.bench.profile, registry: programmer.registry, timeout: timeout,
-            repeatsUnanswered: repeatsUnanswered,
-            transport: transport)
+            repeatsUnanswered: repeatsUnanswered, service: ServiceClient(transport: transport))
     }
 
     /// Starts a list, or goes on where it stopped.
@@ -49,31 +47,39 @@ public struct BoltWorkbench {
 
     /// Programs a card with its row, or with the next free one.
     public func program(_ tag: DNATag, from list: Progress) async throws(NTAGError) -> CardOutcome {
-        let outcome = try await programmer.job(from: list.orders).run(on: tag)
-        guard case .service(link: .some) = try client.registry.wholeCard(outcome.uid)?.issue.verifier else {
-            return outcome
-        }
-        return try await test(tag, after: outcome)
+        try await program(tag, with: list.orders)
     }
 
     /// Programs a card from a one-time link or a `boltcard://program` link.
     public func program(_ tag: DNATag, link: BoltLink, label: String? = nil) async throws(NTAGError) -> CardOutcome {
-        try client.checkCanReach(link)
+        if client.service.transport == nil { try link.checkCanBeReached() }
         try link.check(isForWiping: false)
 
-        let outcome = try await programmer.job(from: LinkOrders(link: link, label: label, client: client)).run(on: tag)
-        return try await test(tag, after: outcome)
+        return try await program(tag, with: LinkOrders(link: link, label: label, client: client))
     }
 
-    private func test(_ tag: DNATag, after outcome: CardOutcome) async throws(NTAGError) -> CardOutcome {
-        sendsTestTap ? try await programmer.bench.test(tag, after: outcome, at: serviceClient.confirm) : outcome
+    func program(_ tag: DNATag, with source: any OrderSource) async throws(NTAGError) -> CardOutcome {
+        let outcome = try await programmer.bench.program(
+            tag, programmer.settings, from: source, numbers: programmer.numbers, service: enrolment)
+        if let enrolment {
+            // A card that has just been programmed has given LNbits its proving tap.
+            guard outcome.status == .alreadyProgrammed else { return outcome }
+            return try await programmer.bench.test(tag, after: outcome, at: enrolment.test)
+        }
+        var isFromLink = source is LinkOrders
+        if source is ListOrders, case .service(link: .some) = try client.registry.wholeCard(outcome.uid)?.issue.verifier
+        {
+            isFromLink = true
+        }
+        guard testsEveryTap || (sendsTestTap && isFromLink) else { return outcome }
+        return try await programmer.bench.test(tag, after: outcome, at: client.service.confirm)
     }
 
     /// Wipes a card with the keys from a `boltcard://reset` link.
     ///
     /// The keys are kept until the wipe is done, so a torn card is finished with any link or with none.
     public func wipe(_ tag: DNATag, link: BoltLink) async throws(NTAGError) -> CardOutcome {
-        try client.checkCanReach(link)
+        if client.service.transport == nil { try link.checkCanBeReached() }
         try link.check(isForWiping: true)
         try client.registry.checkWritable()
 
@@ -84,7 +90,8 @@ public struct BoltWorkbench {
             if !isAtHand { try await fetchKeys(for: url, tag, from: link) }
         }
         var wiper = try client.profile.wiper(registry: client.registry)
-        wiper.job.settings = programmer.settings
+        wiper.allowsSameKeys = programmer.allowsSameKeys
+        wiper.progress = programmer.progress
         return try await wiper.wipe(tag, keys: [])
     }
 

@@ -3,14 +3,14 @@ internal import CQREncode
 #endif
 
 /// A QR code for a terminal. It needs the trait QR.
-package struct QRCode: Sendable {
+public struct QRCode: Sendable {
     /// Rows of modules, true for dark, with the quiet zone around them.
     let modules: [[Bool]]
 
     /// - Parameters:
     ///   - text: What the code holds.
     ///   - margin: The width of the quiet zone in modules. ISO 18004 asks for four.
-    package init(_ text: String, margin: Int = 4) throws(NTAGError) {
+    public init(_ text: String, margin: Int = 4) throws(NTAGError) {
         #if QR
         guard let code = QRcode_encodeString8bit(text, 0, QR_ECLEVEL_L) else {
             throw NTAGError(.outputFailed, "libqrencode made no code", hint: "use the text in its place")
@@ -30,7 +30,7 @@ package struct QRCode: Sendable {
     }
 
     /// Two rows to a line, with the light modules drawn, as a dark terminal needs them.
-    package var lines: [String] {
+    public var lines: [String] {
         stride(from: 0, to: modules.count, by: 2).map { row in
             let below = row + 1 < modules.count ? modules[row + 1] : modules[row].map { _ in true }
             return String(

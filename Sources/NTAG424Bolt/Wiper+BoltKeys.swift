@@ -13,8 +13,7 @@ extension Wiper {
         }
         let hadKeptKeys = kept.contains { $0.uid == outcome.uid }
         if hadKeptKeys { try client?.dropWipeKeys(of: outcome.uid) }
-        // A blank card is worth the warning only if it has just ended an issue, which draws a warning of its own.
-        guard outcome.status == .wiped || !outcome.warnings.isEmpty else { return outcome }
+        guard outcome.status == .wiped || outcome.hasEndedIssue else { return outcome }
         if let registry, outcome.generation != nil {
             outcome.warnings += try registry.serviceWarning(for: [outcome.uid]).map { [$0] } ?? []
         } else if !keys.isEmpty || hadKeptKeys {

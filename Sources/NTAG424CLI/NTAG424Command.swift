@@ -32,7 +32,8 @@ enum NTAG424Command {
             }
             try arguments.checkOperandCount()
             try SystemCrypto.checkAvailable()
-            let status = try await action(arguments)
+            var status: Int32 = 0
+            do { try await action(arguments) } catch let refusal as ExitStatus { status = refusal.code }
             try Transcript.checkComplete()
             return status
         } catch {

@@ -63,3 +63,12 @@ extension UInt8 {
     @inlinable
     package var isASCIISpace: Bool { self == 0x20 || self &- 0x09 < 5 }
 }
+
+extension String {
+    /// UTF-16 is big-endian unless a byte order mark says otherwise (RFC 2781). Invalid sequences become U+FFFD.
+    package init(utf16 bytes: [UInt8]) {
+        var units = bytes.withUnsafeBytes { $0.bindMemory(to: UInt16.self).map(\.bigEndian) }
+        if units.first == 0xFFFE { units = units.map(\.byteSwapped) }
+        self.init(decoding: units.trimmingPrefix([0xFEFF]), as: UTF16.self)
+    }
+}

@@ -104,9 +104,6 @@ package enum Hex {
         return [22, 43].contains(body.count) && digits(inSpaced: text) == nil
     }
 
-    package static func decode(_ text: some StringProtocol) -> [UInt8]? {
-        decode(text.utf8)
-    }
 }
 
 extension Sequence<UInt8> {

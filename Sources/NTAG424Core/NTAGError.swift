@@ -39,12 +39,10 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     /// The cause.
     public var description: String { message }
 
-    package static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
+    static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
         NTAGError(
             .notBuilt, "this build has no support for \(feature)",
-            hint:
-                "add \(trait) to the traits of the dependency in Package.swift"
-        )
+            hint: "add \(trait) to the traits of the dependency in Package.swift")
     }
 
     /// Keeps an error of this type and wraps any other under `code`.

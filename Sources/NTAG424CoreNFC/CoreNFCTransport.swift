@@ -67,7 +67,7 @@ public struct CoreNFCTransport: TagTransport {
             apdu.data != DNATag.applicationName
         else { return false }
         let listed: [String]? = Bundle.main.object(forInfoDictionaryKey: applicationsKey) as? [String]
-        return listed?.contains { Hex.decode($0) == apdu.data } != true
+        return listed?.contains { Hex.decode($0.utf8) == apdu.data } != true
     }
 }
 #endif

@@ -1,13 +1,13 @@
 /// Writes a tap into an NDEF file as the chip does (data sheet 9.3), on contexts that are reused from tap to tap.
 struct MirrorWriter {
     private let cipher: CipherMode
-    private let encryptor: PICCEncryptor?
+    private let encryptor: PICCCipher?
     private let sdm: SDMCipher = SDMCipher()
 
     /// - Parameter metaKey: Needed for encrypted PICC data.
     init(cipher: CipherMode, metaKey: AESKey?) {
         self.cipher = cipher
-        encryptor = metaKey.map { PICCEncryptor(key: $0, mode: cipher) }
+        encryptor = metaKey.map(PICCCipher.init(key:))
     }
 
     /// The file as a tap shows it. `tamper` is nil on the standard chip, and `fileKey` where there is no MAC.
@@ -24,8 +24,8 @@ struct MirrorWriter {
             if let uidOffset { file.overwrite(at: uidOffset, with: uid.bytes.hexDigits) }
             if let counterOffset { file.overwrite(at: counterOffset, with: counter.bigEndianBytes(3).hexDigits) }
         case .encrypted(_, let offset, _):
-            if let cryptogram = encryptor?.encrypt(picc, random: random) {
-                file.overwrite(at: offset, with: cryptogram.bytes.hexDigits)
+            if let cryptogram = encryptor?.encrypt(picc, mode: cipher, random: random) {
+                file.overwrite(at: offset, with: cryptogram.hexDigits)
             }
         }
         if let offset = mirroring.tamperOffset, let tamper { file.overwrite(at: offset, with: tamper) }

@@ -82,3 +82,23 @@ extension SoftwareTag {
         memory.failureDecrement = UInt16(bigEndianBytes: data[3...4].reversed())
     }
 }
+
+extension SoftwareTag {
+    /// A software tag with all that a blank card cannot change.
+    package convenience init(twinOf tag: DNATag, uid: UID) async throws(NTAGError) {
+        let session = try await tag.authenticate(.master, with: .factory)
+        let version = try await tag.version()
+        var memory = TagMemory(uid: uid)
+        memory.version = version.bytes
+        memory.hasRandomID = version.uid == nil
+        memory.capabilities = session.capabilities ?? memory.capabilities
+        memory.cipher = tag.cipherMode ?? .aes
+        memory.signature = (try? await tag.signature()) ?? memory.signature
+        if version.hasTagTamper {
+            try await tag.selectApplication()
+            let status = try? await tag.tamperStatus()
+            memory.tamper = TagMemory.Tamper(showing: Array((status?.description ?? "II").utf8))
+        }
+        self.init(memory: memory)
+    }
+}

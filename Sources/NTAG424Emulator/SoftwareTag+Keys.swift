@@ -4,7 +4,7 @@ extension SoftwareTag {
     private static let failuresBeforeDelay: Int = 50
 
     func beginAuthentication(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        let isFirst = command.instruction == .authenticateFirst
+        let isFirst = command.instruction == .authenticateEV2First
         let previous = isFirst ? nil : volatile.channel
         volatile.channel = nil
         var reader = ByteReader(command.data)

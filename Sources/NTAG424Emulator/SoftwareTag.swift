@@ -32,7 +32,7 @@ public final class SoftwareTag: TagTransport {
     package var memory: TagMemory
     var volatile: Volatile = Volatile()
     /// Where RndB, TI and padding come from.
-    package var random: (Int) -> [UInt8] = SystemCrypto.randomBytes
+    var random: (Int) -> [UInt8] = SystemCrypto.randomBytes
     /// The data sheet leaves open whether new settings restart the read counter while mirroring stays on. By default
     /// they do, which is the harder case for replay protection.
     var restartsCounterOnRewrite: Bool = true
@@ -46,7 +46,7 @@ public final class SoftwareTag: TagTransport {
                 uid: uid ?? UID(number: UInt64(bigEndianBytes: [0x04] + SystemCrypto.randomBytes(6))), chip: chip))
     }
 
-    package init(memory: TagMemory) {
+    init(memory: TagMemory) {
         self.memory = memory
         reset()
     }
@@ -74,11 +74,11 @@ public final class SoftwareTag: TagTransport {
     }
 
     /// Puts the tag in the middle of a recorded exchange.
-    package func stage(selecting file: TagFile?, channel: SecureChannel?) {
+    func stage(selecting file: TagFile?, channel: SecureChannel?) {
         volatile = Volatile(isApplicationSelected: true, selectedFile: file, channel: channel)
     }
 
-    package var channel: SecureChannel? { volatile.channel }
+    var channel: SecureChannel? { volatile.channel }
 
     /// Answers one APDU. Any error ends the authentication (data sheet 9.1.9).
     public func transmit(_ command: [UInt8]) -> [UInt8] {
@@ -115,7 +115,7 @@ public final class SoftwareTag: TagTransport {
         case .isoSelectFile: return try select(command)
         case .isoReadBinary: return try readBinary(command)
         case .isoUpdateBinary: return try updateBinary(command)
-        case .authenticateFirst, .authenticateNonFirst: return try beginAuthentication(command)
+        case .authenticateEV2First, .authenticateEV2NonFirst: return try beginAuthentication(command)
         case .additionalFrame: return try proceed(continuation, command)
         case .changeFileSettings: return try changeFileSettings(command)
         case .changeKey: return try changeKey(command)
@@ -169,8 +169,8 @@ public final class SoftwareTag: TagTransport {
     }
 
     func wrap(_ data: [UInt8] = [], mode: CommunicationMode, status: StatusWord = .ok) -> ResponseAPDU {
-        ResponseAPDU(
-            volatile.channel?.seal(.reply, code: status.returnCode, data: data, mode: mode) ?? data, status: status)
+        let code = UInt8(truncatingIfNeeded: status.rawValue)
+        return ResponseAPDU(volatile.channel?.seal(.reply, code: code, data: data, mode: mode) ?? data, status: status)
     }
 
     func requireApplication() throws(StatusWord) {

@@ -16,8 +16,8 @@ public final class StoredTag: TagTransport {
         self.path = path
         lock = try Self.lock(path)
         do {
-            let text = TextDecoder.utf8(from: try lock.readToEnd(limit: 1 << 20))
-            saved = text.isEmpty ? nil : try TagMemory(fileText: text)
+            var stream = try TextStream(lock, limit: 1 << 20)
+            saved = try stream.next(atLeast: .max).map(TagMemory.init(fileText:))
         } catch {
             throw NTAGError(
                 .badFile, "\(path) is no software tag: \(error)",
@@ -34,7 +34,7 @@ public final class StoredTag: TagTransport {
 
     /// Reads the UID without locking the file. Nil if the file holds no tag.
     static func uid(inFile path: String) -> UID? {
-        try? TagMemory.uid(inFileText: Files.readText(path, limit: 1 << 20))
+        try? JSON(parsing: Files.readText(path, limit: 1 << 20)).uid("uid")
     }
 
     /// Answers one APDU, after saving what it changed.
@@ -47,10 +47,10 @@ public final class StoredTag: TagTransport {
     package func save() throws(NTAGError) {
         guard tag.memory != saved else { return }
         do {
-            lock = try Files.replace(Files.resolved(path), tag.memory.fileText())
+            lock = try Files.save(tag.memory.fileText, to: path, overwrites: true) ?? lock
             saved = tag.memory
         } catch {
-            throw Self.unreachable(path, error)
+            throw Self.unreachable(error)
         }
     }
 
@@ -58,9 +58,9 @@ public final class StoredTag: TagTransport {
         let file: Descriptor
         do {
             file = try Descriptor(path: path, flags: O_RDWR | O_CREAT | O_NONBLOCK)
-            guard file.isRegularFile else { throw SystemError(EINVAL) }
+            guard file.isRegularFile else { throw NTAGError.cannotWrite(path, EINVAL) }
         } catch {
-            throw unreachable(path, error)
+            throw unreachable(error)
         }
         // Saving replaces the file, so a lock counts only if the path still leads to it.
         guard flock(file.number, LOCK_EX | LOCK_NB) == 0, file.isFile(at: path) else {
@@ -71,9 +71,9 @@ public final class StoredTag: TagTransport {
         return file
     }
 
-    private static func unreachable(_ path: String, _ error: any Error) -> NTAGError {
+    private static func unreachable(_ error: any Error) -> NTAGError {
         NTAGError(
-            .readerFailed, "cannot keep the software tag in \(path): \(error)",
+            .readerFailed, "cannot keep the software tag: \(error)",
             hint: "name an ordinary file in a directory that exists and that you may write to")
     }
 }

@@ -1,17 +1,17 @@
 /// All that a software tag keeps without power.
 package struct TagMemory: Equatable, Sendable {
-    package struct Key: Equatable, Sendable {
-        package var value: AESKey = .factory
-        package var version: UInt8 = 0
+    struct Key: Equatable, Sendable {
+        var value: AESKey = .factory
+        var version: UInt8 = 0
         /// TotFailCtr (data sheet 9).
         var failures: UInt16 = 0
         /// Failures since the last success, which bring on the delay.
         var failuresInARow: UInt8 = 0
     }
 
-    package struct File: Equatable, Sendable {
-        package var settings: FileSettings
-        package var contents: [UInt8]
+    struct File: Equatable, Sendable {
+        var settings: FileSettings
+        var contents: [UInt8]
     }
 
     /// What the TagTamper variant adds. These facts are second-hand; docs/chip.md names their source.
@@ -19,7 +19,7 @@ package struct TagMemory: Equatable, Sendable {
         private static let (closed, open): (UInt8, UInt8) = (UInt8(ascii: "C"), UInt8(ascii: "O"))
 
         /// The permanent status, then the current one.
-        package var status: [UInt8] = Array("II".utf8)
+        var status: [UInt8] = Array("II".utf8)
         var isEnabled: Bool = false
         var isLoopOpen: Bool = false
         /// Who may call GetTTStatus.
@@ -28,7 +28,7 @@ package struct TagMemory: Equatable, Sendable {
         init() {}
 
         /// A tag that shows these letters.
-        package init(showing status: [UInt8]) {
+        init(showing status: [UInt8]) {
             self.status = status
             isEnabled = status.first != UInt8(ascii: "I")
             isLoopOpen = status.last == Self.open
@@ -41,28 +41,28 @@ package struct TagMemory: Equatable, Sendable {
         }
     }
 
-    package var uid: UID
+    var uid: UID
     /// The three frames of GetVersion. The UID is filled in when it is sent.
-    package var version: [UInt8]
-    package var signature: [UInt8] = .zeros(Originality.signatureSize)
+    var version: [UInt8]
+    var signature: [UInt8] = .zeros(Originality.signatureSize)
     var keys: [Key] = KeySlot.allCases.map { _ in Key() }
     var files: [File] = TagFile.allCases.map {
         File(settings: $0.factorySettings, contents: $0.factoryContents)
     }
-    package var readCounter: UInt32 = 0
+    var readCounter: UInt32 = 0
 
     // SetConfiguration, data sheet table 50.
-    package var hasRandomID: Bool = false
+    var hasRandomID: Bool = false
     var allowsChainedWrites: Bool = true
     /// PDcap2, whose first byte tells the mode.
-    package var capabilities: [UInt8] = .zeros(6)
+    var capabilities: [UInt8] = .zeros(6)
     /// Nil when failed authentications are not counted.
     var failureLimit: UInt16? = 1000
     var failureDecrement: UInt16 = 10
     /// Nil for the standard chip.
     package var tamper: Tamper?
 
-    package init(uid: UID, chip: SoftwareTag.Chip = .standard) {
+    init(uid: UID, chip: SoftwareTag.Chip = .standard) {
         tamper = chip == .tagTamper ? Tamper() : nil
         self.uid = uid
         let hardware: [UInt8] = [0x04, 0x04, chip == .tagTamper ? 0x08 : 0x02, 0x30, 0x00, 0x11, 0x05]
@@ -70,17 +70,17 @@ package struct TagMemory: Equatable, Sendable {
         version = hardware + software + .zeros(12) + [0x01, 0x25]
     }
 
-    package var cipher: CipherMode {
+    var cipher: CipherMode {
         get { capabilities[0] & 0x02 == 0 ? .aes : .lrp }
         set { capabilities[0] = newValue == .lrp ? 0x02 : 0x00 }
     }
 
-    package subscript(slot: KeySlot) -> Key {
+    subscript(slot: KeySlot) -> Key {
         get { keys[slot.index] }
         set { keys[slot.index] = newValue }
     }
 
-    package subscript(file: TagFile) -> File {
+    subscript(file: TagFile) -> File {
         get { files[Int(file.rawValue) - 1] }
         set { files[Int(file.rawValue) - 1] = newValue }
     }

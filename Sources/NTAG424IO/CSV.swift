@@ -110,8 +110,3 @@ package enum CSV {
         cell.utf8.first { $0 != UInt8(ascii: "'") && $0 != 0x20 }.map("=+-@\t\r".utf8.contains) == true
     }
 }
-
-extension String {
-    /// A column or field name without its case, spaces and punctuation, so that `Card Name` is `card_name`.
-    package var foldedName: String { lowercased().filter { $0.isLetter || $0.isNumber } }
-}

@@ -1,24 +1,26 @@
 /// Says which of a file's columns or JSON fields hold which of ours, where the file has other names for them.
 package struct ColumnMap: Sendable {
-    package static let none: ColumnMap = ColumnMap()
 
     package private(set) var pairs: [(field: String, column: String)] = []
     private var synonyms: [[String]] = []
-
-    private init() {}
 
     /// - Parameters:
     ///   - assignments: Each is FIELD=NAME.
     ///   - fields: Ours, folded.
     ///   - synonyms: The spellings of each field that has several.
     ///   - hint: Goes with an assignment that cannot be read.
-    package init(_ assignments: [String], fields: Set<String>, synonyms: [[String]] = [], hint: String)
+    package init(
+        _ assignments: [String], fields: Set<String>,
+        synonyms: [[String]] = []
+
+            , hint: String
+    )
         throws(NTAGError)
     {
         self.synonyms = synonyms
         for assignment in assignments {
             let field = String(assignment.prefix { $0 != "=" }).foldedName
-            let column = String(assignment.drop { $0 != "=" }.dropFirst()).trimmedOfSpace
+            let column = String(assignment.drop { $0 != "=" }.dropFirst()).trimmed
             guard fields.contains(field), !column.isEmpty else {
                 throw NTAGError(
                     .usage, "--column takes FIELD=NAME, with one of our fields first and the file's name for it second",
@@ -52,6 +54,6 @@ package struct ColumnMap: Sendable {
 
     /// What two spellings of a name have in common. A name such as `#` has nothing left once it is folded.
     package static func key(_ column: String) -> String {
-        column.foldedName.isEmpty ? column.trimmedOfSpace : column.foldedName
+        column.foldedName.isEmpty ? column.trimmed : column.foldedName
     }
 }

@@ -1,7 +1,7 @@
 /// Typed access to the members of an object. A member that is absent or of another type is a flaw, never a default.
 extension JSON {
     package func member(_ name: String) throws(FormatFlaw) -> JSON {
-        guard let value = self[name] else { throw .missing(name) }
+        guard let value = self[name] else { throw FormatFlaw("\"\(name)\" is missing") }
         return value
     }
 
@@ -22,7 +22,7 @@ extension JSON {
     ) throws(FormatFlaw) -> Value {
         guard case .integer(let number) = try member(name), let value = Value(exactly: number),
             range.contains(value)
-        else { throw .noWholeNumber(name, in: range) }
+        else { throw FormatFlaw("\"\(name)\" is no whole number from \(range.lowerBound) to \(range.upperBound)") }
         return value
     }
 
@@ -32,21 +32,45 @@ extension JSON {
     }
 
     package func bytes(_ name: String, count: Int? = nil) throws(FormatFlaw) -> [UInt8] {
-        guard let bytes = Hex.decode(try string(name)), count == nil || bytes.count == count else {
-            throw .noHex(name, count: count)
+        guard let bytes = Hex.decode(try string(name).utf8), count == nil || bytes.count == count else {
+            throw FormatFlaw("\"\(name)\" is not \(count.map { "\(2 * $0) hex digits" } ?? "hex")")
         }
         return bytes
     }
 
     package func uid(_ name: String) throws(FormatFlaw) -> UID {
-        guard let uid = UID(try string(name)) else { throw .noUID(name) }
+        guard let uid = UID(try string(name)) else { throw FormatFlaw("\"\(name)\" is no UID of 14 hex digits") }
         return uid
     }
 
     package func choice<Value: RawRepresentable<String> & CaseIterable>(_ name: String) throws(FormatFlaw) -> Value {
         guard let value = Value(rawValue: try string(name)) else {
-            throw .noChoice(name, among: Value.allCases.map(\.rawValue))
+            throw FormatFlaw("\"\(name)\" is none of \(Value.allCases.map(\.rawValue).joined(separator: ", "))")
         }
         return value
+    }
+
+    /// Nil if the member is absent; a flaw if it is there and wrong.
+    package func optional<Value>(_ name: String, _ read: (String) throws -> Value) rethrows -> Value? {
+        self[name] == nil ? nil : try read(name)
+    }
+
+    /// Throws unless `actual` has every member of this object, in either case, so that nothing that is expected goes unchecked.
+    package func check(against actual: JSON, ignoring ignored: Set<String> = []) throws(FormatFlaw) {
+        for member in members where !ignored.contains(member.name) {
+            guard member.value.text.uppercased() != actual[member.name].orNull.text.uppercased() else { continue }
+            throw FormatFlaw("\"\(member.name)\" \(actual[member.name] == nil ? "was not produced" : "differs")")
+        }
+    }
+
+    /// Refuses a file from a later release, whose fields might mean something that this release would miss.
+    @discardableResult
+    package func format(upTo newest: Int) throws(FormatFlaw) -> Int {
+        guard case .object = self else { throw FormatFlaw("it is no JSON object") }
+        let format = try integer("format", in: 1...Int.max)
+        guard format <= newest else {
+            throw FormatFlaw("it has format \(format), from a later release, and this one reads up to \(newest)")
+        }
+        return format
     }
 }

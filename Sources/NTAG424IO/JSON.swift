@@ -27,6 +27,9 @@ package indirect enum JSON: Sendable, Equatable {
         if case .object(let members) = self { members } else { [] }
     }
 
+    /// One object with the members of both.
+    package static func + (left: JSON, right: JSON) -> JSON { .object(left.members + right.members) }
+
     /// Nil for a member that is absent or null.
     package subscript(name: String) -> JSON? {
         members.first { $0.name == name && $0.value != .null }?.value
@@ -88,17 +91,15 @@ extension Bool: JSONConvertible {
     package var json: JSON { .bool(self) }
 }
 
-extension Int: JSONConvertible {
-    package var json: JSON { .integer(self) }
-}
-
-extension UInt32: JSONConvertible {
+extension JSONConvertible where Self: FixedWidthInteger {
     package var json: JSON { .integer(Int(self)) }
 }
 
-extension Int64: JSONConvertible {
-    package var json: JSON { .integer(Int(self)) }
-}
+extension Int: JSONConvertible {}
+
+extension UInt32: JSONConvertible {}
+
+extension Int64: JSONConvertible {}
 
 extension UID: JSONConvertible {
     package var json: JSON { .string(description) }

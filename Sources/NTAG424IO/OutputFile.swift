@@ -9,66 +9,72 @@ package final class OutputFile {
     }
 
     /// It is locked, so that a caller's lock on the path has no gap when it is replaced.
-    let file: Descriptor
+    package let file: Descriptor
     private let path: String
     /// Nil for a pipe or device, and once the file is finished.
     private var draft: Draft?
 
-    package init(replacing path: String) throws(SystemError) {
-        self.path = path
-        if let unnamed = Self.unnamedFile(in: Files.parent(of: path)) {
+    /// Replaces an ordinary file, so that it is owner-only whatever it was before, and keeps any link to it.
+    ///
+    /// - Parameter allowsDevice: Whether a pipe or a device at this path is written as it is.
+    package init(replacing path: String, allowsDevice: Bool = false) throws(NTAGError) {
+        self.path = Files.resolved(path)
+        let isDevice = Files.status(of: path).map { $0.st_mode & S_IFMT != S_IFREG || path.hasPrefix("/dev/std") }
+        if allowsDevice && isDevice == true {
+            file = try Descriptor(path: path, flags: O_WRONLY | O_APPEND)
+            return
+        }
+        if let unnamed = Self.unnamedFile(for: self.path) {
             file = unnamed
             draft = .unnamed
         } else {
-            let name = Self.draftName(for: path)
-            file = try Descriptor(path: name, flags: O_RDWR | O_CREAT | O_EXCL)
+            let name = Self.draftName(for: self.path)
+            let number = retrying { open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0o600) }
+            guard number >= 0 else { throw .cannotWrite(path) }
+            file = Descriptor(number, named: path)
             draft = .named(name)
         }
         flock(file.number, LOCK_EX)
     }
 
-    private init(device path: String) throws(SystemError) {
-        file = try Descriptor(path: path, flags: O_WRONLY | O_APPEND)
-        self.path = path
-    }
-
     deinit { if case .named(let name) = draft { unlink(name) } }
 
-    /// Replaces an ordinary file, so that it is owner-only whatever it was before. A pipe or device is written as it is.
-    package static func delivering(to path: String) throws(SystemError) -> OutputFile {
-        var status = stat()
-        let isDevice = stat(path, &status) == 0 && (status.st_mode & S_IFMT != S_IFREG || path.hasPrefix("/dev/std"))
-        return isDevice ? try OutputFile(device: path) : try OutputFile(replacing: Files.resolved(path))
+    /// Adds all that the file at this path holds.
+    package func write(contentsOf path: String) throws(NTAGError) {
+        let source = try Descriptor(path: path)
+        while case let chunk = try source.readAvailable(upTo: 1 << 20), !chunk.isEmpty { try file.writeAll(chunk) }
     }
 
-    package func write(_ bytes: [UInt8]) throws(SystemError) { try file.writeAll(bytes) }
-
-    /// - Parameter overwrites: If false, it fails with EEXIST where there is a file.
-    package func finish(overwrites: Bool = true) throws(SystemError) {
-        guard draft != nil else { return }
+    /// Gives the file its name. Without `overwrites`, it returns false where there is a file already.
+    @discardableResult
+    package func finish(overwrites: Bool = true) throws(NTAGError) -> Bool {
+        guard draft != nil else { return true }
         try file.synchronize()
+        var status: Int32 = 0
         if case .unnamed = draft {
             // A link cannot take another file's place, so only a file that overwrites one needs a name on the way.
             let name = overwrites && Files.exists(path) ? Self.draftName(for: path) : path
-            try SystemError.check { linkat(AT_FDCWD, file.procPath, AT_FDCWD, name, AT_SYMLINK_FOLLOW) }
-            draft = name == path ? nil : .named(name)
+            status = linkat(AT_FDCWD, file.procPath, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
+            if name != path && status == 0 { draft = .named(name) }
         }
-        if case .named(let name) = draft {
-            try SystemError.check { overwrites ? rename(name, path) : link(name, path) }
-            unlink(name)
-            draft = nil
-        }
-        try Descriptor(path: Files.parent(of: path), flags: O_RDONLY).synchronize()
+        if case .named(let name) = draft { status = overwrites ? rename(name, path) : link(name, path) }
+        if status != 0 && errno == EEXIST && !overwrites { return false }
+        guard status == 0 else { throw .cannotWrite(path) }
+        if case .named(let name) = draft { unlink(name) }
+        draft = nil
+        try Descriptor(path: Files.parent(of: path)).synchronize()
+        return true
     }
 
     private static func draftName(for path: String) -> String { "\(path).\(UInt32.random(in: 0...UInt32.max))" }
 
     /// Nil on systems and file systems that have no such files.
-    private static func unnamedFile(in directory: String) -> Descriptor? {
+    private static func unnamedFile(for path: String) -> Descriptor? {
         #if os(Linux)
         // O_TMPFILE of open(2), which Swift does not import.
-        let file = try? Descriptor(path: directory, flags: O_RDWR | O_DIRECTORY | 0o20000000)
-        return file.flatMap { Files.identity(of: $0.procPath) == nil ? nil : $0 }
+        let number = retrying { open(Files.parent(of: path), O_RDWR | O_CLOEXEC | O_DIRECTORY | 0o20000000, 0o600) }
+        let file = Descriptor(number, named: path)
+        return Files.identity(of: file.procPath) == nil ? nil : file
         #else
         nil
         #endif

@@ -8,7 +8,8 @@ package enum Sockets {
     package static func listen(host: String, port: UInt16) throws(FormatFlaw) -> (Descriptor, UInt16) {
         var bound = port
         let listener = try firstSocket(host: host, port: port) { socket, address in
-            var (on, length): (Int32, socklen_t) = (1, address.ai_addrlen)
+            var on: Int32 = 1
+            var length = address.ai_addrlen
             setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, socklen_t(MemoryLayout<Int32>.size))
             guard bind(socket, address.ai_addr, length) == 0, systemListen(socket) == 0,
                 fcntl(socket, F_SETFL, O_NONBLOCK) == 0,
@@ -32,14 +33,14 @@ package enum Sockets {
             throw FormatFlaw(String(cString: gai_strerror(status)).lowercased())
         }
         defer { freeaddrinfo(first) }
-        var failure = SystemError(EADDRNOTAVAIL)
+        var failure = EADDRNOTAVAIL
         for address in sequence(first: first.pointee, next: { $0.ai_next?.pointee }) {
-            let candidate = Descriptor(socket(address.ai_family, address.ai_socktype, address.ai_protocol))
+            let candidate = Descriptor(socket(address.ai_family, address.ai_socktype, address.ai_protocol), named: host)
             _ = fcntl(candidate.number, F_SETFD, FD_CLOEXEC)
             if works(candidate.number, address) { return candidate }
-            failure = SystemError()
+            failure = errno
         }
-        throw FormatFlaw(failure.description)
+        throw FormatFlaw(systemCause(failure))
     }
 
     /// Whether the other end will send no more. It takes no data and does not wait.

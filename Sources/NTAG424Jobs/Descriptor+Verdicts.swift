@@ -23,14 +23,14 @@ struct DeliveryFailure: Error {
 
 extension Descriptor {
     /// Writes a line for each verdict.
-    func deliver(_ lines: [UInt8], of verdicts: [Verdict], as format: VerdictText.Format)
+    func deliver(_ lines: [UInt8], of verdicts: [Verdict], as format: VerdictFormat)
         throws(DeliveryFailure)
     {
         var done = 0
         do {
             try writeAll(lines, done: &done)
         } catch {
-            var failure = DeliveryFailure(cause: .outputFailed(error))
+            var failure = DeliveryFailure(cause: error)
             // A quoted cell may hold a line break.
             var isQuoted = false
             let written = lines[..<done].count { byte in

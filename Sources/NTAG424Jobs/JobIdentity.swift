@@ -14,7 +14,7 @@ struct JobIdentity {
     /// - Parameters:
     ///   - name: Nil unless the user has given one.
     ///   - choices: How the input is read.
-    init(name: String?, input: Descriptor, choices: [String], output: VerdictFile, format: VerdictText.Format)
+    init(name: String?, input: Descriptor, choices: [String], output: VerdictFile, format: VerdictFormat)
         throws(NTAGError)
     {
         guard input.isRegularFile, output.descriptor.isRegularFile else {
@@ -54,12 +54,8 @@ struct JobIdentity {
         defer { lseek(input.number, position, SEEK_SET) }
         lseek(input.number, 0, SEEK_SET)
         var digest: [UInt8] = .zeros(32)
-        do {
-            while case let chunk = try input.readAvailable(upTo: 1 << 20), !chunk.isEmpty {
-                digest = SystemCrypto.digest(digest + SystemCrypto.digest(chunk))
-            }
-        } catch {
-            throw .inputFailed(error)
+        while case let chunk = try input.readAvailable(upTo: 1 << 20), !chunk.isEmpty {
+            digest = SystemCrypto.digest(digest + SystemCrypto.digest(chunk))
         }
         return digest
     }

@@ -109,10 +109,9 @@ struct JobJournal {
         do {
             try output.descriptor.writeAll(text)
             try output.descriptor.synchronize()
-        } catch {
-            var failure = NTAGError.outputFailed(error)
-            failure.hint = "no verdict is lost; check the disk, then run the same command again"
-            throw failure
+        } catch var error {
+            error.hint = "no verdict is lost; check the disk, then run the same command again"
+            throw error
         }
     }
 
@@ -134,7 +133,7 @@ struct JobJournal {
     /// What the output has in the place of the last group's text; after a crash that may be a part of it, or zeros. Nil
     /// if the output is not the job's.
     private var writtenText: [UInt8]? {
-        let size = output.size
+        let size = output.descriptor.size
         guard (0...text.count).contains(size - checkpoint.outputSize),
             checkpoint.outputDigest == nil || checkpoint.outputDigest == outputDigest
         else { return nil }

@@ -12,12 +12,11 @@ struct VerdictFile {
     /// Leaves what the file holds as it is.
     init(path: String) throws(NTAGError) {
         self.path = path
-        var status = stat()
-        let exists = stat(path, &status) == 0
-        isNew = !exists
+        let status = Files.status(of: path)
+        isNew = status == nil
         // A pipe that is opened for reading too would never tell that its reader has gone.
-        let access = exists && status.st_mode & S_IFMT != S_IFREG ? O_WRONLY : O_RDWR
-        descriptor = try Descriptor(userPath: path, flags: O_CREAT | access)
+        let access = status.map { $0.st_mode & S_IFMT != S_IFREG } == true ? O_WRONLY : O_RDWR
+        descriptor = try Descriptor(path: path, flags: O_CREAT | access)
         guard !descriptor.isRegularFile || flock(descriptor.number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK
         else {
             throw NTAGError(
@@ -31,18 +30,15 @@ struct VerdictFile {
     ///
     /// - Returns: The path of the copy; nil if there was nothing to keep.
     func clear() throws(NTAGError) -> String? {
-        guard descriptor.isRegularFile, size > 0 else { return nil }
+        guard descriptor.isRegularFile, descriptor.size > 0 else { return nil }
         let copyPath = "\(Files.resolved(path)).\(Timestamp.text(Timestamp.now).filter { !"-:".contains($0) })"
-        do throws(SystemError) {
-            guard !Files.exists(copyPath) else { throw SystemError(EEXIST) }
+        do throws(NTAGError) {
             let copy = try OutputFile(replacing: copyPath)
-            try SystemError.check { lseek(descriptor.number, 0, SEEK_SET) }
-            while case let chunk = try descriptor.readAvailable(upTo: 1 << 20), !chunk.isEmpty { try copy.write(chunk) }
-            try copy.finish()
-        } catch {
-            var failure = NTAGError.cannotWrite(copyPath, error)
-            failure.hint = "nothing was spent; that file was to keep what \(path) holds, so move \(path) away yourself"
-            throw failure
+            try copy.write(contentsOf: path)
+            guard try copy.finish(overwrites: false) else { throw .cannotWrite(copyPath, EEXIST) }
+        } catch var error {
+            error.hint = "nothing was spent; that file was to keep what \(path) holds, so move \(path) away yourself"
+            throw error
         }
         try cut(to: 0)
         return copyPath
@@ -50,10 +46,8 @@ struct VerdictFile {
 
     /// Takes the file away if this run has made it and has written nothing. An empty file could pass for a result.
     func removeIfUnused() {
-        if isNew && size == 0 { unlink(Files.resolved(path)) }
+        if isNew && descriptor.size == 0 { unlink(Files.resolved(path)) }
     }
-
-    var size: Int { Int(lseek(descriptor.number, 0, SEEK_END)) }
 
     /// Empty unless the file has all of them.
     func bytes(in range: Range<Int>) -> [UInt8] {
@@ -64,18 +58,7 @@ struct VerdictFile {
     /// Drops all after the first bytes, and goes on writing there.
     func cut(to size: Int) throws(NTAGError) {
         guard ftruncate(descriptor.number, off_t(size)) == 0, lseek(descriptor.number, 0, SEEK_END) >= 0 else {
-            throw .outputFailed(SystemError())
+            throw .cannotWrite(path)
         }
-    }
-}
-
-extension Descriptor {
-    /// Opens a file that the user has named.
-    convenience init(userPath path: String, flags: Int32) throws(NTAGError) {
-        let failure = { (cause: SystemError) in
-            NTAGError(.badFile, "cannot open \(path): \(cause)", hint: "check the path and its permissions")
-        }
-        do { try self.init(path: path, flags: flags) } catch { throw failure(error) }
-        guard !isDirectory else { throw failure(SystemError(EISDIR)) }
     }
 }

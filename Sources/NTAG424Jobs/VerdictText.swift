@@ -1,24 +1,28 @@
 package import NTAG424IO
 
+/// How a job writes its verdicts. A resumable job stores the raw value.
+public enum VerdictFormat: UInt8, Sendable {
+    /// A line for people.
+    case text
+    /// An object on each line.
+    case json
+    /// A header, and then a row for each.
+    case csv
+}
+
 /// Writes verdicts as lines of text, JSON or CSV. It writes bytes directly, since building strings would cost a job many
 /// times what the cryptography does.
 package struct VerdictText: Sendable {
-    /// A resumable job stores the raw value.
-    package enum Format: UInt8, Sendable {
-        case text
-        case json
-        case csv
-    }
 
     private static let columns: [String] = ["line"] + Verdict.Field.allCases.map(\.rawValue)
 
-    let format: Format
+    let format: VerdictFormat
     /// The input's columns that each verdict repeats.
     let keptNames: [String]
     /// The last reason and its spelling, since a job's refusals mostly repeat.
     private var lastReason: (reason: String, spelled: [UInt8]) = ("", [])
 
-    package init(_ format: Format, keeping keptNames: [String] = []) {
+    package init(_ format: VerdictFormat, keeping keptNames: [String] = []) {
         self.format = format
         self.keptNames = keptNames
     }

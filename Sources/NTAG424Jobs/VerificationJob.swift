@@ -85,7 +85,7 @@ final class VerificationJob: Sendable {
     /// - Parameters:
     ///   - makeChecker: Called once for each lane.
     ///   - progress: Called after each group, with the totals so far.
-    package func run(
+    func run(
         makeChecker: @Sendable () throws -> TapChecker, progress: @Sendable (Totals) -> Void
     ) throws(DeliveryFailure) -> Totals {
         DispatchQueue.concurrentPerform(iterations: laneCount) { _ in

@@ -1,49 +1,50 @@
 @_exported public import NTAG424
-package import NTAG424IO
+internal import NTAG424IO
 
 /// Verifies URLs, messages, a file or a pipe, and writes the verdicts to stdout or to a file.
 ///
 /// Everything is opened before the first counter is spent, and the input is known to be usable before the output is emptied.
-package struct VerifyRequest {
-    package var format: VerdictText.Format = .text
+public struct VerifyRequest {
+    /// How the verdicts are written.
+    public var format: VerdictFormat = .text
     /// Nil for stdout.
-    package var outputPath: String?
+    public var outputPath: String?
     /// The input's names for `url` or a parameter, each as FIELD=NAME.
-    package var columns: [String] = []
+    public var columns: [String] = []
     /// The input's columns that each verdict repeats.
-    package var kept: [String] = []
+    public var kept: [String] = []
     /// Binds a job to one input and one output. Without it, a job is known by its output.
-    package var jobName: String?
-    /// Whether the operator has asked for a dry run. An input that asks for one is refused otherwise.
-    package var isDryRun: Bool = false
+    public var jobName: String?
+    /// Whether an input may ask for a dry run, as a saved body of `POST /v1/verify` can. Set it only if the checker makes one.
+    public var isDryRun: Bool = false
 
     private let notices: Notices
     private let makeChecker: @Sendable () throws -> TapChecker
-    private let checkOutput: (_ path: String, _ input: Descriptor?) throws -> Void
+    private let isNeeded: (_ path: String) throws -> Bool
 
     /// - Parameters:
     ///   - notices: Hear how the input is read, and how a job goes on.
     ///   - makeChecker: Called once for each thread.
-    ///   - checkOutput: Refuses an output that would destroy the input, or another file that is needed.
-    package init(
-        notices: Notices, makeChecker: @escaping @Sendable () throws -> TapChecker,
-        checkOutput: @escaping (_ path: String, _ input: Descriptor?) throws -> Void
+    ///   - isNeeded: Whether a file must not become the output, as `Deployment.needsFile(at:)` tells. The input never does.
+    public init(
+        notices: Notices = .ignored, makeChecker: @escaping @Sendable () throws -> TapChecker,
+        isNeeded: @escaping (_ path: String) throws -> Bool
     ) {
         self.notices = notices
         self.makeChecker = makeChecker
-        self.checkOutput = checkOutput
+        self.isNeeded = isNeeded
     }
 
     /// For a few taps, which `check` gives their verdicts.
     ///
     /// - Returns: Whether all are valid.
-    package func run(_ check: (TapChecker) throws -> [Verdict]) throws -> Bool {
+    public func run(_ check: (TapChecker) throws -> [Verdict]) throws -> Bool {
         let checker = try makeChecker()
         var text = VerdictText(format)
         let outputFile = try openOutput(input: nil)
         let output = outputFile?.descriptor ?? .standardOutput
         try clear(outputFile)
-        try output.deliver(text.header)
+        try output.writeAll(text.header)
         let verdicts = try check(checker)
         let isNumbered = format != .text || verdicts.count > 1
         let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }[...])
@@ -53,17 +54,15 @@ package struct VerifyRequest {
 
     /// For a file, or stdin for `-`. From a file to a file it is a job, which a second run resumes.
     ///
-    /// - Parameters:
-    ///   - source: The input.
-    ///   - progress: Gets a line about the totals so far, unless the verdicts go to a terminal.
+    /// - Parameter progress: Gets a line about the totals so far, unless the verdicts go to a terminal.
     /// - Returns: Whether all verdicts are valid, and a pipe has given at least one.
-    package func run(inputAt source: String, progress: @Sendable (String) -> Void) throws -> Bool {
-        let file = try source == "-" ? .standardInput : Descriptor(userPath: source, flags: O_RDONLY)
+    public func run(inputAt source: String, progress: @Sendable (String) -> Void = { _ in }) throws -> Bool {
+        let file = try source == "-" ? .standardInput : Descriptor(path: source)
         let isNamedFile = source != "-" && file.isRegularFile
         let checker = try makeChecker()
         var options = try InputOptions(
             templates: checker.profile.sets.compactMap(\.template), columns: columns, kept: kept, path: source)
-        options.isDryRun = isDryRun
+        options.isDryRun = isDryRun && !checker.settling.spends
         let spelling = VerdictText(format, keeping: options.kept)
         let outputFile = try openOutput(input: file)
         let output = outputFile?.descriptor ?? .standardOutput
@@ -91,7 +90,7 @@ package struct VerifyRequest {
         }
         if journal == nil {
             try clear(outputFile)
-            try output.deliver(spelling.header)
+            try output.writeAll(spelling.header)
         }
 
         let job = VerificationJob(
@@ -113,7 +112,9 @@ package struct VerifyRequest {
     /// Nil for stdout.
     private func openOutput(input: Descriptor?) throws -> VerdictFile? {
         guard let outputPath else { return nil }
-        try checkOutput(outputPath, input)
+        guard input?.isFile(at: outputPath) != true, try !isNeeded(outputPath) else {
+            throw NTAGError.wouldOverwrite(outputPath)
+        }
         return try VerdictFile(path: outputPath)
     }
 

@@ -35,13 +35,16 @@ public struct Manifest {
     /// The keys of one card in the clear. Their release goes into the card's history.
     ///
     /// - Parameters:
-    ///   - uid: The card.
+
     ///   - generation: Another than its present one.
     ///   - keyset: The set that the card had in that generation. For a card that is not on record, the set that it would get.
+    ///   - needsAll: Whether to refuse a card that was imported with only some of its keys.
     /// - Returns: Nil for each key that the card was imported without; and a warning if the history lacks the release.
-    package func releaseKeys(of uid: UID, generation: UInt32?, keyset: String?, needsAll: Bool) throws(NTAGError) -> (
-        keys: KnownKeys, generation: UInt32, warning: String?
-    ) {
+    public func releaseKeys(of uid: UID, generation: UInt32? = nil, keyset: String? = nil, needsAll: Bool = false)
+        throws(NTAGError) -> (
+            keys: KnownKeys, generation: UInt32, warning: String?
+        )
+    {
         let (profile, card) = try (requireKeys(), registry.wholeCard(uid))
         let set = profile.set(named: keyset)
         let misuse = { NTAGError(.usage, $0, hint: "see `ntag424 cards keys --help`") }

@@ -11,7 +11,7 @@ extension PostgresConnection: SQLConnection {
     func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
-        try query(Self.prefixed(sql), values.map(PostgresValue.init)) { decode($0) }
+        try query(Self.prefixed(sql), values.map(PostgresValue.init), decode: decode)
     }
 
     func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
@@ -21,7 +21,7 @@ extension PostgresConnection: SQLConnection {
         for part in Self.parts(of: keys.count) {
             var array = PostgresArray()
             for key in keys[part] { array.append(key) }
-            elements += try query(Self.prefixed(sql), [array.value].compactMap { $0 }) { decode($0) }
+            elements += try query(Self.prefixed(sql), [array.value].compactMap { $0 }, decode: decode)
         }
         return elements
     }
@@ -49,16 +49,9 @@ extension PostgresConnection: SQLConnection {
         }
     }
 
-    func run(script: String) throws(NTAGError) -> [Int64] {
-        var numbers: [Int64] = []
-        for statement in Self.prefixed(script).split(separator: ";") {
-            numbers = try query(String(statement)) { $0.integer(0) }
-        }
-        return numbers
-    }
-
     private func copy(into table: Substring, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {
-        var (piece, done) = (PostgresFields(), 0)
+        var piece = PostgresFields()
+        var done = 0
         // The signature, no flags and no extension. The data needs no trailer.
         ("PGCOPY\n".utf8 + [0xFF, 0x0D, 0x0A] + [UInt8].zeros(9)).withUnsafeBytes { piece.append(raw: $0) }
         try copy("COPY \(table) FROM STDIN BINARY") {
@@ -77,6 +70,6 @@ extension PostgresConnection: SQLConnection {
         stride(from: 0, to: count, by: rowsInStatement).map { $0..<min(count, $0 + rowsInStatement) }
     }
 
-    private static func prefixed(_ sql: String) -> String { sql.split(separator: "@").joined(separator: "ntag424_") }
+    static func prefixed(_ sql: String) -> String { sql.split(separator: "@").joined(separator: "ntag424_") }
 }
 #endif

@@ -8,19 +8,19 @@ internal import NTAG424IO
 ///
 /// Nothing that it sets or makes outlasts a transaction, since a pooler may then give the server's session to another client.
 final class PostgresConnection {
-    struct Row: SQLRow {
-        fileprivate let result: OpaquePointer
-        fileprivate let index: Int32
+    private struct Row: SQLRow {
+        let result: OpaquePointer
+        let index: Int32
 
         func value(_ column: Int32, _ kind: FieldKind) -> FieldValue {
             switch kind {
-            case .integer, .uid, .time: integer(column).fieldValue
+            case .integer, .uid, .time: integer(column).map(FieldValue.integer) ?? .null
             case .text: bytes(column).map { .text(String(decoding: $0, as: UTF8.self)) } ?? .null
             case .blob: bytes(column).map { .blob(Array($0)) } ?? .null
             }
         }
 
-        func integer(_ column: Int32) -> Int64? {
+        private func integer(_ column: Int32) -> Int64? {
             guard let bytes = bytes(column) else { return nil }
             return switch bytes.count {
             case 8: Int64(bigEndian: bytes.loadUnaligned(as: Int64.self))
@@ -66,10 +66,15 @@ final class PostgresConnection {
 
     deinit { PQfinish(connection) }
 
-    func execute(_ script: String) throws(NTAGError) { PQclear(try result(script, nil)) }
+    func execute(script: String) throws(NTAGError) {
+        // The schema's shared steps name SQLite's types.
+        let text = script.replacing("INTEGER", with: "bigint").replacing("BLOB", with: "bytea").replacing(
+            " STRICT", with: "")
+        PQclear(try result(Self.prefixed(text), nil))
+    }
 
     /// A row that `decode` cannot read is an error, never skipped.
-    func query<Element>(_ sql: String, _ values: [PostgresValue] = [], decode: (Row) -> Element?) throws(NTAGError)
+    func query<Element>(_ sql: String, _ values: [PostgresValue], decode: (any SQLRow) -> Element?) throws(NTAGError)
         -> [Element]
     {
         let result = try result(sql, values)
@@ -114,7 +119,7 @@ final class PostgresConnection {
         throws(NTAGError) -> Result
     {
         do {
-            try execute("\(opening); \(settings); \(Self.taking(locks))")
+            PQclear(try result("\(opening); \(settings); \(Self.taking(locks))", nil))
         } catch {
             // This server may have become a standby, so the next request chooses one again.
             disconnect()
@@ -126,7 +131,7 @@ final class PostgresConnection {
         do {
             value = try body()
         } catch {
-            try? execute("ROLLBACK")
+            try? execute(script: "ROLLBACK")
             throw error
         }
         let outcome = try? result("COMMIT", nil)
@@ -223,7 +228,7 @@ final class PostgresConnection {
                 fd: PQsocket(connection), events: Int16(unsent > 0 ? POLLIN | POLLOUT : POLLIN), revents: 0)
             // The server's own limit on a lock comes first, and tells more.
             let limit = patience + 1000
-            guard (try? SystemError.check { poll(&socket, 1, limit) }) == 1 else {
+            guard retrying({ poll(&socket, 1, limit) }) == 1 else {
                 // Without its connection, the server rolls the transaction back when it wakes.
                 disconnect()
                 throw failure("it has not answered for \(limit / 1000) seconds")
@@ -259,7 +264,7 @@ final class PostgresConnection {
             case "40P01", "23505":
                 "an import and another process have written the same card; nothing was changed, so try again"
             // A right is missing.
-            case "42501" where refusal?.statement.trimmed.hasPrefix("CREATE TEMP") == true:
+            case "42501" where refusal?.statement.contains("CREATE TEMP") == true:
                 "a large import needs the right TEMP; have the owner GRANT TEMP ON DATABASE to this user"
             default: "check that the server is running and that this user may create and change tables, then try again"
             }

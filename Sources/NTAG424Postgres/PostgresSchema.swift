@@ -1,21 +1,10 @@
 #if Postgres
-internal import NTAG424
 
-/// Brings a database to the schema of this release. The tables mirror SQLite's.
+/// The steps that made PostgreSQL schemas 1 and 2. `Registry.sharedSchemaSteps` follow them.
 ///
 /// Every number that is written in bulk is a `bigint`, since COPY takes it in binary.
 enum PostgresSchema {
-    /// The first version without the table of notes.
-    private static let typedVersion: Int = 2
-    /// The first version in which each issue names its verifier.
-    private static let verifierVersion: Int = 3
-    private static let migrationLock: Int = -1
-
-    /// Step n leads to version n + 1. Released steps never change; new ones are appended.
-    ///
-    /// A process checks the version only when it starts. So a step that changes a rule about taps also renames a
-    /// column that every tap needs, and processes of earlier releases fail from then on.
-    private static let migrations: [String] = [
+    static let steps: [String] = [
         """
         CREATE TABLE ntag424_schema (version integer NOT NULL);
         INSERT INTO ntag424_schema VALUES (0);
@@ -93,50 +82,6 @@ enum PostgresSchema {
         CREATE TABLE ntag424_write_checks (total bigint NOT NULL);
         INSERT INTO ntag424_write_checks VALUES (0);
         """,
-        """
-        ALTER TABLE ntag424_cards RENAME COLUMN first_key_id TO first_mac_key_id;
-        ALTER TABLE ntag424_cards ADD opened_at bigint;
-        ALTER TABLE ntag424_issues ADD verifier text NOT NULL DEFAULT 'registry';
-        CREATE TABLE ntag424_owners (tap_key_check bytea PRIMARY KEY, master_key_check bytea);
-        CREATE TABLE ntag424_registry_state (is_closed bigint NOT NULL, generation_lane bigint, mark bytea);
-        INSERT INTO ntag424_registry_state VALUES (0, NULL, NULL);
-        """,
-        Registry.originMigration.replacing("@", with: "ntag424_"),
     ]
-
-    /// Nothing is written to a database that is newer, or needs more than the opening allows.
-    static func prepare(_ connection: PostgresConnection, for registry: Registry, _ opening: RegistryOpening)
-        throws(NTAGError) -> SchemaChange
-    {
-        let found = try version(of: connection)
-        guard found > 0 || opening.creates else { throw .noRegistry("in that PostgreSQL database") }
-        guard found < migrations.count else { return .none }
-        guard found == 0 || opening.migration == .all else { throw .schemaTooOld(in: "the PostgreSQL registry") }
-        // With the locks of all cards, no transaction of an earlier release is under way.
-        return try connection.transaction(locks: [migrationLock] + PostgresStore.cardLocks) { () throws(NTAGError) in
-            // Asked again under the lock, since another process may have migrated meanwhile.
-            let start = try version(of: connection)
-            guard start < migrations.count else { return .none }
-            for step in migrations[start...] { try connection.execute(step) }
-            if start < typedVersion { try registry.migrateNotes() }
-            if start < verifierVersion { try registry.migrateVerifiers() }
-            try connection.execute("UPDATE ntag424_schema SET version = \(migrations.count)")
-            guard start > 0 else { return .created }
-            try opening.checkMigrated(registry)
-            return .migrated(copy: nil)
-        }
-    }
-
-    private static func version(of connection: PostgresConnection) throws(NTAGError) -> Int {
-        let tables: [String] = try connection.column(
-            "SELECT relname FROM pg_class WHERE relname = 'ntag424_schema' AND pg_table_is_visible(oid)")
-        guard !tables.isEmpty else { return 0 }
-        let versions: [Int] = try connection.column("SELECT version FROM ntag424_schema")
-        let version = versions.max() ?? 0
-        guard version <= migrations.count else {
-            throw .schemaTooNew(version, in: "the PostgreSQL registry", newest: migrations.count)
-        }
-        return version
-    }
 }
 #endif

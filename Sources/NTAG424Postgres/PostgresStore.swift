@@ -6,6 +6,12 @@ final class PostgresStore: RegistryStore {
     /// Cards share these advisory locks, so that a large group does not overflow the server's lock table.
     static let cardLocks: Range<Int> = 0..<61
 
+    private static let migrationLock: Int = -1
+    /// The server's time, in milliseconds since 1970.
+    private static let clock: String = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+
+    let name: String = "that PostgreSQL database"
+    let ownSchemaSteps: [String] = PostgresSchema.steps
     let groupSize: Int = 100_000
     let temporarySchema: String = "pg_temp"
     private let connection: PostgresConnection
@@ -18,6 +24,22 @@ final class PostgresStore: RegistryStore {
     }
 
     var sql: any SQLConnection { connection }
+
+    func schemaVersion() throws(NTAGError) -> Int {
+        let lookup = "SELECT 1 FROM pg_class WHERE relname = '@schema' AND pg_table_is_visible(oid)"
+        return try connection.number(lookup) == nil
+            ? 0 : Int(connection.number("SELECT max(version) FROM @schema") ?? 0)
+    }
+
+    /// With the locks of all cards, no transaction of an earlier release is under way.
+    func migrate(to version: Int, _ body: () throws(NTAGError) -> Void) throws(NTAGError) {
+        try connection.transaction(locks: [Self.migrationLock] + Self.cardLocks) { () throws(NTAGError) in
+            try body()
+            try connection.execute(script: "UPDATE @schema SET version = \(version)")
+        }
+    }
+
+    func saveCopy(ofSchema version: Int) -> String? { nil }
 
     func transaction<Result>(cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result)
         throws(NTAGError) -> Result
@@ -40,12 +62,14 @@ final class PostgresStore: RegistryStore {
         try transaction(cards: [], locks: [.issues]) { () throws(NTAGError) in
             // A temporary table hides a real one only if its schema comes first, which a role's settings can change.
             try connection.execute(
-                "SELECT set_config('search_path', 'pg_temp,' || current_setting('search_path'), true)")
+                script:
+                    "SELECT set_config('search_path', 'pg_temp,' || current_setting('search_path'), true)")
             try draft()
-            try connection.execute(PostgresConnection.planning(forWholeTables: true))
+            try connection.execute(script: PostgresConnection.planning(forWholeTables: true))
             // Whoever writes one of the new cards meanwhile waits for its row and holds its lock. The server then ends one
             // of the two transactions, so neither overwrites the other.
-            try apply { () throws(NTAGError) in try connection.execute(PostgresConnection.taking(Array(Self.cardLocks)))
+            try apply { () throws(NTAGError) in
+                try connection.execute(script: PostgresConnection.taking(Array(Self.cardLocks)))
             }
         }
     }
@@ -63,10 +87,7 @@ final class PostgresStore: RegistryStore {
 
     func now() throws(NTAGError) -> Int64 {
         if let transactionTime { return transactionTime }
-        return try connection.query("SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint") {
-            $0.integer(0)
-        }
-        .reduce(0, +)
+        return try connection.number("SELECT \(Self.clock)") ?? 0
     }
 
     func statuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus] {
@@ -96,13 +117,8 @@ final class PostgresStore: RegistryStore {
     /// Reading the registry's state takes a shared lock on its table until the commit, so closing waits for this
     /// transaction. The time comes with it, which saves each tap a round trip.
     private func begin(isClosing: Bool) throws(NTAGError) {
-        guard !isClosing else { return try connection.execute("LOCK TABLE ntag424_registry_state") }
-        transactionTime = try connection.query(
-            """
-            SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM ntag424_registry_state
-            WHERE is_closed = 0
-            """
-        ) { $0.integer(0) }.first
+        guard !isClosing else { return try connection.execute(script: "LOCK TABLE ntag424_registry_state") }
+        transactionTime = try connection.number("SELECT \(Self.clock) FROM @registry_state WHERE is_closed = 0")
         guard transactionTime != nil else { throw .registryClosed }
     }
 }

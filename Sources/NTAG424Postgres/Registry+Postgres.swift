@@ -22,11 +22,9 @@ extension Registry {
     package static func postgres(at address: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
         #if Postgres
         let connection = try PostgresConnection(address: address, patience: opening.patience ?? .seconds(60))
-        let store = PostgresStore(connection: connection)
-        let registry = Registry(store: store)
-        registry.schemaChange = try PostgresSchema.prepare(connection, for: registry, opening)
-        if !opening.admitsClosed, try store.isClosed() { throw .registryClosed }
-        return registry
+        var opening = opening
+        if opening.migration == .sqliteOnly { opening.migration = .none }
+        return try Registry(store: PostgresStore(connection: connection), opening)
         #else
         throw .missingTrait("Postgres", for: "PostgreSQL")
         #endif

@@ -34,7 +34,7 @@ extension MasterKey {
         defer { result.output.wipe() }
         let message = redacted(result.errors)
         if let flaw = result.flaw { throw failure(flaw + (message.isEmpty ? "" : ": \(message)")) }
-        let line = TextDecoder.utf8(from: result.output).trimmed.prefix { $0 != UInt8(ascii: "\n") }
+        let line = result.output.asUTF8.trimmed.prefix { $0 != UInt8(ascii: "\n") }
         do {
             return try MasterKey(hex: String(utf8: line).trimmed)
         } catch {

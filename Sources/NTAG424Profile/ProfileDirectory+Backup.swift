@@ -83,7 +83,7 @@ extension ProfileDirectory {
         }
         if var own {
             own.keysets += lacking
-            if !lacking.isEmpty { writes.append((Files.resolved(profilePath), own.text, false)) }
+            if !lacking.isEmpty { writes.append((profilePath, own.text, false)) }
         } else {
             theirs.registry = registry?.address(in: self)
             writes.append((profilePath, theirs.text, hasProfile))
@@ -105,7 +105,7 @@ extension ProfileDirectory {
         defer { withExtendedLifetime(lock) {} }
         let writes = try writes(restoring: files, registry: registry)
         for (path, text, isDamaged) in writes {
-            guard !isDamaged || rename(path, path + suffix) == 0 else { throw .cannotWrite(path, SystemError()) }
+            guard !isDamaged || rename(path, path + suffix) == 0 else { throw .cannotWrite(path) }
             try write(text, to: path, replacing: true)
         }
         return writes.filter(\.isDamaged).map { $0.path + suffix }

@@ -100,13 +100,9 @@ extension ProfileDirectory {
 
     /// Keeps other processes from changing the profile until the descriptor is released.
     func lock() throws(NTAGError) -> Descriptor {
-        do throws(SystemError) {
-            let lock = try Descriptor(path: path, flags: O_RDONLY)
-            try SystemError.check { flock(lock.number, LOCK_EX) }
-            return lock
-        } catch {
-            throw cannotWrite(error)
-        }
+        let lock = try Descriptor(path: path)
+        guard retrying({ flock(lock.number, LOCK_EX) }) == 0 else { throw .cannotWrite(path) }
+        return lock
     }
 
     /// Changes the profile while no other process can.
@@ -116,7 +112,7 @@ extension ProfileDirectory {
         defer { withExtendedLifetime(lock) {} }
         var file = try readFile()
         try change(&file)
-        try write(file.text, to: Files.resolved(profilePath), replacing: true)
+        try write(file.text, to: profilePath, replacing: true)
     }
 
     private func saveKeys(of set: KeySet, masterKeyCommand: String?) throws(NTAGError) -> SavedKeySet {
@@ -138,31 +134,16 @@ extension ProfileDirectory {
     }
 
     package func makeDirectory() throws(NTAGError) {
-        do {
-            try Files.makeDirectory(path)
-        } catch {
-            throw cannotWrite(error)
-        }
-        var status = stat()
-        guard stat(path, &status) == 0, status.st_mode & S_IFMT == S_IFDIR else {
-            throw cannotWrite(SystemError(ENOTDIR))
+        try Files.makeDirectory(path)
+        guard let status = Files.status(of: path), status.st_mode & S_IFMT == S_IFDIR else {
+            throw .cannotWrite(path, ENOTDIR)
         }
         // Close the directory to other users, unless its sticky bit shows that it is shared on purpose.
         if status.st_mode & S_ISVTX == 0 { chmod(path, status.st_mode & 0o700) }
     }
 
     func write(_ text: [UInt8], to path: String, replacing: Bool = false) throws(NTAGError) {
-        do {
-            if replacing { try Files.replace(path, text) } else { try Files.create(path, text) }
-        } catch {
-            throw error.number == EEXIST ? exists(path) : cannotWrite(error)
-        }
-    }
-
-    private func cannotWrite(_ cause: SystemError) -> NTAGError {
-        NTAGError(
-            .badFile, "cannot write the profile to \(path): \(cause)",
-            hint: "check that it is a directory that you may write to, on a disk with room")
+        guard try Files.save(text, to: path, overwrites: replacing) != nil else { throw exists(path) }
     }
 
     func exists(_ file: String) -> NTAGError {

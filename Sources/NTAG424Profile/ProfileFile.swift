@@ -27,10 +27,10 @@ struct ProfileFile {
     }
 
     init(text: [UInt8]) throws {
-        try JSONFile.checkFormat(of: text, upTo: Self.newestFormat)
+
         let file = try JSON(parsing: text)
         let fields = file.members.filter { $0.name != "format" }
-        guard try file.integer("format") as Int > 1 else {
+        guard try file.format(upTo: Self.newestFormat) > 1 else {
             current = Keyring.defaultKeyset
             keysets = [try SavedKeySet(.object(fields), isNamed: false)]
             return

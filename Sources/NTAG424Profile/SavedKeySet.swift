@@ -51,7 +51,7 @@ public struct SavedKeySet: Sendable {
     /// Refuses a missing or unknown field, so that a typing mistake cannot change a setting unnoticed.
     init(_ entry: JSON, isNamed: Bool) throws {
         let names = entry.members.map(\.name)
-        if let missing = Self.requiredFields.first(where: { !names.contains($0) }) { throw FormatFlaw.missing(missing) }
+        for name in Self.requiredFields where !names.contains(name) { _ = try entry.member(name) }
         let known = Self.requiredFields + Self.slotFields + (isNamed ? Self.format2Fields : [])
         guard names.allSatisfy(known.contains) else { throw FormatFlaw.unknownField }
         options = KeySet(template: nil, keys: Keyring(metaKey: nil, fileKey: nil, tapKey: nil))

@@ -10,17 +10,18 @@ enum ShellCommand {
     }
 
     /// A command that prints more than `outputLimit` bytes, or outlasts `patience`, is killed.
-    static func run(_ line: String, outputLimit: Int, patience: Duration) throws(SystemError) -> Result {
+    static func run(_ line: String, outputLimit: Int, patience: Duration) throws -> Result {
         let (process, pipes) = try spawn(line)
         let deadline = ContinuousClock.now + patience
         var texts: [[UInt8]] = [[], []]
-        var status: Int32 = 0
+        // If the process cannot be waited for, this counts as a failure.
+        var status: Int32 = 1 << 8
         var waiting = pipes.map { pollfd(fd: $0.number, events: Int16(POLLIN), revents: 0) }
         // The end of the process counts, and not that of its pipes, which an agent that it has started may keep open.
         while true {
-            let hasEnded = try SystemError.check { waitpid(process, &status, WNOHANG) } == process
+            let hasEnded = retrying { waitpid(process, &status, WNOHANG) } != 0
             let isOpen = waiting.contains { $0.fd >= 0 }
-            try SystemError.check { poll(&waiting, 2, hasEnded ? 0 : isOpen ? 20 : 1) }
+            retrying { poll(&waiting, 2, hasEnded ? 0 : isOpen ? 20 : 1) }
             for index in waiting.indices where waiting[index].revents != 0 {
                 let bytes = try pipes[index].readAvailable(upTo: outputLimit + 1)
                 texts[index] += bytes
@@ -40,14 +41,14 @@ enum ShellCommand {
             guard result.flaw != nil else { continue }
             if !hasEnded {
                 kill(process, SIGKILL)
-                try SystemError.check { waitpid(process, &status, 0) }
+                retrying { waitpid(process, &status, 0) }
             }
             return result
         }
     }
 
     /// Gives the read ends of the process's stdout and stderr.
-    private static func spawn(_ line: String) throws(SystemError) -> (pid_t, [Descriptor]) {
+    private static func spawn(_ line: String) throws -> (pid_t, [Descriptor]) {
         #if os(macOS)
         var (actions, attributes): (posix_spawn_file_actions_t?, posix_spawnattr_t?) = (nil, nil)
         #else
@@ -62,9 +63,9 @@ enum ShellCommand {
         var pipes: [(read: Descriptor, write: Descriptor)] = []
         for target in [STDOUT_FILENO, STDERR_FILENO] {
             var ends: [Int32] = [0, 0]
-            try SystemError.check { pipe(&ends) }
+            guard pipe(&ends) == 0 else { throw FormatFlaw(systemCause()) }
             for end in ends { _ = fcntl(end, F_SETFD, FD_CLOEXEC) }
-            pipes.append((Descriptor(ends[0]), Descriptor(ends[1])))
+            pipes.append((Descriptor(ends[0], named: "a pipe"), Descriptor(ends[1], named: "a pipe")))
             posix_spawn_file_actions_adddup2(&actions, ends[1], target)
         }
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
@@ -80,7 +81,7 @@ enum ShellCommand {
         defer { for word in words { free(word) } }
         var process: pid_t = 0
         let failure = posix_spawn(&process, "/bin/sh", &actions, &attributes, words + [nil], environ)
-        guard failure == 0 else { throw SystemError(failure) }
+        guard failure == 0 else { throw FormatFlaw(systemCause(failure)) }
         return (process, pipes.map(\.read))
     }
 }

@@ -77,6 +77,8 @@ package struct CardMerge {
             let wasRelabelled = source.isRegistry && incoming.changes(since: own).contains(.labelled)
             card.record.label = wasRelabelled ? new.label : new.label ?? known.label
             card.record.issuedAt = known.issuedAt ?? new.issuedAt
+            // Only a record from a workbench can tell that the card has given its proving tap.
+            card.record.isProved = known.isProved || (new.isProved && new.origin.isWorkbench)
             // A card with stored keys is in the set whose master key seals them, so it changes set only if they are sealed anew.
             let keepsStoredKeys = own.issue.keys != .derived && incoming.issue.keys == .derived
             if !keepsStoredKeys && (known.keyID == new.keyID || known.keyID == nil) { card.record.keyset = new.keyset }
@@ -84,6 +86,7 @@ package struct CardMerge {
             let movesOn = CardState.allCases.prefix { $0 != new.state }.contains(known.state)
             let isBegunHere = known.isHalfProgrammed || known.activatesOnTap
             if movesOn && (source != .list || !isBegunHere) { card.record.state = new.state }
+            if card.record.state == .active { card.record.isProved = true }
         }
         if outcome == .keptRevoked { card.record.state = .revoked }
     }

@@ -1,3 +1,5 @@
+@_exported public import NTAG424SUN
+
 /// All that is on record of one card. Every rule about cards takes one and gives one, and the registry saves the difference.
 package struct Card: Equatable, Sendable {
     package var record: CardRecord
@@ -37,13 +39,7 @@ package struct Card: Equatable, Sendable {
     }
 
     /// Whether a workbench began the issue, and the card was revoked before its proving tap.
-    package var wasRevokedHalfDone: Bool {
-        guard record.state == .revoked, record.origin.isWorkbench, record.issuedAt == nil else { return false }
-        // The first release recorded no time of issue, so a spent counter is all that shows one of its cards as finished. It knew
-        // neither former keys, wallets nor the fingerprints of links.
-        let mayBeOfFirstRelease = sealedFormerKeys == nil && [.registry, .service(link: nil)].contains(issue.verifier)
-        return !(mayBeOfFirstRelease && record.counter != nil)
-    }
+    package var wasRevokedHalfDone: Bool { record.state == .revoked && !record.isProved }
 
     /// Adds counters to those that are spent.
     package mutating func addSpent(_ spent: [Int64: SpentCounters]) {

@@ -41,6 +41,7 @@ package enum CardChange {
             card.sealedFormerKeys = next.sealedFormerKeys ?? card.sealedFormerKeys
         case .finish(let cause):
             card.record.state = .active
+            card.record.isProved = true
             card.record.issuedAt = before.issuedAt ?? stamp.time
             card.sealedFormerKeys = nil
             event = (.programmed, cause)

@@ -1,7 +1,7 @@
 /// One entry in a card's history. It is written in the transaction that makes the change.
 public struct CardEvent: Equatable, Sendable {
     /// What was done.
-    public enum Kind: String, CaseIterable, Sendable, FieldConvertible {
+    public enum Kind: String, CaseIterable, Sendable {
         /// An issue was proved finished.
         case programmed
         /// A wipe was proved finished.
@@ -19,28 +19,21 @@ public struct CardEvent: Equatable, Sendable {
     }
 
     /// In milliseconds since 1970, by the database's clock, which all machines share.
-    public private(set) var time: Int64
+    public package(set) var time: Int64
     /// The card.
-    public private(set) var uid: UID
+    public package(set) var uid: UID
     /// What was done.
-    public private(set) var kind: Kind
+    public package(set) var kind: Kind
     /// The card's generation at that time.
-    public private(set) var generation: UInt32
+    public package(set) var generation: UInt32
     /// The card's label at that time.
-    public private(set) var label: String?
+    public package(set) var label: String?
     /// `$NTAG424_OPERATOR`, or else the user and the host.
-    public private(set) var operatorName: String
+    public package(set) var operatorName: String
     /// Why it was done, if that was said.
-    public private(set) var reason: String?
+    public package(set) var reason: String?
     /// The reader on which the card lay.
-    public private(set) var reader: String?
-
-    /// The fields under the names of their columns, in the order in which `cards history` shows them.
-    package static let fields: [Field<CardEvent>] = [
-        Field("time", \.time, kind: .time), Field("uid", \.uid), Field("event", \.kind),
-        Field("generation", \.generation), Field("label", \.label), Field("operator", \.operatorName),
-        Field("reason", \.reason), Field("reader", \.reader),
-    ]
+    public package(set) var reader: String?
 
     /// - Parameter cause: Stands in where the operator has given no reason.
     package init(_ kind: Kind, of card: CardRecord, _ stamp: ChangeStamp, cause: String? = nil) {
@@ -54,21 +47,7 @@ public struct CardEvent: Equatable, Sendable {
         reader = stamp.reader
     }
 
-    /// What a row is read into.
-    package static let blank: CardEvent = CardEvent(.imported, of: .blank, ChangeStamp(time: 0, operatorName: ""))
 }
 
 /// When, by whom, why and where a card is changed.
-package struct ChangeStamp {
-    let time: Int64
-    let operatorName: String
-    let reason: String?
-    let reader: String?
-
-    package init(time: Int64, operatorName: String, reason: String? = nil, reader: String? = nil) {
-        self.time = time
-        self.operatorName = operatorName
-        self.reason = reason
-        self.reader = reader
-    }
-}
+package typealias ChangeStamp = (time: Int64, operatorName: String, reason: String?, reader: String?)

@@ -61,7 +61,7 @@ package struct CardIssue: Equatable, Sendable {
 }
 
 /// How an issue came onto its card.
-package enum IssueOrigin: Equatable, Sendable, FieldConvertible {
+package enum IssueOrigin: Equatable, Sendable {
     /// A workbench wrote the keys, each with this version byte. The versions tell how far a torn card has come.
     case workbench(keyVersion: UInt8)
     /// A phone was given the keys by the issuer.

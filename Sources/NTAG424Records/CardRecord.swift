@@ -1,5 +1,5 @@
 /// Where a card stands in its life. The cases are in the order of one issue's life, and a merge keeps the later one.
-public enum CardState: String, CaseIterable, Codable, Sendable, FieldConvertible {
+public enum CardState: String, CaseIterable, Codable, Sendable {
     /// The card's keys are recorded, and programming has not been proved finished.
     case pending
     /// The card's taps are accepted.
@@ -12,7 +12,7 @@ public enum CardState: String, CaseIterable, Codable, Sendable, FieldConvertible
     case wiped
 }
 
-/// What a registry knows of one card and its present issue.
+/// What a registry knows of one card and its present issue. CardFields.swift names the column of each property.
 public struct CardRecord: Equatable, Sendable {
     /// The card.
     public package(set) var uid: UID
@@ -28,33 +28,19 @@ public struct CardRecord: Equatable, Sendable {
     public package(set) var keyset: String
     /// How the present issue came onto the card.
     package var origin: IssueOrigin
+    /// False from when a workbench begins to write the present issue, until the card has given its proving tap.
+    package var isProved: Bool = true
     /// Names the present MAC key. A tap under any other key is not this card's. Nil if that key is not on record.
     package var keyID: Int64?
     /// When the present issue became active, in milliseconds since 1970. Nil if that time is not on record.
-    package var issuedAt: Int64?
+    public package(set) var issuedAt: Int64?
     /// When a tap first showed the TagTamper seal as opened. A seal cannot be closed again, so this outlasts each issue.
-    package var openedAt: Int64?
+    public package(set) var openedAt: Int64?
     /// The taps of all the card's issues.
-    package var usage: TapUsage = TapUsage()
+    public package(set) var usage: TapUsage = TapUsage()
 
-    /// Every field. A field that is added here is stored in the column of its name, and is shown, exported and imported
-    /// under that name. It then needs that column in both schemas, and a rule in `Card+Merging.swift`.
-    private static let fields: [Field<CardRecord>] = [
-        Field("uid", \.uid), Field("state", \.state), Field("generation", \.generation), Field("counter", \.counter),
-        Field("label", \.label), Field("keyset", \.keyset), Field("origin", \.origin), Field("mac_key_id", \.keyID),
-        Field("issued_at", \.issuedAt, kind: .time), Field("last_tap_at", \.usage.lastTapAt, kind: .time),
-        Field("taps", \.usage.taps), Field("replays", \.usage.replays), Field("opened_at", \.openedAt, kind: .time),
-    ]
-    /// The fields of `cards list`, of the server's answers and of `Codable`.
-    package static let shownFields: [Field<CardRecord>] = fields.filter { !["origin", "mac_key_id"].contains($0.name) }
-    /// The columns of the table `cards`. The other fields are worked out from the card's counters.
-    package static let storedFields: [Field<CardRecord>] = fields.filter {
-        !["counter", "last_tap_at", "taps", "replays"].contains($0.name)
-    }
-    /// What a row is read into.
-    package static let blank: CardRecord = CardRecord(uid: UID(number: 0), state: .pending, generation: 0)
     /// The most characters in a label that is typed or numbered, and in a reason.
-    package static let textLimit: Int = 1000
+    public static let textLimit: Int = 1000
 
     package init(
         uid: UID, state: CardState, generation: UInt32, label: String? = nil, origin: IssueOrigin = .enrolled,

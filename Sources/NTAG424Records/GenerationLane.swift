@@ -2,7 +2,7 @@
 ///
 /// A card that got such a generation again would have its old keys, and its spent URLs would pass. So each replacement
 /// issues only the generations of its own lane: those that leave the remainder `rawValue` when divided by `count`.
-package struct GenerationLane: RawRepresentable, Equatable, FieldConvertible {
+package struct GenerationLane: RawRepresentable, Equatable {
     /// Two replacements of one registry share a lane by a chance of one in this many. Finding the generation of a card
     /// that is not on record takes as many trials.
     private static let count: UInt32 = 4096

@@ -1,5 +1,5 @@
 /// Who verifies the taps of an issue, and so must be told when its card is revoked.
-package enum IssueVerifier: Equatable, Sendable, FieldConvertible {
+package enum IssueVerifier: Equatable, Sendable {
     /// The registry that holds the record.
     case registry
     /// The service that gave the card its keys and its URL. `link` is the fingerprint of the link that was asked; it is
@@ -28,7 +28,7 @@ extension IssueVerifier: RawRepresentable {
         case ("service", nil):
             self = .service(link: nil)
         case ("service", let digits?):
-            guard let link = Hex.decode(digits), (1...64).contains(link.count) else { return nil }
+            guard let link = Hex.decode(digits.utf8), (1...64).contains(link.count) else { return nil }
             self = .service(link: link)
         case ("lnbits", nil):
             self = .lnbits(wallet: nil)

@@ -63,7 +63,7 @@ package func unlessForeign<Keys>(_ lookUp: () throws(NTAGError) -> Keys) throws(
 
 extension KnownKeys {
     /// For work that needs every key of the card.
-    package func all(of uid: UID) throws(NTAGError) -> CardKeys {
+    public func all(of uid: UID) throws(NTAGError) -> CardKeys {
         guard let whole else { throw lack(of: uid) }
         return whole
     }

@@ -1,14 +1,6 @@
 /// What a card held when its move to other keys began. It is kept until the move is done, so that the version of each
 /// slot of a torn card tells which key that slot holds.
-package struct FormerKeys {
-    package let keys: CardKeys
-    package let versions: [UInt8]
-
-    package init(keys: CardKeys, versions: [UInt8]) {
-        self.keys = keys
-        self.versions = versions
-    }
-}
+package typealias FormerKeys = (keys: CardKeys, versions: [UInt8])
 
 /// Seals and opens the secrets that a card has beside its issues. Each opens only for one generation of one card.
 extension Profile {

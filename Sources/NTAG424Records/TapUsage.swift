@@ -1,14 +1,12 @@
 /// How a card has been tapped. Taps are counted and not logged, so that the registry does not grow with them.
-package struct TapUsage: Equatable, Sendable {
-    /// The highest count that a file may state.
-    package static let countLimit: Int64 = 1 << 53
+public struct TapUsage: Equatable, Sendable {
 
     /// The number of `valid` and `tampered` verdicts.
-    package var taps: Int64
+    public package(set) var taps: Int64
     /// The number of `replayed` verdicts.
-    package var replays: Int64
+    public package(set) var replays: Int64
     /// The time of the last `valid` or `tampered` tap, in milliseconds since 1970.
-    package var lastTapAt: Int64?
+    public package(set) var lastTapAt: Int64?
 
     package init(taps: Int64 = 0, replays: Int64 = 0, lastTapAt: Int64? = nil) {
         self.taps = taps

@@ -3,10 +3,9 @@ extension Registry: CardArchive {
     package func keysOfAnyCard(under profile: Profile) throws(NTAGError) -> [KnownKeys] {
         let sealer = profile.sealer
         var keys: [KnownKeys] = []
-        var page = try sql.cardsWithIssues(after: nil)
-        while !page.isEmpty {
+        var pages = UIDPages(of: IssueRow.table, in: sql)
+        while let page = try pages.next() {
             keys += try sql.issues(of: page).compactMap { $0.issue.storedKeys(under: sealer) }
-            page = try sql.cardsWithIssues(after: page.last)
         }
         let halfMoved = try load(sql.column("SELECT uid FROM @former_keys"), .issues)
         return keys + halfMoved.values.compactMap(profile.formerKeys).map { KnownKeys($0.keys) }

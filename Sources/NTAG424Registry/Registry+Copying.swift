@@ -70,15 +70,14 @@ extension Registry {
 
     private func copyCards(from source: Registry, as origin: MergeSource, _ report: inout CopyReport) throws(NTAGError)
     {
-        var page = try source.uids(after: nil)
-        while !page.isEmpty {
+        var pages = UIDPages(of: CardRow.table, in: source.sql)
+        while let page = try pages.next() {
             let (theirs, ours) = try (source.load(page, .whole), load(page, .whole))
             let merges = page.compactMap { uid in theirs[uid].map { CardMerge($0, into: ours[uid], from: origin) } }
             try saveMerged(merges.map(\.card), replacing: ours, under: nil, copying: source.sql.issues(of: page))
             report.cardCount += merges.count
             report.conflicts += merges.filter { $0.outcome == .conflict }.map(\.card.uid)
             if merges.contains(where: \.hasChanged) { report.wasBehind = true }
-            page = try source.uids(after: page.last)
         }
         // Editing a card that is not on record spends its taps too.
         let unrecorded = "NOT EXISTS (SELECT 1 FROM @cards WHERE @cards.uid = @counters.uid)"

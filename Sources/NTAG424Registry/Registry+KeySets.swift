@@ -105,7 +105,7 @@ extension Registry {
     func save(isRetired: Bool, ofKeysets names: Set<String>) throws(NTAGError) {
         try addKeysets(named: names)
         for name in names.sorted() {
-            try sql.execute("UPDATE @keysets SET is_retired = $1 WHERE name = $2", isRetired ? 1 : 0, name)
+            try sql.execute("UPDATE @keysets SET is_retired = $1 WHERE name = $2", isRetired, name)
         }
     }
 

@@ -37,7 +37,7 @@ extension Registry {
     /// Returns once no transaction that began earlier is under way.
     func setClosed(_ isClosed: Bool) throws(NTAGError) {
         try store.transaction(locks: [.closing]) { () throws(NTAGError) in
-            try sql.execute("UPDATE @registry_state SET is_closed = $1", isClosed ? 1 : 0)
+            try sql.execute("UPDATE @registry_state SET is_closed = $1", isClosed)
         }
     }
 

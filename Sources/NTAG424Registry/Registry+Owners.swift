@@ -73,14 +73,13 @@ extension Registry {
 
     private func evidence(of keys: [Keyring]) throws(NTAGError) -> Evidence {
         var evidence = Evidence.noCards
-        var page = try uids(after: nil)
-        while !page.isEmpty {
+        var pages = UIDPages(of: CardRow.table, in: sql)
+        while let page = try pages.next() {
             for card in try store.statuses(page, withTapKeys: true).map(\.row) where card.record.keyID != nil {
                 for set in keys where try set.givesKeys(of: card) { return .ownCard }
                 evidence = .foreignCards
             }
             if try sql.issues(of: page).contains(where: { keys.storedKeys(of: $0.issue) != nil }) { return .ownCard }
-            page = try uids(after: page.last)
         }
         return evidence
     }

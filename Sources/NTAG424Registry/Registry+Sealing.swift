@@ -8,15 +8,14 @@ extension Registry {
     /// - Returns: How many cards have moved to the current set.
     package func resealStoredKeys(under profile: Profile) throws(NTAGError) -> Int {
         var moved = 0
-        var page = try sql.cardsWithIssues(after: nil)
-        while !page.isEmpty {
+        var pages = UIDPages(of: IssueRow.table, in: sql)
+        while let page = try pages.next() {
             try store.transaction(cards: page, locks: [.issues]) { () throws(NTAGError) in
                 let stored = try load(page, .whole)
                 let cards = stored.values.map(profile.resealed)
                 try save(cards, replacing: stored, under: profile)
                 moved += cards.count { $0.record.keyset != stored[$0.uid]?.record.keyset }
             }
-            page = try sql.cardsWithIssues(after: page.last)
         }
         let sealer = profile.sealer
         for source: [UInt8] in try sql.column("SELECT DISTINCT source FROM @service_replies") {
@@ -37,8 +36,8 @@ extension Registry {
         var foreign: [UID] = []
         var exposed: [UID] = []
         var tapKeys = TapKeySealer(profile)
-        var page = try uids(after: nil)
-        while !page.isEmpty {
+        var pages = UIDPages(of: CardRow.table, in: sql)
+        while let page = try pages.next() {
             try store.transaction(cards: page) { () throws(NTAGError) in
                 let stored = try load(page, .issues)
                 var cards = page.compactMap { stored[$0] }
@@ -51,7 +50,6 @@ extension Registry {
                 }
                 try save(cards, replacing: stored, under: nil)
             }
-            page = try uids(after: page.last)
         }
         var position: Int64 = 0
         while let last = try trialKeys(after: position, under: profile).last { position = last.position }

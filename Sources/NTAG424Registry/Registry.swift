@@ -11,7 +11,7 @@ public final class Registry {
     /// What opening it has done to its database.
     package var schemaChange: SchemaChange = .none
 
-    package init(store: any RegistryStore) {
+    init(store: any RegistryStore) {
         self.store = store
     }
 
@@ -40,31 +40,24 @@ public final class Registry {
     package func forEachPage<Failure>(
         of filter: CardFilter = CardFilter(), _ extent: CardExtent, _ visit: ([Card]) throws(Failure) -> Void
     ) throws {
-        var page = try uids(after: nil)
-        while !page.isEmpty {
+        var pages = UIDPages(of: CardRow.table, in: sql)
+        while let page = try pages.next() {
             let cards = try load(page, extent, where: filter.admits)
             try visit(page.compactMap { cards[$0] })
-            page = try uids(after: page.last)
         }
     }
 
     package func wholeCard(_ uid: UID) throws(NTAGError) -> Card? { try load([uid], .whole)[uid] }
 
     /// Throws if the card is not on record.
-    package func knownCard(_ uid: UID, _ extent: CardExtent = .whole) throws(NTAGError) -> Card {
-        guard let card = try load([uid], extent)[uid] else { throw .unknownCard(uid) }
-        return card
+    public func record(of uid: UID) throws(NTAGError) -> CardRecord {
+        guard let record = try card(uid) else { throw .unknownCard(uid) }
+        return record
     }
 
     /// Commits a write of no consequence, so that a full, read-only or locked registry shows before a card is touched.
     package func checkWritable() throws(NTAGError) {
         try store.transaction { () throws(NTAGError) in try sql.execute("UPDATE @write_checks SET total = total + 1") }
-    }
-
-    /// A page of cards in order of UID. It is empty after the last card.
-    func uids(after uid: UID?) throws(NTAGError) -> [UID] {
-        try sql.column(
-            "SELECT uid FROM @cards WHERE uid > coalesce($1, CAST(-1 AS bigint)) ORDER BY uid LIMIT 1000", uid)
     }
 
     func state() throws(NTAGError) -> RegistryState {

@@ -11,7 +11,7 @@ package struct RegistryOpening {
     /// How long to wait for another writer, or for a server that has fallen silent. Nil for the store's usual time.
     package var patience: Duration?
     package let creates: Bool
-    package let migration: Migration
+    package var migration: Migration
     /// Whether a registry is opened although its cards have moved to another. It still takes no change.
     package let admitsClosed: Bool
     /// Sees a migrated registry before the migration is committed. If it throws, the database stays as it was.
@@ -39,9 +39,9 @@ package enum SchemaChange: Equatable {
 }
 
 extension NTAGError {
-    package static func noRegistry(_ place: String) -> NTAGError {
+    package static func noRegistry(at name: String) -> NTAGError {
         NTAGError(
-            .registryUnavailable, "there is no registry \(place)",
+            .registryUnavailable, "there is no registry at \(name)",
             hint:
                 "check the address. If the registry is lost, `ntag424 backup restore FILE` brings it back. "
                 + "`ntag424 registry create` makes an empty one, which knows no card and no spent tap"
@@ -54,16 +54,16 @@ extension NTAGError {
             "use the new address, and restart each server"
     )
 
-    package static func schemaTooOld(in registry: String) -> NTAGError {
+    static func schemaTooOld(in name: String) -> NTAGError {
         NTAGError(
-            .registryUnavailable, "\(registry) has the schema of an earlier release",
+            .registryUnavailable, "the registry at \(name) has the schema of an earlier release",
             hint: "nothing was changed; stop that release's servers, then run `ntag424 registry migrate`"
         ).noting(.outdated)
     }
 
-    package static func schemaTooNew(_ version: some BinaryInteger, in registry: String, newest: Int) -> NTAGError {
+    static func schemaTooNew(_ version: Int, in name: String, newest: Int) -> NTAGError {
         NTAGError(
-            .registryTooNew, "\(registry) has schema \(version), and this release knows up to \(newest)",
+            .registryTooNew, "the registry at \(name) has schema \(version), and this release knows up to \(newest)",
             hint: "upgrade ntag424; the registry was not changed")
     }
 

@@ -40,15 +40,14 @@ final class CounterTable {
     }
 
     var isLogEmpty: Bool {
-        get throws(NTAGError) { try database.query("SELECT 1 FROM counter_log LIMIT 1") { _ in () }.isEmpty }
+        get throws(NTAGError) { try database.number("SELECT 1 FROM counter_log LIMIT 1") == nil }
     }
 
     /// The newest row that the log has for each card and MAC key.
     func logged() throws(NTAGError) -> [CounterRow] {
-        let groups = try database.query("SELECT entries, width FROM counter_log ORDER BY id") { row in
-            [UInt8](fieldValue: row.value(0, .blob)).flatMap { entries in
-                row.integer(1).flatMap { Self.decode(entries, width: Int($0)) }
-            }
+        let groups = try database.rows("SELECT entries, width FROM counter_log ORDER BY id", []) { row in
+            guard case .blob(let entries) = row.value(0, .blob) else { return [(CounterID, SpentCounters)]?.none }
+            return Self.decode(entries, width: Int(row.value(1, .integer).integer ?? 0))
         }
         return Dictionary(groups.joined()) { $1 }.map(CounterRow.init)
     }
@@ -58,7 +57,7 @@ final class CounterTable {
         let rows = try logged()
         if !rows.isEmpty {
             try update(rows.sorted { $0.id < $1.id })
-            try database.execute("DELETE FROM counter_log")
+            try database.execute(script: "DELETE FROM counter_log")
         }
         if known.count > Self.logLimit { known = [:] }
         knowsLog = true
@@ -77,8 +76,8 @@ final class CounterTable {
         guard !rows.isEmpty else { return }
         guard try logs(groupOf: rows.count) else { return try update(rows) }
         try remember(rows.map { $0.id.uid })
-        try database.execute(
-            "INSERT INTO counter_log (entries, width) VALUES ($1, $2)", Self.encode(rows), Self.width)
+        let entry: [FieldValue] = [.blob(Self.encode(rows)), .integer(Int64(Self.width))]
+        try database.rows("INSERT INTO counter_log (entries, width) VALUES ($1, $2)", entry) { _ in () }
         for row in rows {
             known[row.id.uid, default: []].removeAll { $0.id == row.id }
             known[row.id.uid, default: []].append(row)

@@ -21,25 +21,19 @@ extension Registry {
     }
 
     package static func sqlite(at path: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
-        guard opening.creates || Files.exists(path) else { throw .noRegistry("at \(path)") }
+        guard opening.creates || Files.exists(path) else { throw .noRegistry(at: path) }
         let patience = opening.patience ?? .seconds(15)
         do {
             // Closing a descriptor drops the process's locks on its file, so one that exists is left alone.
-            if !Files.exists(path) { try Files.create(path, []) }
+            if !Files.exists(path) { try Files.save([], to: path, overwrites: false) }
         } catch {
-            guard error.number == EEXIST else {
-                throw NTAGError(
-                    .registryUnavailable, "cannot create the registry \(path): \(error)",
-                    hint: "check that its directory exists and that you may write to it")
-            }
+            throw NTAGError(.registryUnavailable, "cannot create the registry: \(error)", hint: error.hint)
         }
         let database = try SQLiteDatabase(path: path, patience: patience)
         try database.files.checkBeforeOpening(patience: patience)
-        let store = SQLiteStore(database: database)
-        let registry = Registry(store: store)
-        registry.schemaChange = try SQLiteSchema.prepare(database, for: registry, opening)
+        let registry = try Registry(store: SQLiteStore(database: database), opening)
+        try database.configure()
         database.pinSideFiles()
-        if !opening.admitsClosed, try store.isClosed() { throw .registryClosed }
         return registry
     }
 
@@ -60,16 +54,10 @@ extension Registry {
     package static func replaceSQLite(at path: String, with copy: String, keepingAs suffix: String) throws(NTAGError)
         -> String?
     {
-        var kept: String?
-        do throws(SystemError) {
-            let (files, source) = (SQLiteFiles(at: path), try Descriptor(path: copy, flags: O_RDONLY))
-            let target = try OutputFile(replacing: Files.resolved(path))
-            while case let chunk = try source.readAvailable(upTo: 1 << 20), !chunk.isEmpty { try target.write(chunk) }
-            kept = try files.setAside(suffix: suffix)
-            try target.finish()
-        } catch {
-            throw .cannotWrite(path, error)
-        }
+        let target = try OutputFile(replacing: path)
+        try target.write(contentsOf: copy)
+        let kept = try SQLiteFiles(at: path).setAside(suffix: suffix)
+        try target.finish()
         return kept
     }
 }

@@ -5,12 +5,8 @@ internal import NTAG424IO
 /// One connection to SQLite, with its statements prepared once.
 final class SQLiteDatabase {
     /// The current row of a query.
-    struct Row: SQLRow {
-        fileprivate let statement: OpaquePointer
-
-        func integer(_ column: Int32) -> Int64? {
-            sqlite3_column_type(statement, column) == SQLITE_INTEGER ? sqlite3_column_int64(statement, column) : nil
-        }
+    private struct Row: SQLRow {
+        let statement: OpaquePointer
 
         func value(_ column: Int32, _ kind: FieldKind) -> FieldValue {
             switch sqlite3_column_type(statement, column) {
@@ -30,6 +26,9 @@ final class SQLiteDatabase {
         let text: String
         let rowCount: Int
     }
+
+    /// Rows are mostly written in order, which needs little cache. The journal of a statement for many rows is temporary.
+    static let memorySettings: String = "PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY"
 
     /// Starting a statement costs about as much as a row does.
     private static let rowsInStatement: Int = 50
@@ -96,6 +95,17 @@ final class SQLiteDatabase {
         return try readsUnlessBusy()
     }
 
+    /// Call it only on a database that is ours or empty, since it writes the journal mode to the file.
+    func configure() throws(NTAGError) {
+        // A large group changes most pages of a table, and writing each costs calls to the system, so they are large.
+        // The checks only guard against other clients, and would cost more than the rest of writing a card.
+        try execute(
+            script: """
+                PRAGMA page_size = 32768; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+                PRAGMA ignore_check_constraints = ON; \(Self.memorySettings)
+                """)
+    }
+
     /// Call it once the write-ahead log is in use. From then on a commit needs the same side files too.
     func pinSideFiles() {
         identities += files.identities.dropFirst(identities.count)
@@ -103,8 +113,8 @@ final class SQLiteDatabase {
         try? openLockHolder()
     }
 
-    /// Runs statements that take no values.
-    func execute(script: String) throws(NTAGError) {
+    func execute(script text: String) throws(NTAGError) {
+        let script = text.replacing("@", with: "")
         // Switching to WAL does not wait for a lock by itself.
         let deadline: ContinuousClock.Instant = .now + patience
         var status = sqlite3_exec(connection, script, nil, nil, nil)
@@ -115,13 +125,20 @@ final class SQLiteDatabase {
         try check(status)
     }
 
-    /// A row that `decode` cannot read is an error, never skipped.
-    @discardableResult
-    func query<Element>(_ sql: String, decode: (Row) -> Element?) throws(NTAGError)
-        -> [Element]
-    {
-        try run(sql, [], decode: decode)
+    /// The first columns of a query that has one row of numbers.
+    func numbers(_ sql: String, count: Int32) throws(NTAGError) -> [Int] {
+        try rows(sql, []) { row in (0..<count).map { Int(row.value($0, .integer).integer ?? 0) } }.flatMap { $0 }
     }
+
+    /// For a query whose result is one column of text.
+    func texts(_ sql: String, _ values: String...) throws(NTAGError) -> [String] {
+        try rows(sql, values.map(FieldValue.text)) {
+            if case .text(let text) = $0.value(0, .text) { text } else { nil }
+        }
+    }
+
+    /// Runs a statement that is kept prepared, since each transaction needs it.
+    private func execute(_ sql: String) throws(NTAGError) { try rows(sql, []) { _ in () } }
 
     /// Shares one snapshot among many queries, each of which would otherwise take and drop file locks.
     /// `atStart` runs only if no transaction is open yet.
@@ -202,7 +219,9 @@ final class SQLiteDatabase {
     }
 
     /// Runs a statement once, and adds its rows to `elements`.
-    private func step<Element>(_ statement: OpaquePointer, into elements: inout [Element], decode: (Row) -> Element?)
+    private func step<Element>(
+        _ statement: OpaquePointer, into elements: inout [Element], decode: (any SQLRow) -> Element?
+    )
         throws(NTAGError)
     {
         defer { sqlite3_reset(statement) }
@@ -213,16 +232,6 @@ final class SQLiteDatabase {
             }
             elements.append(element)
         }
-    }
-
-    private func run<Element>(_ sql: String, _ values: [FieldValue], decode: (Row) -> Element?) throws(NTAGError)
-        -> [Element]
-    {
-        let statement = try prepared(sql)
-        var elements: [Element] = []
-        try bind(values, to: statement)
-        try step(statement, into: &elements, decode: decode)
-        return elements
     }
 
     /// - Parameter shape: What stands in for `$rows`.
@@ -279,10 +288,15 @@ final class SQLiteDatabase {
 }
 
 extension SQLiteDatabase: SQLConnection {
+    @discardableResult
     func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
     {
-        try run(sql, values) { decode($0) }
+        let statement = try prepared(sql)
+        var elements: [Element] = []
+        try bind(values, to: statement)
+        try step(statement, into: &elements, decode: decode)
+        return elements
     }
 
     func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
@@ -295,7 +309,7 @@ extension SQLiteDatabase: SQLConnection {
         try reading { () throws(NTAGError) in
             for key in keys {
                 try check(bind(key, to: statement, at: 1))
-                try step(statement, into: &elements) { decode($0) }
+                try step(statement, into: &elements, decode: decode)
             }
         }
         return elements
@@ -315,16 +329,4 @@ extension SQLiteDatabase: SQLConnection {
         }
     }
 
-    func run(script: String) throws(NTAGError) -> [Int64] {
-        var numbers: [Int64] = []
-        for text in script.replacing("@", with: "").split(separator: ";") {
-            var statement: OpaquePointer?
-            let status = sqlite3_prepare_v2(connection, String(text), -1, &statement, nil)
-            guard let statement else { throw failure(status) }
-            defer { sqlite3_finalize(statement) }
-            numbers = []
-            try step(statement, into: &numbers) { $0.integer(0) }
-        }
-        return numbers
-    }
 }

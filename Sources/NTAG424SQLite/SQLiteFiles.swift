@@ -37,21 +37,16 @@ struct SQLiteFiles {
     /// since closing either of the other files would drop SQLite's own locks.
     func lock(patience: Duration) throws(NTAGError) -> Descriptor {
         let deadline = ContinuousClock.now + patience
-        do throws(SystemError) {
-            let file = try Descriptor(path: log, flags: O_RDONLY)
-            while flock(file.number, LOCK_EX | LOCK_NB) != 0 {
-                guard errno == EWOULDBLOCK || errno == EINTR, ContinuousClock.now < deadline else {
-                    throw SystemError()
-                }
-                usleep(2000)
+        let file = try openLog()
+        while retrying({ flock(file.number, LOCK_EX | LOCK_NB) }) != 0 {
+            guard ContinuousClock.now < deadline else {
+                throw NTAGError(
+                    .registryUnavailable, "cannot use the registry \(name): an import has locked it",
+                    hint: "let any import finish, then try again")
             }
-            return file
-        } catch {
-            throw NTAGError(
-                .registryUnavailable,
-                "cannot use the registry \(name): \(error.number == EWOULDBLOCK ? "an import has locked it" : "\(error)")",
-                hint: "let any import finish, then try again")
+            usleep(2000)
         }
+        return file
     }
 
     /// Call it before the first connection reads. It changes nothing in files that it refuses.
@@ -75,16 +70,16 @@ struct SQLiteFiles {
         }
     }
 
+    private func openLog() throws(NTAGError) -> Descriptor {
+        do { return try Descriptor(path: log) } catch {
+            throw NTAGError(.registryUnavailable, "cannot use the registry \(name): \(error)", hint: error.hint)
+        }
+    }
+
     /// A full disk can stop a checkpoint in the middle of a page. That is no damage, since the log still has the page.
     private func checkWholePages(of pageSize: Int) throws(NTAGError) {
         guard let size = Files.size(of: name), !size.isMultiple(of: pageSize) else { return }
-        do {
-            if Files.exists(log), try WriteAheadLog.hasCommittedPage(atOffset: size, in: log) { return }
-        } catch {
-            throw NTAGError(
-                .registryUnavailable, "cannot read the write-ahead log of the registry \(name): \(error)",
-                hint: "check that you may read \(log), then try again")
-        }
+        if Files.exists(log), try WriteAheadLog.hasCommittedPage(atOffset: size, in: openLog()) { return }
         // Another process may have finished the page, and emptied the log, since the size was taken.
         guard Files.size(of: name) == size else { return }
         throw damage("its size, \(size), is no whole number of pages")
@@ -96,13 +91,10 @@ struct SQLiteFiles {
         // It cannot be locked, and can spend no tap either.
         if probe.isReadOnly { return true }
         guard try probe.lockUnlessBusy() else { return false }
-        let header = try probe.query("SELECT page_size, page_count FROM pragma_page_size, pragma_page_count") { row in
-            row.integer(0).flatMap { size in row.integer(1).map { (Int(size), Int($0)) } }
-        }
-        for (pageSize, pageCount) in header {
-            try checkWholePages(of: pageSize)
-            try checkAgainstIndex(pageSize: pageSize, pageCount: pageCount)
-        }
+        let header = try probe.numbers(
+            "SELECT page_size, page_count FROM pragma_page_size, pragma_page_count", count: 2)
+        try checkWholePages(of: header[0])
+        try checkAgainstIndex(pageSize: header[0], pageCount: header[1])
         // Only a process that did not end cleanly leaves a log behind.
         guard Files.size(of: log) ?? 0 > 0 else { return true }
         try checkIntegrity(through: probe)
@@ -113,7 +105,7 @@ struct SQLiteFiles {
     ///
     /// Closing a file drops the process's locks on it, so call this only while no connection uses the index.
     private func checkAgainstIndex(pageSize: Int, pageCount: Int) throws(NTAGError) {
-        guard let bytes = try? Descriptor(path: index, flags: O_RDONLY).readAvailable(upTo: 100), bytes.count == 100
+        guard let bytes = try? Descriptor(path: index).readAvailable(upTo: 100), bytes.count == 100
         else { return }
         let number = { (offset: Int) in
             Int(bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: UInt32.self) })
@@ -131,20 +123,20 @@ struct SQLiteFiles {
 
     /// It reads the whole database.
     func checkIntegrity(through database: SQLiteDatabase) throws(NTAGError) {
-        let findings: [String] = try database.column("PRAGMA integrity_check(1)")
+        let findings = try database.texts("PRAGMA integrity_check(1)")
         guard findings == ["ok"] else { throw damage("with its write-ahead log it fails SQLite's integrity check") }
     }
 
     /// Renames the three files, and keeps them together. SQLite would replay the log into any database in their place.
     ///
     /// - Returns: The database's new path; nil if none of them held anything.
-    func setAside(suffix: String) throws(SystemError) -> String? {
+    func setAside(suffix: String) throws(NTAGError) -> String? {
         let database = Files.resolved(name)
         let isEmpty = paths.allSatisfy { Files.size(of: $0) ?? 0 == 0 }
         for ending in ["", "-wal", "-shm"] where Files.exists(database + ending) {
-            try SystemError.check {
-                isEmpty ? unlink(database + ending) : rename(database + ending, database + suffix + ending)
-            }
+            let path = database + ending
+            let status = isEmpty ? unlink(path) : rename(path, database + suffix + ending)
+            guard status == 0 else { throw .cannotWrite(path) }
         }
         return isEmpty ? nil : database + suffix
     }

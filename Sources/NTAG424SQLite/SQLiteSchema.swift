@@ -1,26 +1,6 @@
-internal import NTAG424
-internal import NTAG424IO
-
-/// Brings a database to the schema of this release.
+/// The steps that made SQLite schemas 1 to 3. `Registry.sharedSchemaSteps` follow them.
 enum SQLiteSchema {
-    /// "N424", in the file's header.
-    private static let applicationID: Int64 = 0x4E34_3234
-
-    /// Rows are mostly written in order, which needs little cache. The journal of a statement for many rows is temporary.
-    static let memorySettings: String = "PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY"
-
-    /// The first version without the table `notes`.
-    private static let typedVersion: Int = 3
-    /// The first version in which each issue names its verifier.
-    private static let verifierVersion: Int = 4
-
-    /// Step n leads to version n + 1. Released steps never change; new ones are appended.
-    ///
-    /// A process checks the version only when it starts. So a step that changes a rule about taps also renames a
-    /// column that every tap needs, and processes of earlier releases fail from then on.
-    ///
-    /// docs/architecture.md says what each table holds.
-    private static let migrations: [String] = [
+    static let steps: [String] = [
         """
         CREATE TABLE cards (
             uid INTEGER PRIMARY KEY,  -- the seven bytes, big-endian
@@ -138,83 +118,5 @@ enum SQLiteSchema {
         CREATE TABLE write_checks (total INTEGER NOT NULL) STRICT;
         INSERT INTO write_checks VALUES (0);
         """,
-        """
-        ALTER TABLE cards RENAME COLUMN first_key_id TO first_mac_key_id;
-        ALTER TABLE cards ADD COLUMN opened_at INTEGER;
-        ALTER TABLE issues ADD COLUMN verifier TEXT NOT NULL DEFAULT 'registry';
-        CREATE TABLE owners (tap_key_check BLOB PRIMARY KEY, master_key_check BLOB) STRICT, WITHOUT ROWID;
-        CREATE TABLE registry_state (is_closed INTEGER NOT NULL, generation_lane INTEGER, mark BLOB) STRICT;
-        INSERT INTO registry_state VALUES (0, NULL, NULL);
-        """,
-        Registry.originMigration.replacing("@", with: ""),
     ]
-
-    /// Nothing is written to a database that is not ours, is newer, or needs more than the opening allows.
-    static func prepare(_ database: SQLiteDatabase, for registry: Registry, _ opening: RegistryOpening)
-        throws(NTAGError) -> SchemaChange
-    {
-        let found = try version(of: database)
-        guard found > 0 || opening.creates else { throw .noRegistry("in the empty file \(database.path)") }
-        guard [0, migrations.count].contains(found) || opening.migration != .none else {
-            throw .schemaTooOld(in: "the registry \(database.path)")
-        }
-        // A large group changes most pages of a table, and writing each costs calls to the system, so they are large.
-        // The checks only guard against other clients, and would cost more than the rest of writing a card.
-        try database.execute(
-            script: """
-                PRAGMA page_size = 32768; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-                PRAGMA ignore_check_constraints = ON; \(memorySettings)
-                """)
-        guard found < migrations.count else { return .none }
-        return try database.transaction { () throws(NTAGError) in
-            // Asked again under the lock, since another process may have migrated meanwhile.
-            let start = try version(of: database)
-            guard start < migrations.count else { return .none }
-            for step in migrations[start...] { try database.execute(script: step) }
-            if start < typedVersion { try registry.migrateNotes() }
-            if start < verifierVersion { try registry.migrateVerifiers() }
-            try database.execute(
-                script: "PRAGMA application_id = \(applicationID); PRAGMA user_version = \(migrations.count)")
-            guard start > 0 else { return .created }
-            try opening.checkMigrated(registry)
-            return .migrated(copy: try saveCopy(of: database, schema: start))
-        }
-    }
-
-    /// Keeps the registry as the earlier release can open it. A second connection does not see the migration until its
-    /// commit, and the migration's lock keeps other writers out.
-    private static func saveCopy(of database: SQLiteDatabase, schema: Int) throws(NTAGError) -> String {
-        let draft = "\(Files.resolved(database.path)).schema-\(schema)"
-        let copy = "\(draft)-\(Timestamp.now)"
-        unlink(draft)
-        defer { unlink(draft) }
-        do { try Files.create(draft, []) } catch { throw .cannotWrite(draft, error) }
-        try SQLiteDatabase(path: database.path, patience: database.patience).execute("VACUUM INTO $1", draft)
-        do throws(SystemError) {
-            try Descriptor(path: draft, flags: O_RDONLY).synchronize()
-            try SystemError.check { rename(draft, copy) }
-        } catch {
-            throw .cannotWrite(copy, error)
-        }
-        return copy
-    }
-
-    private static func version(of database: SQLiteDatabase) throws(NTAGError) -> Int {
-        let headers = try database.query(
-            """
-            SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-            FROM pragma_application_id, pragma_user_version
-            """
-        ) { (application: $0.integer(0), version: $0.integer(1) ?? 0, tables: $0.integer(2)) }
-        if headers.allSatisfy({ $0 == (0, 0, 0) }) { return 0 }
-        guard let (application, version, _) = headers.first, application == applicationID, version > 0 else {
-            throw NTAGError(
-                .registryUnavailable, "\(database.path) is a database of another program, not a registry",
-                hint: "check the path; the file was not changed")
-        }
-        guard version <= migrations.count else {
-            throw .schemaTooNew(version, in: "the registry \(database.path)", newest: migrations.count)
-        }
-        return Int(version)
-    }
 }

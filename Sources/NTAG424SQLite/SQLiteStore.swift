@@ -9,7 +9,7 @@ final class SQLiteStore: RegistryStore {
     /// However many of a table's cards a group has beyond a few thousand, it costs the writing of that table.
     let groupSize: Int = 130_000
     let temporarySchema: String = "temp"
-    private let database: SQLiteDatabase
+    let database: SQLiteDatabase
     private let counterTable: CounterTable
     /// Saves a server two lookups a tap.
     private var knownStatuses: [UID: CardStatus] = [:]
@@ -64,14 +64,14 @@ final class SQLiteStore: RegistryStore {
         counterTable.forget()
         // A draft may not fit in memory. The indexes that grow in no order should, while taps wait.
         try database.execute(script: "PRAGMA temp_store = FILE; PRAGMA cache_size = -49152")
-        defer { try? database.execute(script: SQLiteSchema.memorySettings) }
+        defer { try? database.execute(script: SQLiteDatabase.memorySettings) }
         try ignoringLog { () throws(NTAGError) in try database.privately(draft) }
         dataVersion = nil
         try transaction(cards: [], locks: []) { () throws(NTAGError) in try apply {} }
     }
 
     func shadow(of table: String) throws(NTAGError) -> String? {
-        let definitions: [String] = try database.column(
+        let definitions = try database.texts(
             "SELECT sql FROM main.sqlite_schema WHERE tbl_name = $1 AND sql IS NOT NULL ORDER BY type DESC", table)
         return definitions.map {
             $0.replacing("CREATE TABLE ", with: "CREATE TABLE temp.").replacing(" INDEX ", with: " INDEX temp.")

@@ -7,8 +7,7 @@ enum WriteAheadLog {
     private static let frameHeaderSize: Int = 24
 
     /// Whether a commit in the log has the database's page that holds this byte.
-    static func hasCommittedPage(atOffset offset: Int, in path: String) throws(SystemError) -> Bool {
-        let file = try Descriptor(path: path, flags: O_RDONLY)
+    static func hasCommittedPage(atOffset offset: Int, in file: Descriptor) throws(NTAGError) -> Bool {
         let header = try file.readAvailable(upTo: headerSize)
         guard header.count == headerSize else { return false }
         let pageSize = Int(bigEndianBytes: header[8..<12])

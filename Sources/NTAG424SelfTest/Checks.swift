@@ -127,7 +127,7 @@ struct Check: Sendable {
         }
         var session = try await trial.open()
         for slot in ApplicationKeySlot.allCases {
-            try await session.changeKey(slot, from: .factory, to: keys[slot.slot], version: 1 + slot.slot.rawValue)
+            try await session.changeKey(slot, from: .factory, to: keys[slot.slot], version: 1 + slot.rawValue)
         }
         try await session.changeMasterKey(to: keys[.master], version: 1)
         try await trial.ask("key versions") { try await trial.tag.keyVersions().hex }

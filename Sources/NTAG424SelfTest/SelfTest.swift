@@ -57,20 +57,7 @@ public struct SelfTest {
         if let warning = try await wipe(tag).warnings.first {
             throw NTAGError(.accessDenied, warning, hint: "use a card that has never been locked", uid: uid)
         }
-        let session = try await tag.authenticate(.master, with: .factory)
-        let version = try await tag.version()
-        var memory = TagMemory(uid: uid)
-        memory.version = version.bytes
-        memory.hasRandomID = version.uid == nil
-        memory.capabilities = session.capabilities ?? memory.capabilities
-        memory.cipher = tag.cipherMode ?? .aes
-        memory.signature = (try? await tag.signature()) ?? memory.signature
-        if version.hasTagTamper {
-            try await tag.selectApplication()
-            let status = try? await tag.tamperStatus()
-            memory.tamper = TagMemory.Tamper(showing: Array((status?.description ?? "II").utf8))
-        }
-        return SoftwareTag(memory: memory)
+        return try await SoftwareTag(twinOf: tag, uid: uid)
     }
 
     private func run(_ check: Check, on tag: DNATag) async throws -> [Trial.Answer] {

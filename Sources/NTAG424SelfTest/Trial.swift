@@ -25,7 +25,9 @@ final class Trial {
             || error.code.category == .refused && ![.cardLost, .sessionCancelled].contains(error.code)
         {
             text =
-                error.statusWord.map { "\(error.instruction ?? "a command") is refused with \(StatusWord($0))" }
+                error.statusWord.map {
+                    "\(error.instruction ?? "a command") is refused with \($0.bigEndianBytes(2).hex)"
+                }
                 ?? error.message
         } catch let rejection as TapRejection {
             text = rejection.reason

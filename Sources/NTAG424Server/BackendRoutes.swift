@@ -1,6 +1,5 @@
 internal import NTAG424IO
 internal import NTAG424Jobs
-internal import NTAG424Manifest
 
 /// The routes that need the bearer token.
 struct BackendRoutes {
@@ -17,7 +16,7 @@ struct BackendRoutes {
         guard request.method == "POST" else { return .wrongMethod(allowing: "POST") }
         guard isAuthorized(request) else { return .reply(Self.unauthorized) }
         guard let body = request.body else { return .readBody(of: request) }
-        let json = try? JSON(parsing: TextDecoder.utf8(from: body))
+        let json = try? JSON(parsing: body)
         let items = try? json?.array("urls")
         let urls = (items ?? []).compactMap { if case .string(let url) = $0 { url.trimmed } else { nil } }
         guard let json, urls.count == items?.count else {
@@ -73,7 +72,7 @@ struct BackendRoutes {
         return .task { checker, checkIsWanted in
             do throws(NTAGError) {
                 guard let registry = checker.registry else { throw .unknownCard(uid) }
-                guard let isRevoked else { return .json(200, try registry.knownCard(uid, .record).record.json) }
+                guard let isRevoked else { return .json(200, try registry.record(of: uid).json) }
                 registry.reason = reason.isEmpty ? nil : reason
                 defer { registry.reason = nil }
                 return .json(200, try Self.setRevoked(isRevoked, uid, in: registry, checkIsWanted).json)
@@ -113,7 +112,7 @@ struct BackendRoutes {
     /// Empty if the body gives none; nil if it holds something else.
     private static func reason(in body: [UInt8]) -> String? {
         guard !body.trimmed.isEmpty else { return "" }
-        guard case .object(let members)? = try? JSON(parsing: TextDecoder.utf8(from: body)),
+        guard case .object(let members)? = try? JSON(parsing: body),
             members.allSatisfy({ $0.name == "reason" })
         else { return nil }
         return switch members.first?.value {

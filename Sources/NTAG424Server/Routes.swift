@@ -1,5 +1,4 @@
-internal import NTAG424IO
-internal import NTAG424Jobs
+internal import NTAG424Bolt
 
 /// Says what to do with each request, free of any HTTP library.
 protocol Routes {
@@ -44,20 +43,16 @@ enum RouteStep {
     }
 }
 
-/// Routes that take only POST, and hand each body to a task.
-struct PostRoutes<Route>: Routes {
-    let find: (_ target: String) -> Route?
-    let answer: (Route, _ body: [UInt8]) -> (status: Int, body: JSON)
-
+extension Issuer: Routes {
     func route(_ request: HTTPRequest) -> RouteStep {
-        guard let route = find(request.target) else {
+        guard let action = action(at: request.target) else {
             return .reply(.failure(404, "usage", "there is no such link, or it has expired", hint: "ask for a new one"))
         }
         guard request.method == "POST" else { return .wrongMethod(allowing: "POST") }
         guard let body = request.body else { return .readBody(of: request) }
-        return .task { _, _ in
-            let (status, json) = answer(route, body)
-            return .json(UInt32(clamping: status), json)
+        return .task { [self] _, _ in
+            let (status, text) = answer(action, body: body)
+            return Reply(status: UInt32(clamping: status), body: Array(text.utf8))
         }
     }
 }

@@ -82,14 +82,12 @@ struct TapRoutes {
         return weight("text/html") > 0 && weight("text/html") >= weight("application/json")
     }
 
-    /// All but the unreserved characters of RFC 3986. A label is cut where a proxy would refuse the header, after the tap
+    /// A label is cut where a proxy would refuse the header, after the tap
     /// is spent.
     private static func percentEncoded(_ label: String) -> String {
         var text = ""
         for scalar in label.unicodeScalars {
-            let isPlain =
-                scalar.isASCII && (Character(scalar).isLetter || "0123456789-._~".unicodeScalars.contains(scalar))
-            let spelled = isPlain ? String(scalar) : scalar.utf8.map { "%" + [$0].hex }.joined()
+            let spelled = String(scalar).percentEncoded
             guard text.utf8.count + spelled.utf8.count <= 3000 else { break }
             text += spelled
         }

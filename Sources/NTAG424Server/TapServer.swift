@@ -1,6 +1,7 @@
 internal import Dispatch
 @_exported public import NTAG424
-package import NTAG424IO
+public import NTAG424Bolt
+internal import NTAG424IO
 
 /// Verifies taps over HTTP, with the routes and the limits that docs/server.md gives. It needs the trait Server.
 public final class TapServer: Sendable {
@@ -31,7 +32,7 @@ public final class TapServer: Sendable {
     /// Starts listening.
     ///
     /// - Parameters:
-    ///   - host: The address to bind to.
+
     ///   - port: The port; 0 for any.
     ///   - checker: Gives the verdicts. The server takes it over.
     ///   - limits: Those of the `TapService` that runs the checker.
@@ -56,21 +57,10 @@ public final class TapServer: Sendable {
             service: service, log: log)
     }
 
-    /// Serves only POST requests, each as a task in the queue of the checker's registry.
-    ///
-    /// - Parameters:
-    ///   - host: The address to bind to.
-    ///   - port: The port; 0 for any.
-    ///   - checker: Nothing but `answer` may use it or its registry from now on.
-    ///   - find: Tells what a path and query stand for. Nil gives 404.
-    ///   - answer: Gets one request at a time, and may block.
-    package convenience init<Route>(
-        host: String, port: UInt16, checker: TapChecker, find: @escaping @Sendable (String) -> Route?,
-        answer: @escaping (Route, [UInt8]) -> (status: Int, body: JSON)
-    ) throws(NTAGError) {
-        try self.init(
-            host: host, port: port, routes: PostRoutes(find: find, answer: answer),
-            service: TapService(owning: checker, options: TapService.Options()), log: nil)
+    /// Serves the links of an issuer, and takes it over.
+    public convenience init(host: String, port: UInt16, issuer: Issuer) throws(NTAGError) {
+        let service = TapService(owning: issuer.checker, options: TapService.Options())
+        try self.init(host: host, port: port, routes: issuer, service: service, log: nil)
     }
 
     /// Takes no new connection, answers the requests that have begun, and closes. Call it once.

@@ -23,21 +23,22 @@ struct BackupFile {
     }
 
     /// - Parameter database: The registry, closed.
-    func write(to path: String, database: String) throws(SystemError) {
-        let (source, output) = (try Descriptor(path: database, flags: O_RDONLY), try OutputFile.delivering(to: path))
+    func write(to path: String, database: String) throws(NTAGError) {
+        let source = try Descriptor(path: database)
+        let output = try OutputFile(replacing: path, allowsDevice: true)
         let header = JSON([
             Self.mark: Self.format, "time": Timestamp.text(time), "registry_elsewhere": wasRegistryElsewhere,
-            "cards": cardCount, "registry_size": Files.size(of: database),
+            "cards": cardCount, "registry_size": source.size,
             "files": JSON.object(files.sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) }),
         ])
         var chunk = Array("\(header.text)\n".utf8)
         var checksum: [UInt8] = []
         while !chunk.isEmpty {
             checksum = SystemCrypto.digest(checksum + chunk)
-            try output.write(chunk)
-            chunk = try source.read(count: Self.chunkSize)
+            try output.file.writeAll(chunk)
+            chunk = try source.readFully(count: Self.chunkSize)
         }
-        try output.write(checksum)
+        try output.file.writeAll(checksum)
         try output.finish()
     }
 
@@ -46,7 +47,7 @@ struct BackupFile {
     /// - Parameter database: Where to put its registry; nil to read only the first line, unchecked.
     static func read(_ path: String, extractingTo database: String?) throws(NTAGError) -> BackupFile {
         do {
-            let input = try Descriptor(path: path, flags: O_RDONLY)
+            let input = try Descriptor(path: path)
             let line = try firstLine(of: input)
             let header = try JSON(parsing: line)
             guard try header.integer(mark) <= format else { throw FormatFlaw("it comes from a later release") }
@@ -58,8 +59,6 @@ struct BackupFile {
             return try BackupFile(
                 time: time, wasRegistryElsewhere: header.bool("registry_elsewhere"), cardCount: header.integer("cards"),
                 files: Dictionary(files.members.map { ($0.name, try files.string($0.name)) }) { $1 })
-        } catch let error as SystemError {
-            throw .cannotRead(path, error)
         } catch {
             throw error as? NTAGError
                 ?? NTAGError(
@@ -71,10 +70,10 @@ struct BackupFile {
     /// A byte at a time, so that nothing after it is taken from a pipe.
     private static func firstLine(of input: Descriptor) throws -> [UInt8] {
         let start = Array("{\"\(mark)\":".utf8)
-        var line = try input.read(count: start.count)
+        var line = try input.readFully(count: start.count)
         guard line == start else { throw FormatFlaw("it is no backup") }
         while line.last != 0x0A {
-            let byte = try input.read(count: 1)
+            let byte = try input.readFully(count: 1)
             guard !byte.isEmpty, line.count < headerLimit else { throw FormatFlaw("it is cut short or damaged") }
             line += byte
         }
@@ -86,28 +85,13 @@ struct BackupFile {
         let output = try Descriptor(path: database, flags: O_WRONLY | O_CREAT | O_EXCL)
         var checksum = SystemCrypto.digest(header)
         for offset in stride(from: 0, to: size, by: chunkSize) {
-            let chunk = try input.read(count: min(chunkSize, size - offset))
+            let chunk = try input.readFully(count: min(chunkSize, size - offset))
             guard !chunk.isEmpty else { break }
             checksum = SystemCrypto.digest(checksum + chunk)
-            do {
-                try output.writeAll(chunk)
-            } catch {
-                throw NTAGError.cannotWrite(database, error)
-            }
+            try output.writeAll(chunk)
         }
-        guard try input.read(count: checksum.count + 1) == checksum else {
+        guard try input.readFully(count: checksum.count + 1) == checksum else {
             throw FormatFlaw("it is cut short or damaged, as its checksum shows")
         }
-    }
-}
-
-extension Descriptor {
-    /// Fewer only at the end.
-    fileprivate func read(count: Int) throws(SystemError) -> [UInt8] {
-        var bytes: [UInt8] = []
-        while bytes.count < count, case let more = try readAvailable(upTo: count - bytes.count), !more.isEmpty {
-            bytes += more
-        }
-        return bytes
     }
 }

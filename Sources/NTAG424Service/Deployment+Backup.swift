@@ -38,15 +38,9 @@ extension Deployment {
             try checkIsWhole(database)
             // Read last, so that it has every key set that the registry knew.
             let (files, warnings) = try directory.contents()
-            do throws(SystemError) {
-                try BackupFile(
-                    time: time, wasRegistryElsewhere: isRegistryNamed || !usesOwnRegistry, cardCount: count,
-                    files: files
-                )
+            let wasElsewhere = isRegistryNamed || !usesOwnRegistry
+            try BackupFile(time: time, wasRegistryElsewhere: wasElsewhere, cardCount: count, files: files)
                 .write(to: path, database: database)
-            } catch {
-                throw NTAGError.cannotWrite(path, error)
-            }
             return BackupReport(time: Timestamp.text(time), cardCount: count, warnings: warnings)
         }
     }
@@ -174,7 +168,7 @@ extension Deployment {
     /// SQLite moves its log into a database when it closes it. A log that is left over means that the disk was full.
     private func checkIsWhole(_ database: String) throws(NTAGError) {
         if let logSize = Files.size(of: "\(database)-wal"), logSize > 0 {
-            throw .cannotWrite(database, SystemError(ENOSPC))
+            throw .cannotWrite(database, ENOSPC)
         }
     }
 

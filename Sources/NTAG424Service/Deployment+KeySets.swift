@@ -45,6 +45,29 @@ extension Deployment {
         return set
     }
 
+    /// Where those of these cards that have never tapped would enroll, so that `Registry.revoke` can bar them beforehand.
+    ///
+    /// - Parameters:
+    ///   - name: Their key set; else the current one, or the first that enrolls.
+    ///   - generation: Their generation; else that key set's first.
+    ///   - assumesEnrolling: Whether a key set counts although the profile has not saved that it enrolls.
+    /// - Returns: Nil if the registry knows them all, or none would enroll.
+    public func enrolment(
+        ofUnmetAmong uids: [UID], in registry: Registry, keyset name: String? = nil, generation: UInt32? = nil,
+        assumesEnrolling: Bool = false
+    ) throws(NTAGError) -> (keyset: String, generation: UInt32)? {
+        let sets = if let name { [try keyset(name, in: registry)] } else { try keysets(in: registry) }
+        let unmet = try Set(uids).subtracting(registry.cards(uids).keys)
+        let enrolling = sets.filter { assumesEnrolling || $0.saved?.options.enrolls == true }
+        guard let example = unmet.min(), let set = enrolling.first(where: { $0.state == .current }) ?? enrolling.first
+        else { return nil }
+        notices.note("Cards that have never tapped, such as \(example): \(unmet.count).")
+        if enrolling.count > 1 {
+            notices.warn("they are taken to be of the key set \(set.name), which matters if one is restored")
+        }
+        return (set.name, generation ?? set.saved?.options.generation ?? 0)
+    }
+
     /// Adds a key set to the profile. Run again after an interruption, it finds that set's key files.
     ///
     /// - Parameters:

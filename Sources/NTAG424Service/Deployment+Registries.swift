@@ -9,7 +9,9 @@ extension Deployment {
     ///   - masterKeyCommand: Prints the master key, and is saved in its place.
     public func initialize(_ profile: Profile, masterKeyCommand: String? = nil) throws(NTAGError) {
         let directory = try requireDirectory()
-        let (wasShared, hadKeyFile) = (Files.isOpenToOthers(directory.path), Files.exists(directory.masterKeyPath()))
+        let isShared = { Files.status(of: directory.path).map { $0.st_mode & 0o077 != 0 } == true }
+        let wasShared = isShared()
+        let hadKeyFile = Files.exists(directory.masterKeyPath())
         // The registry comes first, so that a slip in its name leaves no profile behind. It gets its owner only once the
         // master key is saved.
         try directory.prepare(for: profile)
@@ -22,7 +24,7 @@ extension Deployment {
         try open(for: profile).adopt(profile).forEach(notices.warn)
         guard wasShared else { return }
         notices.warn(
-            Files.isOpenToOthers(directory.path)
+            isShared()
                 ? "other users share \(directory.path); a directory of your own is safer"
                 : "\(directory.path) is now closed to other users")
     }

@@ -178,9 +178,3 @@ public struct Deployment: Sendable {
             hint: "write it as one of them")
     }
 }
-
-extension NTAGError {
-    package static func wouldOverwrite(_ path: String) -> NTAGError {
-        NTAGError(.usage, "the output would overwrite \(path), which is still needed", hint: "name another file")
-    }
-}

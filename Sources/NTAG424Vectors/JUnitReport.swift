@@ -1,14 +1,13 @@
 /// Results as JUnit XML, which CI services read: a test suite for each file of vectors.
-package struct JUnitReport: Sendable {
-    private var suites: [(name: String, results: [VectorResult])] = []
+public struct JUnitReport: Sendable {
+    /// The results of each file, by its name.
+    public var suites: [(name: String, results: [VectorResult])] = []
 
-    package init() {}
+    /// An empty report.
+    public init() {}
 
-    package mutating func add(suite name: String, results: [VectorResult]) {
-        suites.append((name, results))
-    }
-
-    package var xml: String {
+    /// The whole document.
+    public var xml: String {
         var lines = [
             #"<?xml version="1.0" encoding="UTF-8"?>"#,
             #"<testsuites name="ntag424 vectors" \#(Self.counts(suites.flatMap(\.results)))>"#,

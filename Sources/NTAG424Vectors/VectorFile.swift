@@ -1,5 +1,6 @@
 @_exported public import NTAG424
-package import NTAG424IO
+internal import NTAG424Emulator
+internal import NTAG424IO
 
 /// The outcome of one test vector.
 public struct VectorResult: Sendable {
@@ -24,7 +25,7 @@ public struct VectorFile: Sendable {
     }
 
     /// The built-in files, byte for byte as they are in Fixtures.
-    package static let builtIn: [(name: String, bytes: [UInt8])] = [
+    public static let builtIn: [(name: String, bytes: [UInt8])] = [
         ("an10922.json", PackageResources.an10922_json),
         ("an12196.json", PackageResources.an12196_json),
         ("an12304-lrp.json", PackageResources.an12304_lrp_json),
@@ -86,7 +87,7 @@ public struct VectorFile: Sendable {
 
     private static func run(_ vector: JSON) async throws {
         let kind = try vector.string("kind")
-        guard kind != "transcript" else { return try await Transcript(vector).replay() }
+        guard kind != "transcript" else { return try await Transcript.replay(vector) }
         guard let compute = Computations.byKind[kind] else {
             throw FormatFlaw("\"\(kind)\" is no known kind of case")
         }
@@ -94,28 +95,4 @@ public struct VectorFile: Sendable {
         guard !expected.members.isEmpty else { throw FormatFlaw("it expects nothing") }
         try expected.check(against: compute(vector.member("input"), expected))
     }
-}
-
-extension JSON {
-    /// Every member of `self` must have been computed and be equal, so nothing that is expected goes unchecked.
-    func check(against actual: JSON, ignoring ignored: Set<String> = []) throws(FormatFlaw) {
-        for member in members where !ignored.contains(member.name) {
-            let (expected, computed) = (member.value.text, actual[member.name].orNull.text)
-            guard expected.uppercased() != computed.uppercased() else { continue }
-            throw FormatFlaw("\"\(member.name)\" \(actual[member.name] == nil ? "was not produced" : "differs")")
-        }
-    }
-
-    func block(_ name: String) throws(FormatFlaw) -> Block { Block(try bytes(name, count: Block.size)) }
-
-    func key(_ name: String) throws(FormatFlaw) -> AESKey { AESKey(try block(name)) }
-
-    /// Nil if the member is absent; a flaw if it is there and wrong.
-    func optional<Value>(_ name: String, _ read: (String) throws -> Value) rethrows -> Value? {
-        self[name] == nil ? nil : try read(name)
-    }
-}
-
-extension Block: JSONConvertible {
-    package var json: JSON { .string(bytes.hex) }
 }

@@ -6,23 +6,28 @@ import Testing
 @testable import NTAG424TestSupport
 
 extension Bench {
-    func issuer(numbered: String? = nil, count: Int? = nil) throws -> Issuer {
+    func issuer(numbered: String? = nil, count: Int? = nil, lifetime: Duration = .seconds(3600)) throws -> Issuer {
         _ = try registry.adopt(profile)
         return try Issuer(
             profile: profile, registry: registry,
-            pattern: numbered.map(NumberPattern.init), cardLimit: count)
+            pattern: numbered.map(NumberPattern.init), cardLimit: count, lifetime: lifetime)
     }
 }
 
 extension Issuer {
-    var phone: Phone { Phone { self.answer(IssuerLinks.Action(rawValue: $0)!, body: Array($1.text.utf8)) } }
+    var phone: Phone { Phone { self.answer(Issuer.Action(rawValue: $0)!, $1) } }
 
     func program(_ uid: UID) -> (status: Int, body: JSON) {
-        answer(.program, body: Array(JSON(["UID": uid]).text.utf8))
+        answer(.program, JSON(["UID": uid]))
     }
 
     func reset(_ url: String) -> (status: Int, body: JSON) {
-        answer(.reset, body: Array(JSON(["LNURLW": url]).text.utf8))
+        answer(.reset, JSON(["LNURLW": url]))
+    }
+
+    private func answer(_ action: Action, _ request: JSON) -> (status: Int, body: JSON) {
+        let (status, body) = answer(action, body: Array(request.text.utf8))
+        return (status, try! JSON(parsing: Array(body.utf8)))
     }
 }
 
@@ -182,12 +187,14 @@ extension Issuer {
     }
 
     @Test func eachLinkHasItsOwnSecretAndBothExpire() throws {
-        let links = IssuerLinks(lifetime: .seconds(3600))
-        let paths = try IssuerLinks.Action.allCases.map {
+        let links = try Bench().issuer()
+        let paths = try Issuer.Action.allCases.map {
             try String(
                 #require(
-                    links.link($0, base: "https://a.example/").replacing("%2F", with: "/").split(separator: "example")
-                        .last))
+                    try links.link($0, address: "https://a.example/").replacing("%2F", with: "/").split(
+                        separator: "example"
+                    )
+                    .last))
         }
         #expect(paths.map(links.action) == [.program, .reset])
         #expect(links.action(at: "/behind/a/proxy" + paths[0] + "?x=1") == .program)
@@ -195,7 +202,9 @@ extension Issuer {
             #expect(links.action(at: path) == nil)
         }
         #expect(!String(reflecting: links).contains(paths[0].suffix(32)))
-        let expired = IssuerLinks(lifetime: .zero)
-        #expect(expired.action(at: expired.link(.program, base: "").replacing("%2F", with: "/")) == nil)
+        let expired = try Bench().issuer(lifetime: .zero)
+        #expect(
+            try expired.action(at: expired.link(.program, address: "https://a.example").replacing("%2F", with: "/"))
+                == nil)
     }
 }

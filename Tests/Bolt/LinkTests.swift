@@ -1,9 +1,9 @@
 import NTAG424
 import NTAG424Bolt
-import NTAG424Emulator
 import NTAG424IO
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 #if Network

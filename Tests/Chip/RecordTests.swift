@@ -1,6 +1,6 @@
-import NTAG424Emulator
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 @Suite(.timeLimit(.minutes(30))) struct RecordTests {

@@ -99,7 +99,7 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
                 }
             }
         case .string(let text):
-            guard var data = Hex.decode(text), !data.isEmpty else { return [("", .string(text + "00"))] }
+            guard var data = Hex.decode(text.utf8), !data.isEmpty else { return [("", .string(text + "00"))] }
             data[data.count / 2] ^= 0x10
             return [("", .string(data.hex))]
         case .integer(let number): return [("", .integer(number + 1))]

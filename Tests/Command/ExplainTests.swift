@@ -1,8 +1,8 @@
 import Foundation
-import NTAG424Emulator
 import NTAG424IO
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 private let zero = String(repeating: "0", count: 32)

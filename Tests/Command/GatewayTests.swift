@@ -58,7 +58,7 @@ extension Conformance {
         try bench.registry.store.sql.execute("UPDATE @kept_answers SET expires_at = expires_at - 86400000")
         #expect(try ask(1, text("a", taps[1])).statuses == ["replayed"])
         _ = try bench.registry.removeExpiredAnswers()
-        #expect(try bench.registry.store.sql.run(script: "SELECT count(*) FROM @kept_answers") == [1])
+        #expect(try bench.registry.store.sql.number("SELECT count(*) FROM @kept_answers") == 1)
         for server in servers { await server.child.stop() }
     }
 }

@@ -1,11 +1,10 @@
 #if Network
-import NTAG424
-import NTAG424Bolt
 import NTAG424Emulator
 import NTAG424IO
 import Synchronization
 import Testing
 
+@testable import NTAG424Bolt
 @testable import NTAG424TestSupport
 
 @Suite(.timeLimit(.minutes(30))) struct LNbitsTests {
@@ -56,16 +55,16 @@ import Testing
     @Test func aCardTornAnywhereIsFinishedWithOneRecord() async throws {
         let bench = try Bench()
         let service = try LNbitsEnrolment(
-            LNbits(url: lnbits.service.address + "/boltcards/", apiKey: FakeLNbits.apiKey, client: ServiceClient()),
+            LNbits(url: lnbits.service.address + "/boltcards/", apiKey: FakeLNbits.apiKey),
             paymentLimit: 1,
             dailyLimit: 1)
         let whole = Wire(SoftwareTag())
-        try await bench.program(whole) { $0.service = service }
+        try await bench.program(whole, at: service)
         for (index, tear) in Tear.all(upTo: whole.log.count).enumerated() {
             let tag = SoftwareTag()
-            _ = try? await bench.program(Wire(tag, tear: tear)) { $0.service = service }
+            _ = try? await bench.program(Wire(tag, tear: tear), at: service)
             let wire = Wire(tag)
-            try await bench.program(wire) { $0.service = service }
+            try await bench.program(wire, at: service)
             #expect(wire.failedAuthentications == 0, "\(tear)")
             #expect(lnbits.cards.count == index + 2, "\(tear)")
             #expect(lnbits.cards.last?.field("counter") != "0", "\(tear)")

@@ -1,6 +1,7 @@
 import Foundation
 import Testing
 
+@testable import NTAG424Registry
 @testable import NTAG424SQLite
 @testable import NTAG424TestSupport
 
@@ -36,7 +37,7 @@ enum ReleasedStatements {
             }
             #expect(busyPolls == 50)
             #expect(await child.stop(with: SIGKILL).status == 128 + SIGKILL)
-            #expect(try database.query("PRAGMA user_version") { $0.integer(0) } == [2])
+            #expect(try database.numbers("PRAGMA user_version", count: 1) == [2])
             for statement in ReleasedStatements.all(prefix: "") { try database.execute(script: statement) }
             try database.execute(script: "DROP TRIGGER hold; DROP VIEW endless; DELETE FROM issues WHERE uid = 1")
             return path
@@ -64,12 +65,12 @@ enum ReleasedStatements {
         let released = try SQLiteDatabase(path: path, patience: .seconds(5))
         try released.execute(
             "INSERT INTO notes VALUES ($1, $2)", macKeys, Array("?\n\(settings.hex)x:{mac}".utf8))
-        let holders = try released.query("SELECT 1 FROM notes WHERE length(value) = 7") { $0.integer(0) }
+        let holders = try released.numbers("SELECT 1 FROM notes WHERE length(value) = 7", count: 1)
         _ = try Registry.sqlite(at: path)
         let profiles: [String] = try released.column(
             "SELECT hex(settings) || ifnull(template, '') FROM profiles WHERE mac_keys = $1 ORDER BY number", macKeys)
         #expect(profiles == ["", "\(settings.hex)x:{mac}"])
         #expect(!holders.isEmpty)
-        #expect(try released.query("SELECT 1 FROM key_holders") { $0.integer(0) } == holders)
+        #expect(try released.numbers("SELECT 1 FROM key_holders", count: 1) == holders)
     }
 }

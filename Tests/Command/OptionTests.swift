@@ -1,9 +1,9 @@
 import Foundation
-import NTAG424Emulator
 import NTAG424IO
 import Testing
 
 @testable import NTAG424CLI
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 /// An option is obeyed or refused, and what cannot be done is said.

@@ -3,6 +3,7 @@ import NTAG424IO
 import Testing
 
 @testable import NTAG424Postgres
+@testable import NTAG424Registry
 @testable import NTAG424TestSupport
 
 #if Postgres && Server
@@ -11,9 +12,9 @@ extension PostgresTests {
     /// Opens so many transactions at once that the pooler has that many sessions, and runs `body` in each.
     private func inEachSession(of address: String, _ body: (PostgresConnection) throws -> Void) throws {
         let clients = try (0..<4).map { _ in try PostgresConnection(address: address) }
-        for client in clients { try client.execute("BEGIN") }
+        for client in clients { try client.execute(script: "BEGIN") }
         for client in clients { try body(client) }
-        for client in clients { try client.execute("COMMIT") }
+        for client in clients { try client.execute(script: "COMMIT") }
     }
 
     @Test func behindPgBouncerImportsPassAndNothingIsLeftToOtherClients() async throws {
@@ -34,18 +35,20 @@ extension PostgresTests {
                 ASSERT NOT EXISTS (SELECT FROM pg_class WHERE relpersistence = 't');
             END $$
             """
-        try inEachSession(of: address) { try $0.execute(check) }
+        try inEachSession(of: address) { try $0.execute(script: check) }
     }
 
     @Test func everyStatementHasOurSettings() async throws {
         let connection = try PostgresConnection(address: await Cluster.newPooledDatabase(), patience: .seconds(7))
         let read = { () throws(NTAGError) in
-            try connection.query("SELECT current_setting('enable_seqscan') || current_setting('lock_timeout')") {
-                $0.text(0)
+            try connection.query("SELECT current_setting('enable_seqscan') || current_setting('lock_timeout')", []) {
+                String(fieldValue: $0.value(0, .text))
             }
         }
         #expect(try read() == ["off7s"])
-        let refusal = await expectError(.registryUnavailable) { try connection.query("SELECT FROM absent") { _ in () } }
+        let refusal = await expectError(.registryUnavailable) {
+            try connection.query("SELECT FROM absent", []) { _ in () }
+        }
         #expect(refusal?.message.contains("absent") == true)
         #expect(try read() == ["off7s"])
         #expect(try connection.transaction(locks: [1], read) == ["off7s"])
@@ -92,8 +95,8 @@ extension PostgresTests {
         let child = try User().start(["cards", "list", "--json", "--db", address], environment: environment)
         // The client gives up after ten seconds, so the test must not wait for a turn behind the other tests.
         var waiting = pollfd(fd: listener.number, events: Int16(POLLIN), revents: 0)
-        try #require(SystemError.check { poll(&waiting, 1, 120_000) } == 1)
-        let client = Descriptor(accept(listener.number, nil, nil))
+        try #require(retrying { poll(&waiting, 1, 120_000) } == 1)
+        let client = Descriptor(accept(listener.number, nil, nil), named: "a socket")
         #expect(try client.readAvailable(upTo: 8) == bytes("00000008 04D2162F"))
         try client.writeAll(Array("N".utf8))
         #expect(try client.readAvailable(upTo: 100).isEmpty != getsPlainText)

@@ -58,7 +58,7 @@ private final class Eavesdropper: Sendable {
         (listener, endpoint) = try Service.listen()
         Thread.detachNewThread { [listener, log] in
             while case let number = accept(listener.number, nil, nil), number >= 0 {
-                let connection = Descriptor(number)
+                let connection = Descriptor(number, named: "a socket")
                 let opening = (try? connection.readAvailable(upTo: 4096)) ?? []
                 log.openings.withLock { $0.append(opening) }
                 shutdown(number, Int32(SHUT_RDWR))

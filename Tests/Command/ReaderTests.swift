@@ -230,7 +230,7 @@ struct ReaderTests {
         var leading: Instruction?
         for (command, reply) in wire.log {
             if command.instruction != .additionalFrame { leading = command.instruction }
-            guard [.authenticateFirst, .authenticateNonFirst, .changeKey].contains(leading) else { continue }
+            guard [.authenticateEV2First, .authenticateEV2NonFirst, .changeKey].contains(leading) else { continue }
             secrets.formUnion(
                 [Array(command.data.dropFirst()), Array(reply.dropLast(2).dropFirst())].filter { $0.count >= 15 })
         }

@@ -12,7 +12,7 @@ import Testing
             Command(
                 name: "go", summary: "It's [on]: a\\b", discussion: ".so /etc/passwd\n'é\n\nNext",
                 options: [Option("speed", "S", choices: ["fast", "slow"], help: "It's [on]: a\\b")],
-                example: "tool go --speed \"$x\"", action: .run { _ in 0 })
+                example: "tool go --speed \"$x\"", action: .run { _ in })
         ]))
 
     @Test(arguments: [["completions", "bash"], ["completions", "zsh"], ["completions", "fish"], ["manual"]])

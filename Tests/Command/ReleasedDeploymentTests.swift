@@ -84,7 +84,7 @@ struct ReleasedDeployment {
         try await expectVerdicts(in: directory, on: registry)
 
         let keys = try await run("cards", "keys", "LNbits", in: directory, on: registry)
-        guard case .array(let atLNbits)? = try rows("lnbits-cards.json").first else { throw SystemError(EINVAL) }
+        guard case .array(let atLNbits)? = try rows("lnbits-cards.json").first else { throw Problem(EINVAL) }
         for name in ["k0", "k1", "k2"] { #expect(keys[name] == (try atLNbits[0].string(name).uppercased())) }
 
         let finished = try await run("program", reader("torn"), in: directory, on: registry)

@@ -1,10 +1,10 @@
 import Foundation
-import NTAG424
 import NTAG424IO
 import NTAG424Profile
 import NTAG424SQLite
 import Testing
 
+@testable import NTAG424Bolt
 @testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
@@ -132,11 +132,11 @@ import Testing
         for text in ["first", "second"] {
             let before = Files.names(in: folder.path).sorted()
             let output = try OutputFile(replacing: folder["file"])
-            try output.write(Array(text.utf8))
+            try output.file.writeAll(Array(text.utf8))
             #expect(Files.names(in: folder.path).sorted() == before)
             try output.finish()
             #expect(try folder.text("file") == text)
         }
-        #expect(Files.names(in: folder.path).sorted() == [".", "..", "file"])
+        #expect(Files.names(in: folder.path).sorted() == ["file"])
     }
 }

@@ -1,7 +1,4 @@
-import NTAG424
-import NTAG424Emulator
 import NTAG424IO
-import NTAG424Manifest
 import Testing
 
 @testable import NTAG424Postgres
@@ -68,18 +65,17 @@ struct PostgresTests {
         try await UnfinishedWork().finish { folder in
             address = try await Cluster.restore("\(folder)/postgres.sql")
             let holder = try PostgresConnection(address: address)
-            try holder.execute("BEGIN; LOCK TABLE ntag424_notes IN ACCESS SHARE MODE")
+            try holder.execute(script: "BEGIN; LOCK TABLE ntag424_notes IN ACCESS SHARE MODE")
             let child = try User().start(["registry", "migrate", "--db", address])
             try await eventually {
-                try !holder.query("SELECT FROM pg_locks WHERE NOT granted AND relation = 'ntag424_notes'::regclass") {
-                    _ in ()
-                }
+                try !holder.query("SELECT FROM pg_locks WHERE NOT granted AND relation = 'ntag424_notes'::regclass", [])
+                { _ in () }
                 .isEmpty
             }
             #expect(await child.stop(with: SIGKILL).status == 128 + SIGKILL)
-            try holder.execute("ROLLBACK")
+            try holder.execute(script: "ROLLBACK")
             for statement in ReleasedStatements.all(prefix: "ntag424_") { try holder.execute(statement) }
-            #expect(try holder.query("SELECT version FROM ntag424_schema") { $0.integer(0) } == [1])
+            #expect(try holder.number("SELECT version FROM ntag424_schema") == 1)
             return try await Cluster.migrated(address)
         }
         for statement in ReleasedStatements.all(prefix: "ntag424_") {

@@ -18,7 +18,7 @@ struct VerdictFieldTests {
             extras: VerifiedTap.Extras(keyset: "gifts", fileData: [0xAB], tamper: "OO")), scrutiny: .counter,
         previousCounter: 8, details: VerdictDetails(keyset: "gifts", label: "Ann", reason: "opened"))
 
-    private func written(as format: VerdictText.Format) -> [UInt8] {
+    private func written(as format: VerdictFormat) -> [UInt8] {
         var text = VerdictText(format)
         return text.lines([verdict], numbers: [1])
     }

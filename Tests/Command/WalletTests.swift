@@ -1,12 +1,12 @@
 #if Network
 import Foundation
 import NTAG424
-import NTAG424Bolt
 import NTAG424Emulator
 import NTAG424IO
 import NTAG424SQLite
 import Testing
 
+@testable import NTAG424Bolt
 @testable import NTAG424TestSupport
 
 /// A card pays from the wallet that its run names, and only while it should.
@@ -31,7 +31,7 @@ import Testing
 
     private func enrolment(_ apiKey: String = FakeLNbits.apiKey) async throws -> LNbitsEnrolment {
         let service = try LNbitsEnrolment(
-            LNbits(url: lnbits.service.address, apiKey: apiKey, client: ServiceClient()), paymentLimit: 1, dailyLimit: 1
+            LNbits(url: lnbits.service.address, apiKey: apiKey), paymentLimit: 1, dailyLimit: 1
         )
         try await service.connect()
         return service
@@ -40,13 +40,13 @@ import Testing
     /// Runs `body` on a card that was begun as Ann's, for each point at which a card can be lifted once it is on record.
     private func forEachTornCard(_ body: (Bench, SoftwareTag, Comment) async throws -> Void) async throws {
         let (bench, whole, service) = (try Bench(), Wire(SoftwareTag()), try await enrolment())
-        try await bench.program(whole) { $0.service = service }
+        try await bench.program(whole, at: service)
         var count = 0
         for index in whole.log.indices {
             let tag = SoftwareTag()
             let wire = Wire(tag, tear: Tear(index: index, takesEffect: true))
             do {
-                try await bench.program(wire, order: CardOrder(label: "Ann \(index)")) { $0.service = service }
+                try await bench.program(wire, order: CardOrder(label: "Ann \(index)"), at: service)
             } catch let error as NTAGError {
                 #expect(!error.hint.contains("safe"))
             }
@@ -62,7 +62,7 @@ import Testing
         try await forEachTornCard { bench, tag, note in
             #expect(lnbits.cards.last?.field("enable") == "false", note)
             let wire = Wire(tag)
-            let error = await expectError(.wrongState) { try await bench.program(wire) { $0.service = other } }
+            let error = await expectError(.wrongState) { try await bench.program(wire, at: other) }
             #expect(error?.message.contains(/"Ann \d+" for the LNbits wallet fd74e728/) == true, note)
             await expectError(.wrongState) { try await bench.program(wire) }
             #expect(wire.writes.isEmpty, note)
@@ -76,11 +76,11 @@ import Testing
             #expect(try bench.registry.revoke([tag.uid], areDisabledAtServices: true).map(\.state) == [.revoked], note)
             if isRestored {
                 #expect(try bench.registry.restore(tag.uid).state == .pending, note)
-                #expect(try await bench.program(Wire(tag)) { $0.service = service }.status == .programmed, note)
+                #expect(try await bench.program(Wire(tag), at: service).status == .programmed, note)
                 #expect(lnbits.pays(try await tag.tap()), note)
             } else {
                 if tag.keys != .factory {
-                    await expectError(.wrongState) { try await bench.program(Wire(tag)) { $0.service = service } }
+                    await expectError(.wrongState) { try await bench.program(Wire(tag), at: service) }
                 }
                 try await bench.wipe(Wire(tag))
                 #expect(tag.isBlank, note)
@@ -92,7 +92,7 @@ import Testing
         try await forEachTornCard { bench, tag, note in
             let (restored, service, wire) = (try bench.withRegistryLost(), try await enrolment(), Wire(tag))
             let (count, hadKeys) = (lnbits.cards.count, tag.keys != .factory)
-            let outcome = try await restored.program(wire) { $0.service = service }
+            let outcome = try await restored.program(wire, at: service)
             #expect(outcome.status == .programmed, note)
             #expect((outcome.label?.hasPrefix("Ann") == true) == hadKeys, note)
             #expect(wire.failedAuthentications == 0, note)
@@ -135,7 +135,7 @@ import Testing
         #expect(try await run(["cards", "show", uid])["state"] == "revoked")
 
         let (bench, tag, wallet) = (try Bench(), SoftwareTag(), try await enrolment())
-        try await bench.program(Wire(tag)) { $0.service = wallet }
+        try await bench.program(Wire(tag), at: wallet)
         let service = TapService(
             owning: bench.profile.checker(registry: try Registry.sqlite(at: bench.scratch["registry"])),
             options: .init())

@@ -85,7 +85,7 @@ import Testing
         let second = User()
         try await second.json("init", "--url", Bench.base)
         let registry = try Registry.sqlite(at: user.scratch["dir/registry.sqlite"])
-        let simulated = try await second.run("simulate").out.trimmedOfSpace
+        let simulated = try await second.run("simulate").out.trimmed
         var profile = try ProfileDirectory(path: second.scratch["dir"]).load()
         profile.enrolls = true
         try #require(try profile.checker(registry: registry).check([simulated]).first?.status == .valid)

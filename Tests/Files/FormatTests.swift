@@ -1,7 +1,7 @@
-import NTAG424
+import NTAG424IO
 import Testing
 
-@testable import NTAG424IO
+@testable import NTAG424Jobs
 @testable import NTAG424TestSupport
 
 @Suite(.timeLimit(.minutes(30))) struct FileSettingsTests {
@@ -141,8 +141,8 @@ import Testing
 @Suite(.timeLimit(.minutes(30))) struct InputTests {
     private func lines(_ contents: [UInt8], limit: Int = 100) throws -> [String] {
         let scratch = Scratch()
-        var reader = LineReader(
-            try Descriptor(path: scratch.write("in", contents), flags: O_RDONLY), lengthLimit: limit)
+        var reader = try LineReader(
+            Descriptor(path: scratch.write("in", contents), flags: O_RDONLY), lengthLimit: limit)
         var lines: [String] = []
         while let batch = try reader.next() {
             lines += zip(batch.numbers, batch.lines).map {
@@ -158,13 +158,11 @@ import Testing
             text.utf16.flatMap { $0.bigEndianBytes(2) }, text.utf16.flatMap { $0.littleEndianBytes(2) }
         )
         let forms = [
-            Array(text.utf8), bytes("EFBBBF") + text.utf8, bytes("FEFF") + big, bytes("FFFE") + little, little,
+            Array(text.utf8), bytes("EFBBBF") + text.utf8, bytes("FEFF") + big, bytes("FFFE") + little,
             text.utf8.filter { $0 != 10 },
         ]
         for form in forms { #expect(try lines(form) == ["1:ab", "3:é😀", "4:c"]) }
 
-        var decoder = TextDecoder()
-        #expect((bytes("FFFE") + little).flatMap { decoder.decode([$0], isLast: false) } == Array(text.utf8))
     }
 
     @Test func anEndlessLineIsOneLine() throws {

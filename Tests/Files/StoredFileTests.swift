@@ -70,7 +70,7 @@ import Testing
             ("uid", #""hunter2""#, #""uid" is no UID"#), ("random_id", nil, #""random_id" is missing"#),
             ("read_counter", "16777216", #""read_counter" is no whole number from 0 to 16777215"#),
             ("keys", #""hunter2""#, #""keys" is no list"#), ("keys", "[]", "five keys"),
-            ("keys", #"["hunter2"]"#, #""keys" holds the wrong kind of value"#),
+            ("keys", #"["hunter2","","","",""]"#, #""key" is missing"#),
             ("tamper", #"{"access":14,"enabled":true}"#, #""loop_open" is missing"#),
         ] as [(String, String?, String)])
     func aFlawInATagNamesItsField(field: String, value: String?, cause: String) async throws {

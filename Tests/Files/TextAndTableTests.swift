@@ -1,22 +1,22 @@
+import NTAG424IO
 import NTAG424Jobs
 import Testing
 
-@testable import NTAG424IO
 @testable import NTAG424Registry
 @testable import NTAG424TestSupport
 
 @Suite(.timeLimit(.minutes(30))) struct TextAndTableTests {
     @Test(arguments: [
-        "EFBBBF 6162 F09F9880", "FEFF 0061 0062 D83DDE00", "FFFE 6100 6200 3DD800DE", "0061 0062 D83DDE00",
-        "6100 6200 3DD800DE",
+        "EFBBBF 6162 F09F9880", "FEFF 0061 0062 D83DDE00", "FFFE 6100 6200 3DD800DE",
     ])
-    func textIsDecodedWhereverItIsCut(hex: String) {
-        let input = bytes(hex)
-        for cut in 0...input.count {
-            var decoder = TextDecoder()
-            let first = decoder.decode(Array(input[..<cut]), isLast: false)
-            let second = decoder.decode(Array(input[cut...]), isLast: true)
-            #expect(String(utf8: first + second) == "ab😀")
+    func textIsDecodedWhereverItIsCut(hex: String) throws {
+        let scratch = Scratch()
+        let path = try scratch.write("text", bytes(hex))
+        for size in 1...bytes(hex).count {
+            var stream = try TextStream(Descriptor(path: path))
+            var text: [UInt8] = []
+            while let piece = try stream.next(upTo: size) { text += piece }
+            #expect(String(utf8: text) == "ab😀")
         }
     }
 

@@ -83,7 +83,7 @@ import Testing
         try await bench.program(Wire(tag))
         let wire = Wire(tag)
         #expect(try await wire.host.info().cipher == (template.contains("{picc}") ? cipher : nil))
-        #expect(!wire.log.contains { $0.command.instruction == .authenticateFirst })
+        #expect(!wire.log.contains { $0.command.instruction == .authenticateEV2First })
         #expect(try await tag.connect().info(probesCipher: true).cipher == cipher)
     }
 

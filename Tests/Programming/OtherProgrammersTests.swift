@@ -1,7 +1,7 @@
 import NTAG424
-import NTAG424Emulator
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 /// The states that other tools leave, after each step of their programming and their wiping.

@@ -1,7 +1,7 @@
 import NTAG424
-import NTAG424Emulator
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 /// Lifts the card at every APDU, before and after it takes effect, and has the next run finish or blank it.

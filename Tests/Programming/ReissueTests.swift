@@ -1,8 +1,8 @@
 import NTAG424
-import NTAG424Emulator
 import NTAG424Manifest
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 /// Moves a card in use to another key set, and lifts it at every APDU.

@@ -4,14 +4,14 @@ import Testing
 /// What may happen to a card is one pure function, so its cases are tables.
 struct CardChangeTests {
     private static let uid = UID(number: 0x04_1122_3344_5566)
-    private static let stamp = ChangeStamp(time: 1000, operatorName: "desk")
+    private static let stamp = ChangeStamp(time: 1000, operatorName: "desk", reason: nil, reader: nil)
 
     private static func card(
         _ state: CardState, _ origin: IssueOrigin = .workbench(keyVersion: 1), at verifier: IssueVerifier = .registry,
         isProved: Bool = true
     ) -> Card {
         var card = Card(CardRecord(uid: uid, state: state, generation: 0, origin: origin, keyID: 7))
-        if isProved && state != .pending { card.record.issuedAt = 1 }
+        card.record.isProved = isProved && !(state == .pending && origin.isWorkbench)
         var issue = card.issue
         issue.verifier = verifier
         if verifier != .registry { card.set(issue) }

@@ -1,6 +1,8 @@
 import NTAG424
 import Testing
 
+@testable import NTAG424Registry
+
 /// Import, restore and `registry use` share one pure merge, so its cases are tables.
 struct CardMergeTests {
     private static let sources: [MergeSource] = [.list, .export, .backup, .move]
@@ -13,7 +15,7 @@ struct CardMergeTests {
             CardRecord(uid: UID(number: 4), state: state, generation: generation, origin: origin, keyID: key))
         // The events do not depend on the card's present record, so that two copies can share the start of a history.
         card.events = events.enumerated().map {
-            CardEvent($1, of: .blank, ChangeStamp(time: Int64($0), operatorName: "desk"))
+            CardEvent($1, of: .blank, ChangeStamp(time: Int64($0), operatorName: "desk", reason: nil, reader: nil))
         }
         return card
     }
@@ -63,6 +65,7 @@ struct CardMergeTests {
 
     @Test func aTornCardThatEndsUpRevokedKeepsItsFormerKeys() {
         var torn = Self.card(.pending, generation: 1, key: 8, [.programmed])
+        torn.record.isProved = false
         torn.sealedFormerKeys = [1]
         let card = CardMerge(torn, into: Self.card(.revoked, [.programmed, .revoked]), from: .move).card
         #expect(card.sealedFormerKeys == [1])

@@ -4,6 +4,7 @@ import NTAG424IO
 import Synchronization
 import Testing
 
+@testable import NTAG424Registry
 @testable import NTAG424SQLite
 @testable import NTAG424TestSupport
 
@@ -57,9 +58,11 @@ private final class Rival: @unchecked Sendable {
         Instrument.onWrite.withLock {
             $0 = { [self] in
                 tries += 1
-                guard let database = try? connect(), (try? database.execute("BEGIN IMMEDIATE")) != nil else { return }
+                guard let database = try? connect(), (try? database.execute(script: "BEGIN IMMEDIATE")) != nil else {
+                    return
+                }
                 successes += 1
-                try? database.execute("ROLLBACK")
+                try? database.execute(script: "ROLLBACK")
             }
         }
     }

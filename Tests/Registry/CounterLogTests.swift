@@ -55,7 +55,7 @@ import Testing
         let database = try SQLiteDatabase(path: bench.scratch["registry"], patience: .seconds(60))
         let lengths = try stride(from: 0, to: taps.count, by: 1000).flatMap { start in
             #expect(try checker.check(Array(taps[start..<start + 1000])).allSatisfy { $0.status == .valid })
-            return try database.query("SELECT count(*) FROM counter_log") { $0.integer(0) }
+            return try database.numbers("SELECT count(*) FROM counter_log", count: 1)
         }
         #expect(lengths.max() == 33)
         #expect(lengths.last == 2)

@@ -1,3 +1,4 @@
+import NTAG424
 import NTAG424Emulator
 import NTAG424Manifest
 import NTAG424Service
@@ -98,7 +99,7 @@ import Testing
     }
 
     private func expectSameCounters(in copy: Registry) throws {
-        let uids = try bench.registry.uids(after: nil)
+        let uids = try bench.registry.allUIDs()
         #expect(try copy.cards(uids) == bench.registry.cards(uids))
         let urls = [Fleet(.withID, 0..<2).tap(1), Fleet(.withoutID, 2..<4).tap(3)]
         #expect(try bench.profile.checker(registry: copy).check(urls).map(\.status) == [.valid, .valid])
@@ -137,7 +138,7 @@ import Testing
         try expectEveryRow(in: copy.registry, except: Self.notInExport)
         try expectSameCounters(in: copy.registry)
         let (profile, sealer) = (bench.profile, bench.profile.sealer)
-        for card in try bench.registry.load(bench.registry.uids(after: nil), .whole).values {
+        for card in try bench.registry.load(try bench.registry.allUIDs(), .whole).values {
             let copied = try copy.registry.knownCard(card.uid)
             #expect(profile.options(of: copied)?.fileData == profile.options(of: card)?.fileData)
             #expect(

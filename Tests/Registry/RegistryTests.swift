@@ -2,6 +2,7 @@ import Foundation
 import Testing
 
 @testable import NTAG424Emulator
+@testable import NTAG424Registry
 @testable import NTAG424SQLite
 @testable import NTAG424TestSupport
 
@@ -94,9 +95,9 @@ import Testing
         #expect(creations == 1)
         #expect(try scratch.permissions("db") == 0o600)
         let database = try SQLiteDatabase(path: scratch["db"], patience: .zero)
-        _ = try SQLiteSchema.prepare(database, for: Registry(store: SQLiteStore(database: database)), RegistryOpening())
-        #expect(try database.query("PRAGMA journal_mode") { $0.text(0) } == ["wal"])
-        #expect(try database.query("PRAGMA synchronous") { $0.integer(0) } == [2])
+        try database.configure()
+        #expect(try database.texts("PRAGMA journal_mode") == ["wal"])
+        #expect(try database.numbers("PRAGMA synchronous", count: 1) == [2])
     }
 
     @Test func aNewerForeignOrDamagedFileIsRefusedUnchanged() async throws {
@@ -121,14 +122,14 @@ import Testing
         let url = try await tag.tap()
         bench.registry = try Registry.sqlite(at: bench.scratch["registry"], patience: .zero)
         let holder = try SQLiteDatabase(path: bench.scratch["registry"], patience: .zero)
-        try holder.execute("BEGIN IMMEDIATE")
+        try holder.execute(script: "BEGIN IMMEDIATE")
         let (blank, used) = (Wire(SoftwareTag()), Wire(tag))
         await expectError(.registryUnavailable) { try bench.status(url) as Any }
         await expectError(.registryUnavailable) { try await bench.program(blank) }
         await expectError(.registryUnavailable) { try await bench.wipe(used) }
         #expect(blank.log.isEmpty)
         #expect(used.log.isEmpty)
-        try holder.execute("ROLLBACK")
+        try holder.execute(script: "ROLLBACK")
         #expect(try bench.status(url) == .valid)
     }
 }

@@ -5,8 +5,6 @@ import NTAG424Manifest
 import Testing
 
 @testable import NTAG424Jobs
-@testable import NTAG424Postgres
-@testable import NTAG424Registry
 @testable import NTAG424TestSupport
 
 /// What every store must do.

@@ -3,7 +3,6 @@ import Foundation
 import NTAG424Emulator
 import NTAG424IO
 import NTAG424Jobs
-import NTAG424Manifest
 import NTAG424Service
 import Testing
 

@@ -1,6 +1,6 @@
-import NTAG424Emulator
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 private let factoryKeys = Keyring(metaKey: .factory, fileKey: .factory)

@@ -7,7 +7,7 @@ import Testing
 
 let repository = URL(fileURLWithPath: #filePath).appending(path: "../../..").standardized.path
 
-func bytes(_ hex: String) -> [UInt8] { Hex.decode(hex.filter { $0 != " " })! }
+func bytes(_ hex: String) -> [UInt8] { Hex.decode(spaced: hex)! }
 
 func key(_ byte: UInt8) -> AESKey { AESKey(bytes: [UInt8](repeating: byte, count: 16))! }
 
@@ -69,4 +69,11 @@ final class Lines: Sendable {
     var all: [String] { lines.withLock { $0 } }
 
     @Sendable func add(_ line: String) { lines.withLock { $0.append(line) } }
+}
+
+/// A system call of the tests themselves has failed.
+struct Problem: Error {
+    let number: Int32
+
+    init(_ number: Int32) { self.number = number }
 }

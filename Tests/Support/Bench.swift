@@ -4,6 +4,7 @@ import NTAG424SQLite
 import Testing
 
 @testable import NTAG424Emulator
+@testable import NTAG424Registry
 
 /// Where a card is lifted: at the APDU of this index, before or after it takes effect.
 struct Tear: CustomStringConvertible {
@@ -122,13 +123,15 @@ struct Bench {
 
     @discardableResult
     func program(
-        _ wire: Wire, order: CardOrder = CardOrder(), randomID: Bool = false,
+        _ wire: Wire, order: CardOrder = CardOrder(), randomID: Bool = false, at service: (any CardService)? = nil,
         _ adjust: (inout Programmer) -> Void = { _ in }
     ) async throws -> CardOutcome {
         var programmer = try profile.programmer(registry: registry)
         programmer.enablesRandomID = randomID
         adjust(&programmer)
-        return try await programmer.program(wire.host, order: order)
+        guard let service else { return try await programmer.program(wire.host, order: order) }
+        return try await programmer.bench.program(
+            wire.host, programmer.settings, from: order, numbers: programmer.numbers, service: service)
     }
 
     @discardableResult
@@ -203,4 +206,10 @@ extension TagMemory {
         self[.ndef].contents.overwrite(at: 0, with: layout.file)
         self[.ndef].settings = layout.settings
     }
+}
+
+extension Registry {
+    func knownCard(_ uid: UID) throws -> Card { try #require(try wholeCard(uid)) }
+
+    func allUIDs() throws -> [UID] { try sql.column("SELECT uid FROM @cards ORDER BY uid") }
 }

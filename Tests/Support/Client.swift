@@ -31,7 +31,7 @@ struct Served {
     }
 
     func answer(on socket: Descriptor) -> Answer {
-        let parts = String(utf8: (try? socket.readToEnd(limit: 1 << 24)) ?? []).components(separatedBy: "\r\n\r\n")
+        let parts = String(utf8: (try? socket.readFully(count: 1 << 24)) ?? []).components(separatedBy: "\r\n\r\n")
         return Answer(
             status: Int(parts[0].dropFirst(9).prefix(3)) ?? 0, head: parts[0], body: parts.dropFirst().joined())
     }

@@ -50,7 +50,7 @@ enum Cluster {
 
     static func execute(_ sql: String, at address: String) throws {
         #if Postgres
-        try PostgresConnection(address: address).execute(sql)
+        try PostgresConnection(address: address).execute(script: sql)
         #endif
     }
 

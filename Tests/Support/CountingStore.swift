@@ -33,7 +33,15 @@ final class CountingStore: RegistryStore, SQLConnection {
         try store.sql.write(sql, count: count, row: row)
     }
 
-    func run(script: String) throws(NTAGError) -> [Int64] { try store.sql.run(script: script) }
+    func execute(script: String) throws(NTAGError) { try store.sql.execute(script: script) }
+
+    var name: String { store.name }
+    var ownSchemaSteps: [String] { store.ownSchemaSteps }
+    func schemaVersion() throws(NTAGError) -> Int { try store.schemaVersion() }
+    func migrate(to version: Int, _ body: () throws(NTAGError) -> Void) throws(NTAGError) {
+        try store.migrate(to: version, body)
+    }
+    func saveCopy(ofSchema version: Int) throws(NTAGError) -> String? { try store.saveCopy(ofSchema: version) }
 
     func transaction<Result>(cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result)
         throws(NTAGError) -> Result

@@ -1,5 +1,6 @@
-import NTAG424Emulator
 import NTAG424IO
+
+@testable import NTAG424Emulator
 
 /// Sends the requests and APDUs of the Bolt phone apps, in their order.
 struct Phone {

@@ -18,7 +18,7 @@ final class Relay: Sendable {
         listener = try Self.socket(at: folder[Self.socketName]) { bind($0, $1, $2) == 0 && listen($0, 16) == 0 }
         Thread.detachNewThread { [listener, state] in
             while case let number = accept(listener.number, nil, nil), number >= 0 {
-                let client = Descriptor(number)
+                let client = Descriptor(number, named: "a socket")
                 let path = "\(Cluster.folder!)/\(Self.socketName)"
                 guard let server = try? Self.socket(at: path, { connect($0, $1, $2) == 0 }) else { continue }
                 for (from, to) in [(client, server), (server, client)] {
@@ -44,14 +44,15 @@ final class Relay: Sendable {
     private static func socket(at path: String, _ use: (Int32, UnsafePointer<sockaddr>, socklen_t) -> Bool) throws
         -> Descriptor
     {
-        let socket = Descriptor(Glibc.socket(AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0))
+        let socket = Descriptor(
+            Glibc.socket(AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0), named: "a socket")
         var name = sockaddr_un()
         name.sun_family = sa_family_t(AF_UNIX)
         withUnsafeMutableBytes(of: &name.sun_path) { $0.copyBytes(from: path.utf8) }
         let works = withUnsafeBytes(of: name) {
             use(socket.number, $0.baseAddress!.assumingMemoryBound(to: sockaddr.self), socklen_t($0.count))
         }
-        guard works else { throw SystemError() }
+        guard works else { throw Problem(errno) }
         return socket
     }
 }

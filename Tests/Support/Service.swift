@@ -27,7 +27,8 @@ final class Service: Sendable {
 
     /// A socket on a free loopback port, and its HOST:PORT.
     static func listen() throws -> (listener: Descriptor, endpoint: String) {
-        let listener = Descriptor(socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0))
+        let listener = Descriptor(
+            socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0), named: "a socket")
         var name = sockaddr_in()
         (name.sin_family, name.sin_addr.s_addr) = (sa_family_t(AF_INET), UInt32(0x7F00_0001).bigEndian)
         var size = socklen_t(MemoryLayout<sockaddr_in>.size)
@@ -36,7 +37,7 @@ final class Service: Sendable {
             let pointer = raw.baseAddress!.assumingMemoryBound(to: sockaddr.self)
             guard bind(number, pointer, size) == 0, Glibc.listen(number, 8) == 0,
                 getsockname(number, pointer, &size) == 0
-            else { throw SystemError() }
+            else { throw Problem(errno) }
         }
         return (listener, "127.0.0.1:\(UInt16(bigEndian: name.sin_port))")
     }
@@ -47,7 +48,7 @@ final class Service: Sendable {
         address = "http://" + socket.endpoint
         Thread.detachNewThread { [listener, log] in
             while case let number = accept(listener.number, nil, nil), number >= 0 {
-                let connection = Descriptor(number)
+                let connection = Descriptor(number, named: "a socket")
                 defer { shutdown(number, Int32(SHUT_RDWR)) }
                 guard let request = Self.read(from: connection) else { continue }
                 let earlier = log.requests.withLock {

@@ -46,7 +46,7 @@ final class Child: Sendable {
         defer { for text in argv + envp { free(text) } }
         var pid: pid_t = 0
         let status = posix_spawnp(&pid, words[0], &actions, &attributes, argv + [nil], envp + [nil])
-        guard status == 0 else { throw SystemError(status) }
+        guard status == 0 else { throw Problem(status) }
         self.pid = pid
     }
 

@@ -1,15 +1,27 @@
-package import NTAG424IO
+internal import NTAG424IO
 internal import NTAG424Manifest
 
 /// Answers the requests of the Bolt phone apps with keys of one key set. docs/phones.md has the protocol.
-package final class Issuer {
+///
+/// The apps send no credential, so each of its two links holds a secret of its own. `TapServer` can serve it.
+public final class Issuer: CustomReflectable {
+    /// What a link is for.
+    public enum Action: String, CaseIterable, Sendable {
+        /// Gives a blank card its URL and keys.
+        case program
+        /// Gives the keys of a card that is to be wiped.
+        case reset
+    }
+
     /// The apps write the NDEF file with one command, whose length has one byte.
     private static let fileLimit: Int = 255
 
     /// Hears of each release of keys and each refusal. Neither holds a secret.
-    package var report: (IssuerLinks.Action, Result<CardRecord, NTAGError>) -> Void = { _, _ in }
+    public var report: (Action, Result<CardRecord, NTAGError>) -> Void = { _, _ in }
 
-    package let issuing: PhoneIssuing
+    private let issuing: PhoneIssuing
+    private let secrets: [Action: String]
+    private let expiry: ContinuousClock.Instant
     /// The cards' URL without `p` and `c`, which the apps add.
     private let base: String
     private let cardLimit: Int?
@@ -18,11 +30,14 @@ package final class Issuer {
     /// Refuses a key set that the apps cannot program.
     ///
     /// - Parameters:
-    ///   - profile: Cards get its current set.
-    ///   - registry: Where they are recorded.
     ///   - pattern: Labels the cards.
     ///   - cardLimit: How many cards it may begin.
-    package init(profile: Profile, registry: Registry, pattern: NumberPattern?, cardLimit: Int?) throws(NTAGError) {
+    ///   - lifetime: How long its links last.
+    public init(
+        profile: Profile, registry: Registry, pattern: NumberPattern? = nil, cardLimit: Int? = nil, lifetime: Duration
+    ) throws(NTAGError) {
+        secrets = Dictionary(Action.allCases.map { ($0, SystemCrypto.randomBytes(16).hex.lowercased()) }) { $1 }
+        expiry = .now + lifetime
         issuing = try PhoneIssuing(profile: profile, registry: registry, pattern: pattern)
 
         base = try Self.base(of: profile.current, isRetired: registry.retiredKeysets().contains(profile.keyset))
@@ -30,13 +45,51 @@ package final class Issuer {
         try registry.checkWritable()
     }
 
-    /// - Parameter body: The request's body.
-    package func answer(_ action: IssuerLinks.Action, body: [UInt8]) -> (status: Int, body: JSON) {
+    /// Hides the secrets from `dump` and from test reports.
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
+
+    /// Verifies the taps of cards that are to be reset.
+    package var checker: TapChecker { issuing.checker }
+
+    /// Throws unless keys can be sent from this address without showing them to the network.
+    public static func check(address: String) throws(NTAGError) {
+        guard address.lowercased().hasPrefix("http"), !address.contains(where: "?#".contains),
+            address.utf8.count <= 1000,
+            (try? BoltLink(address)) != nil
+        else {
+            throw NTAGError(
+                .usage, "the links carry keys, so they need https unless they stay on loopback",
+                hint: "put the issuer behind a proxy with TLS, and give its address, without a query")
+        }
+    }
+
+    /// The deep link for the apps, given the address under which phones reach the issuer.
+    public func link(_ action: Action, address: String) throws(NTAGError) -> String {
+        try Self.check(address: address)
+        return "boltcard://\(action.rawValue)?url="
+            + (address.replacing(/\/+$/, with: "") + path(of: action)).percentEncoded
+    }
+
+    /// What a request's path and query ask for; any thread may call this. Nil for a wrong secret, and once the links have
+    /// expired. A proxy may leave a prefix before the path.
+    public func action(at target: String) -> Action? {
+        let sent = target.utf8.prefix { $0 != UInt8(ascii: "?") }
+        let matches = Action.allCases.filter { action in
+            let own = Array(path(of: action).utf8)
+            return SystemCrypto.equal(Array(sent.suffix(own.count)), own)
+        }
+        return ContinuousClock.now < expiry ? matches.first : nil
+    }
+
+    /// The HTTP status and the JSON for the body of a POST. It blocks on the registry, and takes one request at a time.
+    public func answer(_ action: Action, body: [UInt8]) -> (status: Int, body: String) {
         do {
-            let (card, keys) = try release(for: action, request: try? JSON(parsing: TextDecoder.utf8(from: body)))
+            let (card, keys) = try release(for: action, request: try? JSON(parsing: body))
             report(action, .success(card))
-            let url = JSON(["LNURLW": action == .program ? base : nil, "card_name": card.label]).members
-            return (200, .object(url + keys.exposedMembers.map { JSON.Member($0.name.uppercased(), $0.value) }))
+            let named = keys.exposedJSON.members.map { JSON.Member($0.name.uppercased(), $0.value) }
+            return (
+                200, (JSON(["LNURLW": action == .program ? base : nil, "card_name": card.label]) + .object(named)).text
+            )
         } catch {
             report(action, .failure(error))
             let status =
@@ -44,11 +97,13 @@ package final class Issuer {
             // The cause of an outage may name a path or a host, which is for the operator alone.
             let (message, hint) =
                 status == 503 ? ("the issuer is out of order", "tell its operator") : (error.message, error.hint)
-            return (status, JSON(["status": "error", "code": error.code.name, "message": message, "hint": hint]))
+            return (status, JSON(["status": "error", "code": error.code.name, "message": message, "hint": hint]).text)
         }
     }
 
-    private func release(for action: IssuerLinks.Action, request: JSON?) throws(NTAGError) -> (CardRecord, CardKeys) {
+    private func path(of action: Action) -> String { "/\(action.rawValue)/\(secrets[action] ?? "")" }
+
+    private func release(for action: Action, request: JSON?) throws(NTAGError) -> (CardRecord, CardKeys) {
         guard action == .program else {
             guard let url = try? request?.string("LNURLW") else {
                 throw NTAGError(.usage, "the body has no LNURLW", hint: #"send {"LNURLW":"the URL just read"}"#)
@@ -75,9 +130,7 @@ package final class Issuer {
         func refusal(_ cause: String) -> NTAGError {
             NTAGError(
                 .usage, "the phone apps cannot issue cards of the key set \(set.name): \(cause)",
-                hint:
-                    "add a set with `ntag424 keysets add NAME --no-inherit --url lnurlw://HOST/PATH`, and name it with --keyset"
-            )
+                hint: "add a set with `ntag424 keysets add NAME --no-inherit --url lnurlw://HOST/PATH`, and choose it")
         }
         guard !isRetired else { throw refusal("it is retired") }
         guard let template = set.template else { throw refusal("it has no URL") }

@@ -68,10 +68,10 @@ public struct BoltKeys: Sendable {
         if let template { _ = try CardLayout(programming: template, cipher: .aes) }
         var order = CardOrder(template: template, keys: keys, uid: uid, label: label)
         order.requestsRandomID = requestsRandomID
-        order.suggestedLabel = label
+        order.isLabelRequired = false
         return order
     }
 
     /// The JSON that the Bolt apps scan to wipe a card.
-    public static func wipeJSON(_ keys: CardKeys, uid: UID) -> String { keys.wipeJSON(uid: uid) }
+    public static func wipeJSON(_ keys: CardKeys, uid: UID) -> String { keys.wipeJSON(uid: uid).text }
 }

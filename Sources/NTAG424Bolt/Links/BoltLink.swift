@@ -26,7 +26,7 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
 
     /// Keys travel in the reply, so plain http is refused except for loopback and onion hosts.
     public init(_ text: String) throws(NTAGError) {
-        let link = text.trimmedOfSpace
+        let link = text.trimmed
         (kind, address) = link.lowercased().hasPrefix("boltcard:") ? try Self.unwrap(link) : (.oneTime, link)
         let isHTTPS = address.lowercased().hasPrefix("https://")
         guard isHTTPS || address.lowercased().hasPrefix("http://") else {
@@ -59,7 +59,7 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
     public var customMirror: Mirror { Mirror(self, children: ["host": host]) }
 
     /// Throws if libcurl cannot send its request.
-    public func checkCanBeReached() throws(NTAGError) { try HTTPClient.checkCanReach(self) }
+    public func checkCanBeReached() throws(NTAGError) { try Curl.checkCanReach(self) }
 
     /// Throws unless the link is one for wiping, or one for programming, as asked.
     public func check(isForWiping: Bool) throws(NTAGError) {

@@ -8,8 +8,7 @@ struct LinkClient {
     /// The operator's consent to asking again after a request that got no answer.
     var repeatsUnanswered: Bool = false
 
-    /// Nil stands for libcurl.
-    var transport: (any LinkTransport)?
+    var service: ServiceClient = ServiceClient()
 
     /// Links are secret, so the registry knows them only by their fingerprints.
     func source(named name: String) -> [UInt8] { profile.sealer.fingerprint(Array(name.utf8)) }
@@ -45,22 +44,18 @@ struct LinkClient {
 
     func dropWipeKeys(of uid: UID) throws(NTAGError) { try registry.removeReplies(to: wipeKeysSource, about: uid) }
 
-    func checkCanReach(_ link: BoltLink) throws(NTAGError) {
-        if transport == nil { try link.checkCanBeReached() }
-    }
-
     /// Sends one request, and gives the reply once it is stored.
     func ask(_ link: BoltLink, body: String?, about uid: UID?, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
         let caution =
             "asking again may spend the link or make new keys, so look at the service first, then set `repeatsUnanswered`"
-        try checkCanReach(link)
+        if service.transport == nil { try link.checkCanBeReached() }
         guard try registry.beginRequest(for: source, repeatsUnanswered: repeatsUnanswered) else {
             throw NTAGError(.requestUnanswered, "an earlier request to \(link) got no answer", hint: caution)
         }
         let failure: NTAGError
-        let request = HTTPClient.Request(link: link, body: body, timeout: timeout)
-        let outcome = if let transport { await transport.outcome(of: request) } else { await HTTPClient.send(request) }
-        switch outcome {
+        var request = LinkRequest(link, json: body)
+        request.timeout = timeout
+        switch await service.attempt(request) {
         case .unanswered(let cause):
             throw NTAGError(
                 .requestUnanswered, "\(link) got the request but gave no answer: \(cause)",

@@ -21,7 +21,7 @@ struct LinkOrders: OrderSource {
             try client.registry.moveReply(from: givenBack, to: source)
         }
         var order = try await client.order(from: link, for: uid, source: source)
-        order.label = label ?? order.label
+        if let label { order.label = label }
         order.source = source
         return order
     }

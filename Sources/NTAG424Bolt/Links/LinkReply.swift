@@ -12,7 +12,7 @@ enum LinkReply {
     }
 
     static func keys(in reply: [UInt8]) throws(FormatFlaw) -> BoltKeys {
-        try BoltKeys(Entry(place: "its JSON", fields: JSON(parsing: TextDecoder.utf8(from: reply)).members))
+        try BoltKeys(Entry(place: "its JSON", fields: JSON(parsing: reply).members))
     }
 
     static func order(in reply: [UInt8], from link: BoltLink) throws(NTAGError) -> CardOrder {
@@ -37,13 +37,13 @@ enum LinkReply {
     ///
     /// boltcard and hub report errors with status 200, LNbits as "detail", and hub's batch links in plain text.
     static func complaint(status: Int, _ reply: [UInt8]) -> String? {
-        let json = try? JSON(parsing: TextDecoder.utf8(from: reply))
+        let json = try? JSON(parsing: reply)
         let isError = (try? json?.string("status"))?.uppercased() == "ERROR"
         return isError || !(200..<300).contains(status) ? words(of: reply) : nil
     }
 
     static func words(of reply: [UInt8]) -> String {
-        let json = try? JSON(parsing: TextDecoder.utf8(from: reply))
+        let json = try? JSON(parsing: reply)
         let stated = ["reason", "detail", "message", "error", "status"].lazy.compactMap { try? json?.string($0) }.first
         let text =
             stated

@@ -11,23 +11,31 @@ public protocol LinkTransport: Sendable {
 
 /// One request to a Bolt service.
 public struct LinkRequest: Sendable, CustomStringConvertible, CustomReflectable {
-    private let link: BoltLink
+    /// What has become of a request.
+    enum Outcome: Sendable {
+        case answered(status: Int, body: [UInt8], retryAfter: Duration?)
+        /// Nothing reached the service, so asking again costs nothing.
+        case notSent(String)
+        /// The service may have acted on the request.
+        case unanswered(String)
+    }
+
+    let link: BoltLink
     /// GET or POST.
-    public let method: String
+    public internal(set) var method: String
     /// Every header that the service needs.
-    public let headers: [String: String]
+    public internal(set) var headers: [String: String] = ["Accept": "application/json"]
     /// Nil for GET.
     public let body: [UInt8]?
     /// How long the service may take.
-    public let timeout: Duration
+    public internal(set) var timeout: Duration = .seconds(30)
+    var replyLimit: Int = 1 << 20
 
-    init(_ request: HTTPClient.Request) {
-        link = request.link
-        body = request.body.map { Array($0.utf8) }
-        timeout = request.timeout
-        method = body == nil ? "GET" : "POST"
-        headers = ["Accept": "application/json", "Content-Type": body.map { _ in "application/json" }].compactMapValues
-        { $0 }
+    init(_ link: BoltLink, json: String? = nil) {
+        self.link = link
+        body = json.map { Array($0.utf8) }
+        method = json == nil ? "GET" : "POST"
+        if json != nil { headers["Content-Type"] = "application/json" }
     }
 
     /// The whole URL, which is a secret.
@@ -38,21 +46,4 @@ public struct LinkRequest: Sendable, CustomStringConvertible, CustomReflectable 
 
     /// Hides the URL from `dump` and from test reports.
     public var customMirror: Mirror { Mirror(self, children: ["request": description]) }
-}
-
-extension LinkTransport {
-    func outcome(of request: HTTPClient.Request) async -> HTTPClient.Outcome {
-        do {
-            let (status, body) = try await send(LinkRequest(request))
-            guard body.count <= request.replyLimit else {
-                return .unanswered("its reply is over \(request.replyLimit >> 20) MiB")
-            }
-            return .answered(status: status, body: body, retryAfter: nil)
-        } catch let error as NTAGError where error.code == .serviceUnreachable {
-            return .notSent(error.message)
-        } catch {
-            // The error of an HTTP client often holds the URL.
-            return .unanswered("the transport has thrown \(type(of: error))")
-        }
-    }
 }

@@ -36,8 +36,8 @@ public struct CardList: Sendable {
         var placeOfUID: [UID: String] = [:]
         var repeats: [String: Int] = [:]
         var placeOfKeys: [[UInt8]: String] = [:]
-        let file = try EntryFile(path, hint: hint, columns: ColumnMap(columns))
-        rows = try file.all { (entry) throws(FormatFlaw) in
+        let file = try EntryFile(path, hint: hint, columns: columns)
+        rows = try file.all { entry in
             for name in entry.names
             where !FieldNames.list.contains(name) && !(name == "id" && entry.isServiceField(name)) {
                 // Passing over one of these would send a row to the wrong card, or derive keys in place of the given ones.
@@ -90,7 +90,7 @@ public struct CardList: Sendable {
         let isLabelled = order.keys == nil && order.uid == nil && link?.kind != .oneTime
         return JSON([
             "link": link?.address, "url": order.keys == nil ? order.template?.description : nil, "uid": order.uid,
-            "keys": order.keys.map { JSON.object($0.exposedMembers) }, "label": isLabelled ? order.label : nil,
+            "keys": order.keys?.exposedJSON, "label": isLabelled ? order.label : nil,
         ]).text
     }
 

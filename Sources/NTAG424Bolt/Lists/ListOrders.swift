@@ -1,13 +1,13 @@
 internal import NTAG424Manifest
 
 /// Hands a list's rows to cards. Readers and processes that share a registry never get the same row.
-package final class ListOrders: OrderSource {
-    package let uid: UID? = nil
+final class ListOrders: OrderSource {
+    let uid: UID? = nil
     /// The rows without a UID, which go in order.
-    package let queue: RowQueue
+    let queue: RowQueue
     /// The rows that name a UID.
     private let namedRows: RowQueue
-    private let rows: [(row: CardList.Row, source: [UInt8])]
+    let rows: [(row: CardList.Row, source: [UInt8])]
     private let indexOfUID: [UID: Int]
     private let client: LinkClient
 
@@ -25,12 +25,12 @@ package final class ListOrders: OrderSource {
         namedRows = RowQueue(queued[true] ?? [], registry: client.registry, retriesRefused: client.repeatsUnanswered)
     }
 
-    package func knownKeys(for uid: UID?) -> [CardKeys] {
+    func knownKeys(for uid: UID?) -> [CardKeys] {
         let indices = uid.map { indexOfUID[$0].map { [$0] } ?? [] } ?? Array(indexOfUID.values)
         return indices.compactMap { rows[$0].row.order.keys }
     }
 
-    package func order(forIssued card: Card) throws(NTAGError) -> CardOrder? {
+    func order(forIssued card: Card) throws(NTAGError) -> CardOrder? {
         guard let index = try index(ofIssued: card) else { return nil }
         var order = rows[index].row.order
         order.source = rows[index].source
@@ -58,15 +58,17 @@ package final class ListOrders: OrderSource {
         }?.index
     }
 
+    var namesCards: Bool { !indexOfUID.isEmpty }
+
     /// Whether every row has gone onto a card that is finished.
     func isExhausted() throws(NTAGError) -> Bool { try queue.isExhausted() ? namedRows.isExhausted() : false }
 
     /// The rows that are on no finished card, in order.
-    package func rowsLeft() throws(NTAGError) -> [QueuedRow] {
+    func rowsLeft() throws(NTAGError) -> [QueuedRow] {
         try (queue.rowsLeft() + namedRows.rowsLeft()).sorted { $0.index < $1.index }
     }
 
-    package func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder {
+    func order(for uid: UID, on reader: String?) async throws(NTAGError) -> CardOrder {
         let taken = indexOfUID[uid] == nil ? try queue.take(for: uid, on: reader) : nil
         guard let index = indexOfUID[uid] ?? taken?.index else {
             throw NTAGError(
@@ -79,21 +81,19 @@ package final class ListOrders: OrderSource {
         guard let options = row.options.opened(under: client.profile, for: row.order.template) else {
             throw NTAGError(
                 .badFile, "\(row.place) has its file data sealed under another master key",
-                hint:
-                    "nothing was changed; export the list with its keys, or give it a column file_data"
-            )
+                hint: "nothing was changed; export the list with its keys, or give it a column file_data")
         }
         var order = row.order
         if let link = row.link {
             order = try await client.order(from: link, for: uid, source: source)
-            order.label = row.order.label ?? order.label
+            if let label = row.order.label { order.label = label }
         }
         order.source = source
         order.options = options
         return order
     }
 
-    package func giveBack(_ order: CardOrder, from uid: UID) throws(NTAGError) {
+    func giveBack(_ order: CardOrder, from uid: UID) throws(NTAGError) {
         if let source = order.source { try client.registry.release(source, from: uid) }
     }
 }

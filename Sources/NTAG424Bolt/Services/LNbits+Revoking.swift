@@ -7,7 +7,7 @@ extension LNbits {
     ///   - registry: Where the cards are on record.
     ///   - othersAreDisabled: The operator's word that the cards which this wallet does not verify need nothing more.
     ///   - profile: Called only if a card that the registry lacks has to be recorded with its keys.
-    package func revoke(
+    public func revoke(
         _ names: [String], in registry: Registry, othersAreDisabled: Bool, profile: () throws -> Profile
     ) async throws -> [CardRecord] {
         let wallet: [UID: Card]
@@ -41,21 +41,21 @@ extension LNbits {
                 "card \(stranger) is refused here now, but this wallet at LNbits does not have it, so it may still be "
                     + "enabled elsewhere",
                 hint:
-                    "run this again with the --api-key of the card's own wallet; --yes says that you have disabled it yourself",
+                    "run this again with the API key of the card's own wallet, unless you have disabled it yourself",
                 uid: stranger)
         }
         return revoked
     }
 
     /// Restores the cards here, and enables those that are finished. Nothing is changed unless the wallet has them all.
-    package func restore(_ names: [String], in registry: Registry) async throws(NTAGError) -> [CardRecord] {
+    public func restore(_ names: [String], in registry: Registry) async throws(NTAGError) -> [CardRecord] {
         let wallet = try await cards()
         let uids = try registry.resolve(names)
         let known = try registry.cards(uids)
         if let stranger = try Self.strangers(among: uids.compactMap { known[$0] }, in: registry, to: wallet).first {
             throw NTAGError(
                 .serviceRefused, "this wallet at LNbits has no card \(stranger)",
-                hint: "nothing was changed; give the --api-key of the card's own wallet, or leave --lnbits out",
+                hint: "nothing was changed; give the API key of the card's own wallet, or restore it here alone",
                 uid: stranger)
         }
         let records = try registry.restore(uids)

@@ -2,7 +2,7 @@ internal import NTAG424IO
 internal import NTAG424Manifest
 
 /// One wallet at LNbits, through the API of its boltcards extension.
-package struct LNbits: Sendable, CustomReflectable {
+public struct LNbits: Sendable, CustomReflectable {
     /// A card as LNbits lists it.
     struct Card: Sendable, CustomReflectable {
         let uid: UID
@@ -44,12 +44,16 @@ package struct LNbits: Sendable, CustomReflectable {
     let client: ServiceClient
     private let apiKey: String
 
-    /// - Parameter url: Where LNbits itself is, without `/boltcards`.
-    package init(url: String, apiKey: String, client: ServiceClient) throws(NTAGError) {
-        let base = url.trimmedOfSpace.replacing(/(\/boltcards)?\/*$/, with: "")
+    /// - Parameters:
+    ///   - url: Where LNbits itself is, without `/boltcards`.
+    ///   - apiKey: The wallet's admin key.
+    ///   - notices: Hears of each wait for an LNbits that has had too many requests.
+    public init(url: String, apiKey: String, notices: Notices = .ignored) throws(NTAGError) {
+        let base = url.trimmed.replacing(/(\/boltcards)?\/*$/, with: "")
         guard base.lowercased().hasPrefix("http"), !base.contains(where: "?#{}".contains) else {
             throw NTAGError(
-                .usage, "--lnbits takes the address of the server alone", hint: "write it like https://lnbits.example")
+                .usage, "LNbits is named by the address of the server alone",
+                hint: "write it like https://lnbits.example")
         }
         guard (1...256).contains(apiKey.utf8.count), apiKey.utf8.allSatisfy({ (0x21...0x7E).contains($0) }) else {
             throw NTAGError(
@@ -58,12 +62,12 @@ package struct LNbits: Sendable, CustomReflectable {
         }
         link = try BoltLink(base)
         self.apiKey = apiKey
-        self.client = client
-        try HTTPClient.checkCanReach(link)
+        client = ServiceClient(notices: notices)
+        try link.checkCanBeReached()
     }
 
     /// Hides the API key from `dump` and from test reports.
-    package var customMirror: Mirror { Mirror(self, children: ["host": link.host]) }
+    public var customMirror: Mirror { Mirror(self, children: ["host": link.host]) }
 
     /// The wallet's cards. LNbits has no route for one card.
     func cards() async throws(NTAGError) -> [UID: Card] {
@@ -117,7 +121,7 @@ package struct LNbits: Sendable, CustomReflectable {
     /// Asks for the card's keys as anyone could who has held a phone to it: by its UID, and without the API key.
     func givesKeys(of card: Card) async throws(NTAGError) -> Bool {
         let answer = try await client.send(
-            HTTPClient.Request(link: BoltLink(apiBase + "/auth?a=x"), body: JSON(["UID": card.uid]).text))
+            LinkRequest(BoltLink(apiBase + "/auth?a=x"), json: JSON(["UID": card.uid]).text))
         let text = String(utf8: answer.body).uppercased()
         return KeySlot.allCases.contains { text.contains(card.keys.keys[$0].exposedHex().uppercased()) }
     }
@@ -139,11 +143,12 @@ package struct LNbits: Sendable, CustomReflectable {
     private func request(_ method: String, _ route: String, _ body: JSON? = nil) async throws(NTAGError) -> (
         status: Int, body: [UInt8]
     ) {
+        var request = try LinkRequest(BoltLink(apiBase + route), json: body?.text)
+        request.method = method
+        request.headers["X-Api-Key"] = apiKey
+        request.replyLimit = Self.listLimit
         do {
-            return try await client.send(
-                HTTPClient.Request(
-                    link: BoltLink(apiBase + route), method: method, body: body?.text,
-                    header: "X-Api-Key: \(apiKey)", replyLimit: Self.listLimit))
+            return try await client.send(request)
         } catch var error {
             error.message = withheld(error.message)
             throw error
@@ -164,14 +169,14 @@ package struct LNbits: Sendable, CustomReflectable {
         throw NTAGError(
             .serviceRefused, "LNbits at \(link) has refused (HTTP \(answer.status)): \(withheld(complaint))",
             hint:
-                "check the address, that --api-key is the wallet's admin key, and that its user has the Bolt Cards extension"
+                "check the address, that the API key is the wallet's admin key, and that its user has the Bolt Cards extension"
         )
     }
 
     private func unusable(_ flaw: FormatFlaw) -> NTAGError {
         NTAGError(
             .serviceRefused, "the reply from \(link) cannot be used: \(flaw)",
-            hint: "check that --lnbits names an LNbits server with the Bolt Cards extension")
+            hint: "check that the address is that of an LNbits server with the Bolt Cards extension")
     }
 
     private func withheld(_ text: String) -> String { text.replacing(apiKey, with: "…") }

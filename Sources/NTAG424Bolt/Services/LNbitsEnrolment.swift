@@ -5,9 +5,9 @@ internal import NTAG424Manifest
 ///
 /// The record is made before the card is written, and found again by its UID. So a run that was killed in between
 /// only gives that record other keys. It is disabled until the proving tap, so a card that is lifted does not pay.
-package final class LNbitsEnrolment: CardService, Sendable {
+final class LNbitsEnrolment: CardService, Sendable {
     /// The URL that cards get, but for their id.
-    package let sampleTemplate: URLTemplate
+    let sampleTemplate: URLTemplate
 
     private let lnbits: LNbits
     /// In satoshis. With the limits of 0 that LNbits defaults to, every tap fails.
@@ -22,7 +22,7 @@ package final class LNbitsEnrolment: CardService, Sendable {
     ///   - paymentLimit: The most satoshis in one payment.
     ///   - dailyLimit: The most satoshis in one day.
     ///   - allowsKeyExposure: Consent to an LNbits that gives a card's keys to anyone who names its UID.
-    package init(_ lnbits: LNbits, paymentLimit: Int, dailyLimit: Int, allowsKeyExposure: Bool = false)
+    init(_ lnbits: LNbits, paymentLimit: Int, dailyLimit: Int, allowsKeyExposure: Bool = false)
         throws(NTAGError)
     {
         self.lnbits = lnbits
@@ -34,14 +34,14 @@ package final class LNbitsEnrolment: CardService, Sendable {
     }
 
     /// Call it before the first card, since a wrong address or API key would fail each of them.
-    package func connect() async throws(NTAGError) {
+    func connect() async throws(NTAGError) {
         let listed = try await lnbits.cards()
         cards.withLock { $0 = listed }
     }
 
-    package func knownKeys(for uid: UID?) -> [CardKeys] { cards.withLock { $0.keys(for: uid) } }
+    func knownKeys(for uid: UID?) -> [CardKeys] { cards.withLock { $0.keys(for: uid) } }
 
-    package func card(_ uid: UID) async throws(NTAGError) -> ServiceCard? {
+    func card(_ uid: UID) async throws(NTAGError) -> ServiceCard? {
         let card = try await lnbits.cards()[uid]
         cards.withLock { $0[uid] = card }
         guard let card else { return nil }
@@ -53,13 +53,13 @@ package final class LNbitsEnrolment: CardService, Sendable {
 
     /// The keys are random, so that LNbits learns none that other cards share. It keeps three, and its wipe code repeats
     /// keys 1 and 2 in slots 3 and 4.
-    package func register(_ order: CardOrder, for uid: UID, showsUID: Bool) async throws(NTAGError) -> CardOrder {
+    func register(_ order: CardOrder, for uid: UID, showsUID: Bool) async throws(NTAGError) -> CardOrder {
         var keys = CardKeys { _ in .random() }
         keys[.key3] = keys[.key1]
         keys[.key4] = keys[.key2]
         let fields =
             JSON(["card_name": order.label ?? uid.description, "uid": uid, "counter": 0, "enable": false]).members
-            + limits + keys.exposedMembers.prefix(3)
+            + limits + keys.exposedJSON.members.prefix(3)
         let found = try await lnbits.create(fields, uid: uid)
         var card = found.card
         do {
@@ -86,9 +86,9 @@ package final class LNbitsEnrolment: CardService, Sendable {
         return order
     }
 
-    package func checkKeepsKeys(of uid: UID) async throws(NTAGError) { try await checkKeepsKeys(of: record(of: uid)) }
+    func checkKeepsKeys(of uid: UID) async throws(NTAGError) { try await checkKeepsKeys(of: record(of: uid)) }
 
-    package func confirm(tap url: String, of uid: UID) async throws(NTAGError) -> [String] {
+    func confirm(tap url: String, of uid: UID) async throws(NTAGError) -> [String] {
         var card = try record(of: uid)
         let wasEnabled = card.isEnabled
         if !card.has(limits) { card = try await lnbits.update(card, with: limits) }
@@ -105,7 +105,7 @@ package final class LNbitsEnrolment: CardService, Sendable {
     /// Throws unless LNbits accepts the tap as the card's record stands.
     ///
     /// - Returns: What the operator should know.
-    package func test(tap url: String) async throws(NTAGError) -> [String] {
+    func test(tap url: String) async throws(NTAGError) -> [String] {
         let scheme = lnbits.link.address.prefix { $0 != ":" }
         return try await lnbits.client.confirm(tapAt: BoltLink(String(scheme + url.drop { $0 != ":" })))
     }

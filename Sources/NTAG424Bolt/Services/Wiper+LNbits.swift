@@ -1,6 +1,7 @@
 extension Wiper {
     /// Disables the card at LNbits, then wipes it. LNbits' keys serve for a card that the registry does not have.
-    package func wipe(_ tag: DNATag, at lnbits: LNbits, expecting expected: UID?) async throws(NTAGError) -> CardOutcome
+    public func wipe(_ tag: DNATag, at lnbits: LNbits, expecting expected: UID? = nil) async throws(NTAGError)
+        -> CardOutcome
     {
         let cards = try await lnbits.cards()
         var isDisabled = false

@@ -19,15 +19,9 @@ extension Option {
 extension Arguments {
     static let cardNote: String = "A CARD is a UID or a label."
 
-    func cardState() throws(NTAGError) -> CardState? {
-        try choice(
-            .state,
-            among: ["pending": .pending, "active": .active, "revoked": .revoked, "wiping": .wiping, "wiped": .wiped])
-    }
-
     func filter(in registry: Registry) throws -> CardFilter {
         try CardFilter(
-            state: cardState(), keyset: self[.onlyKeyset].map { try deployment().keyset($0, in: registry).name },
+            state: choice(.state), keyset: self[.onlyKeyset].map { try deployment().keyset($0, in: registry).name },
             label: self[.onlyLabel])
     }
 
@@ -40,14 +34,7 @@ extension Arguments {
         try check(.lnbits, isNeededBy: .apiKey)
         try check(.apiKey, isNeededBy: .lnbits)
         guard let url = self[.lnbits], let apiKey = try key(.apiKey, { $0 }) else { return nil }
-        return try LNbits(url: url, apiKey: apiKey, client: serviceClient)
+        return try LNbits(url: url, apiKey: apiKey, notices: console.notices)
     }
 
-    var serviceClient: ServiceClient {
-        ServiceClient { [console] host, pause in
-            console.note(
-                "\(host) has had too many requests; asking again in \(pause.components.seconds) s. Leave any card where it is."
-            )
-        }
-    }
 }

@@ -18,11 +18,11 @@ extension Arguments {
     /// Whether --db or the environment names a registry.
     var isRegistryNamed: Bool { Deployment(directory: nil, registry: self[.db]).isRegistryNamed }
 
-    /// Refuses an output that would destroy the input, a key file among the options, or a file of the deployment.
-    func checkMayOverwrite(_ path: String, input: Descriptor? = nil) throws {
+    /// Whether this is a key file among the options, or a file of the deployment.
+    func needsFile(at path: String) throws -> Bool {
         let keyFiles = [Option.masterKey, .metaKey, .fileKey].compactMap { self[$0]?.dropFirst() }
-        let isGiven = input?.isFile(at: path) == true || keyFiles.contains { Files.isSame(String($0), path) }
-        if try isGiven || deployment(in: try? directory()).needsFile(at: path) { throw NTAGError.wouldOverwrite(path) }
+        return try keyFiles.contains { Files.isSame(String($0), path) }
+            || deployment(in: try? directory()).needsFile(at: path)
     }
 }
 

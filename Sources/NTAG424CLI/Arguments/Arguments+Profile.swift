@@ -98,9 +98,7 @@ extension Arguments {
     private func template() throws -> URLTemplate? {
         try checkExclusive(.url, .template, .offer, .address)
         // On a card command, --record is another option.
-        let record: RecordName? =
-            command.options.contains(.record)
-            ? try choice(.record, among: ["url": .url, "text": .text, "binary": .binary]) : nil
+        let record: RecordName? = command.options.contains(.record) ? try choice(.record) : nil
         if let payee = try self[.offer].map(PaymentRecord.Payee.init(offer:))
             ?? self[.address].map({ .address($0) })
         {
@@ -109,7 +107,7 @@ extension Arguments {
                 throw misuse("--address takes NAME@DOMAIN")
             }
             let chain: PaymentRecord.Chain? = try choice(
-                .chain, among: ["mainnet": .mainnet, "testnet3": .testnet3, "testnet4": .testnet4])
+                .chain, among: [("mainnet", .mainnet), ("testnet3", .testnet3), ("testnet4", .testnet4)])
             return try URLTemplate(PaymentRecord(payee, chain: chain ?? .mainnet, usesBolt11: has(.bolt11)))
         }
         guard record != .binary, !has(.chain), !has(.bolt11) else {

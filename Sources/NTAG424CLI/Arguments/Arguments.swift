@@ -86,8 +86,13 @@ struct Arguments: Sendable {
         return value
     }
 
+    /// The case whose raw value was given, in either case.
+    func choice<Value: RawRepresentable<String> & CaseIterable>(_ option: Option) throws(NTAGError) -> Value? {
+        try choice(option, among: Value.allCases.map { ($0.rawValue, $0) })
+    }
+
     /// The meaning of the word that was given, in either case.
-    func choice<Value>(_ option: Option, among choices: KeyValuePairs<String, Value>) throws(NTAGError) -> Value? {
+    func choice<Value>(_ option: Option, among choices: [(key: String, value: Value)]) throws(NTAGError) -> Value? {
         guard let text = self[option] else { return nil }
         guard let match = choices.first(where: { $0.key == text.lowercased() })?.value else {
             throw misuse("--\(option.name) takes one of \(choices.map(\.key).joined(separator: ", "))")

@@ -1,3 +1,5 @@
+import NTAG424
+
 /// A flag, or an option that takes a value.
 struct Option: Hashable, Sendable {
     let name: String
@@ -17,11 +19,19 @@ struct Option: Hashable, Sendable {
     }
 }
 
+/// Ends a command whose output has already told of a refusal or a failure.
+struct ExitStatus: Error {
+    var code: Int32 = NTAGError.Category.refused.rawValue
+
+    static func check(_ isSuccess: Bool) throws(ExitStatus) {
+        if !isSuccess { throw ExitStatus() }
+    }
+}
+
 /// A subcommand, declared once for parsing, help, completions and the man page.
 struct Command: Sendable {
     enum Action: Sendable {
-        /// Gives the exit status.
-        case run(@Sendable (Arguments) async throws -> Int32)
+        case run(@Sendable (Arguments) async throws -> Void)
         case choose([Command])
     }
 
@@ -30,12 +40,18 @@ struct Command: Sendable {
     let name: String
     /// The operands as help shows them.
     var operands: String = ""
-    var operandCount: ClosedRange<Int> = 0...0
+
     let summary: String
     var discussion: String = ""
     var options: [Option] = []
     let example: String
     let action: Action
+
+    /// An operand in brackets may be left out, and one with an ellipsis may be repeated.
+    var operandCount: ClosedRange<Int> {
+        let names = operands.split(separator: " ")
+        return names.count { !$0.hasPrefix("[") }...(operands.contains("…") ? .max : names.count)
+    }
 
     var subcommands: [Command] {
         if case .choose(let commands) = action { commands } else { [] }

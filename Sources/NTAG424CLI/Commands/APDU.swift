@@ -3,7 +3,7 @@ import NTAG424IO
 
 extension Command {
     static let apdu: Command = Command(
-        name: "apdu", operands: "HEX…", operandCount: 1...Int.max, summary: "Send raw commands to any card",
+        name: "apdu", operands: "HEX…", summary: "Send raw commands to any card",
         discussion: """
             All go out in order, in one exclusive connection, and each status word is explained. The exit status is 1
             if the card refused any. Unlike --trace and --record, the output withholds nothing.
@@ -17,7 +17,7 @@ extension Command {
                 }
                 return bytes
             }
-            return try await arguments.withSession { session in
+            let isRefused = try await arguments.withSession { session in
                 try await session.withCard(timeout: arguments.timeout()) { card, _ in
                     var isRefused = false
                     for command in commands {
@@ -26,25 +26,26 @@ extension Command {
                                 .cardLost, "the card left during a command", hint: "lay it on the reader again")
                         }
                         try show(command, reply, on: arguments.console)
-                        isRefused = isRefused || !reply.status.isSuccess
+                        isRefused = isRefused || !reply.isSuccess
                     }
-                    return isRefused ? 1 : 0
+                    return isRefused
                 }
             }
+            try ExitStatus.check(!isRefused)
         })
 }
 
 private func show(_ command: [UInt8], _ reply: ResponseAPDU, on console: Console) throws(NTAGError) {
     let name = Instruction(classByte: command[0], code: command[1])?.name
-    let status = reply.status
+
     try console.emit(
         JSON([
-            "status": status.isSuccess ? "ok" : "refused", "command": command.hex, "instruction": name,
-            "response": reply.bytes.hex, "data": reply.data.hex, "status_word": status.description,
-            "meaning": status.meaning,
+            "status": reply.isSuccess ? "ok" : "refused", "command": command.hex, "instruction": name,
+            "response": reply.bytes.hex, "data": reply.data.hex, "status_word": reply.statusHex,
+            "meaning": reply.meaning,
         ]),
         [
             "> \(command.hex)\(name.map { "  \($0)" } ?? "")",
-            "< \(reply.data.isEmpty ? "" : reply.data.hex + " ")\(status)  \(status.meaning)",
+            "< \(reply.data.isEmpty ? "" : reply.data.hex + " ")\(reply.statusHex)  \(reply.meaning)",
         ])
 }

@@ -7,7 +7,7 @@ extension Command {
         example: "ntag424 backup create monday.backup", action: .choose([create, restoreBackup]))
 
     private static let create: Command = Command(
-        name: "create", operands: "FILE", operandCount: 1...1, summary: "Write a backup",
+        name: "create", operands: "FILE", summary: "Write a backup",
         discussion: """
             Servers may go on running. The file is for its owner alone, and holds the master keys in the clear. It
             replaces only an earlier backup of the same keys.
@@ -20,13 +20,12 @@ extension Command {
             }
             let report = try arguments.deployment().backUp(to: path)
             try arguments.console.emit(
-                report, ["file": path],
+                report, JSON(["file": path]),
                 "Saved the profile, its keys and \(report.cardCount.counted("card")) to \(path).")
-            return 0
         })
 
     private static let restoreBackup: Command = Command(
-        name: "restore", operands: "FILE", operandCount: 1...1, summary: "Bring a backup back",
+        name: "restore", operands: "FILE", summary: "Bring a backup back",
         discussion: """
             A registry that can still be read is merged with it, so that no spent tap and no revoked card comes back.
             A damaged one is set aside.
@@ -36,24 +35,19 @@ extension Command {
             let directory = try arguments.directory()
             let (report, registry) = try arguments.deployment().restore(from: arguments.operands[0])
             try arguments.console.emit(
-                report, ["dir": directory.path, "registry": registry, "outcome": report.outcome?.rawValue],
+                report, JSON(["dir": directory.path, "registry": registry, "outcome": report.outcome?.rawValue]),
                 "\(report.outcome == .merged ? "Merged" : "Restored") the backup of \(report.time), with "
                     + "\(report.cardCount.counted("card")), into \(directory.path).")
-            return 0
         })
 }
 
 extension Console {
-    fileprivate func emit(
-        _ report: BackupReport, _ fields: KeyValuePairs<String, (any JSONConvertible)?>, _ line: String
-    )
-        throws(NTAGError)
-    {
+    fileprivate func emit(_ report: BackupReport, _ fields: JSON, _ line: String) throws(NTAGError) {
         for warning in report.warnings { warn(warning) }
         let shared = JSON([
             "status": "ok", "time": report.time, "cards": report.cardCount,
             "warnings": report.warnings.isEmpty ? nil : report.warnings.map(\.inCommandTerms),
         ])
-        try emit(.object(shared.members + JSON(fields).members), [line])
+        try emit(shared + fields, [line])
     }
 }

@@ -16,7 +16,7 @@ extension Command {
         name: "list", summary: "List the cards", options: Option.filter + Option.store,
         example: "ntag424 cards list --state active --label staff",
         action: .run { arguments in
-            _ = try arguments.cardState()
+            _ = try arguments.choice(.state) as CardState?
             let registry = try arguments.deployment().open()
             let filter = try arguments.filter(in: registry)
             var table = try CardTable(console: arguments.console, registry: registry)
@@ -25,11 +25,10 @@ extension Command {
             if table.isEmpty {
                 arguments.console.note("The registry holds no \(filter == CardFilter() ? "" : "such ")cards.")
             }
-            return 0
         })
 
     private static let show: Command = Command(
-        name: "show", operands: "[CARD]", operandCount: 0...1, summary: "Show one card, or the one on a reader",
+        name: "show", operands: "[CARD]", summary: "Show one card, or the one on a reader",
         discussion: "\(Arguments.cardNote) Without one, --reader names the card in your hand, and spends no tap.",
         options: [.masterKey] + Option.card + Option.store, example: "ntag424 cards show --reader ACR122",
         action: .run { arguments in
@@ -38,13 +37,14 @@ extension Command {
             }
             let registry = try arguments.deployment().open()
             let uid =
-                try await arguments.operands.isEmpty ? cardInHand(arguments, registry) : arguments.card(in: registry)
-            try arguments.console.emit(registry.knownCard(uid).record)
-            return 0
+                try await arguments.operands.isEmpty
+                ? arguments.withOneCard { tag, _ in try await registry.uid(of: tag) { try arguments.storedProfile() } }
+                : arguments.card(in: registry)
+            try arguments.console.emit(registry.record(of: uid))
         })
 
     private static let history: Command = Command(
-        name: "history", operands: "[CARD]", operandCount: 0...1,
+        name: "history", operands: "[CARD]",
         summary: "Show what has been done to cards, oldest first",
         discussion: "\(Arguments.cardNote) It may be one that the card had earlier.", options: [.since] + Option.store,
         example: "ntag424 cards history 'No. 017'",
@@ -62,15 +62,14 @@ extension Command {
             if arguments.operands.isEmpty {
                 try registry.forEachPageOfEvents(since: since, show)
             } else {
-                let card = try registry.knownCard(arguments.card(in: registry, includingFormerLabels: true))
+                let card = try registry.record(of: arguments.card(in: registry, includingFormerLabels: true))
                 try show(registry.events(of: card.uid).filter { $0.time >= since })
             }
             if count == 0 { console.note("No such event is on record.") }
-            return 0
         })
 
     private static let label: Command = Command(
-        name: "label", operands: "CARD TEXT", operandCount: 2...2, summary: "Rename a card",
+        name: "label", operands: "CARD TEXT", summary: "Rename a card",
         discussion: "\(Arguments.cardNote) An empty TEXT removes its label.", options: [.reason] + Option.store,
         example: "ntag424 cards label 04A39493CC8680 'Front desk'",
         action: .run { arguments in
@@ -79,14 +78,6 @@ extension Command {
             let card = try registry.setLabel(label, of: arguments.card(in: registry))
             if let warning = try registry.warning(aboutLabelOf: card) { arguments.console.warn(warning) }
             try arguments.console.emit(card)
-            return 0
         })
 
-    private static func cardInHand(_ arguments: Arguments, _ registry: Registry) async throws -> UID {
-        try await arguments.withOneCard { tag, _ in
-            try await tag.selectApplication()
-            if let uid = try await tag.checkedVersion().uid { return uid }
-            return try await registry.workbench(for: arguments.storedProfile()).uid(ofHidden: tag)
-        }
-    }
 }

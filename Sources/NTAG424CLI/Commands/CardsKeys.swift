@@ -9,7 +9,7 @@ extension Option {
 
 extension Command {
     static let cardKeys: Command = Command(
-        name: "keys", operands: "CARD", operandCount: 1...1, summary: "Print a card's five keys in the clear",
+        name: "keys", operands: "CARD", summary: "Print a card's five keys in the clear",
         discussion: """
             \(Arguments.cardNote) Whoever sees the keys can forge the card's taps and wipe it, so their release goes
             into its history. --generation picks another than the present one, and --keyset the set that it had. For a
@@ -31,10 +31,8 @@ extension Command {
                 try console.write(QRCode(BoltKeys.wipeJSON(keys.all(of: uid), uid: uid)))
             } else {
                 try console.emit(
-                    .object(
-                        JSON(["uid": uid, "generation": generation]).members + keys.exposedMembers + keys.roles.members),
+                    JSON(["uid": uid, "generation": generation]) + keys.exposedJSON + keys.roles.json,
                     KeySlot.allCases.map { "\($0.fieldName)  \(keys[$0]?.exposedHex() ?? "unknown")" })
             }
-            return 0
         })
 }

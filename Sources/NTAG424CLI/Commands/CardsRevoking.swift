@@ -19,7 +19,7 @@ extension Command {
 
     private static func changing(_ name: String, summary: String, isRevoked: Bool, options: [Option] = []) -> Command {
         Command(
-            name: name, operands: "[CARD…]", operandCount: 0...Int.max, summary: summary,
+            name: name, operands: "[CARD…]", summary: summary,
             discussion: "\(Arguments.cardNote) It changes all of them or none."
                 + (isRevoked ? " It exits 1 if a service may still accept one of them." : ""),
             options: [.names, .column, .reason, .lnbits, .apiKey] + options + (isRevoked ? [.disabledThere] : [])
@@ -41,13 +41,11 @@ extension Command {
                     ? try await arguments.revoke(names, in: registry, at: lnbits)
                     : try await arguments.restore(names, in: registry, at: lnbits)
                 guard cards.count > 1 else {
-                    try cards.forEach(console.emit)
-                    return 0
+                    return try cards.forEach(console.emit)
                 }
                 var table = try CardTable(console: console, registry: registry)
                 try table.add(cards)
                 try table.close()
-                return 0
             })
     }
 }
@@ -60,7 +58,11 @@ extension Arguments {
             }
         }
         let uids = try registry.resolve(names)
-        return try registry.revoke(uids, areDisabledAtServices: has(.yes), enrolling: enrolling(uids, in: registry))
+        let enrolment = try deployment().enrolment(
+            ofUnmetAmong: uids, in: registry, keyset: self[.keyset],
+            generation: integer(.generation, in: 0...UInt32.max),
+            assumesEnrolling: has(.unmet))
+        return try registry.revoke(uids, areDisabledAtServices: has(.yes), enrolling: enrolment)
     }
 
     fileprivate func restore(_ names: [String], in registry: Registry, at lnbits: LNbits?) async throws -> [CardRecord]
@@ -71,24 +73,4 @@ extension Arguments {
         return cards
     }
 
-    /// Where those of the cards that the registry has not met would enroll. Nil if there are none, or none would.
-    fileprivate func enrolling(_ uids: [UID], in registry: Registry) throws -> (keyset: String, generation: UInt32)? {
-        let generation = try integer(.generation, in: 0...UInt32.max)
-        let named = try self[.keyset].map { try deployment().keyset($0, in: registry) }
-        let known = try registry.cards(uids)
-        let unmet = Set(uids.filter { known[$0] == nil })
-        guard let example = unmet.min() else { return nil }
-        let sets =
-            try named.map { [$0] }
-            ?? deployment().keysets(in: registry).sorted { $0.state == .current && $1.state != .current }
-        let enrolling = sets.filter { has(.unmet) || $0.saved?.options.enrolls == true }
-        guard let set = enrolling.first else { return nil }
-        console.note("Cards that have never tapped, such as \(example): \(unmet.count).")
-        if enrolling.count > 1 {
-            console.warn(
-                "they are taken to be of the key set \(set.name), which matters if one is restored; --keyset names another"
-            )
-        }
-        return (set.name, generation ?? set.saved?.options.generation ?? 0)
-    }
 }

@@ -18,7 +18,7 @@ extension Option {
 
 extension Command {
     static let importCards: Command = Command(
-        name: "import", operands: "FILE", operandCount: 1...1,
+        name: "import", operands: "FILE",
         summary: "Add cards from another tool's keys, an export or a vendor's sheet",
         discussion: """
             It takes the whole file or nothing, and never lowers a counter or a generation. A row needs a UID and the two
@@ -41,11 +41,10 @@ extension Command {
             // The export of an empty registry is a file without a card.
             if count == 0 { arguments.console.warn("\(arguments.operands[0]) holds no card") }
             try arguments.console.emit(JSON(["status": "ok", "imported": count]), ["Cards imported: \(count)"])
-            return 0
         })
 
     static let exportCards: Command = Command(
-        name: "export", operands: "[FILE]", operandCount: 0...1, summary: "Write a manifest of the cards",
+        name: "export", operands: "[FILE]", summary: "Write a manifest of the cards",
         discussion: """
             The file is for its owner alone; without one, the manifest goes to stdout. bolt-wipe and lnbits hold
             keys in the clear. json moves a whole registry, counters included. lnbits cannot make a card that is
@@ -58,17 +57,13 @@ extension Command {
             let isJSON =
                 path?.lowercased().hasSuffix(".csv") != true
                 && (arguments.has(.json) || path?.lowercased().hasSuffix(".json") == true)
-            guard
-                let format = Manifest.Format(rawValue: arguments[.format] ?? (isJSON ? "json" : "csv"))
-            else {
-                throw arguments.misuse("--format takes csv, json, bolt-wipe or lnbits")
-            }
+            let format: Manifest.Format = try arguments.choice(.format) ?? (isJSON ? .json : .csv)
             guard arguments.operands.isEmpty || !arguments.has(.output) else {
                 throw arguments.misuse("give either FILE or --output")
             }
 
             let hasKeys = format.needsKeys || arguments.has(.withKeys)
-            if let path { try arguments.checkMayOverwrite(path) }
+            if let path, try arguments.needsFile(at: path) { throw NTAGError.wouldOverwrite(path) }
             // Here --keyset only filters, and may name a set that the profile lacks.
             let profile = try arguments.without(.keyset).profile(needsMasterKey: hasKeys)
             let registry = try arguments.deployment().open(for: profile)
@@ -81,11 +76,10 @@ extension Command {
                     write: write)
             }
             for warning in warnings { arguments.console.warn(warning) }
-            guard let path else { return 0 }
+            guard let path else { return }
             try arguments.console.emit(
                 JSON(["status": "ok", "exported": count, "file": path, "keys": hasKeys]),
                 ["Cards written to \(path)\(hasKeys ? ", with their keys in the clear" : ""): \(count)"])
-            return 0
         })
 }
 
@@ -100,7 +94,7 @@ extension Arguments {
         var options = ImportOptions()
         options.uid = try self[.uid].map(uid)
         options.keyset = self[.keyset]
-        options.state = try cardState()
+        options.state = try choice(.state)
         options.columns = all(.column)
         options.metaKey = try key(.sharedMetaKey, AESKey.init(hex:))
         if has(.metaSlot) || has(.fileSlot) {
@@ -116,21 +110,17 @@ extension Arguments {
     {
         guard let path else {
             return try body { text in
-                guard Descriptor.standardOutput.isTerminal else { return try Descriptor.standardOutput.deliver(text) }
+                guard Descriptor.standardOutput.isTerminal else { return try Descriptor.standardOutput.writeAll(text) }
                 // In a file a label stays as it is, but on a terminal it must not steer.
                 let lines = text.split(separator: 0x0A, omittingEmptySubsequences: false).map {
                     String(utf8: $0).printable
                 }
-                try Descriptor.standardOutput.deliver(Array(lines.joined(separator: "\n").utf8))
+                try Descriptor.standardOutput.writeAll(Array(lines.joined(separator: "\n").utf8))
             }
         }
-        do {
-            let file = try OutputFile.delivering(to: path)
-            let value = try body(file.write)
-            try file.finish()
-            return value
-        } catch let error as SystemError {
-            throw NTAGError.cannotWrite(path, error)
-        }
+        let output = try OutputFile(replacing: path, allowsDevice: true)
+        let value = try body(output.file.writeAll)
+        try output.finish()
+        return value
     }
 }

@@ -2,7 +2,7 @@ import NTAG424IO
 
 extension Command {
     static let completions: Command = Command(
-        name: "completions", operands: "bash|zsh|fish", operandCount: 1...1,
+        name: "completions", operands: "bash|zsh|fish",
         summary: "Print a shell's completion script", example: "ntag424 completions bash",
         action: .run { arguments in
             let lines =
@@ -13,6 +13,5 @@ extension Command {
                 default: throw arguments.misuse("the shell must be bash, zsh or fish")
                 }
             try arguments.console.emit(JSON(["status": "ok", "text": lines.joined(separator: "\n")]), lines)
-            return 0
         })
 }

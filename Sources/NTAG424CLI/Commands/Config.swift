@@ -43,7 +43,6 @@ extension Command {
                     JSON(["status": "ok", "uid": editor.uid.orNull, "set": names]),
                     ["Set: \(names.joined(separator: ", "))"])
             }
-            return 0
         })
 
     private static func changes(_ arguments: Arguments) throws -> [(option: Option, change: TagConfiguration)] {
@@ -62,7 +61,7 @@ extension Command {
         }
         let bytes = try arguments.hex(.capabilities)
         guard bytes?.count ?? 2 == 2 else { throw arguments.misuse("--capabilities takes four hex digits") }
-        let isStrong = try arguments.choice(.modulation, among: ["strong": true, "standard": false])
+        let isStrong = try arguments.choice(.modulation, among: [("strong", true), ("standard", false)])
         if isStrong == false {
             arguments.console.warn("with standard modulation, readers may no longer hear a small antenna")
         }

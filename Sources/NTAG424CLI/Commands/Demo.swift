@@ -13,7 +13,6 @@ extension Command {
             let path = try Files.makeTemporaryDirectory()
             defer { Files.removeDirectory(path) }
             try await Demo(directory: ProfileDirectory(path: path), console: arguments.console).run()
-            return 0
         })
 }
 
@@ -79,7 +78,7 @@ private struct Demo {
         for verdict in try profile.checker(registry: registry).check([url]) {
             var text = VerdictText(console.isJSON ? .json : .text)
             let lead = console.isJSON ? "" : "  \(url)\n    "
-            try Descriptor.standardOutput.deliver(lead.utf8 + text.lines([verdict], numbers: [console.isJSON ? 1 : 0]))
+            try Descriptor.standardOutput.writeAll(lead.utf8 + text.lines([verdict], numbers: [console.isJSON ? 1 : 0]))
             guard verdict.status == status else {
                 throw NTAGError(
                     .proofFailed, "that tap should have been \(status.rawValue)",

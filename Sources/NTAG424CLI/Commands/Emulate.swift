@@ -12,7 +12,7 @@ extension Option {
 
 extension Command {
     static let emulate: Command = Command(
-        name: "emulate", operands: "FILE", operandCount: 1...1, summary: "Lay a software tag on pcscd's virtual reader",
+        name: "emulate", operands: "FILE", summary: "Lay a software tag on pcscd's virtual reader",
         discussion: """
             The tag is kept in FILE, which is blank if new. Any PC/SC program then sees it as a card. Ending this
             command lifts the card.
@@ -22,7 +22,7 @@ extension Command {
         action: .run { arguments in
             try arguments.checkExclusive(.vpcd, .offline)
             let (host, port): (String, UInt16) = try arguments.endpoint(.vpcd, default: "127.0.0.1:35963")
-            let isOpen = try arguments.choice(.loop, among: ["open": true, "closed": false])
+            let isOpen = try arguments.choice(.loop, among: [("open", true), ("closed", false)])
             let uid = try arguments[.uid].map(arguments.uid)
             let card = arguments.has(.offline) ? nil : try VirtualCard(host: host, port: port)
             let stored = try StoredTag(
@@ -39,7 +39,7 @@ extension Command {
             guard let card else {
                 try arguments.console.emit(
                     JSON(["status": "ok", "uid": stored.tag.uid]), ["Card \(stored.tag.uid) is saved."])
-                return 0
+                return
             }
             let transport: any TagTransport =
                 try arguments.tracer().map { TracingTransport(stored, report: $0) } ?? stored

@@ -3,7 +3,7 @@ import NTAG424Service
 
 extension Command {
     static let explain: Command = Command(
-        name: "explain", operands: "URL", operandCount: 1...1, summary: "Say why a URL does not verify",
+        name: "explain", operands: "URL", summary: "Say why a URL does not verify",
         discussion: """
             It shows each stage, names the first that fails and searches the usual causes. If one fits, it prints
             the options that do verify. It spends no counter. Without a profile or keys it tries the factory keys.
@@ -41,7 +41,7 @@ extension Command {
                 lines += ["It verifies with:", "  ntag424 verify \(words.joined(separator: " ")) -- URL"]
             }
             try arguments.console.emit(json, lines + (advice.map { ["", "Hint: \($0)."] } ?? []))
-            return failed == nil ? 0 : 1
+            try ExitStatus.check(failed == nil)
         })
 }
 

@@ -22,14 +22,14 @@ extension Command {
         example: "ntag424 file read 3 --length 16", action: .choose([readFile, writeFile, fileSettings, fileCounter]))
 
     private static let readFile: Command = Command(
-        name: "read", operands: "NUMBER", operandCount: 1...1, summary: "Print a file's bytes",
+        name: "read", operands: "NUMBER", summary: "Print a file's bytes",
         discussion:
             "Without a key, reading file 2 is a tap; with --slot it gives what is stored. File 1 is also parsed.",
         options: [.offset, .length, .slot] + Option.editing, example: "ntag424 file read 3 --offset 16 --length 32",
         action: .run { arguments in
             let (file, offset) = try arguments.filePosition()
             let length = try arguments.integer(.length, in: 1...max(1, file.size - offset))
-            return try await arguments.withFileEditor { editor in
+            try await arguments.withFileEditor { editor in
                 let (bytes, mode) = try await editor.read(file, at: offset, count: length)
                 let container =
                     file == .capabilityContainer && offset == 0 ? try? CapabilityContainer(bytes) : nil
@@ -43,7 +43,7 @@ extension Command {
         })
 
     private static let writeFile: Command = Command(
-        name: "write", operands: "NUMBER [HEX]", operandCount: 1...2, summary: "Write bytes to a file",
+        name: "write", operands: "NUMBER [HEX]", summary: "Write bytes to a file",
         options: [.offset, .text, .readOnly, .writable, .slot] + Option.editing,
         example: "ntag424 file write 3 C0FFEE --offset 16\nntag424 file write cc --read-only",
         action: .run { arguments in
@@ -57,8 +57,8 @@ extension Command {
                 let bytes = arguments[.text].map({ Array($0.utf8) })
                     ?? Hex.decode(spaced: arguments.operands[1]), !bytes.isEmpty
             else { throw arguments.misuse("the data is not an even number of hex digits") }
-            try file.check(offset: offset, count: bytes.count, for: .writeData)
-            return try await arguments.withFileEditor { editor in
+            try file.check(offset: offset, count: bytes.count)
+            try await arguments.withFileEditor { editor in
                 let isLive = try await editor.settings(of: file).mirroring?.mac != nil
                 let mode = try await editor.write(bytes, to: file, at: offset)
                 if isLive {
@@ -71,7 +71,7 @@ extension Command {
                         "mode": mode.rawValue, "length": bytes.count,
                     ]),
                     [
-                        "Wrote \(bytes.count) byte\(bytes.count == 1 ? "" : "s") to file \(file.rawValue) at offset \(offset), in mode \(mode.rawValue)."
+                        "Wrote \(bytes.count.counted("byte")) to file \(file.rawValue) at offset \(offset), in mode \(mode.rawValue)."
                     ])
             }
         })
@@ -89,13 +89,13 @@ extension Command {
             }
         })
 
-    private static func mark(_ file: TagFile, _ arguments: Arguments) async throws -> Int32 {
+    private static func mark(_ file: TagFile, _ arguments: Arguments) async throws {
         guard file == .capabilityContainer, !arguments.has(.offset) else {
             throw arguments.misuse(
                 "--read-only and --writable are marks in file 1, and take no offset; `file settings` sets access rights"
             )
         }
-        return try await arguments.withFileEditor { editor in
+        try await arguments.withFileEditor { editor in
             try await editor.markContainer(readOnly: arguments.has(.readOnly))
             let container = try await editor.container()
             try arguments.console.emit(
@@ -119,13 +119,12 @@ extension Arguments {
         return (file, try integer(.offset, in: 0...file.size - 1) ?? 0)
     }
 
-    fileprivate func withFileEditor(_ body: (CardEditor) async throws -> Void) async throws -> Int32 {
+    fileprivate func withFileEditor(_ body: (CardEditor) async throws -> Void) async throws {
         let slot = try slot(.slot)
         try await withEditor { editor in
             editor.onlySlot = slot
             if let slot { try await editor.authenticate(slot) }
             try await body(editor)
         }
-        return 0
     }
 }

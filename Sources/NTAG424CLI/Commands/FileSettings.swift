@@ -20,7 +20,7 @@ extension Option {
 
 extension Command {
     static let fileSettings: Command = Command(
-        name: "settings", operands: "NUMBER", operandCount: 1...1, summary: "Show or change a file's settings",
+        name: "settings", operands: "NUMBER", summary: "Show or change a file's settings",
         discussion: "WHO is a key from 0 to 4, anyone or nobody. What is not given stays as it is.",
         options: [
             .mode, .read, .write, .readWrite, .change, .counterAccess, .readLimit, .noReadLimit, .noMirroring, .factory,
@@ -47,12 +47,9 @@ extension Command {
                         "the plaintext of {enc} is no longer hidden: whoever may read the file can read it")
                 }
                 try arguments.console.emit(
-                    .object(
-                        JSON(["status": "ok", "uid": editor.uid.orNull, "changed": after != before]).members
-                            + after.json(of: file).members),
+                    JSON(["status": "ok", "uid": editor.uid.orNull, "changed": after != before]) + after.json(of: file),
                     Console.table(after.rows(of: file) + [("  as bytes", after.encoded.hex)]))
             }
-            return 0
         })
 }
 
@@ -76,7 +73,7 @@ private struct Edit {
         base =
             try arguments.has(.factory)
             ? file.factorySettings : arguments.hex(.raw).map { try FileSettings(raw: $0, for: file) }
-        mode = try arguments.choice(.mode, among: ["plain": .plain, "mac": .mac, "full": .full])
+        mode = try arguments.choice(.mode)
         read = try arguments.condition(.read)
         write = try arguments.condition(.write)
         readWrite = try arguments.condition(.readWrite)

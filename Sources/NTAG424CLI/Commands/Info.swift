@@ -20,7 +20,6 @@ extension Command {
             try arguments.console.emit(
                 info.json(reader: reader),
                 Console.table(info.rows(wasTapped: arguments.has(.tap), wasProbed: arguments.has(.probe))))
-            return 0
         })
 }
 

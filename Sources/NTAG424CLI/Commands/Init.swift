@@ -17,6 +17,5 @@ extension Command {
             let new = try NewKeySet(arguments, named: Keyring.defaultKeyset)
             try arguments.deployment().initialize(Profile(new.set), masterKeyCommand: arguments[.masterKeyCommand])
             try new.report()
-            return 0
         })
 }

@@ -25,20 +25,19 @@ extension Command {
         example: "ntag424 issuer --public-url https://issue.example.com --count 300 --numbered 'No. {n:3}'",
         action: .run { arguments in
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8425")
-            try IssuerLinks.check(base: arguments[.publicURL] ?? "http://\(host.withPort(port))")
+            try Issuer.check(address: arguments[.publicURL] ?? "http://\(host.withPort(port))")
             guard let minutes = Double(arguments[.expires] ?? "480"), (0...525_600).contains(minutes) else {
                 throw arguments.misuse("--expires takes a number of minutes, up to a year's")
             }
-            let links = IssuerLinks(lifetime: .seconds(60 * minutes))
-            let issuer = try makeIssuer(arguments)
+
+            let issuer = try makeIssuer(arguments, lifetime: .seconds(60 * minutes))
             Interruption.catchOnce()
-            let server = try TapServer(
-                host: host, port: port, checker: issuer.issuing.checker, find: links.action, answer: issuer.answer)
+            let server = try TapServer(host: host, port: port, issuer: issuer)
 
             let console = arguments.console
             let address = host.withPort(server.port)
-            let texts = IssuerLinks.Action.allCases.map {
-                links.link($0, base: arguments[.publicURL] ?? "http://\(address)")
+            let texts = try Issuer.Action.allCases.map {
+                try issuer.link($0, address: arguments[.publicURL] ?? "http://\(address)")
             }
             let end = Timestamp.now + Int64(minutes * 60_000)
             try console.emit(
@@ -48,7 +47,6 @@ extension Command {
                 ]), ["Listening on http://\(address). The links are secret, and last until \(end.asTime)."])
             if !console.isJSON { try show(programLink: texts[0], resetLink: texts[1], arguments) }
             await Interruption.watch(server.stop).value
-            return 0
         })
 
     /// A terminal of 24 lines has room for one code. It comes last, and its caption is beside it, so that neither
@@ -62,7 +60,7 @@ extension Command {
             code, caption: ["To \(purpose) cards, scan this", "with the phone's camera,", "not from inside the app."])
     }
 
-    private static func makeIssuer(_ arguments: Arguments) throws -> sending Issuer {
+    private static func makeIssuer(_ arguments: Arguments, lifetime: Duration) throws -> Issuer {
         let pattern = try arguments[.numbered].map(NumberPattern.init)
         let cardLimit = try arguments.integer(.cardLimit, in: 0...1_000_000_000)
         let stored = try arguments.storedProfile()
@@ -70,7 +68,8 @@ extension Command {
         deployment.patience = .seconds(5)
         let profile = try deployment.limitingEnrolment(of: stored)
         let issuer = try Issuer(
-            profile: profile, registry: deployment.open(for: profile), pattern: pattern, cardLimit: cardLimit)
+            profile: profile, registry: deployment.open(for: profile), pattern: pattern, cardLimit: cardLimit,
+            lifetime: lifetime)
         issuer.report = { [console = arguments.console] action, result in
             switch result {
             case .success(let card):

@@ -13,7 +13,7 @@ extension Command {
         example: "ntag424 keysets list", action: .choose([add, list, use, retire, verifier]))
 
     private static let add: Command = Command(
-        name: "add", operands: "NAME", operandCount: 1...1, summary: "Add a key set",
+        name: "add", operands: "NAME", summary: "Add a key set",
         discussion: """
             Its master key is random unless you give one. Other options default to the current set's, but no key
             does. New cards get the set only with `keysets use` or --keyset.
@@ -27,7 +27,6 @@ extension Command {
             let new = try NewKeySet(arguments, named: arguments.operands[0], like: model)
             try arguments.deployment().add(new.set, masterKeyCommand: arguments[.masterKeyCommand])
             try new.report()
-            return 0
         })
 
     private static let list: Command = Command(
@@ -43,11 +42,10 @@ extension Command {
                     "this machine lacks key sets that the registry knows: \(lacking.joined(separator: ", "))")
             }
             try arguments.console.emit(sets)
-            return 0
         })
 
     private static let use: Command = Command(
-        name: "use", operands: "NAME", operandCount: 1...1, summary: "Give new cards this key set",
+        name: "use", operands: "NAME", summary: "Give new cards this key set",
         discussion: """
             It ends the set's retirement, and seals all stored keys under its master key. Give the set to every
             verifier first.
@@ -56,11 +54,10 @@ extension Command {
         action: .run { arguments in
             let profile = try arguments.storedProfile().using(keyset: arguments.operands[0])
             try arguments.console.emit([arguments.deployment().makeCurrent(profile)], status: "ok")
-            return 0
         })
 
     private static let retire: Command = Command(
-        name: "retire", operands: "NAME", operandCount: 1...1, summary: "Refuse a key set's taps on every machine",
+        name: "retire", operands: "NAME", summary: "Refuse a key set's taps on every machine",
         discussion: "Its cards can still be wiped and reissued, and those with stored keys go on verifying.",
         options: [.yes] + Option.store, example: "ntag424 keysets retire default",
         action: .run { arguments in
@@ -70,11 +67,10 @@ extension Command {
                     "`ntag424 cards list --keyset \(retired.name)` shows the cards to move with `program --reissue`.")
             }
             try arguments.console.emit([retired], status: "ok")
-            return 0
         })
 
     private static let verifier: Command = Command(
-        name: "verifier", operands: "DIR", operandCount: 1...1,
+        name: "verifier", operands: "DIR",
         summary: "Write a profile for a host that may verify and nothing else",
         discussion: """
             It holds no master key, and needs the shared registry as --db. Write it again after `keysets add`; it
@@ -97,7 +93,6 @@ extension Command {
                         "",
                         "Copy it to the host. \(!namesRegistry ? "Name the shared registry there with `ntag424 registry use`." : "It names the same registry, without a password.")",
                     ])
-            return 0
         })
 }
 

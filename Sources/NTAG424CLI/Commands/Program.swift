@@ -6,24 +6,26 @@ extension Command {
         discussion: "If a card is lifted too early, lay it again: whatever is left gets finished.",
         options: Option.bulk + [
             .keyset, .reissue, .keys, .link, .list, .column, .label, .numbered, .reason, .lnbits, .apiKey,
-            .paymentLimit,
-            .dailyLimit, .allowKeyExposure, .testTap, .noTestTap, .cardUID, .fileData, .readLimit, .requireGenuine,
-            .randomID, .enableLRP,
-            .enableTamper,
-            .yes, .askAgain, .catchUpLimit, .dryRun, .generation, .masterKey,
+            .paymentLimit, .dailyLimit, .allowKeyExposure, .testTap, .noTestTap, .cardUID, .fileData, .readLimit,
+            .requireGenuine, .randomID, .enableLRP, .enableTamper, .yes, .askAgain, .catchUpLimit, .dryRun, .generation,
+            .masterKey,
         ] + Option.card + Option.store,
         example: "ntag424 program --reader ACR122 --count 50 --numbered 'No. {n:3}'",
         action: .run { arguments in
-            let run = try CardRun(arguments)
-            let request = try ProgramRequest(arguments)
+            let cards = try CardRun(arguments)
+            var settings = try arguments.programSettings()
+            settings.progress = cards.progress
+            let profile = try arguments.overriding(arguments.storedProfile())
+            let run = try arguments.issuingRun(settings, under: profile)
+            let deployment = try arguments.deployment()
             guard !arguments.has(.dryRun) else {
-                for (row, order) in request.orders {
-                    try DryRun(console: arguments.console).program(order, row: row, request)
+                return try run.preview().forEach {
+                    try arguments.console.emitDryRun(
+                        $0.steps, row: $0.row, url: $0.url, settings: $0.url?.layout.settings)
                 }
-                return 0
             }
-            try request.confirmRisks()
-            try await request.enrolment?.connect()
-            return try await run.run { try request.desk(progress: run.progress) }
+            try arguments.confirm(settings.switches)
+            let makeStation = try await run.prepare()
+            try await cards.run { try makeStation(deployment.open(for: profile)) }
         })
 }

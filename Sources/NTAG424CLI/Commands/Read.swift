@@ -24,14 +24,15 @@ extension Command {
                 arguments.console.status("Card \(uid)")
             }
             try arguments.console.emit(message.json(uid: uid), message.records.map(\.summary))
-            return 0
         })
 
     /// A card that cannot be read is reported, and makes the exit status 1.
-    private static func watch(_ arguments: Arguments) async throws -> Int32 {
-        let (console, goal): (Console, Int?) = (arguments.console, try arguments.integer(.reads, in: 1...Int.max))
+    private static func watch(_ arguments: Arguments) async throws {
+        let console = arguments.console
+        let goal = try arguments.integer(.reads, in: 1...Int.max)
         let patience = arguments.has(.watch) ? try arguments.seconds(.timeout) : try arguments.timeout()
-        var (count, status): (Int, Int32) = (0, 0)
+        var count = 0
+        var hasFailed = false
         try await arguments.withSession { session in
             let watcher = Interruption.watch { await session.cancel() }
             defer { watcher.cancel() }
@@ -44,12 +45,12 @@ extension Command {
                     count += 1
                 case .failure(let error):
                     console.report(error, reader: session.name)
-                    status = 1
+                    hasFailed = true
                 }
                 return count != goal
             }
         }
-        return status
+        try ExitStatus.check(!hasFailed)
     }
 }
 

@@ -19,6 +19,5 @@ extension Command {
                     ),
                     ["\(slot.name): \(state)"])
             }
-            return 0
         })
 }

@@ -11,7 +11,6 @@ extension Command {
         example: "ntag424 registry show",
         action: .run { arguments in
             try arguments.report(arguments.deployment().open())
-            return 0
         })
 
     private static let createRegistry: Command = Command(
@@ -23,7 +22,6 @@ extension Command {
         options: [.yes] + Option.store, example: "ntag424 registry create --db counters.sqlite",
         action: .run { arguments in
             try arguments.report(arguments.deployment().createRegistry(confirm: arguments.confirm))
-            return 0
         })
 
     private static let migrateRegistry: Command = Command(
@@ -36,7 +34,6 @@ extension Command {
         action: .run { arguments in
             let (registry, wasMigrated) = try arguments.deployment().migrate()
             try arguments.report(registry, wasMigrated: wasMigrated)
-            return 0
         })
 
     private static let useRegistry: Command = Command(
@@ -54,7 +51,6 @@ extension Command {
             try arguments.report(
                 arguments.deployment().moveToNamedRegistry(
                     allowsConflicts: arguments.has(.yes), confirm: arguments.confirm))
-            return 0
         })
 }
 

@@ -37,7 +37,7 @@ extension Command {
                     "status": differed == 0 ? "ok" : "differed", "uid": uid, "agreed": agreed, "differed": differed,
                     "unspecified": all.count - agreed - differed,
                 ]), ["\(agreed) agreed, \(differed) differed. Card \(uid) is blank again."])
-            return differed == 0 ? 0 : 1
+            try ExitStatus.check(differed == 0)
         })
 }
 

@@ -55,7 +55,6 @@ extension Command {
             let address = host.withPort(server.port)
             try console.emit(JSON(["status": "ok", "listen": address]), ["Listening on http://\(address)"])
             await Interruption.watch(server.stop).value
-            return 0
         })
 }
 

@@ -46,9 +46,8 @@ extension Command {
                 text += (isJSON ? JSON(["url": tap.url, "uid": tap.uid, "counter": tap.counter]).text : tap.url).utf8
                 text.append(0x0A)
                 guard text.count >= 32 << 10 || number == count else { continue }
-                try Descriptor.standardOutput.deliver(text)
+                try Descriptor.standardOutput.writeAll(text)
                 text.removeAll(keepingCapacity: true)
             }
-            return 0
         })
 }

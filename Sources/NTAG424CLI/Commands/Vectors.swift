@@ -9,7 +9,7 @@ extension Option {
 
 extension Command {
     static let vectors: Command = Command(
-        name: "vectors", operands: "[FILE…]", operandCount: 0...Int.max,
+        name: "vectors", operands: "[FILE…]",
         summary: "Reproduce NXP's and NIST's test vectors",
         discussion: """
             Without files it runs those that are built in. A folder stands for the .json files in it. Each
@@ -22,10 +22,11 @@ extension Command {
             let given = try arguments.operands.flatMap(VectorFile.all(at:))
             if let path = arguments[.junit] { try checkReportPath(path, inputs: given.map(\.name), arguments) }
             var report = JUnitReport()
-            var (passed, failed) = (0, 0)
+            var passed = 0
+            var failed = 0
             for file in try given.isEmpty ? VectorFile.published() : given {
                 let results = await file.run()
-                report.add(suite: file.name, results: results)
+                report.suites.append((file.name, results))
                 for result in results {
                     let json = JSON([
                         "file": file.name, "id": result.id, "kind": result.kind,
@@ -45,12 +46,12 @@ extension Command {
             try console.emit(
                 JSON(["passed": passed, "failed": failed, "skipped": 0]),
                 ["\(passed) passed, \(failed) failed, 0 skipped"])
-            return failed == 0 ? 0 : 1
+            try ExitStatus.check(failed == 0)
         })
 }
 
 /// A file that is there already must be the same, and nothing is written unless all are.
-private func exportVectors(to folder: String, _ arguments: Arguments) throws -> Int32 {
+private func exportVectors(to folder: String, _ arguments: Arguments) throws {
     guard arguments.operands.isEmpty, !arguments.has(.junit), folder.unlessStandardOutput != nil else {
         throw arguments.misuse("--export takes a folder and runs nothing, so it goes with neither files nor --junit")
     }
@@ -64,30 +65,23 @@ private func exportVectors(to folder: String, _ arguments: Arguments) throws -> 
         }
         return false
     }
-    do { try Files.makeDirectory(folder, mode: 0o777) } catch { throw NTAGError.cannotWrite(folder, error) }
+    try Files.makeDirectory(folder, mode: 0o777)
     for (path, bytes) in missing { try save(bytes, to: path, flags: O_EXCL) }
     try arguments.console.emit(
         JSON(["status": "ok", "dir": folder, "files": VectorFile.builtIn.map(\.name)]),
         ["\(files.count) files of vectors are in \(folder)."])
-    return 0
 }
 
 private func checkReportPath(_ path: String, inputs: [String], _ arguments: Arguments) throws {
     guard path.unlessStandardOutput != nil else {
         throw arguments.misuse("--junit takes a file, since stdout has the results")
     }
-    guard !inputs.contains(where: { Files.isSame($0, path) }) else {
-        throw NTAGError(.usage, "the report would overwrite the vectors in \(path)", hint: "name another file")
+    guard !inputs.contains(where: { Files.isSame($0, path) }), try !arguments.needsFile(at: path) else {
+        throw NTAGError.wouldOverwrite(path)
     }
-    try arguments.checkMayOverwrite(path)
 }
 
+/// The file is not owner-only like our others: it holds no secret, and CI often collects it as another user.
 private func save(_ bytes: [UInt8], to path: String, flags: Int32) throws(NTAGError) {
-    do throws(SystemError) {
-        // Not owner-only like our other files: it holds no secret, and CI often collects it as another user.
-        let number = try SystemError.check { open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0o666) }
-        try Descriptor(number).writeAll(bytes)
-    } catch {
-        throw .cannotWrite(path, error)
-    }
+    try Descriptor(path: path, flags: O_WRONLY | O_CREAT | flags, mode: 0o666).writeAll(bytes)
 }

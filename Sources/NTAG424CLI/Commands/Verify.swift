@@ -22,7 +22,7 @@ extension Option {
 
 extension Command {
     static let verify: Command = Command(
-        name: "verify", operands: "[URL…]", operandCount: 0...Int.max,
+        name: "verify", operands: "[URL…]",
         summary: "Check tapped URLs offline, and accept each tap once",
         discussion: """
             Each URL gets one verdict: valid, tampered, replayed, unknown_card, inactive, invalid or malformed. The
@@ -53,19 +53,19 @@ extension Command {
                 try arguments.check(.input, isNeededBy: .urlColumn, .keep)
                 isSuccess = try request.run {
                     try messages.isEmpty
-                        ? $0.check(arguments.operands.map(\.trimmedOfSpace)) : $0.check(messages: messages)
+                        ? $0.check(arguments.operands.map(\.trimmed)) : $0.check(messages: messages)
                 }
             }
             if arguments.has(.preview) { arguments.console.note("This was a dry run: no tap was spent.") }
-            return isSuccess ? 0 : 1
+            try ExitStatus.check(isSuccess)
         })
 }
 
 extension Arguments {
     fileprivate var outputPath: String? { self[.output]?.unlessStandardOutput }
 
-    private func verdictFormat() throws(NTAGError) -> VerdictText.Format {
-        let named: VerdictText.Format? = try choice(.format, among: ["text": .text, "json": .json, "csv": .csv])
+    private func verdictFormat() throws(NTAGError) -> VerdictFormat {
+        let named: VerdictFormat? = try choice(.format, among: [("text", .text), ("json", .json), ("csv", .csv)])
         guard !has(.json) || named ?? .json == .json else {
             throw misuse("--json and that --format exclude each other")
         }
@@ -78,15 +78,16 @@ extension Arguments {
         try setup.checkHasRegistry(self)
         setup.settling = has(.audit) ? .audit : has(.preview) ? .dryRun() : .spending
         var request = VerifyRequest(
-            notices: console.notices, makeChecker: setup.checker, checkOutput: checkMayOverwrite)
+            notices: console.notices, makeChecker: setup.checker, isNeeded: needsFile)
         request.format = format
         request.outputPath = outputPath
         request.columns = all(.urlColumn)
         request.kept = all(.keep).flatMap { $0.split(separator: ",", omittingEmptySubsequences: false) }.map {
-            String($0).trimmedOfSpace
+            String($0).trimmed
         }
         request.jobName = self[.job]
         request.isDryRun = has(.preview)
+
         return request
     }
 }

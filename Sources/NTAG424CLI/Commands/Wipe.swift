@@ -30,28 +30,29 @@ extension Command {
             if arguments.has(.dryRun) {
                 let errand =
                     link.map { _ in "ask the service for the keys" } ?? lnbits.map { _ in "disable the card at LNbits" }
-                try DryRun(console: arguments.console).wipe(keys: keys.first?.keys, profile, errand: errand)
-                return 0
+                let plan = try Rehearsal(
+                    wiping: errand == nil ? keys.first?.keys : CardKeys { _ in .random() }, under: profile)
+                return try arguments.console.emitDryRun(
+                    (errand.map { [$0] } ?? []) + plan.steps, settings: TagFile.ndef.factorySettings)
             }
             let deployment = try profile.map { _ in try arguments.deployment() }
-            return try await run.run {
+            try await run.run {
                 let registry = try deployment?.open(for: profile)
                 if let link, let profile, let registry {
                     var programmer = try profile.programmer(registry: registry)
                     programmer.progress = run.progress
                     programmer.allowsSameKeys = arguments.has(.yes)
-                    let workbench = arguments.workbench(programmer)
-                    return Desk(
-                        worker: BatchRun.Worker { try await workbench.wipe($0, link: link) }, registry: registry)
+                    let workbench = BoltWorkbench(programmer: programmer, repeatsUnanswered: arguments.has(.askAgain))
+                    return Station(registry: registry) { try await workbench.wipe($0, link: link) }
                 }
                 var wiper = try registry.flatMap { try profile?.wiper(registry: $0) } ?? Wiper()
                 wiper.progress = run.progress
                 wiper.allowsSameKeys = arguments.has(.yes)
-                let worker = BatchRun.Worker { [wiper] tag in
+                return Station(registry: registry) { [wiper] tag in
                     guard let lnbits else { return try await wiper.wipe(tag, keys: keys, expecting: uid) }
                     return try await wiper.wipe(tag, at: lnbits, expecting: uid)
                 }
-                return Desk(worker: worker, registry: registry)
+
             }
         })
 }

@@ -16,7 +16,7 @@ struct Console: Sendable {
     /// Lines that hold nothing from a card or a file.
     func write(_ lines: [String]) throws(NTAGError) {
         if Descriptor.standardOutput.isTerminal { live() }
-        try Descriptor.standardOutput.deliver(Array(lines.lazy.map { $0 + "\n" }.joined().utf8))
+        try Descriptor.standardOutput.writeAll(Array(lines.lazy.map { $0 + "\n" }.joined().utf8))
     }
 
     /// White on black, whatever the terminal's own colours.

@@ -96,7 +96,18 @@ enum Phrasebook {
         "export the list with its keys": "export the list with --with-keys",
         "give the manifest a profile that has one": "name a profile with --dir, or make one with `ntag424 init`",
 
+        "which matters if one is restored": "which matters if one is restored; --keyset names another",
         // Bolt services
+        "give your consent if it is only": "add --yes if it is only",
+        "{enc} for the file data": "{enc} for --file-data",
+        "choose the set that all these cards are to get, and set `requiresKeyset`":
+            "name the set that all these cards are to get with --keyset",
+        "LNbits is named by": "--lnbits takes",
+        "the API key of the card's own wallet": "the --api-key of the card's own wallet",
+        ", unless you have disabled it yourself": "; --yes says that you have disabled it yourself",
+        "restore it here alone": "leave --lnbits out",
+        "its address, without a query": "its address, without a query, as --public-url",
+        "PATH`, and choose it": "PATH`, and name it with --keyset",
         "give a link to `BoltLink`, and JSON to `BoltKeys(json:)`":
             "give a link to --link, and save JSON to a file first",
         "a link to `BoltLink`": "a link to --link",

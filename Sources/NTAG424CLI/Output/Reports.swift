@@ -35,8 +35,7 @@ extension NDEFRecord {
         } else if let text {
             fields = JSON(["type": "text", "text": text.text, "language": text.language])
         }
-        return .object(
-            fields.members + JSON(["id": id.isEmpty ? nil : id.hex, "payment": PaymentRecord(self)?.json]).members)
+        return fields + JSON(["id": id.isEmpty ? nil : id.hex, "payment": PaymentRecord(self)?.json])
     }
 
     var summary: String {
@@ -62,7 +61,7 @@ extension PaymentRecord {
             case .offer(let bytes): JSON(["offer": bytes.hex])
             case .address(let text): JSON(["address": text])
             }
-        return .object(whom.members + JSON(["chain": chain.description, "bolt11": usesBolt11]).members)
+        return whom + JSON(["chain": chain.description, "bolt11": usesBolt11])
     }
 }
 

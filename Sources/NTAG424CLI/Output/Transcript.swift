@@ -17,12 +17,8 @@ final class Transcript: Sendable {
             throw NTAGError(
                 .usage, "--record would overwrite \(path), which is no transcript", hint: "name another file")
         }
-        do {
-            file = try Descriptor(path: path, flags: O_WRONLY | O_CREAT | O_TRUNC | O_APPEND)
-        } catch {
-            throw NTAGError(.badFile, "cannot create \(path): \(error)", hint: "check its directory and permissions")
-        }
-        try file.deliver(Array("\(Self.title)\n# \(heading)\n".utf8))
+        file = try Descriptor(path: path, flags: O_WRONLY | O_CREAT | O_TRUNC | O_APPEND)
+        try file.writeAll(Array("\(Self.title)\n# \(heading)\n".utf8))
     }
 
     /// The one transcript of this run.
@@ -52,7 +48,7 @@ final class Transcript: Sendable {
 
     func add(_ line: String) {
         do {
-            try file.deliver(Array("\(line.printable)\n".utf8))
+            try file.writeAll(Array("\(line.printable)\n".utf8))
         } catch {
             failure.withLock { $0 = error }
         }

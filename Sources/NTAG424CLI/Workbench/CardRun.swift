@@ -1,4 +1,4 @@
-import NTAG424
+import NTAG424Bolt
 import NTAG424IO
 
 extension Option {
@@ -36,32 +36,31 @@ struct CardRun: Sendable {
 
     private var usesTally: Bool { isBulk || arguments.has(.allReaders) || arguments.all(.reader).count > 1 }
 
-    /// - Parameter makeDesk: Called once for each reader, and once for the tally.
-    func run(_ makeDesk: @escaping @Sendable () throws -> Desk) async throws -> Int32 {
-        let desk = try makeDesk()
+    /// - Parameter makeStation: Called once for each reader, and once for the tally.
+    func run(_ makeStation: @escaping @Sendable () throws -> Station) async throws {
+        let station = try makeStation()
         guard usesTally else {
             let (outcome, reader) = try await arguments.withOneCard {
                 Interruption.catchOnce()
-                return (try await desk.worker.perform($0), $1)
+                return (try await station.worker.perform($0), $1)
             }
-            try arguments.console.emit(outcome, reader: reader)
-            return 0
+            return try arguments.console.emit(outcome, reader: reader)
         }
         let (fields, limits) = (try await arguments.fields(), try arguments.sessionLimits())
         let tally = Tally(console: arguments.console, goal: arguments.has(.count) ? goal : nil)
         let batch = BatchRun(goal: goal, patience: patience, observer: tally.record)
-        if isBulk, try desk.worker.isComplete() {
+        if isBulk, try station.worker.isComplete() {
             arguments.console.note("Every row of the list is used up. --ask-again retries links that were turned down.")
-            return await tally.close(batch.counts, unfinished: [:], at: desk)
+            return try await tally.close(batch.counts, unfinished: [:], at: station)
         }
         let watcher = Interruption.watch { await batch.stop() }
         defer { watcher.cancel() }
         // Rows are reserved only where someone sees their labels, so that a script gets them in order.
         let readers = isBulk && Descriptor.standardError.isTerminal ? fields.map(\.name) : nil
-        if let readers { await tally.show(batch.counts, at: desk, readers: readers) }
+        if let readers { await tally.show(batch.counts, at: station, readers: readers) }
         let work = Task { [arguments, isBulk] in
             await batch.run(on: fields, limits: limits, onMiss: arguments.noteMiss) {
-                let worker = try makeDesk().worker
+                let worker = try makeStation().worker
                 guard !isBulk else { return worker }
                 // One card, on whichever reader it comes, and whatever becomes of it.
                 return BatchRun.Worker { tag in
@@ -71,20 +70,20 @@ struct CardRun: Sendable {
             }
             await batch.stop()
         }
-        if let readers { await keepShowing(tally, of: batch, at: desk, readers: readers) }
+        if let readers { await keepShowing(tally, of: batch, at: station, readers: readers) }
         await work.value
-        return await tally.close(batch.counts, unfinished: batch.unfinished, at: desk)
+        try await tally.close(batch.counts, unfinished: batch.unfinished, at: station)
     }
 
     /// Shows the tally after each card, and once a second, which renews the reservations.
-    private func keepShowing(_ tally: Tally, of batch: BatchRun, at desk: Desk, readers: [String]) async {
+    private func keepShowing(_ tally: Tally, of batch: BatchRun, at station: Station, readers: [String]) async {
         var shown = ContinuousClock.now
         while (try? await Task.sleep(for: .milliseconds(50))) != nil, await batch.isBusy {
             guard tally.takeNews() || ContinuousClock.now - shown > .seconds(1) else { continue }
-            await tally.show(batch.counts, at: desk, readers: readers)
+            await tally.show(batch.counts, at: station, readers: readers)
             shown = .now
         }
         // One that cannot be ended runs out by itself.
-        for reader in readers { try? desk.queue?.endReservations(of: reader) }
+        for reader in readers { try? station.endReservations(of: reader) }
     }
 }

@@ -1,4 +1,4 @@
-import NTAG424
+import NTAG424Bolt
 import NTAG424IO
 import Synchronization
 
@@ -37,28 +37,27 @@ final class Tally: Sendable {
     func takeNews() -> Bool { hasNews.exchange(false, ordering: .relaxed) }
 
     /// Shows the count, and reserves and shows the label of each reader's next card.
-    func show(_ counts: BatchRun.Counts, at desk: Desk, readers: [String]) {
+    func show(_ counts: BatchRun.Counts, at station: Station, readers: [String]) {
         let width = readers.map(\.count).max() ?? 0
         // A registry that fails here will fail the next card too, which reports it.
         let forecasts = readers.compactMap { reader in
-            (try? desk.forecast(for: reader)).map { "  \(reader.padded(to: width))  next: \($0)" }
+            (try? station.forecast(for: reader)).map { "  \(reader.padded(to: width))  next: \($0)" }
         }
-        let rowsLeft = try? desk.list?.orders.rowsLeft()
-        let summary = summary(counts, failed: counts.failed, desk, rowsLeft: rowsLeft?.count)
+        let summary = summary(counts, failed: counts.failed, rowsLeft: try? station.rowsLeft())
         console.live(["\(summary). Lay the next card; Ctrl-C ends."] + forecasts)
     }
 
-    /// Prints the summary and gives the exit status.
+    /// Prints the summary, and throws the exit status unless all went well.
     ///
     /// - Parameter unfinished: The last failure of each card that this run has not finished.
-    func close(_ counts: BatchRun.Counts, unfinished: [UID: NTAGError], at desk: Desk) -> Int32 {
-        let records = (try? desk.registry?.cards(Array(unfinished.keys))) ?? [:]
+    func close(_ counts: BatchRun.Counts, unfinished: [UID: NTAGError], at station: Station) throws(ExitStatus) {
+        let records = (try? station.registry?.cards(Array(unfinished.keys))) ?? [:]
         let isBegun: (UID) -> Bool? = { records[$0].map { [.pending, .wiping].contains($0.state) } }
         // Another process may have finished a card that was lifted here.
         let failures = unfinished.filter { !($1.code == .cardLost && $1.isHalfDone && isBegun($0) == false) }
-        let rowsLeft = try? desk.list?.orders.rowsLeft()
+        let rowsLeft = try? station.rowsLeft(naming: Self.namedLimit)
         let failed = counts.failed - unfinished.count + failures.count
-        console.note("Finished: \(summary(counts, failed: failed, desk, rowsLeft: rowsLeft?.count)).")
+        console.note("Finished: \(summary(counts, failed: failed, rowsLeft: rowsLeft)).")
 
         for (uid, error) in failures.sorted(by: { $0.key < $1.key }) {
             let state =
@@ -71,22 +70,18 @@ final class Tally: Sendable {
                 }
             console.note("\(state): \(uid)\((records[uid]?.label ?? error.label).map { "  \($0)" } ?? "")")
         }
-        if let rowsLeft, !rowsLeft.isEmpty {
-            let names = rowsLeft.prefix(Self.namedLimit).map { row in
-                let card = (try? desk.queue?.card(with: row)).map { " (begun on card \($0))" }
-                return desk.name(of: row) + (card ?? "")
-            }
-            let more = rowsLeft.count > names.count ? ", and \(rowsLeft.count - names.count) more" : ""
-            console.note("\(rowsLeft.count.counted("row")) left over: \(names.joined(separator: ", "))\(more)")
+        if let (count, _, names) = rowsLeft, count > 0 {
+            let more = count > names.count ? ", and \(count - names.count) more" : ""
+            console.note("\(count.counted("row")) left over: \(names.joined(separator: ", "))\(more)")
         }
-        return worstStatus.withLock { $0 }
+        if case let code = worstStatus.withLock({ $0 }), code != 0 { throw ExitStatus(code: code) }
     }
 
-    private func summary(_ counts: BatchRun.Counts, failed: Int, _ desk: Desk, rowsLeft: Int?) -> String {
+    private func summary(_ counts: BatchRun.Counts, failed: Int, rowsLeft: (count: Int, outOf: Int, names: [String])?)
+        -> String
+    {
         let tenths = Int(Double(counts.done) * 600 / max(1, (ContinuousClock.now - start) / .seconds(1)))
-        let rows = desk.list.flatMap { list in
-            rowsLeft.map { "\(list.rows.rows.count - $0) of \(list.rows.rows.count) rows, " }
-        }
+        let rows = rowsLeft.map { "\($0.outOf - $0.count) of \($0.outOf) rows, " }
         return "\(rows ?? "")\(counts.done)\(goal.map { " of \($0)" } ?? "") done, \(failed) failed, "
             + "\(counts.repeated) shown again, \(tenths / 10).\(tenths % 10) cards a minute"
     }

@@ -45,20 +45,33 @@ package struct CommandAPDU: Sendable {
     }
 }
 
-package struct ResponseAPDU: Sendable {
-    package var data: [UInt8]
-    package let status: StatusWord
+/// A card's reply to one command.
+public struct ResponseAPDU: Sendable {
+    /// What comes before the status word.
+    public internal(set) var data: [UInt8]
+    /// The last two bytes.
+    public let statusWord: UInt16
 
     package init(_ data: [UInt8] = [], status: StatusWord) {
         self.data = data
-        self.status = status
+        statusWord = status.rawValue
     }
 
     /// Nil if there is no room for a status word.
-    package init?(bytes: [UInt8]) {
+    public init?(bytes: [UInt8]) {
         guard bytes.count >= 2 else { return nil }
-        self.init(Array(bytes.dropLast(2)), status: StatusWord(UInt16(bigEndianBytes: bytes.suffix(2))))
+        data = bytes.dropLast(2)
+        statusWord = UInt16(bigEndianBytes: bytes.suffix(2))
     }
 
-    package var bytes: [UInt8] { data + status.value.bigEndianBytes(2) }
+    /// The reply as it travels.
+    public var bytes: [UInt8] { data + statusWord.bigEndianBytes(2) }
+
+    /// The status word as four hex digits.
+    public var statusHex: String { statusWord.bigEndianBytes(2).hex }
+
+    package var status: StatusWord? { StatusWord(rawValue: statusWord) }
+
+    /// The byte that a reply's MAC starts from.
+    package var returnCode: UInt8 { UInt8(truncatingIfNeeded: statusWord) }
 }

@@ -1,10 +1,10 @@
-/// The commands of the chip (data sheet table 22).
+/// The commands of the chip (data sheet table 22). Each case is spelled as its name there.
 package enum Instruction: UInt8, CaseIterable, Sendable {
     case isoSelectFile = 0xA4
     case isoReadBinary = 0xB0
     case isoUpdateBinary = 0xD6
-    case authenticateFirst = 0x71
-    case authenticateNonFirst = 0x77
+    case authenticateEV2First = 0x71
+    case authenticateEV2NonFirst = 0x77
     case additionalFrame = 0xAF
     case changeFileSettings = 0x5F
     case changeKey = 0xC4
@@ -35,25 +35,9 @@ package enum Instruction: UInt8, CaseIterable, Sendable {
 
     /// The name in the data sheet.
     package var name: String {
-        switch self {
-        case .isoSelectFile: "ISOSelectFile"
-        case .isoReadBinary: "ISOReadBinary"
-        case .isoUpdateBinary: "ISOUpdateBinary"
-        case .authenticateFirst: "AuthenticateEV2First"
-        case .authenticateNonFirst: "AuthenticateEV2NonFirst"
-        case .additionalFrame: "AdditionalFrame"
-        case .changeFileSettings: "ChangeFileSettings"
-        case .changeKey: "ChangeKey"
-        case .getCardUID: "GetCardUID"
-        case .getFileCounters: "GetFileCounters"
-        case .getFileSettings: "GetFileSettings"
-        case .getKeyVersion: "GetKeyVersion"
-        case .getTTStatus: "GetTTStatus"
-        case .getVersion: "GetVersion"
-        case .readData: "ReadData"
-        case .readSignature: "Read_Sig"
-        case .setConfiguration: "SetConfiguration"
-        case .writeData: "WriteData"
-        }
+        guard self != .readSignature else { return "Read_Sig" }
+        let spelled = String(describing: self)
+        let capitals = classByte == Self.isoClass ? 3 : 1
+        return spelled.prefix(capitals).uppercased() + spelled.dropFirst(capitals)
     }
 }

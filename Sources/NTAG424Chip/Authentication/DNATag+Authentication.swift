@@ -18,8 +18,7 @@ extension DNATag {
     /// An AES chip counts that as a failed authentication (AN12196 figure 11), so the probe uses key 4, which key 0
     /// can replace if it gets locked.
     package func probeCipherMode() async throws(NTAGError) -> CipherMode? {
-        let reply = try await probe(
-            Handshake(slot: .key4, key: .factory, mode: .lrp, previous: nil).opening)
+        let reply = try await probe(Handshake(slot: .key4, key: .factory, mode: .lrp, previous: nil).opening)
         guard reply.status == .additionalFrame else { return nil }
         // The tag refuses the next command, and with that drops the challenge.
         _ = try await probe(CommandAPDU(.getKeyVersion, data: [KeySlot.key4.rawValue]))
@@ -27,7 +26,7 @@ extension DNATag {
     }
 
     func shakeHands(_ slot: KeySlot, key: AESKey, mode: CipherMode, continuing: Bool) async throws(NTAGError) {
-        try await exclusively(continuing ? .authenticateNonFirst : .authenticateFirst) {
+        try await exclusively(continuing ? .authenticateEV2NonFirst : .authenticateEV2First) {
             (channel) async throws(NTAGError) in
             epoch += 1
             mayHoldSession = true
@@ -51,29 +50,31 @@ extension DNATag {
 
     private func run(_ handshake: Handshake) async throws(NTAGError) -> SecureChannel {
         let challenge = try await transmit(handshake.opening, for: handshake.instruction)
-        guard challenge.status == .additionalFrame else { throw Self.refusal(challenge.status, of: handshake) }
+        guard challenge.status == .additionalFrame else { throw Self.refusal(challenge, of: handshake) }
         let answered = try handshake.answer(challenge.data, rndA: makeChallenge())
         let reply = try await transmit(answered.command, for: handshake.instruction)
-        guard reply.status == .ok else { throw Self.refusal(reply.status, of: handshake) }
+        guard reply.status == .ok else { throw Self.refusal(reply, of: handshake) }
         return try answered.finish(reply.data)
     }
 
-    private static func refusal(_ status: StatusWord, of handshake: Handshake) -> NTAGError {
-        let (code, message, hint): (NTAGError.Code, String, String)
-        switch status {
-        case .authenticationError:
-            (code, message) = (.wrongKey, "the card rejected \(handshake.slot)")
-            hint = "it may be programmed already; use its own keys, since each wrong one slows the card down"
-        case .authenticationDelay:
-            code = .authenticationDelay
-            message = "the card is delaying authentication after earlier wrong keys"
-            hint = "leave it on the reader and run the command again; the delay passes while it is being asked"
-        case .permissionDenied:
-            (code, message) = (.keyLocked, "the card has locked \(handshake.slot), or its application is not selected")
-            hint = "too many wrong keys lock a slot; key 0 can replace another key, but nothing unlocks key 0"
-        default:
-            return .refused(handshake.instruction, status)
+    private static func refusal(_ reply: ResponseAPDU, of handshake: Handshake) -> NTAGError {
+        func failure(_ code: NTAGError.Code, _ cause: String, hint: String) -> NTAGError {
+            NTAGError(code, "\(cause) (\(reply.statusHex))", hint: hint, during: handshake.instruction, reply: reply)
         }
-        return NTAGError(code, "\(message) (\(status))", hint: hint, during: handshake.instruction, status: status)
+        return switch reply.status {
+        case .authenticationError:
+            failure(
+                .wrongKey, "the card rejected \(handshake.slot)",
+                hint: "it may be programmed already; use its own keys, since each wrong one slows the card down")
+        case .authenticationDelay:
+            failure(
+                .authenticationDelay, "the card is delaying authentication after earlier wrong keys",
+                hint: "leave it on the reader and run the command again; the delay passes while it is being asked")
+        case .permissionDenied:
+            failure(
+                .keyLocked, "the card has locked \(handshake.slot), or its application is not selected",
+                hint: "too many wrong keys lock a slot; key 0 can replace another key, but nothing unlocks key 0")
+        default: .refused(handshake.instruction, reply)
+        }
     }
 }

@@ -9,7 +9,7 @@ struct Handshake {
     /// The channel that a NonFirst authentication continues; nil for First.
     let previous: SecureChannel?
 
-    var instruction: Instruction { previous == nil ? .authenticateFirst : .authenticateNonFirst }
+    var instruction: Instruction { previous == nil ? .authenticateEV2First : .authenticateEV2NonFirst }
 
     /// PCDcap2 as the tag will echo it.
     private var capabilities: [UInt8] { [mode == .lrp ? 0x02 : 0x00] + .zeros(5) }

@@ -17,7 +17,7 @@ public struct Session: ~Copyable {
 
     /// Moves to another key within the same transaction, with AuthenticateEV2NonFirst or its LRP twin.
     public mutating func reauthenticate(_ slot: KeySlot, with key: AESKey) async throws(NTAGError) {
-        let channel = try openChannel(for: .authenticateNonFirst)
+        let channel = try openChannel(for: .authenticateEV2NonFirst)
         try await tag.shakeHands(slot, key: key, mode: channel.cipher.mode, continuing: true)
         epoch = tag.epoch
     }

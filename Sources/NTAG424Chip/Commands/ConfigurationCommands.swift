@@ -30,19 +30,13 @@ public enum TagConfiguration: Hashable, Sendable {
         }
     }
 
-    /// The one-way switches of programming, in the order in which they are made.
-    package static func switches(lrp: Bool, tamperDetection: Bool, randomID: Bool) -> [TagConfiguration] {
-        (lrp ? [.lrp] : []) + (tamperDetection ? [.tamperDetection(statusAccess: .free)] : [])
-            + (randomID ? [.randomID] : [])
-    }
-
     package var isTamperDetection: Bool {
         if case .tamperDetection = self { true } else { false }
     }
 
-    /// The chip counts every authentication as failed when it starts, and only the decrement takes that back (AN12196
+    /// Refuses a failure counter with a 0 in it. The chip counts every authentication as failed when it starts, and only the decrement takes that back (AN12196
     /// figures 11 and 12).
-    package func check() throws(NTAGError) {
+    public func check() throws(NTAGError) {
         guard case .failureCounter(let limit, let decrement) = self, limit == 0 || decrement == 0 else { return }
         throw NTAGError(
             .usage, "with a failure limit or decrement of 0, even correct authentications would lock key 0 for good",
@@ -98,8 +92,7 @@ extension Session {
     /// SetConfiguration, in a session with key 0. See ``TagConfiguration/permanentEffect`` before you call it.
     public mutating func configure(_ change: TagConfiguration) async throws(NTAGError) {
         try change.check()
-        let (option, data) = change.encoded(
-            keeping: try openChannel(for: .setConfiguration).capabilities)
+        let (option, data) = change.encoded(keeping: try openChannel(for: .setConfiguration).capabilities)
         try await setConfiguration(option: option, data)
         if case .capabilities(let first, let second) = change, var channel = tag.channel {
             channel.capabilities.overwrite(at: 4, with: [first, second])

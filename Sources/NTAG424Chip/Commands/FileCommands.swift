@@ -38,7 +38,7 @@ extension DNATag {
         _ file: TagFile, at offset: Int = 0, count: Int? = nil, settings: FileSettings
     ) async throws(NTAGError) -> [UInt8] {
         let count = count ?? file.size &- offset
-        try file.check(offset: offset, count: count, for: .readData)
+        try file.check(offset: offset, count: count)
         let mode = try mode(
             for: .readData, settings.readConditions(authenticated: channel != nil), protected: settings.mode)
         let room = mode.dataRoom(within: replyRoom)
@@ -57,7 +57,7 @@ extension DNATag {
             return try await read(.ndef, settings: settings)
         } catch {
             guard let counter = settings.mirroring?.counter,
-                error.isRefusal(with: counter.limit == nil ? .integrityError : .permissionDenied)
+                error.status == (counter.limit == nil ? .integrityError : .permissionDenied)
             else { throw error }
             return nil
         }
@@ -76,7 +76,7 @@ extension DNATag {
     public func write(
         _ bytes: [UInt8], to file: TagFile, at offset: Int = 0, settings: FileSettings
     ) async throws(NTAGError) {
-        try file.check(offset: offset, count: bytes.count, for: .writeData)
+        try file.check(offset: offset, count: bytes.count)
         let mode = try mode(for: .writeData, settings.writeConditions, protected: settings.mode)
         let room = mode.dataRoom(within: commandRoom - Self.writeOverhead)
         for start in stride(from: 0, to: bytes.count, by: room) {
@@ -101,8 +101,7 @@ extension DNATag {
         for instruction: Instruction, _ conditions: [AccessCondition], protected: CommunicationMode
     ) throws(NTAGError) -> CommunicationMode {
         if let mode = conditions.mode(in: channel?.slot, protected: protected) { return mode }
-        let right =
-            instruction == .getFileCounters ? "counter access" : "rights"
+        let right = instruction == .getFileCounters ? "counter access" : "rights"
         let key = conditions.lazy.compactMap(\.slot).first
         throw NTAGError(
             .accessDenied, "the file's access rights do not allow \(instruction.name)\(key == nil ? "" : " yet")",
@@ -128,11 +127,12 @@ extension TagFile {
         [rawValue] + offset.littleEndianBytes(3) + count.littleEndianBytes(3)
     }
 
-    package func check(offset: Int, count: Int, for instruction: Instruction) throws(NTAGError) {
+    /// Throws unless these bytes lie within the file.
+    public func check(offset: Int, count: Int) throws(NTAGError) {
         guard (0...size).contains(offset), (0...size - offset).contains(count) else {
             throw NTAGError(
                 .usage, "\(count) bytes at offset \(offset) do not lie within file \(rawValue)",
-                hint: "the file holds \(size) bytes", during: instruction)
+                hint: "the file holds \(size) bytes")
         }
     }
 }

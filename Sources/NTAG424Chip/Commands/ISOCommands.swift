@@ -8,7 +8,7 @@ extension DNATag {
         do {
             try await enterApplication()
         } catch {
-            guard let status = error.statusWord, !StatusWord(status).isPassingFault else { throw error }
+            guard error.statusWord != nil, error.status?.isPassingFault != true else { throw error }
             let kind = try await identify()
             guard kind != Self.ownKind else { throw error }
             var other: NTAGError = .otherCard(kind)
@@ -44,7 +44,7 @@ extension DNATag {
             try await select(name: Self.applicationName)
         } catch {
             // This refusal means that an earlier command was unfinished. The tag has now dropped it (table 86).
-            guard error.isRefusal(with: .isoConditions) else { throw error }
+            guard error.status == .isoConditions else { throw error }
             try await select(name: Self.applicationName)
         }
         mayHoldSession = false
@@ -52,7 +52,7 @@ extension DNATag {
 
     /// P2 00 is what the NFC Forum prescribes. The chip takes 0C too and returns nothing for either.
     package func select(name: [UInt8], p2: UInt8 = 0x00) async throws(NTAGError) {
-        _ = try await send(iso: CommandAPDU(.isoSelectFile, p1: 0x04, p2: p2, data: name), .isoSelectFile)
+        _ = try await send(iso: CommandAPDU(.isoSelectFile, p1: 0x04, p2: p2, data: name))
     }
 
     /// ISOSelectFile on a file of the application, for ``readBinary(at:count:)`` and ``updateBinary(_:at:)``.
@@ -62,7 +62,7 @@ extension DNATag {
 
     package func select(fileID: UInt16, p2: UInt8 = 0x0C, le: UInt8? = nil) async throws(NTAGError) {
         let command = CommandAPDU(.isoSelectFile, p2: p2, data: fileID.bigEndianBytes(2), le: le)
-        _ = try await send(iso: command, .isoSelectFile)
+        _ = try await send(iso: command)
     }
 
     /// ISOReadBinary: up to 256 bytes of the selected file, fewer where it ends. Reading must be free.
@@ -75,7 +75,7 @@ extension DNATag {
         let position = offset.bigEndianBytes(2)
         let command = CommandAPDU(
             .isoReadBinary, p1: position[0], p2: position[1], le: UInt8(truncatingIfNeeded: count))
-        let bytes = try await send(iso: command, .isoReadBinary)
+        let bytes = try await send(iso: command)
         guard (1...count).contains(bytes.count) else {
             throw .badReply(to: .isoReadBinary, "has \(bytes.count) bytes where \(count) were asked for")
         }
@@ -84,7 +84,7 @@ extension DNATag {
 
     /// ISOUpdateBinary on the selected file, cut into tear-proof frames. Writing must be free.
     public func updateBinary(_ bytes: [UInt8], at offset: Int = 0) async throws(NTAGError) {
-        try TagFile.ndef.check(offset: offset, count: bytes.count, for: .isoUpdateBinary)
+        try TagFile.ndef.check(offset: offset, count: bytes.count)
         let room = commandRoom - 5
         for start in stride(from: 0, to: bytes.count, by: room) {
             try await updateBinaryFrame(Array(bytes[start...].prefix(room)), at: offset + start)
@@ -95,6 +95,6 @@ extension DNATag {
     package func updateBinaryFrame(_ bytes: [UInt8], at offset: Int, le: UInt8? = nil) async throws(NTAGError) {
         let position = offset.bigEndianBytes(2)
         let command = CommandAPDU(.isoUpdateBinary, p1: position[0], p2: position[1], data: bytes, le: le)
-        _ = try await send(iso: command, .isoUpdateBinary)
+        _ = try await send(iso: command)
     }
 }

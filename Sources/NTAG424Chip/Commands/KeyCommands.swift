@@ -1,7 +1,7 @@
 /// Keys 1 to 4. Key 0 changes differently and ends the session, so it has a method of its own.
-public enum ApplicationKeySlot: CaseIterable, Sendable {
+public enum ApplicationKeySlot: UInt8, CaseIterable, Sendable {
     /// Key 1.
-    case key1
+    case key1 = 1
     /// Key 2.
     case key2
     /// Key 3.
@@ -10,14 +10,7 @@ public enum ApplicationKeySlot: CaseIterable, Sendable {
     case key4
 
     /// This slot among all five.
-    public var slot: KeySlot {
-        switch self {
-        case .key1: .key1
-        case .key2: .key2
-        case .key3: .key3
-        case .key4: .key4
-        }
-    }
+    public var slot: KeySlot { KeySlot.allCases[Int(rawValue)] }
 }
 
 extension DNATag {
@@ -27,7 +20,7 @@ extension DNATag {
     }
 
     /// The versions of keys 0 to 4.
-    package func keyVersions() async throws(NTAGError) -> [UInt8] {
+    public func keyVersions() async throws(NTAGError) -> [UInt8] {
         var versions: [UInt8] = []
         for slot in KeySlot.allCases { versions.append(try await keyVersion(slot)) }
         return versions
@@ -43,7 +36,7 @@ extension Session {
         let difference = newKey.exposedBlock ^ oldKey.exposedBlock
         var data = difference.bytes + [version] + crc32(newKey.exposedBlock.bytes)
         defer { data.wipe() }
-        try await tag.send(.changeKey, header: [slot.slot.rawValue], data: data, mode: .full)
+        try await tag.send(.changeKey, header: [slot.rawValue], data: data, mode: .full)
     }
 
     /// ChangeKey for key 0. The reply carries no MAC, so authenticate with the new key to be sure of it.

@@ -15,14 +15,12 @@ extension DNATag {
         if chip?.contains("NTAG") == true { return chip }
         var found: [String] = []
         for (name, id) in Self.applications {
-            let status = try await probe(CommandAPDU(.isoSelectFile, p1: 0x04, data: id)).status
-            // 61xx is a success with more data to fetch.
-            if status == .isoOK || status.value >> 8 == 0x61 { found.append(name) }
+            if try await probe(CommandAPDU(.isoSelectFile, p1: 0x04, data: id)).isSuccess { found.append(name) }
         }
         guard let last = found.last else {
             // A failure of the reader or a passing fault does not show that this is another kind of card.
-            guard version.status.isFromChip, !version.status.isPassingFault else {
-                throw .refused(.getVersion, version.status)
+            guard version.isFromChip, version.status?.isPassingFault != true else {
+                throw .refused(.getVersion, version)
             }
             return chip
         }
@@ -33,7 +31,7 @@ extension DNATag {
     }
 
     /// GetVersion. For any other chip it throws an error that names the chip.
-    package func checkedVersion() async throws(NTAGError) -> TagVersion {
+    public func checkedVersion() async throws(NTAGError) -> TagVersion {
         var failure: NTAGError?
         do {
             let version = try await version()

@@ -7,7 +7,8 @@ public enum AccessCondition: Hashable, Sendable, CustomStringConvertible {
     /// Nobody.
     case never
 
-    package init?(nibble: UInt8) {
+    /// Reads the data sheet's digit: 0 to 4, E or F.
+    public init?(nibble: UInt8) {
         if let slot = KeySlot(rawValue: nibble) {
             self = .key(slot)
         } else if nibble == 0xE || nibble == 0xF {
@@ -17,9 +18,11 @@ public enum AccessCondition: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
-    package var nibble: UInt8 { slot?.rawValue ?? (self == .free ? 0xE : 0xF) }
+    /// The data sheet's digit.
+    public var nibble: UInt8 { slot?.rawValue ?? (self == .free ? 0xE : 0xF) }
 
-    package var slot: KeySlot? {
+    /// The key, if it names one.
+    public var slot: KeySlot? {
         if case .key(let slot) = self { slot } else { nil }
     }
 

@@ -25,7 +25,7 @@ extension FileSettings {
     private static let mirroringBit: UInt8 = 0x40
 
     /// The data of ChangeFileSettings.
-    package var encoded: [UInt8] {
+    public var encoded: [UInt8] {
         let modeBits: UInt8 = mode == .plain ? 0 : mode == .mac ? 1 : 3
         return [
             modeBits | (mirroring == nil ? 0 : Self.mirroringBit),
@@ -101,7 +101,7 @@ extension Mirroring {
     }
 
     /// The SDMMetaRead right.
-    package var metaRead: AccessCondition {
+    public var metaRead: AccessCondition {
         switch identity {
         case .hidden: .never
         case .plain: .free

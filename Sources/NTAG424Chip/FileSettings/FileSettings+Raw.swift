@@ -1,7 +1,7 @@
 extension FileSettings {
     /// Reads the data of ChangeFileSettings as someone has pasted it. A refusal names the field that is wrong, or what
     /// was pasted in place of that data.
-    package init(raw bytes: [UInt8], for file: TagFile) throws(NTAGError) {
+    public init(raw bytes: [UInt8], for file: TagFile) throws(NTAGError) {
         do {
             self = try Self.strictly(bytes, for: file)
         } catch {

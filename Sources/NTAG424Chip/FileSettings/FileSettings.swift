@@ -14,13 +14,14 @@ public struct FileSettings: Hashable, Sendable {
         self.mirroring = mirroring
     }
 
-    /// A MAC key opens the file to anyone who has not authenticated (table 11).
-    package func readConditions(authenticated: Bool) -> [AccessCondition] {
+    /// Any of these grants reading. A MAC key opens the file to anyone who has not authenticated (table 11).
+    public func readConditions(authenticated: Bool) -> [AccessCondition] {
         [access.read, access.readWrite] + (!authenticated && mirroring?.mac != nil ? [.free] : [])
     }
 
     /// Whether a phone may read the file.
-    package var isFreeToRead: Bool { readConditions(authenticated: false).contains(.free) }
+    public var isFreeToRead: Bool { readConditions(authenticated: false).contains(.free) }
 
-    package var writeConditions: [AccessCondition] { [access.write, access.readWrite] }
+    /// Any of these grants writing.
+    public var writeConditions: [AccessCondition] { [access.write, access.readWrite] }
 }

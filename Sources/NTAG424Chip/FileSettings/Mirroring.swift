@@ -81,14 +81,15 @@ public struct Mirroring: Hashable, Sendable {
     }
 
     /// Where the tamper letters lie in the encrypted data, if they do.
-    package var tamperOffsetInData: Int? {
+    public var tamperOffsetInData: Int? {
         guard let tamperOffset, let data = mac?.encryptedData, data.contains(tamperOffset) else {
             return nil
         }
         return tamperOffset - data.lowerBound
     }
 
-    package var mirrorsUID: Bool {
+    /// Whether a tap tells the UID, in the clear or encrypted.
+    public var mirrorsUID: Bool {
         switch identity {
         case .hidden: false
         case .plain(let uidOffset, _): uidOffset != nil
@@ -96,7 +97,8 @@ public struct Mirroring: Hashable, Sendable {
         }
     }
 
-    package var mirrorsCounter: Bool {
+    /// Whether a tap tells the counter, in the clear or encrypted.
+    public var mirrorsCounter: Bool {
         switch identity {
         case .hidden: false
         case .plain(_, let counterOffset): counterOffset != nil
@@ -105,7 +107,7 @@ public struct Mirroring: Hashable, Sendable {
     }
 
     /// Each stretch of the file that the tag overwrites.
-    package func areas(_ cipher: CipherMode) -> [(field: TapField, offset: Int, count: Int)] {
+    public func areas(_ cipher: CipherMode) -> [(field: TapField, offset: Int, count: Int)] {
         var areas: [(TapField, Int?, Int)] = [(.mac, mac?.offset, 16), (.tamper, tamperOffset, 2)]
         if let data = mac?.encryptedData {
             areas.append((.fileData, data.lowerBound, data.upperBound &- data.lowerBound))

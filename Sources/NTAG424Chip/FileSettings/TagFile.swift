@@ -33,7 +33,7 @@ public enum TagFile: UInt8, CaseIterable, Sendable {
     }
 
     /// The contents at delivery (8.2.3.2).
-    package var factoryContents: [UInt8] {
+    public var factoryContents: [UInt8] {
         guard self == .capabilityContainer else { return .zeros(size) }
         return [
             0x00, 0x17, 0x20, 0x01, 0x00, 0x00, 0xFF, 0x04, 0x06, 0xE1, 0x04, 0x01, 0x00, 0x00, 0x00, 0x05,

@@ -16,7 +16,7 @@ extension DNATag {
         do {
             lengthField = try await readBinary(count: file.lengthSize)
         } catch var error {
-            if error.isRefusal(with: .isoSecurity) {
+            if error.status == .isoSecurity {
                 error.hint =
                     "reading its message needs a key, or it has used up its read limit; its file settings show which"
             }

@@ -107,13 +107,7 @@ public struct NDEFRecord: Hashable, Sendable {
         guard format == .wellKnown, type == [Self.textType], let status = reader.byte(),
             let language = reader.bytes(Int(status & 0x3F))
         else { return nil }
-        var body = reader.rest
-        var encoding = TextEncoding.utf8
-        if status & 0x80 != 0 {
-            // UTF-16 is big-endian unless a byte order mark says otherwise.
-            encoding =
-                TextEncoding.takeMark(from: &body, among: [.utf16BigEndian, .utf16LittleEndian]) ?? .utf16BigEndian
-        }
-        return (encoding.decode(body), String(decoding: language, as: UTF8.self))
+        let text = status & 0x80 == 0 ? String(decoding: reader.rest, as: UTF8.self) : String(utf16: Array(reader.rest))
+        return (text, String(decoding: language, as: UTF8.self))
     }
 }

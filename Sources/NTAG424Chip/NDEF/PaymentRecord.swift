@@ -111,22 +111,13 @@ public struct PaymentRecord: Hashable, Sendable {
 extension PaymentRecord.Payee {
     /// Reads an offer as `lno1…`, which is bech32 without a checksum, or as hex.
     public init(offer text: String) throws(NTAGError) {
-        let flaw = NTAGError(.usage, "that is no BOLT 12 offer", hint: "give it whole, as lno1… or in hex")
+
         // BOLT 12 lets a long offer be broken with + and white space.
         let letters = text.lowercased().utf8.filter { $0 != UInt8(ascii: "+") && !$0.isASCIISpace }
-        var (bytes, pending, bits): ([UInt8], Int, Int) = (Hex.decode(letters) ?? [], 0, 0)
-        for letter in letters.starts(with: "lno1".utf8) ? letters.dropFirst(4) : [] {
-            guard let value = Array("qpzry9x8gf2tvdw0s3jn54khce6mua7l".utf8).firstIndex(of: letter) else {
-                throw flaw
-            }
-            pending = pending << 5 | value
-            bits = bits + 5
-            guard bits >= 8 else { continue }
-            bits -= 8
-            bytes.append(UInt8(pending >> bits))
-            pending &= (1 << bits) - 1
+        let decoded = letters.starts(with: "lno1".utf8) ? Bech32.decode(letters.dropFirst(4)) : nil
+        guard let bytes = decoded?.isWhole == true ? decoded?.bytes : Hex.decode(letters), !bytes.isEmpty else {
+            throw NTAGError(.usage, "that is no BOLT 12 offer", hint: "give it whole, as lno1… or in hex")
         }
-        guard !bytes.isEmpty, pending == 0, bits < 5 else { throw flaw }
         self = .offer(bytes)
     }
 }

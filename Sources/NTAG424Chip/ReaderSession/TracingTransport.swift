@@ -72,7 +72,7 @@ private final class Tracer: Sendable {
             return leading
         }
         let name = (leading?.name ?? "APDU") + (instruction == .additionalFrame ? " (continued)" : "")
-        let isSecret = [nil, .authenticateFirst, .authenticateNonFirst, .changeKey].contains(leading)
+        let isSecret = [nil, .authenticateEV2First, .authenticateEV2NonFirst, .changeKey].contains(leading)
         let namesKey = instruction != nil && instruction != .additionalFrame
         let header = isSecret ? (namesKey ? 6 : 5) : [.writeData: 12, .isoUpdateBinary: 5][leading]
         report("> \(name) \(Self.show(command, clear: header ?? command.count))")

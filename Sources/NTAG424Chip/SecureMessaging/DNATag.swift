@@ -42,11 +42,12 @@ public final class DNATag {
     }
 
     /// Nil under Random ID, or if the reader does not tell it.
-    package var radioUID: UID? { radioID.flatMap { UID(bytes: $0) } }
+    public var radioUID: UID? { radioID.flatMap { UID(bytes: $0) } }
 
     /// Where the read counter ends.
-    package static let lastCounter: UInt32 = 0xFF_FFFF
-    package static let smallestFrameSize: Int = 47
+    public static let lastCounter: UInt32 = 0xFF_FFFF
+    /// The least `frameSize`.
+    public static let smallestFrameSize: Int = 47
 
     /// The longest command to send.
     var commandRoom: Int { min(CommandAPDU.frameCapacity, frameLimit) }
@@ -103,19 +104,17 @@ public final class DNATag {
     }
 
     /// An ISO command. These know no secure messaging, so they end the session.
-    package func send(iso command: CommandAPDU, _ instruction: Instruction) async throws(NTAGError) -> [UInt8] {
-        try await exclusively(instruction) { (channel) async throws(NTAGError) in
-            channel = nil
-            let response = try await transmit(command, for: instruction)
-            guard response.status == .isoOK else { throw .refused(instruction, response.status) }
-            return response.data
-        }
+
+    func send(iso command: CommandAPDU) async throws(NTAGError) -> [UInt8] {
+        let response = try await probe(command)
+        guard response.status == .isoOK else { throw .refused(command.instruction ?? .additionalFrame, response) }
+        return response.data
     }
 
     /// A native command, in `mode` if there is a session and in plain if not.
     ///
     /// - Parameter endsSession: The tag drops its session keys before it replies, so the reply may lack a MAC.
-    package func send<Result>(
+    func send<Result>(
         _ instruction: Instruction, header: [UInt8] = [], data: [UInt8] = [], mode: CommunicationMode,
         endsSession: Bool = false, parse: ([UInt8]) -> Result?
     ) async throws(NTAGError) -> Result {
@@ -134,7 +133,7 @@ public final class DNATag {
             let plaintext: [UInt8]
             do throws(SecureChannel.Flaw) {
                 plaintext =
-                    try channel?.open(.reply, code: response.status.returnCode, response.data, mode: mode)
+                    try channel?.open(.reply, code: response.returnCode, response.data, mode: mode)
                     ?? response.data
             } catch {
                 throw .badReply(to: instruction, error.rawValue)
@@ -166,7 +165,7 @@ public final class DNATag {
             response.data = earlier + response.data
         }
         guard response.status == .ok || (instruction == .readSignature && response.status == .signatureOK) else {
-            throw .refused(instruction, response.status)
+            throw .refused(instruction, response)
         }
         return response
     }

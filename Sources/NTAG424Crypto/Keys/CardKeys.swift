@@ -27,7 +27,10 @@ public struct KeyRoles: Hashable, Sendable {
     /// The slot of the key that makes the MAC.
     public let file: KeySlot
 
-    private init(slots: (KeySlot, KeySlot)) { (meta, file) = slots }
+    private init(slots: (meta: KeySlot, file: KeySlot)) {
+        meta = slots.meta
+        file = slots.file
+    }
 
     /// Two different slots from 1 to 4.
     public init(meta: KeySlot, file: KeySlot) throws(NTAGError) {
@@ -59,7 +62,8 @@ public struct CardKeys: Equatable, Sendable {
     public static let factory: CardKeys = CardKeys { _ in .factory }
 
     private var keys: [AESKey]
-    package private(set) var roles: KeyRoles = .standard
+    /// The slots of the two keys of a tap.
+    public private(set) var roles: KeyRoles = .standard
 
     /// Asks for the key of each slot.
     public init<Failure>(_ key: (KeySlot) throws(Failure) -> AESKey) throws(Failure) {
@@ -75,8 +79,10 @@ public struct CardKeys: Equatable, Sendable {
     /// Whether each slot holds the same key.
     public static func == (left: CardKeys, right: CardKeys) -> Bool { left.keys == right.keys }
 
-    package var metaKey: AESKey { self[roles.meta] }
-    package var fileKey: AESKey { self[roles.file] }
+    /// The key that encrypts the PICC data.
+    public var metaKey: AESKey { self[roles.meta] }
+    /// The key that makes the MAC.
+    public var fileKey: AESKey { self[roles.file] }
 
     /// The same key in each slot, with other roles.
     package func with(_ roles: KeyRoles) -> CardKeys {

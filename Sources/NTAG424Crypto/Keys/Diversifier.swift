@@ -1,12 +1,12 @@
 /// The formulas of each ``KeyScheme``, on contexts that are reused from card to card. docs/keys.md spells them out.
-package final class Diversifier {
+final class Diversifier {
     private let derivation: KeyDerivation
     private let master: CMAC
     private let scratch: CMAC = CMAC()
     /// Bolt's card key input: a label, the UID, the generation and the suffix.
     private var boltInput: [UInt8]
 
-    package init(_ derivation: KeyDerivation) {
+    init(_ derivation: KeyDerivation) {
         self.derivation = derivation
         master = CMAC(key: derivation.master.secret.block)
         boltInput = Self.boltLabel(0x75).bytes.prefix(15) + derivation.suffix
@@ -40,18 +40,18 @@ package final class Diversifier {
         }
     }
 
-    package func boltCardKey(uid: UID, generation: UInt32) -> Block {
+    func boltCardKey(uid: UID, generation: UInt32) -> Block {
         for index in 0..<7 { boltInput[4 + index] = UInt8(truncatingIfNeeded: uid.number >> (48 - 8 * index)) }
         for index in 0..<4 { boltInput[11 + index] = UInt8(truncatingIfNeeded: generation >> (8 * index)) }
         return master.mac(boltInput)
     }
 
     /// The name under which Bolt services store a card without storing its UID.
-    package func boltID(uid: UID) -> Block {
+    func boltID(uid: UID) -> Block {
         master.mac(Self.boltLabel(0x7B).bytes.prefix(4) + uid.bytes)
     }
 
-    package func sdmBackendKey(number: UInt8, uid: UID) -> Block {
+    func sdmBackendKey(number: UInt8, uid: UID) -> Block {
         guard !isZeroMaster else { return Block() }
         scratch.rekey(hmac("SlotMasterKey", [number]).block)
         return scratch.mac([0x01] + SystemCrypto.hmacSHA256(key: hmac("DivBaseKey"), uid.bytes).block.bytes)

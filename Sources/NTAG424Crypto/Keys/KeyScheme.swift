@@ -49,8 +49,10 @@ public struct KeyScheme: Hashable, Sendable, CustomStringConvertible {
 public struct KeyDerivation: Sendable {
     /// The scheme in use.
     public let scheme: KeyScheme
-    package let master: MasterKey
-    package let suffix: [UInt8]
+    /// The key from which all others are derived.
+    public let master: MasterKey
+    /// Ends the derivation's input.
+    public let suffix: [UInt8]
 
     /// - Parameter suffix: Ends the derivation input: AN10922's AID and system id, or BTCPay's pull-payment id.
     public init(_ scheme: KeyScheme = .bolt, master: MasterKey, suffix: [UInt8] = []) throws(NTAGError) {

@@ -1,7 +1,7 @@
 /// The keys of a deployment: a derivation, fixed keys for the PICC data and the MAC, or both.
 public struct Keyring: Sendable {
     /// The name of a profile's first key set, and of any keyring that is not from a profile.
-    package static let defaultKeyset: String = "default"
+    public static let defaultKeyset: String = "default"
 
     /// The name of its key set.
     package var keyset: String = Keyring.defaultKeyset
@@ -9,8 +9,10 @@ public struct Keyring: Sendable {
     public let derivation: KeyDerivation?
     /// The slots in which cards get the two keys of a tap. Verifying does not depend on them.
     public var roles: KeyRoles = .standard
-    package let fixedMetaKey: AESKey?
-    package let fixedFileKey: AESKey?
+    /// The key of the PICC data, if it is not derived.
+    public let fixedMetaKey: AESKey?
+    /// The key of the MAC, if all cards share one that is not derived.
+    public let fixedFileKey: AESKey?
     /// Seals and opens stored keys. Nil without a derivation.
     package var sealer: Sealer?
     /// Gives every key that is not fixed. Nil without a derivation.
@@ -105,17 +107,17 @@ public struct Keyring: Sendable {
     }
 
     /// Whether it comes from a verifier's directory.
-    package var isVerifyOnly: Bool { derivation == nil && tapKey != nil }
+    public var isVerifyOnly: Bool { derivation == nil && tapKey != nil }
 
     /// Whether a verifier's directory can check a tap without the registry.
-    package var hasSharedFileKey: Bool { forVerifying.fixedFileKey != nil }
+    public var hasSharedFileKey: Bool { forVerifying.fixedFileKey != nil }
 
     /// Whether deriving a card's file key takes far longer than a query.
     package var derivesSlowly: Bool { fixedFileKey == nil && derivation?.scheme == .sdmBackendLegacy }
 
     /// Whether a re-issued card gets other keys.
-    package var hasGenerations: Bool { derivation?.scheme == .bolt }
+    public var hasGenerations: Bool { derivation?.scheme == .bolt }
 
     /// Whether anyone can read or forge the taps.
-    package var usesFactoryKeys: Bool { metaKey == .factory || fixedFileKey == .factory }
+    public var usesFactoryKeys: Bool { metaKey == .factory || fixedFileKey == .factory }
 }

@@ -1,10 +1,11 @@
 /// What is known of a card's keys: the two of its taps, and any of the other three.
 ///
 /// It is a type of its own so that nothing which needs all five can take a missing key for some value.
-package struct KnownKeys: Equatable, Sendable {
+public struct KnownKeys: Equatable, Sendable {
     /// The slots in `missing` hold the factory key here, which never leaves this type.
     private let keys: CardKeys
-    package let missing: [KeySlot]
+    /// The slots whose keys are not known.
+    public let missing: [KeySlot]
 
     package init(_ keys: CardKeys) {
         self.keys = keys
@@ -19,14 +20,16 @@ package struct KnownKeys: Equatable, Sendable {
         missing = KeySlot.allCases.filter { found[$0.index] == nil }
     }
 
-    package subscript(slot: KeySlot) -> AESKey? { missing.contains(slot) ? nil : keys[slot] }
+    /// Nil if the key of this slot is not known.
+    public subscript(slot: KeySlot) -> AESKey? { missing.contains(slot) ? nil : keys[slot] }
 
-    package var roles: KeyRoles { keys.roles }
+    /// The slots of the two keys of a tap.
+    public var roles: KeyRoles { keys.roles }
     package var metaKey: AESKey { keys.metaKey }
     package var fileKey: AESKey { keys.fileKey }
 
     /// Nil if a key is missing.
-    package var whole: CardKeys? { missing.isEmpty ? keys : nil }
+    public var whole: CardKeys? { missing.isEmpty ? keys : nil }
 
     /// Whether the others have this MAC key in its slot, and contradict none of these keys.
     package func agree(with others: KnownKeys, in slots: [KeySlot] = KeySlot.allCases) -> Bool {

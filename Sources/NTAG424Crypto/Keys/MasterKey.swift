@@ -36,7 +36,8 @@ public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomRef
         SystemCrypto.hmacSHA256(key: secret, message).withBytes { Array($0) }
     }
 
-    package var size: Int { secret.count }
+    /// Its length in bytes.
+    public var size: Int { secret.count }
 
     /// Eight bytes that recognise the key and tell nothing about it.
     package var checkValue: [UInt8] {

@@ -73,7 +73,7 @@ package struct Block: Sendable {
     }
 
     /// Replaces each whole block of `bytes`; a partial block at the end is dropped.
-    package static func map(_ bytes: [UInt8], _ transform: (Block) -> Block) -> [UInt8] {
+    static func map(_ bytes: [UInt8], _ transform: (Block) -> Block) -> [UInt8] {
         var result = Array(bytes.prefix(bytes.count / size * size))
         result.withUnsafeMutableBytes { memory in
             for offset in stride(from: 0, to: memory.count, by: size) {

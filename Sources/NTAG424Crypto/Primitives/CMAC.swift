@@ -1,7 +1,7 @@
 /// The chaining of SP 800-38B over any block function, which lets AES and LRP share it.
-package struct CMACSubkeys {
-    package private(set) var whole: Block
-    package private(set) var padded: Block
+struct CMACSubkeys {
+    private(set) var whole: Block
+    private(set) var padded: Block
 
     /// `encryptedZero` is the block function's value at sixteen zero bytes.
     init(encryptedZero: Block) {
@@ -30,12 +30,12 @@ package struct CMACSubkeys {
 }
 
 /// AES-CMAC on one reusable context. Composing it from blocks avoids the setup cost of `EVP_MAC`.
-package final class CMAC {
+final class CMAC {
     private let aes: AES
     // Nothing that changes it calls out, so the run-time check for overlapping access buys nothing.
     @exclusivity(unchecked) package private(set) var subkeys: CMACSubkeys
 
-    package init(key: Block = Block()) {
+    init(key: Block = Block()) {
         aes = AES(.encrypt, key: key)
         subkeys = CMACSubkeys(encryptedZero: aes.process(Block()))
     }
@@ -53,7 +53,7 @@ package final class CMAC {
             ? aes.process(Block(high: 1 << 63, low: 0) ^ subkeys.padded) : subkeys.mac(message) { aes.process($0) }
     }
 
-    package func mac(_ message: [UInt8]) -> Block {
+    func mac(_ message: [UInt8]) -> Block {
         message.withUnsafeBytes { mac($0) }
     }
 
@@ -64,7 +64,7 @@ package final class CMAC {
     }
 
     /// AN10922 pads to two blocks where CMAC would pad to one, so the two differ for short inputs.
-    package func diversify(_ input: [UInt8]) -> Block {
+    func diversify(_ input: [UInt8]) -> Block {
         let message = [0x01] + input
         guard message.count <= Block.size else { return mac(message) }
         let padded = message + [0x80]

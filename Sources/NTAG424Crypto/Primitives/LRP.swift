@@ -1,10 +1,10 @@
 /// NXP's Leakage Resilient Primitive (AN12304), with 4-bit digits, under one updated key.
-package final class LRP {
-    package private(set) var plaintexts: [Block] = []
-    package private(set) var updatedKey: Block = Block()
+final class LRP {
+    private(set) var plaintexts: [Block] = []
+    private(set) var updatedKey: Block = Block()
     private let aes: AES = AES(.encrypt)
 
-    package init(key: Block, updatedKey index: Int) {
+    init(key: Block, updatedKey index: Int) {
         let next = Block(repeating: 0x55)
         let output = Block(repeating: 0xAA)
         var state = encrypt(next, under: key)
@@ -24,23 +24,23 @@ package final class LRP {
         updatedKey.wipe()
     }
 
-    package func evaluate(digits: some Sequence<UInt8>, finalize: Bool = true) -> Block {
+    func evaluate(digits: some Sequence<UInt8>, finalize: Bool = true) -> Block {
         let state = digits.reduce(updatedKey) { encrypt(plaintexts[Int($1 & 0x0F)], under: $0) }
         return finalize ? encrypt(Block(), under: state) : state
     }
 
-    package var subkeys: CMACSubkeys { CMACSubkeys(encryptedZero: evaluate(bytes: Block().bytes)) }
+    var subkeys: CMACSubkeys { CMACSubkeys(encryptedZero: evaluate(bytes: Block().bytes)) }
 
     func mac(_ message: UnsafeRawBufferPointer) -> Block {
         subkeys.mac(message) { evaluate(bytes: $0.bytes) }
     }
 
-    package func mac(_ message: [UInt8]) -> Block {
+    func mac(_ message: [UInt8]) -> Block {
         message.withUnsafeBytes { mac($0) }
     }
 
     /// LRICB without padding. The big-endian `counter` goes up by one a block and wraps.
-    package func codebook(_ direction: AES.Direction, _ bytes: [UInt8], counter: inout [UInt8]) -> [UInt8] {
+    func codebook(_ direction: AES.Direction, _ bytes: [UInt8], counter: inout [UInt8]) -> [UInt8] {
         let cipher = AES(direction)
         return Block.map(bytes) { block in
             cipher.rekey(evaluate(bytes: counter))

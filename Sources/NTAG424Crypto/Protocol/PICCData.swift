@@ -9,7 +9,7 @@ package struct PICCData: Sendable {
     }
 
     /// Nil unless the first byte is one that a tag writes (table 21), which mostly means a wrong key.
-    package init?(plaintext: Block) {
+    init?(plaintext: Block) {
         guard plaintext[0] == 0xC7 || plaintext[0] == 0x87 || plaintext[0] == 0x40 else { return nil }
         var offset = 1
         if plaintext[0] & 0x80 != 0 {
@@ -34,7 +34,7 @@ package struct PICCData: Sendable {
     }
 
     /// SV1 and SV2 of data sheet 9.3.9.1, told apart by their first byte.
-    package func sessionVector(_ purpose: SessionPurpose) -> Block {
+    func sessionVector(_ purpose: SessionPurpose) -> Block {
         let label = UInt64(purpose.rawValue) << 56 | UInt64(~purpose.rawValue) << 48 | 0x0001_0080_0000
         let count = UInt64((counter ?? 0).byteSwapped >> 8)
         // Ten bytes follow the label: the UID and the counter, or either one and zeros. Whole words are quicker to
@@ -48,7 +48,7 @@ package struct PICCData: Sendable {
         sessionVector(.mac).bytes.dropFirst(2) + [0x1E, 0xE1]
     }
 
-    package enum SessionPurpose: UInt8 {
+    enum SessionPurpose: UInt8 {
         case encryption = 0xC3
         case mac = 0x3C
     }
@@ -76,42 +76,17 @@ package struct PICCCryptogram: Sendable {
         lrpCounter = counter
     }
 
-    fileprivate init(block: Block, lrpCounter: UInt64?) {
-        self.block = block
-        self.lrpCounter = lrpCounter
-    }
-
     package var mode: CipherMode { lrpCounter == nil ? .aes : .lrp }
 
-    package var bytes: [UInt8] { (lrpCounter?.bigEndianBytes(8) ?? []) + block.bytes }
 }
 
-/// Encrypts PICC data as a tag does, under one key and on contexts that are set up once.
-package final class PICCEncryptor {
-    private let aes: AES
-    private let lrp: LRP?
-
-    package init(key: AESKey, mode: CipherMode) {
-        aes = AES(.encrypt, key: key.exposedBlock)
-        lrp = mode == .lrp ? LRP(key: key.exposedBlock, updatedKey: 0) : nil
-    }
-
-    /// - Parameter random: Supplies the padding and LRP's counter.
-    package func encrypt(_ data: PICCData, random: (Int) -> [UInt8]) -> PICCCryptogram {
-        let plaintext = data.plaintext(padding: Block(random(Block.size)))
-        guard let lrp else { return PICCCryptogram(block: aes.process(plaintext), lrpCounter: nil) }
-        var counter = random(8)
-        let start = UInt64(bigEndianBytes: counter)
-        let block = Block(lrp.codebook(.encrypt, plaintext.bytes, counter: &counter))
-        return PICCCryptogram(block: block, lrpCounter: start)
-    }
-}
-
-/// Decrypts PICC data under one key, on contexts that are set up once.
-package final class PICCDecryptor {
+/// Encrypts and decrypts PICC data under one key, on contexts that are set up once.
+package final class PICCCipher {
     private var key: AESKey
     private let aes: AES
-    private var lrp: LRP?
+    /// Only a tag encrypts, and only some use LRP, so these two are made when they are first needed.
+    private var encryptor: AES?
+    private var knownLRP: LRP?
 
     package init(key: AESKey) {
         self.key = key
@@ -120,17 +95,33 @@ package final class PICCDecryptor {
 
     package func rekey(_ newKey: AESKey) {
         key = newKey
-        lrp = nil
+        encryptor = nil
+        knownLRP = nil
         aes.rekey(newKey.exposedBlock)
     }
 
-    package func plaintext(of cryptogram: PICCCryptogram) -> Block {
-        guard var counter = cryptogram.lrpCounter?.bigEndianBytes(8) else {
-            return aes.process(cryptogram.block)
+    /// The bytes that a tag would mirror. `random` supplies the padding and LRP's counter.
+    package func encrypt(_ data: PICCData, mode: CipherMode, random: (Int) -> [UInt8]) -> [UInt8] {
+        let plaintext = data.plaintext(padding: Block(random(Block.size)))
+        guard mode == .lrp else {
+            let aes = encryptor ?? AES(.encrypt, key: key.exposedBlock)
+            encryptor = aes
+            return aes.process(plaintext).bytes
         }
-        let primitive = lrp ?? LRP(key: key.exposedBlock, updatedKey: 0)
-        lrp = primitive
-        return Block(primitive.codebook(.decrypt, cryptogram.block.bytes, counter: &counter))
+        let start = random(8)
+        var counter = start
+        return start + lrp.codebook(.encrypt, plaintext.bytes, counter: &counter)
+    }
+
+    func plaintext(of cryptogram: PICCCryptogram) -> Block {
+        guard var counter = cryptogram.lrpCounter?.bigEndianBytes(8) else { return aes.process(cryptogram.block) }
+        return Block(lrp.codebook(.decrypt, cryptogram.block.bytes, counter: &counter))
+    }
+
+    private var lrp: LRP {
+        let primitive = knownLRP ?? LRP(key: key.exposedBlock, updatedKey: 0)
+        knownLRP = primitive
+        return primitive
     }
 
     package func decrypt(_ cryptogram: PICCCryptogram) -> PICCData? {

@@ -31,7 +31,7 @@ package final class SDMCipher {
         return id
     }
 
-    package func sessionKey(_ purpose: PICCData.SessionPurpose, for tap: PICCData) -> Block {
+    func sessionKey(_ purpose: PICCData.SessionPurpose, for tap: PICCData) -> Block {
         fileKey.mac(tap.sessionVector(purpose))
     }
 

@@ -10,10 +10,10 @@ public enum CipherMode: String, CaseIterable, Sendable {
 }
 
 /// The inputs from which session keys are derived (data sheet 9.1.7 and 9.2.7).
-package struct SessionVectors {
+struct SessionVectors {
     private let context: [UInt8]
 
-    package init(rndA: Block, rndB: Block) {
+    init(rndA: Block, rndB: Block) {
         let host = rndA.bytes
         let tag = rndB.bytes
         let mixed = zip(host[2..<8], tag[..<6]).map { $0 ^ $1 }
@@ -21,9 +21,9 @@ package struct SessionVectors {
             .flatMap { $0 }
     }
 
-    package var encryption: [UInt8] { [0xA5, 0x5A] + context }
-    package var mac: [UInt8] { [0x5A, 0xA5] + context }
-    package var lrp: [UInt8] { context + [0x96, 0x69] }
+    var encryption: [UInt8] { [0xA5, 0x5A] + context }
+    var mac: [UInt8] { [0x5A, 0xA5] + context }
+    var lrp: [UInt8] { context + [0x96, 0x69] }
 }
 
 /// The keys of one authentication, with the MAC and the cipher that they drive.

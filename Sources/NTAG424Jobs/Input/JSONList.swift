@@ -19,7 +19,7 @@ struct JSONList {
     private var flaw: FormatFlaw?
 
     /// Reads as far as it takes to tell. Nil if the input is to be read as lines.
-    init?(_ reader: inout LineReader) throws(SystemError) {
+    init?(_ reader: inout LineReader) throws(NTAGError) {
         var opening = Self.opening(of: reader.unread)
         while opening == nil, reader.unread.count <= URLTemplate.tapLengthLimit, try reader.readAhead() {
             opening = Self.opening(of: reader.unread)

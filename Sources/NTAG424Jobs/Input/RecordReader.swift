@@ -162,7 +162,7 @@ struct RecordReader {
     /// Where the line began before it was trimmed, and after a byte order mark. Leading tabs separate empty cells.
     private func start(ofLine index: Int) -> Int {
         let line = batch.lines[index]
-        let mark = TextEncoding.utf8.byteOrderMark
+        let mark = "\u{FEFF}".utf8
         guard !batch.text[line].starts(with: mark) else { return line.lowerBound + mark.count }
         return batch.text[..<line.lowerBound].lastIndex { $0 != 0x09 && $0 != 0x20 }.map { $0 + 1 } ?? 0
     }

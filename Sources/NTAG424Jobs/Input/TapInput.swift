@@ -2,7 +2,7 @@ internal import NTAG424IO
 
 /// Streams the URLs of a job's input, in whichever form it has: lines, CSV, JSON or an access log.
 struct TapInput {
-    package struct Batch {
+    struct Batch {
         /// One line for each verdict.
         var urls: LineReader.Batch = LineReader.Batch()
         /// Why there is no URL, by position in the batch.
@@ -53,7 +53,7 @@ struct TapInput {
         self.options = options
         self.notices = notices
         isRegularFile = input.isRegularFile
-        reader = LineReader(input, lengthLimit: URLTemplate.tapLengthLimit, batchSize: batchSize)
+        reader = try LineReader(input, lengthLimit: URLTemplate.tapLengthLimit, batchSize: batchSize)
         columns = URLColumns(options: options, notices: notices)
         do {
             list = try JSONList(&reader)
@@ -75,7 +75,7 @@ struct TapInput {
     var identity: [String] { options.identity + (list == nil ? [] : ["list"]) }
 
     /// Whatever has arrived, which may be nothing. Nil at the end.
-    package mutating func next() throws(NTAGError) -> Batch? {
+    mutating func next() throws(NTAGError) -> Batch? {
         if first == nil { first = try read() }
         guard var batch = first.take() else { return nil }
         let finished = batch.urls.numbers.prefix { $0 <= resumesAfter }.count
@@ -186,9 +186,11 @@ extension JSON {
 }
 
 extension NTAGError {
-    static func inputFailed(_ cause: any Error) -> NTAGError {
-        NTAGError(
-            .badFile, cause is FormatFlaw ? "the input cannot be used: \(cause)" : "cannot read the input: \(cause)",
-            hint: "give --input a file of URLs, CSV, JSON or an access log; only taps with a verdict have been spent")
+    fileprivate static func inputFailed(_ cause: any Error) -> NTAGError {
+        cause as? NTAGError
+            ?? NTAGError(
+                .badFile, "the input cannot be used: \(cause)",
+                hint:
+                    "give --input a file of URLs, CSV, JSON or an access log; only taps with a verdict have been spent")
     }
 }

@@ -46,16 +46,16 @@ extension Manifest {
                     if format == .lnbits { continue }
                 }
                 let summary = summary(of: card, keys: keys)
-                let seal = summary.members.filter { Self.sealFields.contains($0.name) && $0.value != .null }
+                let seal = JSON.object(
+                    summary.members.filter { Self.sealFields.contains($0.name) && $0.value != .null })
                 let line: String
                 switch (format, keys) {
-                case (.boltWipe, let keys?): line = try keys.all(of: record.uid).wipeJSON(uid: record.uid, adding: seal)
+                case (.boltWipe, let keys?): line = try (keys.all(of: record.uid).wipeJSON(uid: record.uid) + seal).text
                 case (.lnbits, let keys?):
-                    let fields = try Self.lnbits(record, url: url(of: card), keys: keys)
-                    line = JSON.object(fields.members + seal).text
+                    line = try (Self.lnbits(record, url: url(of: card), keys: keys) + seal).text
                     if keys[.key3] != keys[.key1] || keys[.key4] != keys[.key2] { unlikeLNbits += 1 }
                 case (.csv, _): line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
-                default: line = JSON.object(summary.members + Self.history(of: card, retired: retired).members).text
+                default: line = (summary + Self.history(of: card, retired: retired)).text
                 }
                 text += (isArray ? (count == 0 ? "\n" : ",\n") + line : line + "\n").utf8
                 count += 1
@@ -114,13 +114,12 @@ extension Manifest {
             "sealed_options": keys == nil ? card.sealedOptions?.hex : nil,
             "tamper_offset": tamperOffset(of: card),
         ])
-        return .object(
-            card.record.json.members + fields.members + (keys.map { $0.exposedMembers + $0.roles.members } ?? []))
+        return card.record.json + fields + (keys.map { $0.exposedJSON + $0.roles.json } ?? JSON([:]))
     }
 
     private static func history(of card: Card, retired: [String]) -> JSON {
         JSON([
-            "format": 1, "origin": card.record.origin.rawValue,
+            "format": 1, "origin": card.record.origin.rawValue, "proved": card.record.isProved,
             "counters": card.counters.sorted { $0.key < $1.key }.map {
                 JSON(["key_id": spell($0.key), "highest": $0.value.highest])
             },
@@ -151,7 +150,7 @@ extension Manifest {
             "card_name": card.label ?? card.uid.description, "uid": card.uid, "external_id": id.map(String.init),
             "counter": card.counter ?? 0, "enable": true,
         ])
-        return .object(fields.members + keys.exposedMembers.filter { $0.value != .null })
+        return fields + .object(keys.exposedJSON.members.filter { $0.value != .null })
     }
 
     /// The prefix keeps a spreadsheet from taking it for a number.

@@ -1,19 +1,21 @@
 internal import NTAG424IO
 
 /// The UIDs and labels in a file: one on each line, or a column or JSON field of them.
-package struct CardNames {
+public struct CardNames {
     private static let limit: Int = 1_000_000
 
-    package let names: [String]
+    /// In the file's order.
+    public let names: [String]
     /// What the operator should know of the lines that are no names.
-    package let warnings: [String]
+    public let warnings: [String]
     private let passedOver: [(text: String, line: Int)]
 
-    package static func read(path: String, columns: [String]) throws(NTAGError) -> CardNames {
+    /// Reads a file, or stdin for `-`. `columns` has the file's names for our fields, each as FIELD=NAME.
+    public static func read(path: String, columns: [String] = []) throws(NTAGError) -> CardNames {
         let hint = "nothing was changed; give a UID or a label on each line, or CSV or JSON with a uid or a label field"
         var count = 0
-        let file = try EntryFile(path, hint: hint, columns: ColumnMap(columns), labels: .nameCards)
-        let names = try file.all { (entry) throws(FormatFlaw) in
+        let file = try EntryFile(path, hint: hint, columns: columns, labels: .nameCards)
+        let names = try file.all { entry in
             count += 1
             guard count <= limit else { throw FormatFlaw("it names over \(limit) cards") }
             if let uid = try entry.uid() { return uid.description }
@@ -24,7 +26,7 @@ package struct CardNames {
     }
 
     /// Refuses the file if what was taken for its header, its title or a comment is the label of a card.
-    package func checkNoCardIsPassedOver(in registry: Registry) throws(NTAGError) {
+    public func checkNoCardIsPassedOver(in registry: Registry) throws(NTAGError) {
         let holders = try registry.cards(labelled: Set(passedOver.map(\.text)))
         for (text, line) in passedOver {
             guard let uid = holders[text]?.first else { continue }

@@ -12,6 +12,12 @@ extension String {
         "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!",
     ]
 
+    /// Refuses bytes that are not UTF-8, since a label in another encoding would be stored garbled.
+    init(validatingCell bytes: [UInt8]) throws(FormatFlaw) {
+        self.init(utf8: bytes)
+        guard utf8.elementsEqual(bytes) else { throw FormatFlaw("it is not UTF-8; save it as \"CSV UTF-8\"") }
+    }
+
     /// Whether this is a link to a service, given where a file or its contents were expected.
     package var resemblesLink: Bool {
         ["http://", "https://", "boltcard://"].contains(where: lowercased().hasPrefix)
@@ -21,7 +27,7 @@ extension String {
     var isDatabaseNull: Bool { ["NULL", "\\N"].contains(uppercased()) }
 
     /// Without the apostrophe with which people keep digits as text in a spreadsheet.
-    var asHexCell: String { String(trimmedOfSpace.trimmingPrefix("'")) }
+    var asHexCell: String { String(trimmed.trimmingPrefix("'")) }
 
     /// Whether it is one of NXP's UIDs, in one piece or in seven. A date and a time have 14 digits too, in six.
     var resemblesUID: Bool {

@@ -31,7 +31,7 @@ package struct Entry {
     func text(_ spellings: [String]) throws(FormatFlaw) -> String? {
         switch try value(spellings) {
         case nil: return nil
-        case .string(let text): return text.trimmedOfSpace.isEmpty ? nil : text.trimmedOfSpace
+        case .string(let text): return text.trimmed.isEmpty ? nil : text.trimmed
         case .integer(let number): return String(number)
         default: throw flaw("\(spellings[0]) is no text")
         }
@@ -62,7 +62,7 @@ package struct Entry {
 
     func bytes(_ name: String) throws(FormatFlaw) -> [UInt8]? {
         guard let value = try value(name) else { return nil }
-        guard case .string(let text) = value, let bytes = Hex.decode(spaced: text.trimmedOfSpace) else {
+        guard case .string(let text) = value, let bytes = Hex.decode(spaced: text.trimmed) else {
             throw flaw("\(name) is not hex; in a spreadsheet, format that column as text")
         }
         return bytes

@@ -1,4 +1,4 @@
-package import NTAG424IO
+internal import NTAG424IO
 
 /// What a label alone on a line stands for, which depends on what the file is read for.
 package enum LabelUse {
@@ -12,8 +12,8 @@ package enum LabelUse {
 
 /// Streams the entries of a key, list or import file, however it was saved: a JSON object, array or lines, or CSV.
 package final class EntryFile {
-    /// The compiler overlooks a type that only a closure throws, and would call the import above unused without this.
-
+    /// A piece holds more than the lines in which a table's header is looked for.
+    private static let pieceSize: Int = 4 << 20
     /// Bounds what is remembered of the names in a JSON file.
     private static let nameLimit: Int = 1000
 
@@ -21,7 +21,7 @@ package final class EntryFile {
     private let hint: String
     private let columns: ColumnMap
     private var stream: TextStream
-    /// A file has one of these two.
+    /// Nil for JSON, which `outline` cuts into pieces.
     private var table: Table?
     private var outline: JSONOutline = JSONOutline([])
     /// The objects of the last piece of JSON that are still to come, and the number of those before.
@@ -34,19 +34,20 @@ package final class EntryFile {
     /// - Parameters:
     ///   - path: `-` stands for stdin.
     ///   - hint: Goes with every flaw of the file.
-    ///   - columns: Other names for our fields.
+    ///   - columns: The file's names for our fields, each as FIELD=NAME.
     ///   - limit: The most bytes that it may hold.
     ///   - labels: What a line with nothing but a label stands for.
     package init(
-        _ path: String, hint: String, columns: ColumnMap = .none, limit: Int = Files.sizeLimit,
-        labels: LabelUse = .makeRows
+        _ path: String, hint: String, columns: [String] = [], limit: Int = Files.sizeLimit, labels: LabelUse = .makeRows
     ) throws(NTAGError) {
         self.path = path
         self.hint = hint
-        self.columns = columns
-        stream = try TextStream(path: path == "-" ? "/dev/stdin" : path, limit: limit)
-        let text = try stream.next() ?? []
-        try reporting { () throws(FormatFlaw) in try begin(text, labels: labels) }
+        self.columns = try ColumnMap(
+            columns, fields: FieldNames.all, synonyms: FieldNames.synonyms,
+            hint: "write it like --column uid=cid; fields are uid, label, url, link, k0 to k4 and those of an export")
+        stream = try TextStream(path == "-" ? .standardInput : Descriptor(path: path), limit: limit)
+        let text = try stream.next(atLeast: Self.pieceSize) ?? []
+        do { try begin(text, labels: labels) } catch { throw failure(error) }
     }
 
     /// What has been passed over so far, and might have been meant.
@@ -56,19 +57,22 @@ package final class EntryFile {
     var passedOver: [(text: String, line: Int)] { table?.passedOver ?? [] }
 
     /// Converts every entry that is left. A file without any is refused.
-    package func all<Value>(_ convert: (Entry) throws(FormatFlaw) -> Value) throws(NTAGError) -> [Value] {
+    package func all<Value>(_ convert: (Entry) throws -> Value) throws(NTAGError) -> [Value] {
         let values = try next(.max, convert)
         guard !values.isEmpty else { throw failure(FormatFlaw("it holds no card")) }
         return values
     }
 
     /// Converts up to `count` entries, each as it is read. The first flaw ends the work.
-    package func next<Value>(_ count: Int, _ convert: (Entry) throws(FormatFlaw) -> Value) throws(NTAGError) -> [Value]
-    {
+    func next<Value>(_ count: Int, _ convert: (Entry) throws -> Value) throws(NTAGError) -> [Value] {
         var values: [Value] = []
-        while values.count < count, let entry = try table == nil ? nextObject() : nextRow() {
-            try reporting { () throws(FormatFlaw) in try entry.checkNothingIsPassedOver(noting: &remarks) }
-            values.append(try reporting { () throws(FormatFlaw) in try convert(entry) })
+        do {
+            while values.count < count, let entry = try table == nil ? nextObject() : nextRow() {
+                try entry.checkNothingIsPassedOver(noting: &remarks)
+                values.append(try convert(entry))
+            }
+        } catch {
+            throw failure(error)
         }
         return values
     }
@@ -87,42 +91,39 @@ package final class EntryFile {
         if table == nil { outline = JSONOutline(text) }
     }
 
-    private func nextRow() throws(NTAGError) -> Entry? {
+    private func nextRow() throws -> Entry? {
         while true {
             table?.rows.skipBlankRows()
-            if table?.rows.mayNeedMore == true, let more = try stream.next() {
+            if table?.rows.mayNeedMore == true, let more = try stream.next(atLeast: Self.pieceSize) {
                 table?.rows.append(more)
                 continue
             }
-            guard let entry = try reporting({ () throws(FormatFlaw) in try table?.nextRow() }) else { return nil }
+            guard let entry = try table?.nextRow() else { return nil }
             if !entry.names.isEmpty { return entry }
         }
     }
 
-    private func nextObject() throws(NTAGError) -> Entry? {
+    private func nextObject() throws -> Entry? {
         while objects.isEmpty {
-            if let piece = try reporting({ () throws(FormatFlaw) in try outline.nextPiece() }) {
-                let value = try reporting { () throws(FormatFlaw) in try parse(piece) }
+            if let value = try outline.nextPiece().map(parse) {
                 objects = if case .array(let cards) = value["cards"] { cards[...] } else { [value] }
-            } else if let more = try stream.next() {
-                try reporting { () throws(FormatFlaw) in try outline.append(more) }
+            } else if let more = try stream.next(atLeast: Self.pieceSize) {
+                try outline.append(more)
             } else {
-                try reporting { () throws(FormatFlaw) in
-                    try outline.checkIsComplete()
-                    if objectCount > 0 { try columns.checkAllFound(among: fields.values) }
-                }
+                try outline.checkIsComplete()
+                if objectCount > 0 { try columns.checkAllFound(among: fields.values) }
                 return nil
             }
         }
         objectCount += 1
         guard case .object(let members) = objects.removeFirst() else {
-            throw failure(FormatFlaw("entry \(objectCount) is no JSON object"))
+            throw FormatFlaw("entry \(objectCount) is no JSON object")
         }
         return Entry(place: "entry \(objectCount)", named: members.map { (field(for: $0.name), $0.value) })
     }
 
     private func parse(_ piece: [UInt8]) throws(FormatFlaw) -> JSON {
-        guard TextEncoding.strictUTF8(piece) != nil else { throw .notUTF8 }
+        _ = try String(validatingCell: piece)
         do {
             return try JSON(parsing: piece)
         } catch {
@@ -139,15 +140,7 @@ package final class EntryFile {
         return field
     }
 
-    private func reporting<Value>(_ body: () throws(FormatFlaw) -> Value) throws(NTAGError) -> Value {
-        do {
-            return try body()
-        } catch {
-            throw failure(error)
-        }
-    }
-
-    private func failure(_ flaw: FormatFlaw) -> NTAGError {
-        NTAGError(.badFile, "\(path) cannot be used: \(flaw)", hint: hint)
+    private func failure(_ cause: any Error) -> NTAGError {
+        cause as? NTAGError ?? NTAGError(.badFile, "\(path) cannot be used: \(cause)", hint: hint)
     }
 }

@@ -33,7 +33,8 @@ package enum FieldNames {
     package static let list: Set<String> = keys.union(uid + label + url + boltBase).union([
         "link", "uidprivacy", "action", "filedata", "readlimit", "sealedoptions", "keyset", "protocolname",
         "protocolversion", "version", "metaslot", "fileslot",
-        "format", "keyid", "origin", "keyversion", "issues", "counters", "retiredkeysets", "formerkeys", "events",
+        "format", "keyid", "origin", "proved", "keyversion", "issues", "counters", "retiredkeysets", "formerkeys",
+        "events",
         "activatesontap", "tamperoffset",
     ]).union(CardRecord.shownFields.map(\.name.foldedName))
     static let all: Set<String> = list.union(counter + enabled + disabled + ["externalid", "id"])

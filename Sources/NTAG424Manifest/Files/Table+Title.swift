@@ -12,12 +12,12 @@ extension Table {
         var (lines, comments): ([(number: Int, cells: [String])], [Int]) = ([], [])
         var linesAbove: [(number: Int, cells: [String])] = []
         while let row = try reader.next(), reader.line < headerLine {
-            let cells = row.map { String(utf8: $0).trimmedOfSpace }
+            let cells = row.map { String(utf8: $0).trimmed }
             if cells.allSatisfy(\.isEmpty) { lastEmptyLine = reader.line }
             linesAbove.append((reader.line, cells))
             switch SkippedRow(cells) {
             case nil: lines.append((reader.line, cells))
-            case .comment where showsCard([String(cells[0].drop { $0 == "#" }).trimmedOfSpace] + cells.dropFirst()):
+            case .comment where showsCard([String(cells[0].drop { $0 == "#" }).trimmed] + cells.dropFirst()):
                 comments.append(reader.line)
             default: break
             }

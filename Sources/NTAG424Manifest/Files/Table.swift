@@ -59,7 +59,7 @@ struct Table {
                 throw FormatFlaw("line \(rows.line): the column \(name) occurs twice")
             }
             try readLines(above: header, in: text)
-            passOver(header: header.cells.map { String(utf8: $0).trimmedOfSpace }, in: header.rows.line)
+            passOver(header: header.cells.map { String(utf8: $0).trimmed }, in: header.rows.line)
         } else if labels == .nameCards {
             // No text holds this separator, so a comma stays in its label.
             rows = CSV.Rows(text[...], separator: 0, lengthLimit: Self.rowLimit)
@@ -118,10 +118,7 @@ struct Table {
                 "line \(rows.line) has a lone quote, which would join cells or rows; if it is a ditto mark, write the value out"
             )
         }
-        return try row.map { (cell) throws(FormatFlaw) in
-            guard let text = TextEncoding.strictUTF8(cell) else { throw .notUTF8 }
-            return CSV.unescaped(text.trimmedOfSpace)
-        }
+        return try row.map(String.init(validatingCell:)).map { CSV.unescaped($0.trimmed) }
     }
 
     mutating func passOver(_ cells: [String], in line: Int) {
@@ -137,7 +134,7 @@ struct Table {
     private mutating func checkHoldsNoRow(_ cell: String, at place: String) throws(FormatFlaw) {
         for line in cell.utf8.split(separator: 0x0A).dropFirst() {
             let cells = line.split(separator: rows.separator, omittingEmptySubsequences: false)
-                .map { String(utf8: $0).trimmedOfSpace }
+                .map { String(utf8: $0).trimmed }
             guard !showsCard(cells) else {
                 throw FormatFlaw("\(place) has a quoted cell that goes on over another card's row; remove the quotes")
             }
@@ -180,8 +177,4 @@ struct Table {
         guard hasHeader, known.count >= min(2, cells.count { !$0.isEmpty }) else { return false }
         throw FormatFlaw("\(place) is another header, with other columns; give the joined files one by one")
     }
-}
-
-extension FormatFlaw {
-    static let notUTF8: FormatFlaw = FormatFlaw("it is not UTF-8; save it as \"CSV UTF-8\"")
 }

@@ -75,6 +75,7 @@ struct ImportedCard {
         }
         record.state = try entry.isDisabled() ? .revoked : state
         record.origin = try Self.origin(in: entry)
+        record.isProved = !record.isHalfProgrammed
         // Passing over them would derive keys in place of the given ones.
         if keys == nil, generation == nil,
             let name = entry.names.first(where: { $0.contains("key") && !FieldNames.all.contains($0) })
@@ -97,7 +98,9 @@ struct ImportedCard {
         }
         var stated = Card(record)
         stated.record.generation = generation ?? 0
+        stated.record.counter = counter
         stated.events = events
+        stated.sealedFormerKeys = sealedFormerKeys
         history = (
             try issues.map { (json) throws(FormatFlaw) in
                 var issue = try CardIssue(uid: uid, generation: json.integer("generation"))
@@ -118,6 +121,8 @@ struct ImportedCard {
             }
         )
         try Self.check(history?.issues ?? [], in: entry)
+        stated.issues = history?.issues ?? []
+        record.isProved = try entry.flag("proved") ?? stated.inferredProof
     }
 
     /// Whether it is a row of a vendor's sheet.
@@ -153,7 +158,7 @@ struct ImportedCard {
     private static func events(_ list: JSON, of uid: UID, in entry: Entry) throws(FormatFlaw) -> [CardEvent] {
         do throws(FormatFlaw) {
             guard case .array(let items) = list else { throw FormatFlaw("they are no list") }
-            return try items.map { (item) throws(FormatFlaw) in try CardEvent(item, of: uid) }
+            return try items.map { (item) throws(FormatFlaw) in try CardEvent(JSON(["uid": uid]) + item) }
         } catch {
             throw entry.flaw("its events are damaged: \(error)")
         }
@@ -169,7 +174,7 @@ struct ImportedCard {
     }
 
     private static func keyID(_ text: String, in entry: Entry) throws(FormatFlaw) -> Int64 {
-        guard let bytes = Hex.decode(text.dropFirst(2)), bytes.count == 8 else {
+        guard let bytes = Hex.decode(text.utf8.dropFirst(2)), bytes.count == 8 else {
             throw entry.flaw("its key_id is damaged")
         }
         return Int64(bigEndianBytes: bytes)
@@ -180,11 +185,11 @@ extension Entry {
     /// Nil if the entry lacks the field.
     fileprivate func value(_ name: String, as kind: FieldKind) throws(FormatFlaw) -> FieldValue? {
         switch kind {
-        case .integer: try number(name, upTo: TapUsage.countLimit)?.fieldValue
-        case .time: try time(name)?.fieldValue
-        case .uid: try text(name).map { UID($0)?.fieldValue ?? .text($0) }
-        case .text: try text(name)?.fieldValue
-        case .blob: try bytes(name)?.fieldValue
+        case .integer: try number(name, upTo: 1 << 53).map(FieldValue.integer)
+        case .time: try time(name).map(FieldValue.integer)
+        case .uid: try text(name).map { UID($0).map { .integer(Int64($0.number)) } ?? .text($0) }
+        case .text: try text(name).map(FieldValue.text)
+        case .blob: try bytes(name).map(FieldValue.blob)
         }
     }
 }

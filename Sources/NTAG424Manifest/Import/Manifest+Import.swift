@@ -47,12 +47,12 @@ extension Manifest {
             path,
             hint:
                 "nothing was imported; it takes LNbits' card list, Bolt JSON, `cards export` and sheets of UIDs or keys",
-            columns: ColumnMap(options.columns), limit: Self.fileLimit, labels: .needCards)
+            columns: options.columns, limit: Self.fileLimit, labels: .needCards)
         var stateColumns = StateColumns()
         var warnings = ImportWarnings(self, requestedKeyset: options.keyset)
         var seen: Set<UID> = []
         func nextPage() throws(NTAGError) -> [ImportedCard] {
-            try file.next(Self.pageSize) { (entry) throws(FormatFlaw) in
+            try file.next(Self.pageSize) { entry in
                 warnings.note(columnsOf: entry)
                 try stateColumns.checkNoneIsUnknown(in: entry)
                 let card = try ImportedCard(entry, options)
@@ -82,7 +82,16 @@ extension Manifest {
             if let current = keys?.keyset, !hasCurrentSet { spared = retiring.remove(current) }
             try importer.retire(keysets: retiring)
         }
-        return file.warnings + warnings.texts(retired: wasRetired, retiring: retiring, spared: spared)
+        var texts = file.warnings + warnings.texts(retired: wasRetired.union(retiring))
+        if let spared {
+            texts.append(
+                "the file has a key set \(spared) as retired, but no card of this profile's \(spared), which stays current; if "
+                    + "they have one master key, retire it here too")
+        }
+        return texts
+            + retiring.sorted().map {
+                "the file has the key set \($0) as retired, so it is now retired here; `ntag424 keysets use` ends that"
+            }
     }
 
     /// Whether a card that comes with the current set's retirement has that set's keys.

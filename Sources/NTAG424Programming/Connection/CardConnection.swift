@@ -59,7 +59,7 @@ final class CardConnection {
 
     /// False if the slot holds another key, which the tag's checksum shows, or if it is key 0.
     func changeKeyToItself(_ slot: KeySlot, _ key: AESKey) async throws(NTAGError) -> Bool {
-        guard let target = ApplicationKeySlot.allCases.first(where: { $0.slot == slot }) else { return false }
+        guard let target = ApplicationKeySlot(rawValue: slot.rawValue) else { return false }
         var session = try await session()
         do {
             try await session.changeKey(target, from: key, to: key, version: versions[slot.index])
@@ -122,6 +122,6 @@ final class CardConnection {
 extension NTAGError {
     /// Whether a ChangeKey has failed because the slot holds another key than was assumed.
     var isWrongOldKey: Bool {
-        instruction == Instruction.changeKey.name && isRefusal(with: .integrityError)
+        instruction == Instruction.changeKey.name && status == .integrityError
     }
 }

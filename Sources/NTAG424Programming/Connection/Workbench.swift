@@ -11,4 +11,18 @@ package struct Workbench {
         self.profile = profile
         self.archive = archive
     }
+
+    /// Programs one card, or finishes it.
+    ///
+    /// - Parameters:
+    ///   - source: Gives what differs from card to card.
+    ///   - numbers: Hands out the labels of the settings' `numbering`.
+    ///   - service: Gives each new card its URL and keys. The card stays pending until the service has accepted its tap.
+    package func program(
+        _ tag: DNATag, _ settings: ProgramSettings, from source: any OrderSource, numbers: (any CardNumbering)?,
+        service: (any CardService)?
+    ) async throws(NTAGError) -> CardOutcome {
+        try await ProgramJob(bench: self, settings: settings, source: source, numbers: numbers, service: service).run(
+            on: tag)
+    }
 }

@@ -11,20 +11,14 @@ struct Executor {
 
     let connection: CardConnection
     /// Nil where nothing is recorded. Such a plan has no steps for the archive.
-    private let bench: Workbench?
-    private let settings: ProgramSettings
-    private let service: (any CardService)?
+    let bench: Workbench?
+    let settings: ProgramSettings
+    var service: (any CardService)?
 
-    private var report: Report = Report()
-    private var savedContents: [UInt8]?
-    private var withdrawLastRecord: () throws(NTAGError) -> Void = {}
-
-    init(_ connection: CardConnection, at bench: Workbench?, _ settings: ProgramSettings, service: (any CardService)?) {
-        self.connection = connection
-        self.bench = bench
-        self.settings = settings
-        self.service = service
-    }
+    /// What the steps so far have brought to light, saved and recorded.
+    var report: Report = Report()
+    var savedContents: [UInt8]?
+    var withdrawLastRecord: () throws(NTAGError) -> Void = {}
 
     consuming func run(_ plan: Plan) async throws(NTAGError) -> Report {
         do {

@@ -124,7 +124,7 @@ extension CardInfo {
     fileprivate mutating func examine(_ file: [UInt8]) {
         let message = try? NDEFMessage(file: file)
         if message == nil { warnings.append("phones cannot read the card: its NDEF message is damaged") }
-        if let warning = placeholderWarning(about: file) { warnings.append(warning) }
+        if let warning = ndefSettings.placeholderFlaw(in: file, cipher: cipher ?? .aes) { warnings.append(warning) }
         guard let mirroring = ndefSettings.mirroring, !mirroring.areas(.aes).isEmpty else {
             content = message?.url ?? message?.records.lazy.compactMap(\.text?.text).first
             return
@@ -137,20 +137,4 @@ extension CardInfo {
         warnings.append("taps are made with the factory key, so anyone can forge them")
     }
 
-    /// Whether the tag writes its fields beside their placeholders, or leaves some unfilled.
-    private func placeholderWarning(about file: [UInt8]) -> String? {
-        // The file starts with the length of the message, and phones read no further.
-        let text = Array(file.prefix(2 + Int(bigEndianBytes: file.prefix(2))))
-        let mirroring = ndefSettings.mirroring
-        var mirrored = FieldRanges()
-        for (field, offset, count) in mirroring?.areas(cipher ?? .aes) ?? [] {
-            mirrored[field] = offset..<offset + count
-        }
-        if let misplacement = Misplacement(of: mirrored, macInput: mirroring?.mac?.inputOffset, in: text) {
-            return "\(misplacement.cause): \(misplacement.corrections())"
-        }
-        return Placeholders(in: text)?.keeping { field, _ in
-            mirrored[field] == nil && (mirrored[.picc] == nil || ![.uid, .counter].contains(field))
-        }.map { "\($0.cause); they need \($0.offsets())" }
-    }
 }

@@ -32,8 +32,8 @@ extension CardInspector {
             hint: "nothing was changed; use the profile that programmed it, or get its keys from its issuer and run "
                 + "a `Wiper`", uid: uid)
         if tester.hasFailed {
-            error.instruction = Instruction.authenticateFirst.name
-            error.statusWord = StatusWord.authenticationError.value
+            error.instruction = Instruction.authenticateEV2First.name
+            error.statusWord = StatusWord.authenticationError.rawValue
         }
         return error
     }

@@ -32,7 +32,7 @@ struct MirrorSample {
                 Array(file[offset...].prefix(cipher.piccDigits)).withUnsafeBytes(PICCCryptogram.init(digits:))
             }
             return metaKeys.flatMap { key in
-                let decryptor = PICCDecryptor(key: key)
+                let decryptor = PICCCipher(key: key)
                 return cryptograms.compactMap { cryptogram in
                     decryptor.decrypt(cryptogram).map { Reading(picc: $0, cipher: cryptogram.mode, metaKey: key) }
                 }

@@ -76,7 +76,7 @@ public final class CardEditor {
     public func read(_ file: TagFile, at offset: Int = 0, count: Int? = nil) async throws(NTAGError) -> (
         bytes: [UInt8], mode: CommunicationMode
     ) {
-        try file.check(offset: offset, count: count ?? 0, for: .readData)
+        try file.check(offset: offset, count: count ?? 0)
         let settings = try await settings(of: file)
         let mode = try await obtain(
             settings.readConditions(authenticated: connection.tag.channel != nil), settings.mode)
@@ -88,7 +88,7 @@ public final class CardEditor {
     public func write(_ bytes: [UInt8], to file: TagFile, at offset: Int = 0) async throws(NTAGError)
         -> CommunicationMode
     {
-        try file.check(offset: offset, count: bytes.count, for: .writeData)
+        try file.check(offset: offset, count: bytes.count)
         let settings = try await settings(of: file)
         let mode = try await obtain(settings.writeConditions, settings.mode)
         try await connection.tag.write(bytes, to: file, at: offset, settings: settings)

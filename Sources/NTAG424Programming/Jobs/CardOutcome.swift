@@ -29,6 +29,8 @@ public struct CardOutcome: Sendable {
     public internal(set) var keyset: String?
     /// What the operator should know although the job is done.
     public package(set) var warnings: [String] = []
+    /// Whether a wipe has ended an issue on record, which it can do for a card that was blank already.
+    package var hasEndedIssue: Bool = false
 }
 
 extension DNATag {

@@ -1,5 +1,5 @@
 /// Programs one card: it asks the card, the archive, the order's source and any service, and leaves the deciding to a `Planner`.
-package struct ProgramJob {
+struct ProgramJob {
     /// How one pass of inspecting, planning and acting has ended.
     private enum Pass {
         case finished(CardOutcome)
@@ -9,30 +9,13 @@ package struct ProgramJob {
         case onlyLookedNew
     }
 
-    private let bench: Workbench
-    private let settings: ProgramSettings
-    private let source: any OrderSource
-    private let numbers: (any CardNumbering)?
-    private let service: (any CardService)?
+    let bench: Workbench
+    let settings: ProgramSettings
+    let source: any OrderSource
+    let numbers: (any CardNumbering)?
+    let service: (any CardService)?
 
-    /// - Parameters:
-    ///   - bench: The keys and the records.
-    ///   - settings: What every card gets.
-    ///   - source: Gives what differs from card to card.
-    ///   - numbers: Hands out the labels of the settings' `numbering`.
-    ///   - service: Gives each new card its URL and keys. The card stays pending until the service has accepted its tap.
-    package init(
-        at bench: Workbench, _ settings: ProgramSettings, from source: any OrderSource, numbers: (any CardNumbering)?,
-        service: (any CardService)?
-    ) {
-        self.bench = bench
-        self.settings = settings
-        self.source = source
-        self.numbers = numbers
-        self.service = service
-    }
-
-    package func run(on tag: DNATag) async throws(NTAGError) -> CardOutcome {
+    func run(on tag: DNATag) async throws(NTAGError) -> CardOutcome {
         guard Originality.isAvailable || !settings.requiresGenuine else {
             throw NTAGError(
                 .notBuilt, "this system cannot check NXP's originality signature",
@@ -94,7 +77,8 @@ package struct ProgramJob {
             target = try await planner.recovery(from: service?.card(card.uid))
         case .wipeFirst:
             let plan = try WipePlanner(card: planner.card, record: planner.known?.record).plan()
-            _ = try await Executor(inspector.connection, at: bench, settings, service: service).run(plan)
+            _ = try await Executor(connection: inspector.connection, bench: bench, settings: settings, service: service)
+                .run(plan)
             return .wiped
         }
         try planner.claim(&target, askedFor: source.order(forIssued: target.card), isSingleOrder: source is CardOrder)
@@ -118,7 +102,7 @@ package struct ProgramJob {
         do {
             try inspector.check(is: order.uid)
             number = try numbers?.label(for: uid, on: reader)
-            order.label = number ?? order.label
+            if let number { order.label = number }
             if let service { order = try await service.register(order, for: uid, showsUID: planner.showsUID) }
             pass = try await carryOut(planner.newIssue(order), planner, inspector.connection)
         } catch var error {
@@ -136,7 +120,8 @@ package struct ProgramJob {
         async throws(NTAGError) -> Pass
     {
         try planner.checkConsent(to: target)
-        let report = try await Executor(connection, at: bench, settings, service: service).run(planner.plan(target))
+        let report = try await Executor(connection: connection, bench: bench, settings: settings, service: service).run(
+            planner.plan(target))
         guard !report.isRolledBack else { return .onlyLookedNew }
         var record = target.card.record
         record.label = target.missingLabel ?? record.label

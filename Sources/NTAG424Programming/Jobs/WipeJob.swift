@@ -10,7 +10,7 @@ package struct WipeJob {
     }
 
     /// - Parameters:
-    ///   - tag: The card.
+
     ///   - expected: Another card is refused unchanged. It also names a card that hides its UID.
     ///   - knownKeys: The keys that the operator has for a card, or for any card while its UID is unknown.
     ///   - beforeWiping: Called before anything is changed, unless the card has failed to prove that it is the one on record.
@@ -30,13 +30,14 @@ package struct WipeJob {
                     try planner.checkNextIssueGetsOtherKeys(in: bench.profile.current)
                 }
                 if card.unprovedCard == nil || card.isProvedBlank { try await beforeWiping(card.uid) }
-                let report = try await Executor(inspector.connection, at: bench, settings, service: nil).run(plan)
+                let report = try await Executor(connection: inspector.connection, bench: bench, settings: settings).run(
+                    plan)
                 let hasWiped = inspector.connection.hasChanged || planner.record?.state == .wiping
                 let record = planner.wipingRecord ?? planner.record
                 return CardOutcome(
                     status: hasWiped ? .wiped : .alreadyBlank, uid: card.uid, generation: record?.generation,
                     isGenuine: card.isGenuine, label: planner.record?.label, keyset: record?.keyset,
-                    warnings: report.warnings)
+                    warnings: report.warnings, hasEndedIssue: planner.wipingRecord != nil)
             }
         } catch {
             throw inspector.explain(error, at: bench, ifChanged: "half wiped", cure: "run the same `wipe` on it again")

@@ -17,9 +17,7 @@ extension Workbench {
     /// a verifier on this archive.
     package func test(
         _ tag: DNATag, after outcome: CardOutcome, at confirm: (String) async throws(NTAGError) -> [String]
-    )
-        async throws(NTAGError) -> CardOutcome
-    {
+    ) async throws(NTAGError) -> CardOutcome {
         var outcome = outcome
         do {
             outcome.warnings += try await sendTap(of: tag, uid: outcome.uid, to: confirm)
@@ -53,15 +51,10 @@ extension Workbench {
                     "if it has used up its read limit, raise that with `options.readLimit`",
                 uid: uid)
         }
-        let warnings: [String]
-        do {
-            warnings = try await confirm(url)
-        } catch {
-            try archive.spendTaps(upTo: reading)
-            throw error
-        }
+        let outcome: Result<[String], NTAGError>
+        do { outcome = .success(try await confirm(url)) } catch { outcome = .failure(error) }
         try archive.spendTaps(upTo: reading)
-        return warnings
+        return try outcome.get()
     }
 
     /// The UID of a card that hides it. A key that cards share is asked first, since that needs no tap.

@@ -8,15 +8,15 @@ public struct CardOrder: Sendable {
     /// The card that this order is for; nil for any.
     public var uid: UID?
     /// The operator's name for the card.
-    public var label: String?
+    public var label: String? { didSet { isLabelRequired = true } }
     /// Whether the order's author would like Random ID. Only ``ProgramSettings/enablesRandomID`` switches it on.
     public var requestsRandomID: Bool = false
     /// Names the list row or the link that the order came from.
     package var source: [UInt8]?
     /// File data and read limit, for those that the programmer's options leave open.
     package var options: CardLayout.Options = CardLayout.Options()
-    /// The name that a key file or a link has for the card. Unlike a label from the operator, it is only a default.
-    package var suggestedLabel: String?
+    /// False for the name that a key file or a link has for the card. Unlike a label from the operator, it is only a default.
+    package var isLabelRequired: Bool = true
     /// The link or the wallet that the keys and the URL come from.
     package var service: IssueVerifier?
 
@@ -44,7 +44,7 @@ public struct CardOrder: Sendable {
     }
 
     /// The label that tells whose card this order is for.
-    var requiredLabel: String? { label == suggestedLabel ? nil : label }
+    var requiredLabel: String? { isLabelRequired ? label : nil }
 
     /// Whatever is left out comes from the programmer.
     public init(template: URLTemplate? = nil, keys: CardKeys? = nil, uid: UID? = nil, label: String? = nil) {

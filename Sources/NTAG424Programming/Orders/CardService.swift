@@ -22,26 +22,14 @@ package protocol CardService {
     func confirm(tap url: String, of uid: UID) async throws(NTAGError) -> [String]
 }
 
-/// A card as its service has it.
-package struct ServiceCard {
-    package enum State {
-        /// The service has accepted no tap of it yet.
-        case unproved
-        /// It is in use.
-        case enabled
-        /// It was in use, and its taps are refused now.
-        case disabled
-    }
+/// A card as its service has it: its keys, URL, label and verifier, and what the operator should know if it is left as it is.
+package typealias ServiceCard = (order: CardOrder, state: ServiceState, warnings: [String])
 
-    /// Its keys, URL, label and verifier.
-    package let order: CardOrder
-    let state: State
-    /// What the operator should know if the card is left as it is.
-    let warnings: [String]
-
-    package init(order: CardOrder, state: State, warnings: [String]) {
-        self.order = order
-        self.state = state
-        self.warnings = warnings
-    }
+package enum ServiceState {
+    /// The service has accepted no tap of the card yet.
+    case unproved
+    /// The card is in use.
+    case enabled
+    /// The card was in use, and its taps are refused now.
+    case disabled
 }

@@ -26,6 +26,7 @@ extension Planner {
             if case .workbench(let begun) = target.card.record.origin { begun } else { freshVersion(for: target) }
         var pending = target.card
         pending.record.state = .pending
+        pending.record.isProved = false
         pending.record.origin = .workbench(keyVersion: version)
         if layout.settings.mirroring?.tamperOffset != nil && !target.switches.contains(where: \.isTamperDetection) {
             list.add(.checkTamper)

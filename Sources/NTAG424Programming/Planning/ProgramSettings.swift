@@ -34,9 +34,10 @@ public struct ProgramSettings: Sendable {
     /// Makes no one-way switch, and consents to nothing but loopback.
     public init() {}
 
-    /// The one-way switches that are asked for.
+    /// The one-way switches that are asked for, in the order in which they are made.
     public var switches: [TagConfiguration] {
-        TagConfiguration.switches(lrp: enablesLRP, tamperDetection: enablesTamperDetection, randomID: enablesRandomID)
+        (enablesLRP ? [.lrp] : []) + (enablesTamperDetection ? [.tamperDetection(statusAccess: .free)] : [])
+            + (enablesRandomID ? [.randomID] : [])
     }
 
     /// A card that only looks new is noticed when its first secret key fails to change. The switches to LRP and tamper

@@ -1,9 +1,8 @@
 extension Registry {
     /// The part of the migration from SQLite schema 2 and PostgreSQL schema 1 that SQL cannot do. It moves the rows of
     /// the untyped table `notes` to their own tables, and indexes the issues. It needs no master key.
-    ///
-    /// Call it in the migration's transaction, after all other steps.
-    package func migrateNotes() throws(NTAGError) {
+
+    func migrateNotes() throws(NTAGError) {
         let table = Table(
             "notes", key: "name", blank: (name: [UInt8](), value: [UInt8]()),
             [Field("name", \.name), Field("value", \.value)])
@@ -12,10 +11,9 @@ extension Registry {
         try moveOthers(notes)
         try sql.execute("DROP TABLE @notes")
 
-        var page = try sql.cardsWithIssues(after: nil)
-        while !page.isEmpty {
+        var pages = UIDPages(of: IssueRow.table, in: sql)
+        while let page = try pages.next() {
             try IssueIndex(sql, under: nil).reindex(page)
-            page = try sql.cardsWithIssues(after: page.last)
         }
     }
 

@@ -1,18 +1,6 @@
 internal import NTAG424IO
 
-/// A claim as SQLite schema 2 and PostgreSQL schema 1 kept it: JSON, sealed whole.
-private struct ClaimJSON: Decodable {
-    struct Reply: Decodable {
-        let uid: String?
-        let body: HexString
-    }
-
-    let claimant: String?
-    let asking: Bool
-    let refused: Bool
-    let replies: [Reply]
-}
-
+/// SQLite schema 2 and PostgreSQL schema 1 kept a claim as JSON, sealed whole.
 extension Registry {
     /// Opens the claims that a migration could not, for lack of the master key. Call it before any claim is used.
     package func openSealedClaims(under profile: Profile) throws(NTAGError) {
@@ -20,11 +8,11 @@ extension Registry {
             guard let text = profile.sealer.open(old.sealed, context: old.source) else { continue }
             var opened = Claim(source: old.source)
             do throws(FormatFlaw) {
-                let json = try JSONFile.decode(ClaimJSON.self, from: text)
-                opened.holder = json.claimant.flatMap { UID($0) }
-                opened.request = json.asking ? .unanswered : json.refused ? .refused : .settled
-                opened.replies = try json.replies.map { (reply) throws(FormatFlaw) in
-                    ServiceReply(try reply.body.bytes(), about: reply.uid.flatMap { UID($0) }, under: profile.sealer)
+                let json = try JSON(parsing: text)
+                opened.holder = try? json.uid("claimant")
+                opened.request = try json.bool("asking") ? .unanswered : json.bool("refused") ? .refused : .settled
+                opened.replies = try json.array("replies").map { (reply) throws(FormatFlaw) in
+                    ServiceReply(try reply.bytes("body"), about: try? reply.uid("uid"), under: profile.sealer)
                 }
             } catch {
                 throw .damagedClaim

@@ -95,7 +95,7 @@ package struct CounterRow {
 /// A row of the table `events`.
 struct EventRow {
     static let table: Table<EventRow> = Table(
-        "events", key: "id", blank: EventRow(event: .blank), CardEvent.fields.map { Field($0, of: \.event) },
+        "events", key: "id", blank: EventRow(event: .blank), CardEvent.storedFields.map { Field($0, of: \.event) },
         readOnly: [Field("id", \.id)])
 
     var event: CardEvent

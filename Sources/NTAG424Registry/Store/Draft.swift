@@ -63,7 +63,7 @@ extension RegistryStore {
     /// From now on the table's name stands for a copy. False if it needs none.
     private func hide(_ name: String) throws(NTAGError) -> Bool {
         guard let shadow = try shadow(of: name) else { return false }
-        try sql.run(
+        try sql.execute(
             script: """
                 CREATE TEMP TABLE @before_\(name) AS SELECT * FROM @\(name);
                 \(shadow);
@@ -74,7 +74,7 @@ extension RegistryStore {
 
     /// A row that has changed is both removed and added. Rows are quickest to insert in the order of their keys.
     private func keepDifference(in name: String) throws(NTAGError) {
-        try sql.run(
+        try sql.execute(
             script: """
                 CREATE TEMP TABLE @added_\(name) AS SELECT * FROM @\(name) EXCEPT SELECT * FROM @before_\(name) ORDER BY 1;
                 CREATE TEMP TABLE @removed_\(name) AS SELECT * FROM @before_\(name) EXCEPT SELECT * FROM @\(name);
@@ -85,17 +85,17 @@ extension RegistryStore {
 
     private func dropDifferences() throws(NTAGError) {
         for name in DraftedTable.all.flatMap({ ["added_\($0.name)", "removed_\($0.name)"] }) {
-            try sql.run(script: "DROP TABLE IF EXISTS \(temporarySchema).@\(name)")
+            try sql.execute(script: "DROP TABLE IF EXISTS \(temporarySchema).@\(name)")
         }
     }
 
     private func changesCardsOnRecord() throws(NTAGError) -> Bool {
-        try !sql.run(
-            script: """
+        try sql.number(
+            """
                 SELECT 1 FROM @removed_cards UNION ALL
                 SELECT 1 FROM @added_counters AS added WHERE EXISTS (SELECT 1 FROM @cards WHERE uid = added.uid) LIMIT 1
-                """
-        ).isEmpty
+            """
+        ) != nil
     }
 
     /// False if a row that the draft removes is not as it was, or one that it adds is there.
@@ -103,11 +103,11 @@ extension RegistryStore {
         let (name, key) = (table.name, table.key)
         let rows = { (kind: String) in "FROM @\(name) WHERE (\(key)) IN (SELECT \(key) FROM @\(kind)_\(name))" }
         let changed = "SELECT 1 FROM (SELECT * FROM @removed_\(name) EXCEPT SELECT * \(rows("removed"))) AS changed"
-        guard try sql.run(script: "\(changed) LIMIT 1").isEmpty else { return false }
-        try sql.run(script: "DELETE \(rows("removed"))")
-        if table.isContested, try sql.run(script: "SELECT count(*) \(rows("added"))") != [0] { return false }
+        guard try sql.number("\(changed) LIMIT 1") == nil else { return false }
+        try sql.execute(script: "DELETE \(rows("removed"))")
+        if table.isContested, try sql.number("SELECT count(*) \(rows("added"))") != 0 { return false }
         let columns = table.unnumbered.map { "(\($0)) SELECT \($0)" } ?? "SELECT *"
-        try sql.run(script: "INSERT INTO @\(name) \(columns) FROM @added_\(name)")
+        try sql.execute(script: "INSERT INTO @\(name) \(columns) FROM @added_\(name)")
         return true
     }
 
@@ -118,7 +118,7 @@ extension RegistryStore {
             DELETE FROM @added_counters WHERE (uid, mac_key_id) IN (SELECT uid, mac_key_id FROM @counters) 
             RETURNING \(CounterRow.table.readColumns)
             """, [], decode: CounterRow.table.decode)
-        try sql.run(script: "INSERT INTO @counters SELECT * FROM @added_counters")
+        try sql.execute(script: "INSERT INTO @counters SELECT * FROM @added_counters")
         return known
     }
 }

@@ -62,13 +62,6 @@ extension SQLConnection {
         try select(from: IssueRow.table, where: "uid", in: uids, "ORDER BY uid, generation")
     }
 
-    /// A page of the cards that have issues, in order of UID. It is empty after the last card.
-    func cardsWithIssues(after uid: UID?) throws(NTAGError) -> [UID] {
-        try column(
-            "SELECT DISTINCT uid FROM @issues WHERE uid > coalesce($1, CAST(-1 AS bigint)) ORDER BY uid LIMIT 1000", uid
-        )
-    }
-
     /// The card that has each of these texts as an id, for those that are ids.
     func cards(withURLIDs texts: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]: UID] {
         let parts = try select(from: URLPart.table, where: "id", in: texts)

@@ -5,7 +5,7 @@ package struct KeySetRecord: Equatable, Sendable {
         [
             Field("name", \.name), Field("check_value", \.checkValue),
             Field("sealed_fingerprint_key", \.sealedFingerprintKey),
-        ], readOnly: [Field("is_retired", \.retirement)])
+        ], readOnly: [Field("is_retired", \.isRetired)])
     /// A set that is on record only gains what it lacks. Its fingerprint key must be from the master key that it is known by.
     static let completing: Table<KeySetRecord>.Conflict = .update(
         """
@@ -19,10 +19,7 @@ package struct KeySetRecord: Equatable, Sendable {
     var checkValue: [UInt8]?
     /// Rows and links are known by fingerprints under the set `default`. With this key, a later set makes the same ones.
     var sealedFingerprintKey: [UInt8]?
-    /// 1 while the set is retired, and otherwise 0.
-    var retirement: Int = 0
-
-    package var isRetired: Bool { retirement == 1 }
+    package var isRetired: Bool = false
 }
 
 /// A profile that the registry belongs to, known by the check values of its first key set, as `profile.json` has them.
@@ -78,10 +75,10 @@ struct ProfileRecord: Equatable {
 struct RegistryState {
     static let table: Table<RegistryState> = Table(
         "registry_state", key: "", blank: RegistryState(),
-        [Field("is_closed", \.closure), Field("generation_lane", \.lane), Field("mark", \.mark)])
+        [Field("is_closed", \.isClosed), Field("generation_lane", \.lane), Field("mark", \.mark)])
 
-    /// 1 once the registry's cards have moved to another, and otherwise 0.
-    var closure: Int = 0
+    /// Whether the registry's cards have moved to another.
+    var isClosed: Bool = false
     /// Nil unless the registry replaces a lost one.
     var lane: GenerationLane?
     /// Random bytes by which two connections find out that they lead to one database. A move hands them on.

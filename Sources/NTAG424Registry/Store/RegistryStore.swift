@@ -3,6 +3,21 @@
 /// The registry reaches most tables through `sql`. What every tap needs, each store does in the way that is quickest for it.
 package protocol RegistryStore: AnyObject {
     var sql: any SQLConnection { get }
+
+    /// How messages name the registry. It holds no password.
+    var name: String { get }
+
+    /// The steps of the schema that are this store's own. `Registry.sharedSchemaSteps` follow them.
+    var ownSchemaSteps: [String] { get }
+
+    /// How many steps have been taken on the database; 0 if it is empty. It throws for another program's.
+    func schemaVersion() throws(NTAGError) -> Int
+
+    /// Runs `body` while no process of any release uses the registry, and records the version in the same transaction.
+    func migrate(to version: Int, _ body: () throws(NTAGError) -> Void) throws(NTAGError)
+
+    /// Keeps the registry as the earlier release can open it. Call it in `migrate`. Nil if the store makes no copy.
+    func saveCopy(ofSchema version: Int) throws(NTAGError) -> String?
     /// How many taps a job had best commit at once.
     var groupSize: Int { get }
 
@@ -78,7 +93,9 @@ extension RegistryStore {
     }
 
     /// Whether the registry's cards have moved to another.
-    package func isClosed() throws(NTAGError) -> Bool { try sql.select(from: RegistryState.table).first?.closure == 1 }
+    package func isClosed() throws(NTAGError) -> Bool {
+        try sql.select(from: RegistryState.table).first?.isClosed == true
+    }
 }
 
 /// Something other than named cards that a transaction needs to itself.

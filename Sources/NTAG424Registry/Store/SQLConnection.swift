@@ -3,6 +3,7 @@
 /// In a statement, `@` stands for the prefix of the store's table names, and values are `$1`, `$2` and so on. A row
 /// that `decode` cannot read is an error, never skipped.
 package protocol SQLConnection: AnyObject {
+    @discardableResult
     func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
         throws(NTAGError) -> [Element]
 
@@ -14,28 +15,24 @@ package protocol SQLConnection: AnyObject {
     /// memory. No two rows may change the same stored one.
     func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError)
 
-    /// For statements without values, which are not kept prepared. Gives the first column of the last statement.
-    @discardableResult
-    func run(script: String) throws(NTAGError) -> [Int64]
+    /// For statements without values and without results, which are not kept prepared.
+    func execute(script: String) throws(NTAGError)
 }
 
 extension SQLConnection {
-    package func execute(_ sql: String, _ values: any FieldConvertible...) throws(NTAGError) {
-        _ = try rows(sql, values.map(\.fieldValue)) { _ in () }
+    func execute(_ sql: String, _ values: any FieldConvertible...) throws(NTAGError) {
+        try rows(sql, values.map(\.fieldValue)) { _ in () }
     }
 
     /// For a statement whose result has one column.
-    package func column<Value: FieldConvertible>(_ sql: String, _ values: any FieldConvertible...) throws(NTAGError)
+    func column<Value: FieldConvertible>(_ sql: String, _ values: any FieldConvertible...) throws(NTAGError)
         -> [Value]
     {
         try rows(sql, values.map(\.fieldValue)) { Value(fieldValue: $0.value(0, Value.kind)) }
     }
 
     /// For a statement whose result is one number. Nil if it has no row.
-    package func number(_ sql: String) throws(NTAGError) -> Int64? {
-        let numbers: [Int64] = try column(sql)
-        return numbers.first
-    }
+    package func number(_ sql: String) throws(NTAGError) -> Int64? { try (column(sql) as [Int64]).first }
 }
 
 /// The current row of a query.

@@ -147,3 +147,23 @@ extension SQLConnection {
 extension Table {
     func query(_ condition: String) -> String { "SELECT \(readColumns) FROM @\(name) WHERE \(condition)" }
 }
+
+/// The cards that have rows in a table, in order of UID and up to a thousand at a time.
+struct UIDPages {
+    private let query: String
+    private let sql: any SQLConnection
+    private var last: Int64 = -1
+
+    init(of table: Table<some Any>, in sql: any SQLConnection) {
+        query = "SELECT DISTINCT uid FROM @\(table.name) WHERE uid > $1 ORDER BY uid LIMIT 1000"
+        self.sql = sql
+    }
+
+    /// Nil after the last card.
+    mutating func next() throws(NTAGError) -> [UID]? {
+        let page: [UID] = try sql.column(query, last)
+        guard let end = page.last else { return nil }
+        last = Int64(end.number)
+        return page
+    }
+}

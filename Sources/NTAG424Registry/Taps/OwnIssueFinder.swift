@@ -47,7 +47,7 @@ final class OwnIssueFinder {
     private let sharedMetaKeys: [AESKey?]
     /// Opens tap keys and trial keys under every set.
     private let tapSealer: Sealer
-    private let decryptor: PICCDecryptor = PICCDecryptor(key: .factory)
+    private let decryptor: PICCCipher = PICCCipher(key: .factory)
     private var matchers: [String: URLMatcher] = [:]
     /// The registry's trial keys up to `trialPosition`, as far as they open here. Each keeps its place for good.
     private var trials: [UIDReader] = []

@@ -20,7 +20,7 @@ extension Verdict: Codable {
         scrutiny = isReplayChecked ? .counter : fields.contains(.keyset) ? .record : .mac
         previousCounter = try fields.decodeIfPresent(UInt32.self, forKey: .previousCounter)
         let fileData = try text(.fileData).map { text in
-            guard let bytes = Hex.decode(text) else {
+            guard let bytes = Hex.decode(text.utf8) else {
                 throw DecodingError.dataCorruptedError(forKey: .fileData, in: fields, debugDescription: "it is no hex")
             }
             return bytes

@@ -1,17 +1,10 @@
 /// Tries the usual mistakes on a URL that does not verify, alone and together.
 struct CureSearch {
-    /// A way in which the MAC holds.
-    struct Finding {
-        let causes: [String]
-        let options: [String]
-        let template: URLTemplate
-        let tap: VerifiedTap
-        /// What to do, if no options of `verify` select the key.
-        let advice: String?
-    }
+    /// A way in which the MAC holds. It has `advice` if no options of `verify` select its key.
+    typealias Finding = (cure: TapExplainer.Cure, advice: String?)
 
     /// Where the fields may be.
-    private struct Layout {
+    struct Layout {
         let ranges: FieldRanges
         /// The template or usual shape that has found them, if one has.
         let matcher: URLMatcher?
@@ -35,10 +28,14 @@ struct CureSearch {
         var cards: [UID: [UInt32: CardKeys]] = [:]
 
         /// The file key, and then the keys of the other slots.
-        mutating func keys(of uid: UID?, generation: UInt32) -> [(slot: KeySlot?, key: AESKey)] {
-            guard let uid, keyring.derivation != nil, cards[uid] != nil || cards.count < Self.cardLimit,
-                let keys = cards[uid]?[generation] ?? (try? keyring.keys(for: uid, generation: generation))
-            else { return keyring.fixedFileKey.map { [(nil, $0)] } ?? [] }
+        mutating func keys(of uid: UID?, generation: UInt32) throws(NTAGError) -> [(slot: KeySlot?, key: AESKey)] {
+            guard let uid, keyring.derivation != nil, cards[uid] != nil || cards.count < Self.cardLimit else {
+                return keyring.fixedFileKey.map { [(nil, $0)] } ?? []
+            }
+            let keys =
+                if let known = cards[uid]?[generation] { known } else {
+                    try keyring.keys(for: uid, generation: generation)
+                }
             cards[uid, default: [:]][generation] = keys
             return [(nil, keys.fileKey)] + KeySlot.allCases.filter { $0 != keyring.roles.file }.map { ($0, keys[$0]) }
         }
@@ -56,7 +53,7 @@ struct CureSearch {
     let generation: UInt32
     let sdm: SDMCipher = SDMCipher()
 
-    func find() -> Finding? {
+    func find() throws(NTAGError) -> Finding? {
         let layouts = layouts()
         var underOtherSlot: Finding?
         for guess in guesses() {
@@ -66,7 +63,10 @@ struct CureSearch {
                 let fitting = layouts.filter { $0.ranges[.picc] == nil ? guess.hasNewFileKey : mode == cipher }
                 guard !fitting.isEmpty else { continue }
                 let verifier = TapVerifier(template: nil, keys: guess.keys, cipher: mode)
-                guard let hit = url.withUnsafeBytes({ search(fitting, in: $0, verifier, &table) }) else { continue }
+                let hit = try url.withUnsafeBufferPointer { (text) throws(NTAGError) in
+                    try search(fitting, in: UnsafeRawBufferPointer(text), verifier, &table)
+                }
+                guard let hit else { continue }
                 let finding = finding(hit, guess, mode)
                 // The key of another slot may also be one that an option can give, such as the master key.
                 guard hit.slot != nil else { return finding }
@@ -76,14 +76,19 @@ struct CureSearch {
         return underOtherSlot
     }
 
-    /// The layout that the URL was read with, and then each that its hex digits allow.
-    private func layouts() -> [Layout] {
-        let known: Layout? = url.withUnsafeBytes { url in
+    /// Where the template finds the fields, or else one of the usual shapes.
+    static func knownLayout(of url: [UInt8], template: URLTemplate?) -> Layout? {
+        url.withUnsafeBytes { url in
             let configured = try? TapVerifier.match(url, with: template.map(URLMatcher.init))
             return (configured ?? (try? Dialects.match(url))).map {
                 Layout(ranges: $0.ranges, matcher: $0.matcher, isConfigured: configured != nil)
             }
         }
+    }
+
+    /// The layout that the URL was read with, and then each that its hex digits allow.
+    private func layouts() -> [Layout] {
+        let known = Self.knownLayout(of: url, template: template)
         return (known.map { [$0] } ?? [])
             + HexLayouts.all(in: url).filter { $0 != known?.ranges }.map {
                 Layout(ranges: $0, matcher: nil, isConfigured: false)
@@ -92,7 +97,7 @@ struct CureSearch {
 
     private func search(
         _ layouts: [Layout], in text: UnsafeRawBufferPointer, _ verifier: TapVerifier, _ table: inout KeyTable
-    ) -> Hit? {
+    ) throws(NTAGError) -> Hit? {
         let opened = layouts.compactMap { layout in
             let fields = TapVerifier.Located(ranges: layout.ranges, macRange: layout.matcher?.macRange)
             return (try? verifier.open(text, at: fields)).map { (layout, $0) }
@@ -102,11 +107,10 @@ struct CureSearch {
         for (rank, (layout, unverified)) in opened.enumerated() {
             let rarity = (rank == 0 ? 0 : rank < Self.likelyLayouts ? 1 : 2) + (unverified.cipher == .lrp ? 1 : 0)
             let spare = max(0, Self.departureLimit - rarity)
-            let (written, starts) = (
-                asWritten(layout.ranges), macStarts(layout.ranges, limit: spare > 0 ? TagFile.ndef.size : 1)
-            )
+            let written = asWritten(layout.ranges)
+            let starts = macStarts(layout.ranges, limit: spare > 0 ? TagFile.ndef.size : 1)
             for candidate in [generation] + (spare > 0 ? others : []) {
-                for (slot, key) in table.keys(of: unverified.uid, generation: candidate) {
+                for (slot, key) in try table.keys(of: unverified.uid, generation: candidate) {
                     let left = spare - (candidate == generation ? 0 : 1) - (slot == nil ? 0 : 1)
                     guard left >= 0 else { continue }
                     let check = { try? verifier.check($0, in: text, generation: candidate, under: key).get() }
@@ -163,7 +167,8 @@ struct CureSearch {
     }
 
     private func finding(_ hit: Hit, _ guess: Guess, _ mode: CipherMode) -> Finding {
-        let (tap, usualSlot) = (hit.tap, guess.keys.roles.file)
+        let tap = hit.tap
+        let usualSlot = guess.keys.roles.file
         let causes = [
             hit.layout.isConfigured ? nil : "the URL has another shape than the template", guess.cause,
             hit.slot.map { "the MAC is made with \($0) of the scheme, not with \(usualSlot)" },
@@ -180,7 +185,9 @@ struct CureSearch {
             "set the card's SDMFileRead access right to \(usualSlot), or program it again; until then it verifies only "
                 + "with its own \($0) as the file key, and the template '\(hit.template)'"
         }
-        return Finding(
-            causes: causes.compactMap { $0 }, options: options, template: hit.template, tap: tap, advice: advice)
+        return (
+            TapExplainer.Cure(causes: causes.compactMap { $0 }, options: options, template: hit.template, tap: tap),
+            advice
+        )
     }
 }

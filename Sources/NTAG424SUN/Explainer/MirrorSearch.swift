@@ -15,9 +15,11 @@ struct MirrorSearch {
     let sdm: SDMCipher = SDMCipher()
 
     /// - Parameter mayGuess: Whether lengths alone may tell a field that no key confirms.
-    func find(mayGuess: Bool) -> Misplacement? {
-        let keyrings = [keys, Keyring(metaKey: .factory, fileKey: .factory)]
-        let mirrors = keyrings.flatMap { encryptedMirrors(under: $0) + plainMirrors(under: $0) }
+    func find(mayGuess: Bool) throws(NTAGError) -> Misplacement? {
+        var mirrors: [Mirror] = []
+        for keys in [keys, Keyring(metaKey: .factory, fileKey: .factory)] {
+            mirrors += try encryptedMirrors(under: keys) + plainMirrors(under: keys)
+        }
         // A plain mirror that is far too late has lost its MAC, and only its UID is left to go by.
         let uids: [Mirror] = mirrors.isEmpty ? uidWindows.map { (FieldRanges(.uid, at: $0), nil) } : []
         let guesses = mayGuess ? [guessedMirror()] + uids : []
@@ -41,34 +43,35 @@ struct MirrorSearch {
         windows(of: 14).filter { url.startsLikeUID(at: $0.lowerBound) }.prefix(Self.uidLimit)
     }
 
-    private func encryptedMirrors(under keys: Keyring) -> [Mirror] {
-        guard let decryptor = keys.metaKey.map(PICCDecryptor.init(key:)) else { return [] }
-        return CipherMode.allCases.flatMap { mode in
-            windows(of: mode.piccDigits).compactMap { window -> Mirror? in
-                guard let cryptogram = url[window].withUnsafeBytes(PICCCryptogram.init(digits:)),
-                    let picc = decryptor.decrypt(cryptogram), picc.counter != nil, picc.uid?.bytes.first == 0x04
-                else { return nil }
-                let ranges = FieldRanges(.picc, at: window)
-                guard rekey(keys, for: picc.uid) else { return (ranges, nil) }
-                return withEmptyRange(ranges, picc, mode) ?? withRange(ranges, picc, mode) ?? (ranges, nil)
-            }
-        }
+    private func encryptedMirrors(under keys: Keyring) throws(NTAGError) -> [Mirror] {
+        guard let decryptor = keys.metaKey.map(PICCCipher.init(key:)) else { return [] }
+        let places = CipherMode.allCases.flatMap { windows(of: $0.piccDigits) }
+        return try places.map { (window) throws(NTAGError) -> Mirror? in
+            guard let cryptogram = url[window].withUnsafeBytes(PICCCryptogram.init(digits:)),
+                let picc = decryptor.decrypt(cryptogram), let uid = picc.uid, picc.counter != nil,
+                uid.bytes.first == 0x04
+            else { return nil }
+            let ranges = FieldRanges(.picc, at: window)
+            guard try rekey(keys, for: uid) else { return (ranges, nil) }
+            return withEmptyRange(ranges, picc, cryptogram.mode) ?? withRange(ranges, picc, cryptogram.mode) ?? (
+                ranges, nil
+            )
+        }.compactMap { $0 }
     }
 
-    private func plainMirrors(under keys: Keyring) -> [Mirror] {
+    private func plainMirrors(under keys: Keyring) throws(NTAGError) -> [Mirror] {
         let number = { (window: Range<Int>) in url[window].withUnsafeBytes(Hex.number) }
         // A tag that has never verified has had few taps. Trying fewer counters also makes four digits of a MAC count.
         let counters = windows(of: 6).filter { url[$0].starts(with: "00".utf8) }
-        return uidWindows.flatMap { window -> [Mirror] in
-            let uid = number(window).map(UID.init(number:))
-            guard rekey(keys, for: uid) else { return [] }
+        return try uidWindows.map { (window) throws(NTAGError) -> [Mirror] in
+            guard let uid = number(window).map(UID.init(number:)), try rekey(keys, for: uid) else { return [] }
             return counters.filter { !$0.overlaps(window) }.compactMap { counter in
                 var ranges = FieldRanges(.uid, at: window)
                 ranges[.counter] = counter
                 let picc = PICCData(uid: uid, counter: number(counter).map(UInt32.init(truncatingIfNeeded:)))
                 return withEmptyRange(ranges, picc, cipher)
             }
-        }
+        }.flatMap { $0 }
     }
 
     /// Adds the MAC, if one over no text is in the URL. Four digits of it at the URL's end will do.
@@ -115,10 +118,10 @@ struct MirrorSearch {
         return (ranges, nil)
     }
 
-    private func rekey(_ keys: Keyring, for uid: UID?) -> Bool {
-        guard let key = keys.fixedFileKey ?? uid.flatMap({ try? keys.keys(for: $0, generation: generation).fileKey })
-        else { return false }
-        sdm.rekey(key.exposedBlock)
+    private func rekey(_ keys: Keyring, for uid: UID) throws(NTAGError) -> Bool {
+        guard var key = try keys.fileKey(of: uid, generation: generation) else { return false }
+        sdm.rekey(key)
+        key.wipe()
         return true
     }
 

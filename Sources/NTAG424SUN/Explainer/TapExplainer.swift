@@ -16,7 +16,7 @@ public struct TapExplainer {
     /// A configuration under which the URL does verify.
     public struct Cure: Sendable {
         /// Each way in which it differs from the given one.
-        public let causes: [String]
+        public internal(set) var causes: [String]
         /// The options of `ntag424 verify`. Secret keys appear as `env:MASTER_KEY`, `env:META_KEY` and `env:FILE_KEY`.
         public let options: [String]
         /// The template among them.
@@ -71,15 +71,23 @@ public struct TapExplainer {
 
     /// - Parameter generation: The key generation that verifying would use for a card.
     public func explain(_ url: String, generation: (UID?) -> UInt32 = { _ in 0 }) -> Explanation {
-        var explanation = explainUpToMAC(url, generation: generation)
+        var explanation = Explanation()
+        do {
+            explanation = try explainUpToMAC(url, generation: generation)
+        } catch {
+            explanation.status = .invalid
+            explanation.addStage("mac", passed: false, error.message)
+        }
         if explanation.tap?.showsOpenedSeal == true { explanation.failAtSeal() }
         return explanation
     }
 
-    package func explainUpToMAC<Failure>(_ text: String, generation: (UID?) throws(Failure) -> UInt32) throws(Failure)
+    /// Throws if the key source or `generation` fails.
+    package func explainUpToMAC(_ text: String, generation: (UID?) throws(NTAGError) -> UInt32) throws(NTAGError)
         -> Explanation
     {
-        let (verifier, url) = (TapVerifier(set), Array(text.utf8))
+        let verifier = TapVerifier(set)
+        let url = Array(text.utf8)
         let uid = url.withUnsafeBytes { try? verifier.open($0, at: verifier.locate($0)).uid }
         let expected = try generation(uid)
         var explanation = Explanation()
@@ -102,7 +110,7 @@ public struct TapExplainer {
                 explanation.status = error.kind == .malformed ? .malformed : .invalid
             }
         }
-        if explanation.status != .valid { diagnose(url, generation: expected, into: &explanation) }
+        if explanation.status != .valid { try diagnose(url, generation: expected, into: &explanation) }
         return explanation
     }
 
@@ -112,7 +120,7 @@ public struct TapExplainer {
         "no usual cause fits: the card has other keys, or the URL was altered or forged"
 
     /// Finds the causes, and either a cure or advice.
-    private func diagnose(_ url: [UInt8], generation: UInt32, into explanation: inout Explanation) {
+    private func diagnose(_ url: [UInt8], generation: UInt32, into explanation: inout Explanation) throws(NTAGError) {
         let isMalformed = explanation.status == .malformed
         explanation.advice =
             isMalformed
@@ -133,9 +141,9 @@ public struct TapExplainer {
 
         let search = CureSearch(
             url: url, template: set.template, keys: set.keys, cipher: set.cipher, generation: generation)
-        let finding = search.find()
+        let finding = try search.find()
         let mirror = MirrorSearch(url: url, keys: set.keys, cipher: set.cipher, generation: generation)
-        if let misplacement = mirror.find(mayGuess: isMalformed && finding == nil) {
+        if let misplacement = try mirror.find(mayGuess: isMalformed && finding == nil) {
             let (shift, note) = MirrorSearch.fileOffsets(of: url)
             explanation.causes.append("\(misplacement.cause): \(misplacement.corrections(shiftedBy: shift))\(note)")
             explanation.advice =
@@ -148,21 +156,16 @@ public struct TapExplainer {
                 "switch the mirror on with \(unfilled.offsets(shiftedBy: shift))\(note), or program the card from a "
                 + "template" + (unfilled.isComplete ? "" : "; if it is set so already, \(Self.noUsualCause)")
         }
-        guard let finding else { return }
-        explanation.causes += finding.causes
-        explanation.reading = (finding.template, finding.tap)
-        explanation.advice = finding.advice
-        if finding.advice == nil {
-            explanation.cure = Cure(
-                causes: explanation.causes, options: finding.options, template: finding.template, tap: finding.tap)
-        }
+        guard var cure = finding?.cure else { return }
+        cure.causes = explanation.causes + cure.causes
+        explanation.causes = cure.causes
+        explanation.reading = (cure.template, cure.tap)
+        explanation.advice = finding?.advice
+        explanation.cure = finding?.advice == nil ? cure : nil
     }
 
     private func fields(in url: [UInt8]) -> FieldRanges? {
-        url.withUnsafeBytes { url in
-            ((try? TapVerifier.match(url, with: set.template.map(URLMatcher.init))) ?? (try? Dialects.match(url)))?
-                .ranges
-        }
+        CureSearch.knownLayout(of: url, template: set.template)?.ranges
     }
 
     /// Where the fields are known, zeros elsewhere in the URL are just text.

@@ -1,13 +1,13 @@
 typealias PlacedField = (field: TapField, range: Range<Int>)
 
 /// Where each field lies in a URL. It is a fixed-size value, so matching allocates nothing.
-package struct FieldRanges: Hashable {
+struct FieldRanges: Hashable {
     private var starts: SIMD8<Int32> = SIMD8(repeating: -1)
     private var ends: SIMD8<Int32> = SIMD8(repeating: -1)
 
-    package init() {}
+    init() {}
 
-    package subscript(field: TapField) -> Range<Int>? {
+    subscript(field: TapField) -> Range<Int>? {
         get { starts[field.rawValue] < 0 ? nil : Int(starts[field.rawValue])..<Int(ends[field.rawValue]) }
         set {
             starts[field.rawValue] = Int32(truncatingIfNeeded: newValue?.lowerBound ?? -1)

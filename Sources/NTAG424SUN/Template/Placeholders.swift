@@ -60,22 +60,22 @@ package struct Placeholders {
     var isComplete: Bool { ranges[.mac] != nil && hasIdentity }
 
     /// What it means that a card's URL still has them.
-    package var cause: String {
+    var cause: String {
         let fields = ranges.placed.map(\.field.placeholder).joined(separator: ", ")
         return "the URL still holds the placeholders for \(fields), so the tag's mirror is off for them"
             + (lengthFlaw.map { ", and \($0)" } ?? "")
     }
 
     /// The file settings that would fill them in.
-    package func offsets(shiftedBy shift: Int = 0) -> String {
+    func offsets(shiftedBy shift: Int = 0) -> String {
         ranges.placed.flatMap { field, range -> [String] in
-            let input = field == .mac ? [(TapField.macInputOffsetName, (ranges[.fileData] ?? range).lowerBound)] : []
+            let input = field == .mac ? [("SDMMACInputOffset", (ranges[.fileData] ?? range).lowerBound)] : []
             return (input + [(field.offsetName, range.lowerBound)]).map { "\($0) \($1 + shift)" }
         }.joined(separator: ", ")
     }
 
     /// Nil if none is left.
-    package func keeping(where isKept: (TapField, Range<Int>) -> Bool) -> Placeholders? {
+    func keeping(where isKept: (TapField, Range<Int>) -> Bool) -> Placeholders? {
         var kept = self
         for (field, range) in ranges.placed where !isKept(field, range) { kept.ranges[field] = nil }
         return kept.ranges.placed.isEmpty ? nil : kept

@@ -145,7 +145,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         guard text.hasPrefix(binaryMark) else { return (.url, text) }
         let ending = "}{picc}{mac}"
         guard text.hasSuffix(ending),
-            let head = Hex.decode(text.dropFirst(binaryMark.count).dropLast(ending.count)),
+            let head = Hex.decode(text.dropFirst(binaryMark.count).dropLast(ending.count).utf8),
             head.starts(with: PaymentRecord.magic)
         else {
             throw flaw(

@@ -3,44 +3,29 @@
 /// They are only named. Verifying never takes them off, since the caller's own code would read another URL than the one
 /// that was checked.
 struct Wrapping {
-    private enum Layer: CaseIterable {
-        case html
-        case json
-        case bech32
-        case envelope
-        case percent
-
-        var name: String {
-            switch self {
-            case .html: "HTML-escaped"
-            case .json: "JSON-escaped"
-            case .bech32: "bech32-encoded, as an LNURL"
-            case .envelope: "wrapped inside another URL, such as a redirect or a Safe Link"
-            case .percent: "percent-encoded"
-            }
-        }
-
-        var cure: String {
-            switch self {
-            case .html: "replace each entity, such as &amp;, with its character"
-            case .json: "replace each escape, such as \\u0026, with its character"
-            case .bech32: "decode the bech32"
-            case .envelope: "take the inner URL out"
-            case .percent: "undo the percent-encoding"
-            }
-        }
-
+    private struct Layer: Sendable {
+        let name: String
+        let cure: String
         /// Nil unless the text has this layer.
-        func removed(from text: [UInt8]) -> [UInt8]? {
-            switch self {
-            case .html: text.unescaped(by: Wrapping.entities)
-            case .json: text.unescaped(by: Wrapping.jsonEscapes)
-            case .bech32: text.decodedLNURL
-            case .envelope: text.innerURL
-            case .percent: text.hasEncodedField ? text.percentDecoded : nil
-            }
-        }
+        let remove: @Sendable ([UInt8]) -> [UInt8]?
     }
+
+    private static let html: Layer = Layer(
+        name: "HTML-escaped", cure: "replace each entity, such as &amp;, with its character"
+    ) { $0.unescaped(by: entities) }
+    private static let known: [Layer] = [
+        html,
+        Layer(name: "JSON-escaped", cure: "replace each escape, such as \\u0026, with its character") {
+            $0.unescaped(by: jsonEscapes)
+        },
+        Layer(name: "bech32-encoded, as an LNURL", cure: "decode the bech32") { $0.decodedLNURL },
+        Layer(name: "wrapped inside another URL, such as a redirect or a Safe Link", cure: "take the inner URL out") {
+            $0.innerURL
+        },
+        Layer(name: "percent-encoded", cure: "undo the percent-encoding") {
+            $0.hasEncodedField ? $0.percentDecoded : nil
+        },
+    ]
 
     private typealias Escapes = [(escape: String, character: Unicode.Scalar)]
 
@@ -61,8 +46,8 @@ struct Wrapping {
         guard url.count <= URLTemplate.tapLengthLimit, Self.mayHaveLayer(url) else { return nil }
         inner = Array(url)
         peeling: while layers.count < Self.layerLimit {
-            for layer in Layer.allCases {
-                guard let peeled = layer.removed(from: inner) else { continue }
+            for layer in Self.known {
+                guard let peeled = layer.remove(inner) else { continue }
                 inner = peeled
                 layers.append(layer)
                 continue peeling
@@ -74,9 +59,9 @@ struct Wrapping {
 
     /// Looks for entities alone, in a URL that may hold another on purpose.
     init?(entitiesIn url: [UInt8]) {
-        guard let plain = Layer.html.removed(from: url) else { return nil }
+        guard let plain = Self.html.remove(url) else { return nil }
         inner = plain
-        layers = [.html]
+        layers = [Self.html]
     }
 
     var cause: String { "the URL is \(list(\.name, joinedBy: ", and "))" }
@@ -89,9 +74,10 @@ struct Wrapping {
     }
 
     private func list(_ words: (Layer) -> String, joinedBy separator: String) -> String {
-        layers.indices.filter { layers.firstIndex(of: layers[$0]) == $0 }.map { index in
-            let count = layers.count { $0 == layers[index] }
-            return words(layers[index]) + (count == 1 ? "" : count == 2 ? " twice" : " \(count) times")
+        let texts = layers.map(words)
+        return texts.indices.filter { texts.firstIndex(of: texts[$0]) == $0 }.map { index in
+            let count = texts.count { $0 == texts[index] }
+            return texts[index] + (count == 1 ? "" : count == 2 ? " twice" : " \(count) times")
         }.joined(separator: separator)
     }
 
@@ -179,22 +165,9 @@ extension [UInt8] {
 
     /// The data of an `lnurl1…` anywhere in the text (BIP 173). Its checksum is left out unchecked: the MAC does that job.
     fileprivate var decodedLNURL: [UInt8]? {
-        let (prefix, alphabet) = ("lnurl1", Array("QPZRY9X8GF2TVDW0S3JN54KHCE6MUA7L".utf8))
-        guard
-            let word = split(whereSeparator: { !$0.isASCIIAlphanumeric }).first(where: {
-                has(prefix, at: $0.startIndex)
-            })
-        else { return nil }
-        let values = word.dropFirst(prefix.utf8.count).compactMap { alphabet.firstIndex(of: $0.asciiUppercased) }
-        guard values.count >= 20, values.count == word.count - prefix.utf8.count else { return nil }
-        var (bytes, bits, bitCount): ([UInt8], Int, Int) = ([], 0, 0)
-        for value in values.dropLast(6) {
-            bits = (bits << 5 | value) & 0xFFF
-            bitCount = bitCount + 5
-            guard bitCount >= 8 else { continue }
-            bitCount -= 8
-            bytes.append(UInt8(truncatingIfNeeded: bits >> bitCount))
-        }
-        return bytes
+        let prefix = "lnurl1"
+        let word = split { !$0.isASCIIAlphanumeric }.first { has(prefix, at: $0.startIndex) }
+        guard let letters = word?.dropFirst(prefix.count), letters.count >= 20 else { return nil }
+        return Bech32.decode(letters.dropLast(6))?.bytes
     }
 }

@@ -33,7 +33,7 @@ public final class TapVerifier {
 
     package let set: KeySet
     private let matcher: URLMatcher?
-    private let decryptor: PICCDecryptor?
+    private let decryptor: PICCCipher?
     private let plainExtras: VerifiedTap.Extras
     private let hasSharedFileKey: Bool
     private let deriveFileKey: (UID, _ generation: UInt32) throws(NTAGError) -> Block?
@@ -63,7 +63,7 @@ public final class TapVerifier {
         deriveFileKey = set.keys.makeFileKeyDeriver()
         matcher = set.template.map(URLMatcher.init)
         plainExtras = VerifiedTap.Extras(keyset: set.name)
-        decryptor = set.keys.metaKey.map(PICCDecryptor.init(key:))
+        decryptor = set.keys.metaKey.map(PICCCipher.init(key:))
         hasSharedFileKey = set.keys.fixedFileKey != nil
         if let key = set.keys.fixedFileKey { sdm.rekey(key.exposedBlock) }
     }
@@ -115,7 +115,7 @@ public final class TapVerifier {
     ///   - url: The tap.
     ///   - fields: Where its fields are.
     ///   - other: Holds another meta key than the key set's.
-    package func open(_ url: UnsafeRawBufferPointer, at fields: Located, with other: PICCDecryptor? = nil)
+    package func open(_ url: UnsafeRawBufferPointer, at fields: Located, with other: PICCCipher? = nil)
         throws(TapRejection)
         -> UnverifiedTap
     {

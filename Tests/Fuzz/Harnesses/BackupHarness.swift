@@ -9,7 +9,7 @@ private let original = Result { () -> (registry: [UInt8], spent: [String]) in
     try directory.create(site.profile)
     _ = try Registry.sqlite(at: directory.registryPath).merge(from: site.registry)
     _ = try Deployment(directory: directory).backUp(to: path)
-    let file = try Descriptor(path: path, flags: O_RDONLY).readToEnd(limit: Files.sizeLimit)
+    let file = try Descriptor(path: path).readFully(count: Files.sizeLimit)
     return (Array(file.drop { $0 != 0x0A }.dropFirst().dropLast(32)), site.spent)
 }
 

@@ -1,10 +1,12 @@
 import NTAG424IO
 
+@testable import NTAG424Jobs
+
 /// The input as lines, and as a list or an import. Its length chooses the size of chunks.
 @Sendable func fuzzCSV(_ bytes: [UInt8]) async throws -> Bool {
     let scratch = Scratch()
     let path = try scratch.write("input", bytes)
-    let text = TextDecoder.utf8(from: bytes)
+    let text = bytes.asUTF8
     try requireRowsSurviveWriting(text)
     // A lone line feed is passed on at once, for a slow pipe's sake, before it could show itself to be UTF-16.
     let chunkSize = bytes.first == 0x0A ? 64 : [1, 2, 3, 5, 64, 4096][bytes.count % 6]
@@ -28,7 +30,7 @@ private func readLines(_ path: String, text: [UInt8], batchSize: (bytes: Int, li
     var expected = unified.split(omittingEmptySubsequences: false) { $0 == 0x0A || $0 == 0x0D }.enumerated()
         .map { (number: $0 + 1, text: $1.count > limit ? $1.prefix(limit + 1) : $1.trimmed) }
         .filter { !$0.text.isEmpty }[...]
-    var reader = LineReader(try Descriptor(path: path, flags: O_RDONLY), lengthLimit: limit, batchSize: batchSize)
+    var reader = try LineReader(Descriptor(path: path, flags: O_RDONLY), lengthLimit: limit, batchSize: batchSize)
     while let batch = try reader.next() {
         for (line, number) in zip(batch.lines, batch.numbers) {
             let next = expected.popFirst()

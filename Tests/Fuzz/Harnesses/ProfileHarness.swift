@@ -1,12 +1,13 @@
 import NTAG424
-import NTAG424Emulator
 import NTAG424IO
 import NTAG424Profile
+
+@testable import NTAG424Emulator
 
 /// The input as a profile, and as the file of a software tag.
 @Sendable func fuzzProfile(_ bytes: [UInt8]) async throws -> Bool {
     // Loading such a profile would hand the fuzzer's text to a shell.
-    guard (try? JSON(parsing: TextDecoder.utf8(from: bytes)))?.text.contains("master_key_command") != true else {
+    guard (try? JSON(parsing: bytes))?.text.contains("master_key_command") != true else {
         return false
     }
     let (scratch, other) = (Scratch(), Scratch())

@@ -1,6 +1,7 @@
 import NTAG424
-import NTAG424Emulator
 import NTAG424IO
+
+@testable import NTAG424Emulator
 
 /// A software tag some of whose replies are altered. Each edit says how many replies to pass first.
 private final class Liar: TagTransport {
@@ -101,7 +102,7 @@ private enum Work: CaseIterable {
             var programmer = try Programmer(template: template, keys: Props.derived, registry: scratch.registry())
             (programmer.enablesLRP, programmer.enablesRandomID) = (flags[6], flags[7])
             let outcome = try await programmer.program(host)
-            let keys = try programmer.bench.profile.presentKeys(of: programmer.registry.knownCard(outcome.uid)).all(
+            let keys = try programmer.bench.profile.presentKeys(of: programmer.registry.wholeCard(outcome.uid)!).all(
                 of: outcome.uid)
             try require(tag.memory[.master].value == keys[.master], "a programmed card has another key 0")
         case .wipe:

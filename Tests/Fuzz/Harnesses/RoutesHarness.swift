@@ -61,7 +61,7 @@ private func accepted(by reply: Reply, to request: HTTPRequest, _ site: Site) th
     }
     try require(request.header("Authorization")?.uppercased().contains(token) == true, "the token is not needed")
     guard path == "/v1/verify" else { return [] }
-    let asked = try JSON(parsing: TextDecoder.utf8(from: request.body ?? []))
+    let asked = try JSON(parsing: request.body ?? [])
     let (urls, results) = try (asked.array("urls"), JSON(parsing: reply.body).array("results"))
     try require(urls.count == results.count, "a URL has no verdict")
     guard asked["dry_run"] != .bool(true), reply.header("Idempotent-Replayed") == nil else { return [] }
@@ -73,26 +73,26 @@ private func accepted(by reply: Reply, to request: HTTPRequest, _ site: Site) th
 /// A byte of choices, then requests, in which `$P` and `$R` are the links' paths. It is accepted if keys were released.
 @Sendable func fuzzIssuer(_ bytes: [UInt8]) async throws -> Bool {
     var input = ByteReader(bytes)
-    let (flags, site, links) = (input.flags(), try Site(), IssuerLinks(lifetime: .seconds(3600)))
+    let flags = input.flags()
+    let site = try Site()
     let issuer = try Issuer(
         profile: site.profile, registry: site.registry,
-        pattern: flags[0] ? NumberPattern("No. {n:3}") : nil, cardLimit: flags[1] ? 1 : nil)
-    let routes = PostRoutes(find: links.action, answer: issuer.answer)
-    let service = TapService(owning: issuer.issuing.checker, options: .init())
-    let (program, reset) = (
-        "/program/\(links.link(.program, base: "").suffix(32))", "/reset/\(links.link(.reset, base: "").suffix(32))"
-    )
+        pattern: flags[0] ? NumberPattern("No. {n:3}") : nil, cardLimit: flags[1] ? 1 : nil, lifetime: .seconds(3600))
+
+    let service = TapService(owning: issuer.checker, options: .init())
+    let program = "/program/\(try issuer.link(.program, address: "https://a.example").suffix(32))"
+    let reset = "/reset/\(try issuer.link(.reset, address: "https://a.example").suffix(32))"
 
     var (highest, begun): ([UID: UInt32], Set<UID>) = ([:], [])
     for request in requests(in: input.rest, to: site, names: ["$P": program, "$R": reset]) {
-        let reply = try answer(request, routes, service, secrets: [Props.master.exposedHex()])
+        let reply = try answer(request, issuer, service, secrets: [Props.master.exposedHex()])
         let text = String(utf8: reply.body).uppercased()
         guard reply.status == 200 else {
             try require(!site.secrets.contains { text.contains($0) }, "a refusal holds a key")
             continue
         }
         let path = String(utf8: request.target.utf8.prefix { $0 != UInt8(ascii: "?") })
-        let asked = try JSON(parsing: TextDecoder.utf8(from: request.body ?? []))
+        let asked = try JSON(parsing: request.body ?? [])
         if path.utf8.reversed().starts(with: reset.utf8.reversed()) {
             guard let tap = try site.tap(in: asked.string("LNURLW").trimmed), tap.counter > highest[tap.uid] ?? 1 else {
                 throw Violation(description: "keys are released without a fresh tap")

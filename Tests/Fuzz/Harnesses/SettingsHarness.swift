@@ -1,4 +1,4 @@
-import NTAG424Emulator
+@testable import NTAG424Emulator
 
 /// A byte of choices, the settings with their length, and the file's contents. What decodes must work on a tag.
 @Sendable func fuzzSettings(_ bytes: [UInt8]) async throws -> Bool {
@@ -12,7 +12,7 @@ import NTAG424Emulator
         let raw = try FileSettings(raw: encoded, for: .ndef)
         try require(raw.encoded.dropFirst() == encoded.dropFirst(), "pasted settings lose a bit")
     } catch let error as NTAGError {
-        if let cure = error.hint.split(separator: " ").last.flatMap({ Hex.decode($0) }), cure.count > 2 {
+        if let cure = error.hint.split(separator: " ").last.flatMap({ Hex.decode($0.utf8) }), cure.count > 2 {
             try require((try? FileSettings(raw: cure, for: .ndef)) != nil, "the cure is refused too: \(error.hint)")
         }
     }

@@ -1,14 +1,21 @@
-import NTAG424IO
+import Foundation
 import NTAG424Service
+import Synchronization
 
 /// For scripts/bench: prints how many taps a second 64 tasks get through one `TapService`.
 @main
-struct ServiceBenchmark {
+final class ServiceBenchmark: Sendable {
     private static let taskCount: Int = 64
 
     private let service: TapService
     /// The tasks take a file's URLs in order, as a server's clients would send them.
-    private let input: Locked<(reader: LineReader, batch: LineReader.Batch, next: Int)>
+    private let urls: [Data]
+    private let taken: Atomic<Int> = Atomic(0)
+
+    private init(service: TapService, urls: [Data]) {
+        self.service = service
+        self.urls = urls
+    }
 
     static func main() async throws {
         let words = Array(CommandLine.arguments.dropFirst())
@@ -16,10 +23,9 @@ struct ServiceBenchmark {
             throw NTAGError(
                 .usage, "it takes a profile, a registry, a file of URLs and seconds", hint: "run scripts/bench")
         }
-        let reader = LineReader(try Descriptor(path: words[2], flags: O_RDONLY), lengthLimit: 1000)
         let benchmark = ServiceBenchmark(
             service: try TapService(profile: ProfileDirectory(path: words[0]), registry: words[1]),
-            input: Locked((reader, LineReader.Batch(), 0)))
+            urls: try Data(contentsOf: URL(filePath: words[2])).split(separator: UInt8(ascii: "\n")))
         let start = ContinuousClock.now
         let tasks = (0..<taskCount).map { _ in
             Task.detached { try await benchmark.tap(until: start + .seconds(seconds)) }
@@ -41,16 +47,10 @@ struct ServiceBenchmark {
     }
 
     private func nextURL() throws -> String {
-        try input.withLock { input in
-            while input.next == input.batch.lines.count {
-                guard let batch = try input.reader.next() else {
-                    throw NTAGError(.badFile, "the taps have run out", hint: "give more, or fewer seconds")
-                }
-                input.batch = batch
-                input.next = 0
-            }
-            input.next += 1
-            return String(utf8: input.batch.text[input.batch.lines[input.next - 1]])
+        let index = taken.add(1, ordering: .relaxed).oldValue
+        guard index < urls.count else {
+            throw NTAGError(.badFile, "the taps have run out", hint: "give more, or fewer seconds")
         }
+        return String(decoding: urls[index], as: UTF8.self)
     }
 }

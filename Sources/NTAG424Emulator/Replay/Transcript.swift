@@ -1,9 +1,8 @@
-internal import NTAG424
-internal import NTAG424IO
+package import NTAG424IO
 
 /// A recorded exchange with a tag. It is replayed twice: our host against the recorded replies, and our software tag
 /// against the recorded commands. Both must match byte for byte.
-struct Transcript {
+package struct Transcript {
     struct Step {
         let json: JSON
         let operation: String
@@ -75,10 +74,11 @@ struct Transcript {
         guard steps.contains(where: { !$0.apdus.isEmpty }) else { throw FormatFlaw("it has no APDUs") }
     }
 
-    func replay() async throws {
-        let host = HostReplay(cipher: cipher, channel: try startingChannel())
-        let tag = try TagReplay(self)
-        for (index, step) in steps.enumerated() {
+    package static func replay(_ vector: JSON) async throws {
+        let transcript = try Transcript(vector)
+        let host = HostReplay(cipher: transcript.cipher, channel: try transcript.startingChannel())
+        let tag = try TagReplay(transcript)
+        for (index, step) in transcript.steps.enumerated() {
             do {
                 try await host.play(step)
                 try tag.play(step)

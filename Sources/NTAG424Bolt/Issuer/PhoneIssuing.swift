@@ -2,9 +2,9 @@
 ///
 /// A phone tells neither success nor failure. A card that it was given keys for becomes active at its first tap, and
 /// one that it was given keys to reset stays `wiping` until it is asked about as a blank card.
-package struct PhoneIssuing {
+struct PhoneIssuing {
     /// Verifies the taps of cards that are to be reset.
-    package let checker: TapChecker
+    let checker: TapChecker
     private let profile: Profile
     private let registry: Registry
     private let numbers: RowQueue?
@@ -13,7 +13,7 @@ package struct PhoneIssuing {
     ///   - profile: Its current set must give each generation another MAC key, since a reset gives the keys away.
     ///   - registry: Where the cards are recorded.
     ///   - pattern: Labels the cards.
-    package init(profile: Profile, registry: Registry, pattern: NumberPattern?) throws(NTAGError) {
+    init(profile: Profile, registry: Registry, pattern: NumberPattern?) throws(NTAGError) {
         self.profile = try registry.register(profile)
         try registry.skipGenerationsOfUnknownCards(in: profile.current)
         self.registry = registry
@@ -26,7 +26,7 @@ package struct PhoneIssuing {
     /// - Parameters:
     ///   - uid: The card.
     ///   - admit: Called before a new issue is begun, and may refuse it.
-    package func keys(toProgram uid: UID, admit: () throws(NTAGError) -> Void) throws(NTAGError) -> (
+    func keys(toProgram uid: UID, admit: () throws(NTAGError) -> Void) throws(NTAGError) -> (
         card: CardRecord, keys: CardKeys
     ) {
         let (known, rules, set) = try (registry.wholeCard(uid), registry.issuingRules(for: uid), profile.current)
@@ -66,7 +66,7 @@ package struct PhoneIssuing {
     }
 
     /// The keys of the card that has given this tap. The tap is spent, and the card's taps are refused from now on.
-    package func keys(toReset url: String) throws(NTAGError) -> (card: CardRecord, keys: CardKeys) {
+    func keys(toReset url: String) throws(NTAGError) -> (card: CardRecord, keys: CardKeys) {
         guard case .success(let tap) = try checker.authenticate([url]).findings.first?.outcome, let uid = tap.uid,
             let counter = tap.counter
         else {

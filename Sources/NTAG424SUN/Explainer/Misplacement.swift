@@ -2,8 +2,8 @@
 ///
 /// The tag hides what lies under its fields, but the filler that they have missed still shows. A placeholder is a stretch
 /// of its field's length that holds only such filler and hidden bytes, with a separator at each end.
-package struct Misplacement {
-    package let cause: String = "the tag's mirror offsets miss the URL's placeholders"
+struct Misplacement {
+    let cause: String = "the tag's mirror offsets miss the URL's placeholders"
     private let moves: [(name: String, from: Int, to: Int)]
 
     /// Nil if the fields are in their places, or no placeholder shows.
@@ -11,7 +11,7 @@ package struct Misplacement {
     /// - Parameters:
     ///   - mirrored: Where the tag writes, which may be past the end of `text`.
     ///   - macInput: Where the MAC's range starts, if that is known.
-    package init?(of mirrored: FieldRanges, macInput: Int?, in text: [UInt8]) {
+    init?(of mirrored: FieldRanges, macInput: Int?, in text: [UInt8]) {
         let fields = mirrored.placed
         let view = MaskedText(text, hiding: fields.map(\.range))
         let strays = fields.filter { !view.isInPlace($0.range) }
@@ -33,7 +33,7 @@ package struct Misplacement {
             if field == .mac, let macInput {
                 let leader = fields.first { $0.range.lowerBound == macInput }
                 let shift = common ?? leader.flatMap { shifts[$0.field] } ?? 0
-                moves.append((TapField.macInputOffsetName, macInput, max(0, macInput + shift)))
+                moves.append(("SDMMACInputOffset", macInput, max(0, macInput + shift)))
             }
             moves.append((field.offsetName, range.lowerBound, range.lowerBound + (common ?? shifts[field] ?? 0)))
         }
@@ -42,7 +42,7 @@ package struct Misplacement {
     }
 
     /// Each wrong offset with the right one.
-    package func corrections(shiftedBy shift: Int = 0) -> String {
+    func corrections(shiftedBy shift: Int = 0) -> String {
         moves.map { "\($0.name) is \($0.from + shift) and should be \($0.to + shift)" }.joined(separator: ", ")
     }
 }

@@ -6,25 +6,7 @@ internal import Dispatch
 #endif
 
 /// One request to a service, over libcurl. It checks certificates, follows no redirect and never retries.
-enum HTTPClient {
-    struct Request: Sendable {
-        let link: BoltLink
-        /// Nil stands for GET, or for POST if there is a body.
-        var method: String?
-        var body: String?
-        /// A further header, as its whole line.
-        var header: String?
-        var timeout: Duration = .seconds(30)
-        var replyLimit: Int = 1 << 20
-    }
-
-    enum Outcome: Sendable {
-        case answered(status: Int, body: [UInt8], retryAfter: Duration?)
-        /// Nothing reached the service, so asking again costs nothing.
-        case notSent(String)
-        /// The service may have acted on the request.
-        case unanswered(String)
-    }
+enum Curl {
 
     #if Network
     private static let isReady: Bool = curl_global_init(Int(CURL_GLOBAL_SSL)) == CURLE_OK
@@ -43,14 +25,14 @@ enum HTTPClient {
             .first { $0.lowercased().hasPrefix("socks5h://") }
     }
 
-    static func send(_ request: Request) async -> Outcome {
+    static func send(_ request: LinkRequest) async -> LinkRequest.Outcome {
         await withCheckedContinuation { continuation in
             DispatchQueue.global().async { continuation.resume(returning: perform(request)) }
         }
     }
 
-    private static func perform(_ request: Request) -> Outcome {
-        let (link, body) = (request.link, request.body)
+    private static func perform(_ request: LinkRequest) -> LinkRequest.Outcome {
+        let link = request.link
         guard isReady, let curl = curl_easy_init() else {
             return .notSent("libcurl does not start")
         }
@@ -58,12 +40,11 @@ enum HTTPClient {
         // For loopback, a proxy would carry plain http, and the keys in it, off this machine. Nil leaves the choice to libcurl.
         let proxy = link.isLoopback ? "" : link.isOnion ? torProxy : nil
         guard proxy != nil || !link.isOnion else { return .notSent("no socks5h proxy is set") }
-        var headers = curl_slist_append(nil, "Accept: application/json")
-        if body != nil { headers = curl_slist_append(headers, "Content-Type: application/json") }
-        if let header = request.header { headers = curl_slist_append(headers, header) }
+        let headers = request.headers.reduce(nil) { curl_slist_append($0, "\($1.key): \($1.value)") }
         defer { curl_slist_free_all(headers) }
         let texts = [
-            (CURLOPT_URL, link.address), (CURLOPT_COPYPOSTFIELDS, body), (CURLOPT_USERAGENT, "ntag424"),
+            (CURLOPT_URL, link.address), (CURLOPT_COPYPOSTFIELDS, request.body.map(String.init(utf8:))),
+            (CURLOPT_USERAGENT, "ntag424"),
             (CURLOPT_CUSTOMREQUEST, request.method),
             (CURLOPT_CAINFO, environmentValue("CURL_CA_BUNDLE") ?? environmentValue("SSL_CERT_FILE")),
             (CURLOPT_PROXY, proxy),
@@ -126,7 +107,7 @@ enum HTTPClient {
         throw .missingTrait("Network", for: "links")
     }
 
-    static func send(_ request: Request) async -> Outcome {
+    static func send(_ request: LinkRequest) async -> LinkRequest.Outcome {
         .notSent("this build lacks the trait Network")
     }
     #endif

@@ -1,35 +1,35 @@
+internal import NTAG424IO
+
 /// Streams the lines of a file or pipe in batches, each holding whatever had arrived, in bounded memory.
-package struct LineReader: Sendable {
-    package struct Batch: Sendable {
-        package var text: [UInt8] = []
+struct LineReader: Sendable {
+    struct Batch: Sendable {
+        var text: [UInt8] = []
         /// Without surrounding space. Blank lines are left out.
-        package var lines: [Range<Int>] = []
+        var lines: [Range<Int>] = []
         /// The number of each line in the input, from 1.
-        package var numbers: [Int] = []
+        var numbers: [Int] = []
 
-        package var isLast: Bool = false
+        var isLast: Bool = false
 
-        package init() {}
-
-        package mutating func append(_ line: some Collection<UInt8>, number: Int) {
+        mutating func append(_ line: some Collection<UInt8>, number: Int) {
             lines.append(text.count..<text.count + line.count)
             numbers.append(number)
             text += line
             text.append(0x0A)
         }
 
-        package mutating func removeFirst(_ count: Int) {
+        mutating func removeFirst(_ count: Int) {
             lines.removeFirst(count)
             numbers.removeFirst(count)
         }
     }
 
     /// The most that the next batch holds.
-    package var batchSize: (bytes: Int, lines: Int)
+    var batchSize: (bytes: Int, lines: Int)
 
-    private let input: Descriptor
+    private let isRegularFile: Bool
     private let lengthLimit: Int
-    private var decoder: TextDecoder = TextDecoder()
+    private var stream: TextStream
     private var text: [UInt8] = []
     /// Where the part of `text` begins that has not been returned in a batch yet.
     private var start: Int = 0
@@ -39,16 +39,18 @@ package struct LineReader: Sendable {
     private var isAtEnd: Bool = false
 
     /// A line over `lengthLimit` may be shortened, but stays longer than the limit, so that the caller can refuse it.
-    package init(_ input: Descriptor, lengthLimit: Int, batchSize: (bytes: Int, lines: Int) = (1 << 20, .max)) {
-        self.input = input
+    init(_ input: Descriptor, lengthLimit: Int, batchSize: (bytes: Int, lines: Int) = (1 << 20, .max)) throws(NTAGError)
+    {
+        stream = try TextStream(input)
+        isRegularFile = input.isRegularFile
         self.lengthLimit = lengthLimit
         self.batchSize = batchSize
     }
 
     /// Nil at the end. A line may end in LF, CRLF or CR.
-    package mutating func next() throws(SystemError) -> Batch? {
+    mutating func next() throws(NTAGError) -> Batch? {
         // A file fills up what the last batch has left, so that batches are of one size. A pipe could keep it waiting.
-        if !hasWholeLines || (!isAtEnd && text.count - start < batchSize.bytes / 2 && input.isRegularFile) {
+        if !hasWholeLines || (!isAtEnd && text.count - start < batchSize.bytes / 2 && isRegularFile) {
             guard !isAtEnd else { return nil }
             let rest = unread.prefix(hasWholeLines ? .max : lengthLimit + 1)
             try read(upTo: batchSize.bytes - (hasWholeLines ? rest.count : 0), after: rest)
@@ -62,10 +64,10 @@ package struct LineReader: Sendable {
     }
 
     /// The text that has arrived, and that no batch has taken.
-    package var unread: ArraySlice<UInt8> { text[start...] }
+    var unread: ArraySlice<UInt8> { text[start...] }
 
     /// Waits for more of `unread`, for a caller that must see how the input begins. False if there is no more.
-    package mutating func readAhead() throws(SystemError) -> Bool {
+    mutating func readAhead() throws(NTAGError) -> Bool {
         guard !isAtEnd else { return false }
         try read(upTo: batchSize.bytes, after: unread)
         hasWholeLines = true
@@ -73,24 +75,22 @@ package struct LineReader: Sendable {
     }
 
     /// The next piece of the text, for a caller that does not cut it into lines. Nil at the end.
-    package mutating func nextText() throws(SystemError) -> [UInt8]? {
+    mutating func nextText() throws(NTAGError) -> [UInt8]? {
         if unread.isEmpty, try !readAhead() { return nil }
         defer { start = text.count }
         return Array(unread)
     }
 
-    private mutating func read(upTo limit: Int, after kept: ArraySlice<UInt8>) throws(SystemError) {
-        let chunk = try input.readAvailable(upTo: limit)
-        isAtEnd = chunk.isEmpty
-        var joined = Array(kept)
-        joined += decoder.decode(chunk, isLast: isAtEnd)
-        if isAtEnd { joined.append(0x0A) }
-        text = joined
+    private mutating func read(upTo limit: Int, after kept: ArraySlice<UInt8>) throws(NTAGError) {
+        let more = try stream.next(upTo: limit)
+        isAtEnd = more == nil
+        text = Array(kept) + (more ?? [0x0A])
         start = 0
     }
 
     private mutating func split(_ bytes: UnsafeRawBufferPointer) -> ([Range<Int>], [Int]) {
-        var (lines, numbers): ([Range<Int>], [Int]) = ([], [])
+        var lines: [Range<Int>] = []
+        var numbers: [Int] = []
         var (feed, carriageReturn) = (-1, -1)
         while lines.count < batchSize.lines {
             if feed < start { feed = bytes.position(of: 0x0A, from: start) }

@@ -1,41 +1,48 @@
 internal import NTAG424IO
 
-/// Sends the requests that do no harm if they are repeated: those to LNbits, and test taps. It waits out HTTP 429.
-package struct ServiceClient: Sendable {
+/// Sends the requests to Bolt services, through the app's transport or else libcurl.
+struct ServiceClient: Sendable {
     /// LNbits counts requests by the minute.
     private static let patience: Duration = .seconds(150)
     private static let longestPause: Duration = .seconds(15)
 
-    private let transport: (any LinkTransport)?
-    private let onPause: @Sendable (_ host: String, Duration) -> Void
+    /// Nil stands for libcurl.
+    var transport: (any LinkTransport)?
+    /// Hears of each wait before it begins.
+    var notices: Notices = .ignored
 
-    /// - Parameters:
-    ///   - transport: Sends the test taps; nil stands for libcurl.
-    ///   - onPause: Hears of each wait before it begins.
-    package init(
-        transport: (any LinkTransport)? = nil,
-        onPause: @escaping @Sendable (_ host: String, Duration) -> Void = { _, _ in }
-    ) {
-        self.transport = transport
-        self.onPause = onPause
+    /// Sends a request once, whatever becomes of it.
+    func attempt(_ request: LinkRequest) async -> LinkRequest.Outcome {
+        guard let transport else { return await Curl.send(request) }
+        do {
+            let (status, body) = try await transport.send(request)
+            return body.count <= request.replyLimit
+                ? .answered(status: status, body: body, retryAfter: nil)
+                : .unanswered("its reply is over \(request.replyLimit >> 20) MiB")
+        } catch let error as NTAGError where error.code == .serviceUnreachable {
+            return .notSent(error.message)
+        } catch {
+            // The error of an HTTP client often holds the URL.
+            return .unanswered("the transport has thrown \(type(of: error))")
+        }
     }
 
     /// Throws unless the service that a card's URL names accepts this tap.
     ///
     /// - Returns: What the operator should know.
-    package func confirm(tap url: String) async throws(NTAGError) -> [String] {
+    func confirm(tap url: String) async throws(NTAGError) -> [String] {
         let link = try Self.address(of: url)
         if transport == nil { try link.checkCanBeReached() }
         return try await confirm(tapAt: link)
     }
 
     /// Throws if taps of this template cannot be sent anywhere.
-    package static func checkCanTest(_ template: URLTemplate) throws(NTAGError) {
+    static func checkCanTest(_ template: URLTemplate) throws(NTAGError) {
         try address(of: String(template.description.prefix { $0 != "{" && $0 != "?" })).checkCanBeReached()
     }
 
     func confirm(tapAt link: BoltLink) async throws(NTAGError) -> [String] {
-        let (status, reply) = try await send(HTTPClient.Request(link: link))
+        let (status, reply) = try await send(LinkRequest(link))
         guard !Self.isAcceptance(status: status, reply) else { return [] }
         let words = LinkReply.words(of: reply)
         // LNbits looks at the day's payments only after it has checked the MAC and stored the counter.
@@ -49,19 +56,20 @@ package struct ServiceClient: Sendable {
         )
     }
 
-    /// The service's answer, unless it is out of reach or out of order.
-    func send(_ request: HTTPClient.Request) async throws(NTAGError) -> (status: Int, body: [UInt8]) {
-        var (waited, backOff): (Duration, Duration) = (.zero, .seconds(1))
+    /// For a request that does no harm if it is repeated. It waits out HTTP 429, and throws if the service is out of order.
+    func send(_ request: LinkRequest) async throws(NTAGError) -> (status: Int, body: [UInt8]) {
+        var waited = Duration.zero
+        var backOff = Duration.seconds(1)
         while true {
             let cause: String
-            let outcome =
-                if let transport { await transport.outcome(of: request) } else { await HTTPClient.send(request) }
-            switch outcome {
+            switch await attempt(request) {
             case .notSent(let flaw), .unanswered(let flaw):
                 cause = flaw
             case .answered(429, _, let asked) where waited + (asked ?? backOff) <= Self.patience:
                 let pause = asked ?? backOff
-                onPause(request.link.host, pause)
+                notices.note(
+                    "\(request.link) has had too many requests; asking again in \(pause.components.seconds) s. Leave any card where it is."
+                )
                 waited += pause
                 backOff = min(backOff * 2, Self.longestPause)
                 guard (try? await Task.sleep(for: pause)) == nil else { continue }
@@ -78,7 +86,7 @@ package struct ServiceClient: Sendable {
 
     /// A web page with status 200 may be a parked domain or an error, so only JSON counts, as in the Bolt apps.
     private static func isAcceptance(status: Int, _ reply: [UInt8]) -> Bool {
-        guard (200..<300).contains(status), let json = try? JSON(parsing: TextDecoder.utf8(from: reply)),
+        guard (200..<300).contains(status), let json = try? JSON(parsing: reply),
             case .object = json, json["detail"] == nil, json["error"] ?? .bool(false) == .bool(false)
         else { return false }
         return json["status"] == nil || ["ok", "valid", "success"].contains((try? json.string("status"))?.lowercased())

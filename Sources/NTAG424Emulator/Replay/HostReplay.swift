@@ -1,4 +1,3 @@
-internal import NTAG424
 internal import NTAG424IO
 
 /// Drives the host's own commands through a transcript.
@@ -45,7 +44,7 @@ struct HostReplay {
         do {
             returned = try await perform(step, first)
             guard step.isSuccess else { throw FormatFlaw("the host takes a refusal for a success") }
-        } catch let error as NTAGError where !step.isSuccess && error.statusWord == last.status.value {
+        } catch let error as NTAGError where !step.isSuccess && error.statusWord == last.statusWord {
             // The refusal is what was recorded.
         }
         guard recording.remaining.isEmpty else { throw FormatFlaw("the host sends fewer commands than were recorded") }
@@ -53,12 +52,12 @@ struct HostReplay {
         var encryptionCounter: UInt32?
         if case .lrp(_, let counter) = tag.channel?.cipher { encryptionCounter = counter }
         let outcome = JSON([
-            "status": last.status.description, "response_data": returned.hex,
+            "status": last.statusHex, "response_data": returned.hex,
             "cmd_counter_after": tag.channel.map { Int($0.counter) }, "enc_counter_after": encryptionCounter,
         ])
         let details =
             try step.isAuthentication ? sessionDetails(step, first) : messageDetails(step, first, before)
-        try step.json.check(against: .object(outcome.members + details.members), ignoring: Self.inputs)
+        try step.json.check(against: outcome + details, ignoring: Self.inputs)
     }
 
     /// Gives the reply's data as the host understood it.
@@ -92,7 +91,7 @@ struct HostReplay {
         case "SetConfiguration": try await session.setConfiguration(option: step.target(), json.bytes("data"))
         case "ChangeKey":
             let (number, key) = (try step.target(), try json.key("new_key"))
-            if let slot = ApplicationKeySlot.allCases.first(where: { $0.slot.rawValue == number }) {
+            if let slot = ApplicationKeySlot(rawValue: number) {
                 try await session.changeKey(
                     slot, from: json.key("old_key"), to: key, version: json.integer("key_version"))
             } else {
@@ -133,10 +132,9 @@ struct HostReplay {
 
     private func sessionDetails(_ step: Transcript.Step, _ opening: CommandAPDU) throws -> JSON {
         guard let channel = tag.channel else { return .object([]) }
-        let keys = try Computations.sessionKeys(
-            channel.cipher, step.json.block("rnd_a"), step.json.block("rnd_b"))
+        let keys = try KnownAnswers.sessionKeys(channel.cipher, step.json.block("rnd_a"), step.json.block("rnd_b"))
         let offered = Array((Array(opening.data.dropFirst(2)) + .zeros(6)).prefix(6))
-        return .object(keys.members + JSON(["ti": channel.transactionID.hex, "pcd_cap2": offered.hex]).members)
+        return keys + JSON(["ti": channel.transactionID.hex, "pcd_cap2": offered.hex])
     }
 
     /// The intermediate values of secure messaging, from the channel as it was before the command.
@@ -159,7 +157,7 @@ struct HostReplay {
             .command, code: command.code, headerSize: headerSize, command.data, mode: mode)
         channel.counter &+= 1
         let replyMAC = channel.mac(
-            code: replies.last?.status.returnCode ?? 0, replies.flatMap(\.data).dropLast(ShortMAC.size))
+            code: replies.last?.returnCode ?? 0, replies.flatMap(\.data).dropLast(ShortMAC.size))
         return JSON([
             "comm_mode": mode.rawValue, "header": plaintext.prefix(headerSize).hex,
             "data": plaintext.dropFirst(headerSize).hex, "command_full_mac": commandMAC, "command_iv": commandIV,

@@ -1,13 +1,15 @@
+internal import NTAG424IO
+
 /// Whoever runs this process, as the registry's events name them.
-package enum Operator {
+enum Operator {
     /// `$NTAG424_OPERATOR`, else user@host.
-    package static func name() -> String { environmentValue("NTAG424_OPERATOR") ?? account }
+    static func name() -> String { environmentValue("NTAG424_OPERATOR") ?? account }
 
     private static let account: String = {
         var host = [CChar](repeating: 0, count: 256)
         gethostname(&host, 255)
         // A container may run under a user id that has no name.
         let user = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? String(geteuid())
-        return "\(user)@\(String(utf8: host.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }))"
+        return "\(user)@\(String(nulTerminated: host))"
     }()
 }

@@ -1,5 +1,3 @@
-internal import NTAG424
-internal import NTAG424Emulator
 internal import NTAG424IO
 
 /// Feeds a transcript's commands to the software tag.
