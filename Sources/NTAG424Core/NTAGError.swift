@@ -15,9 +15,9 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     /// What the card is instead, if it is no NTAG 424 DNA and could be named.
     public var cardKind: String?
     /// The label that the card has, or was to get.
-    package var label: String?
+    public var label: String?
     /// Whether the card was changed, and is finished by laying it again.
-    package var isHalfDone: Bool = false
+    public var isHalfDone: Bool = false
     /// What is wrong with a registry that is not merely out of reach.
     package var registryFlaw: RegistryFlaw?
 
@@ -46,7 +46,7 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     }
 
     /// Keeps an error of this type and wraps any other under `code`.
-    package init(wrapping error: any Error, as code: Code, hint: String) {
+    public init(wrapping error: any Error, as code: Code, hint: String) {
         self = error as? NTAGError ?? NTAGError(code, String(describing: error), hint: hint)
     }
 }

@@ -52,7 +52,8 @@ package enum KnownAnswers {
             }
         },
         "lrp_cmac": { input, _ in
-            let (lrp, message) = (try lrp(input), try input.bytes("message"))
+            let lrp = try lrp(input)
+            let message = try input.bytes("message")
             let isWhole = !message.isEmpty && message.count.isMultiple(of: Block.size)
             return JSON(["subkey": isWhole ? lrp.subkeys.whole : lrp.subkeys.padded, "mac": lrp.mac(message)])
         },

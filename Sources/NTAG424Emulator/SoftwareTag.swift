@@ -29,7 +29,7 @@ public final class SoftwareTag: TagTransport {
         var delaysServed: Int = 0
     }
 
-    package var memory: TagMemory
+    var memory: TagMemory
     var volatile: Volatile = Volatile()
     /// Where RndB, TI and padding come from.
     var random: (Int) -> [UInt8] = SystemCrypto.randomBytes
@@ -53,6 +53,9 @@ public final class SoftwareTag: TagTransport {
 
     /// The tag's UID.
     public var uid: UID { memory.uid }
+
+    /// Whether it is the TagTamper chip, which has a loop.
+    public var hasTagTamper: Bool { memory.tamper != nil }
 
     /// Whether a TagTamper's loop is broken; the tag notices at its next ``reset()``. Always false on the standard chip.
     public var isLoopOpen: Bool {

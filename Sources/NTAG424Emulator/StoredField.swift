@@ -2,7 +2,7 @@
 /// the file away lifts one card and lays the next.
 public actor StoredField: TagField {
     /// What comes before the path in such a reader's name.
-    package static let prefix: String = "emulator:"
+    public static let prefix: String = "emulator:"
 
     /// `emulator:` and the path.
     public nonisolated var name: String { Self.prefix + path }

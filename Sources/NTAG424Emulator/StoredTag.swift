@@ -44,7 +44,8 @@ public final class StoredTag: TagTransport {
         return reply
     }
 
-    package func save() throws(NTAGError) {
+    /// Writes the tag to its file. Each command that changes the tag does so by itself.
+    public func save() throws(NTAGError) {
         guard tag.memory != saved else { return }
         do {
             lock = try Files.save(tag.memory.fileText, to: path, overwrites: true) ?? lock

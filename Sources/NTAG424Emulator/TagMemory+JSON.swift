@@ -39,7 +39,8 @@ extension TagMemory {
         // Without this member, a TagTamper's state follows from its status.
         if let details = json["tamper"] { try restoreTamper(from: details) }
 
-        let (storedKeys, storedFiles) = try (json.array("keys"), json.array("files"))
+        let storedKeys = try json.array("keys")
+        let storedFiles = try json.array("files")
         guard storedKeys.count == keys.count, storedFiles.count == files.count else {
             throw FormatFlaw("it does not hold five keys and three files")
         }

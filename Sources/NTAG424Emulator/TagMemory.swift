@@ -1,5 +1,5 @@
 /// All that a software tag keeps without power.
-package struct TagMemory: Equatable, Sendable {
+struct TagMemory: Equatable, Sendable {
     struct Key: Equatable, Sendable {
         var value: AESKey = .factory
         var version: UInt8 = 0
@@ -15,8 +15,9 @@ package struct TagMemory: Equatable, Sendable {
     }
 
     /// What the TagTamper variant adds. These facts are second-hand; docs/chip.md names their source.
-    package struct Tamper: Equatable, Sendable {
-        private static let (closed, open): (UInt8, UInt8) = (UInt8(ascii: "C"), UInt8(ascii: "O"))
+    struct Tamper: Equatable, Sendable {
+        private static let closed: UInt8 = UInt8(ascii: "C")
+        private static let open: UInt8 = UInt8(ascii: "O")
 
         /// The permanent status, then the current one.
         var status: [UInt8] = Array("II".utf8)
@@ -60,7 +61,7 @@ package struct TagMemory: Equatable, Sendable {
     var failureLimit: UInt16? = 1000
     var failureDecrement: UInt16 = 10
     /// Nil for the standard chip.
-    package var tamper: Tamper?
+    var tamper: Tamper?
 
     init(uid: UID, chip: SoftwareTag.Chip = .standard) {
         tamper = chip == .tagTamper ? Tamper() : nil

@@ -43,7 +43,8 @@ public final class TapSimulator {
         let layout: CardLayout
     }
 
-    package static let cardLimit: Int = 1_000_000_000
+    /// The most cards that can be simulated.
+    public static let cardLimit: Int = 1_000_000_000
     /// How many cards are kept between their taps, since some schemes take milliseconds for a key.
     private static let keptLimit: Int = 1 << 17
     private static let closedLoop: [UInt8] = Array("CC".utf8)
@@ -82,7 +83,7 @@ public final class TapSimulator {
     }
 
     /// How many taps the cards can give in all, since a counter has 24 bits.
-    package var capacity: Int { options.cards * Int(DNATag.lastCounter) }
+    public var capacity: Int { options.cards * Int(DNATag.lastCounter) }
 
     /// The tap of the next card. It throws once the counters have passed 16,777,215, where a chip's ends too.
     public func next() throws(NTAGError) -> Tap {
@@ -90,7 +91,8 @@ public final class TapSimulator {
             throw NTAGError(.usage, "each card has given its \(DNATag.lastCounter) taps", hint: "simulate more cards")
         }
         let (round, index) = tapCount.quotientAndRemainder(dividingBy: options.cards)
-        let (card, counter) = (try card(at: index), UInt32(round + 1))
+        let card = try card(at: index)
+        let counter = UInt32(round + 1)
         tapCount += 1
         let file = card.layout.settings.mirroring.map {
             writer.mirror(

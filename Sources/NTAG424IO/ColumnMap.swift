@@ -42,12 +42,6 @@ package struct ColumnMap: Sendable {
 
     package func isNamed(_ column: String) -> Bool { pairs.contains { Self.key($0.column) == Self.key(column) } }
 
-    /// - Parameter fields: What `field(for:)` has made of all the file's columns.
-    package func checkAllFound(among fields: some Sequence<String?>) throws(FormatFlaw) {
-        guard let lacking = pairs.first(where: { !fields.contains($0.field) }) else { return }
-        throw FormatFlaw("it has no column \"\(lacking.column.prefix(24))\", which --column names for \(lacking.field)")
-    }
-
     private func isSame(field left: String, _ right: String) -> Bool {
         left == right || synonyms.contains { $0.contains(left) && $0.contains(right) }
     }

@@ -32,7 +32,8 @@ package struct JSONOutline {
 
     package mutating func append(_ more: [UInt8]) throws(FormatFlaw) {
         text.removeFirst(start)
-        (start, position) = (0, position - start)
+        position -= start
+        start = 0
         guard text.count <= Files.sizeLimit else {
             throw FormatFlaw("it has over \(Files.sizeLimit >> 20) MiB in one piece")
         }
@@ -71,7 +72,8 @@ package struct JSONOutline {
 
     /// Moves past the next bracket or comma outside a string.
     private mutating func nextMark() throws(FormatFlaw) -> UInt8? {
-        var (isInString, isEscaped) = (isInString, isEscaped)
+        var isInString = isInString
+        var isEscaped = isEscaped
         let found = text[position...].firstIndex { byte in
             guard isInString else {
                 isInString = byte == UInt8(ascii: "\"")

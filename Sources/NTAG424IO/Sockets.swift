@@ -43,20 +43,6 @@ package enum Sockets {
         throw FormatFlaw(systemCause(failure))
     }
 
-    /// Whether the other end will send no more. It takes no data and does not wait.
-    package static func hasHungUp(_ socket: Int32) -> Bool {
-        var byte: UInt8 = 0
-        let count = recv(socket, &byte, 1, Int32(MSG_PEEK | MSG_DONTWAIT))
-        return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)
-    }
-
-    /// Switches off delayed acknowledgements. Linux switches them on again by itself, so call this before each read.
-    package static func acknowledgeAtOnce(_ socket: Descriptor) {
-        #if os(Linux)
-        var on: Int32 = 1
-        setsockopt(socket.number, Int32(IPPROTO_TCP), TCP_QUICKACK, &on, socklen_t(MemoryLayout<Int32>.size))
-        #endif
-    }
 }
 
 /// The system's `connect`, which the method of that name hides.

@@ -1,14 +1,18 @@
 internal import NTAG424IO
 
-/// Appends to a buffer of a fixed size. A piece that does not fit is counted but not written.
-struct Cursor {
-    private static let wordSize: Int = 8
+/// Appends to a buffer in place, which is several times quicker than appending to an array.
+struct Cursor: ~Copyable {
+    private var buffer: UnsafeMutableRawBufferPointer
+    private var count: Int = 0
 
-    let buffer: UnsafeMutableRawBufferPointer
-    var count: Int = 0
+    /// The buffer grows if more is written.
+    init(capacity: Int) {
+        buffer = .allocate(byteCount: capacity, alignment: 1)
+    }
 
-    /// A buffer of this size has taken every piece. The spare bytes are for `put(word:count:)`.
-    var neededCapacity: Int { count + Self.wordSize }
+    deinit { buffer.deallocate() }
+
+    var bytes: [UInt8] { Array(UnsafeRawBufferPointer(rebasing: buffer[..<count])) }
 
     @inline(__always)
     mutating func put(_ text: StaticString) {
@@ -56,9 +60,11 @@ struct Cursor {
         put(word: Self.digits(of: UInt32(truncatingIfNeeded: uid.number << 8)), count: 6)
     }
 
+    @inline(__always)
     mutating func put(number: Int) {
-        let (high, low) = (number / 100_000_000, UInt64(number.magnitude % 100_000_000))
-        if high > 0 { put(number: high) }
+        let high = number / 100_000_000
+        let low = UInt64(number.magnitude % 100_000_000)
+        if high > 0 { put(bytes: Array(String(high).utf8)) }
         // Converts eight digits at once: two groups of four, then four pairs, then one digit in each byte of the word.
         // Each multiplication and shift divides all groups together, first by 100 and then by 10.
         var word = (low / 10_000) << 32 | low % 10_000
@@ -80,18 +86,25 @@ struct Cursor {
     }
 
     /// Stores all eight bytes, top first, and keeps `count` of them.
+    @inline(__always)
     private mutating func put(word: UInt64, count kept: Int) {
-        if Self.wordSize <= buffer.count &- count {
-            buffer.storeBytes(of: word.bigEndian, toByteOffset: count, as: UInt64.self)
-        }
+        if buffer.count &- count < 8 { grow(by: 8) }
+        buffer.storeBytes(of: word.bigEndian, toByteOffset: count, as: UInt64.self)
         count &+= kept
     }
 
     @inline(__always)
     private mutating func put(_ bytes: UnsafeBufferPointer<UInt8>) {
-        if bytes.count <= buffer.count &- count, let target = buffer.baseAddress, let source = bytes.baseAddress {
-            (target + count).copyMemory(from: source, byteCount: bytes.count)
-        }
+        if buffer.count &- count < bytes.count { grow(by: bytes.count) }
+        guard let target = buffer.baseAddress, let source = bytes.baseAddress else { return }
+        (target + count).copyMemory(from: source, byteCount: bytes.count)
         count += bytes.count
+    }
+
+    private mutating func grow(by more: Int) {
+        let larger = UnsafeMutableRawBufferPointer.allocate(byteCount: 2 * buffer.count + more, alignment: 1)
+        larger.copyMemory(from: UnsafeRawBufferPointer(buffer))
+        buffer.deallocate()
+        buffer = larger
     }
 }

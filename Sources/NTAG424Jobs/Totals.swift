@@ -1,17 +1,15 @@
-/// How many verdicts of each status a job or a server has given.
-package struct Totals: Sendable, CustomStringConvertible {
+/// How many verdicts of each status a job has given.
+struct Totals: Sendable, CustomStringConvertible {
     /// In the order of `TapStatus.allCases`.
-    package private(set) var counts: [Int] = TapStatus.allCases.map { _ in 0 }
+    private(set) var counts: [Int] = TapStatus.allCases.map { _ in 0 }
 
-    package init() {}
+    init() {}
 
     init(counts: [Int]) {
         self.counts = counts
     }
 
-    init(_ verdicts: [Verdict]) { add(verdicts) }
-
-    package mutating func add(_ verdicts: [Verdict]) {
+    init(_ verdicts: [Verdict]) {
         for index in verdicts.indices {
             let status = verdicts[index].status
             counts[status == .valid ? 0 : TapStatus.allCases.firstIndex(of: status) ?? 0] += 1
@@ -29,7 +27,7 @@ package struct Totals: Sendable, CustomStringConvertible {
         Totals(counts: zip(left.counts, right.counts).map(+))
     }
 
-    package var description: String {
+    var description: String {
         zip(counts, TapStatus.allCases).filter { $0.0 > 0 }.map { "\($0) \($1.rawValue)" }.joined(separator: ", ")
     }
 }

@@ -40,90 +40,62 @@ package struct VerdictText: Sendable {
     package mutating func lines(_ verdicts: [Verdict], numbers: ArraySlice<Int>, kept: ArraySlice<JSON> = [])
         -> [UInt8]
     {
-        verdicts.withUnsafeBufferPointer { lines($0, numbers: numbers, kept: kept) }
-    }
-
-    /// Writes into a buffer of an estimated size. If that proves too small, it writes again with the measured size.
-    private mutating func lines(
-        _ verdicts: UnsafeBufferPointer<Verdict>, numbers: ArraySlice<Int>, kept: ArraySlice<JSON>
-    ) -> [UInt8] {
-        var capacity = Self.estimatedSize(of: verdicts) + 128 * keptNames.count * verdicts.count
-        while true {
-            var needed = 0
-            let text = [UInt8](unsafeUninitializedCapacity: capacity) { buffer, count in
-                var out = Cursor(buffer: UnsafeMutableRawBufferPointer(buffer))
-                for index in verdicts.indices {
-                    let number = numbers[numbers.startIndex + index]
-                    switch format {
-                    case .text: writeText(verdicts[index], number, &out)
-                    case .json: writeJSON(verdicts[index], number, &out)
-                    case .csv: writeCSV(verdicts[index], number, &out)
-                    }
-                    if !keptNames.isEmpty { writeKept(kept.dropFirst(index * keptNames.count), &out) }
-                    if format == .json { out.put("}") }
-                    out.put("\n")
-                }
-                needed = out.neededCapacity
-                count = needed <= capacity ? out.count : 0
-            }
-            if needed <= capacity { return text }
-            capacity = needed
-        }
-    }
-
-    /// Enough unless a text needs many escapes. Only speed depends on it.
-    private static func estimatedSize(of verdicts: UnsafeBufferPointer<Verdict>) -> Int {
-        var size = (verdicts.first?.isReplayChecked == true ? 240 : 200) * verdicts.count
+        var out = Cursor(capacity: 200 * verdicts.count)
         for index in verdicts.indices {
-            if let label = verdicts[index].label { size += label.utf8.count }
-            guard !verdicts[index].isPlainlyValid else { continue }
-            if let reason = verdicts[index].reason { size += reason.utf8.count }
-            if let data = verdicts[index].tap?.fileData { size += 2 * data.count }
+            let number = numbers[numbers.startIndex + index]
+            switch format {
+            case .text: writeText(verdicts[index], number, &out)
+            case .json: writeFields(verdicts[index], number, isJSON: true, &out)
+            case .csv: writeFields(verdicts[index], number, isJSON: false, &out)
+            }
+            if !keptNames.isEmpty { writeKept(kept.dropFirst(index * keptNames.count), &out) }
+            if format == .json { out.put("}\n") } else { out.put("\n") }
         }
-        return size
+        return out.bytes
     }
 
+    /// CSV has a cell for every field. JSON leaves out those that the verdict cannot have.
     @inline(__always)
-    private mutating func writeJSON(_ verdict: borrowing Verdict, _ line: Int, _ out: inout Cursor) {
-        out.put("{\"line\":")
+    private mutating func writeFields(_ verdict: borrowing Verdict, _ line: Int, isJSON: Bool, _ out: inout Cursor) {
+        @inline(__always) func put(_ json: StaticString, or csv: StaticString = ",") { out.put(isJSON ? json : csv) }
+        @inline(__always) func put(_ name: StaticString, _ number: UInt32?) {
+            put(name)
+            if let number { out.put(number: Int(number)) } else { put("null", or: "") }
+        }
+        func put(_ name: StaticString, _ text: String?) {
+            put(name)
+            if isJSON { out.put(json: text) } else { out.put(cell: text) }
+        }
+
+        put(#"{"line":"#, or: "")
         out.put(number: line)
-        out.put(",\"status\":\"")
+        put(#","status":""#)
         out.put(verdict.status)
-        out.put("\"")
-        let isPlain = verdict.isPlainlyValid
-        if isPlain || verdict.tap != nil { writeIdentity(uid: verdict.uid, counter: verdict.counter, &out) }
-        if verdict.isReplayChecked { out.put(",\"replay_checked\":true") } else { out.put(",\"replay_checked\":false") }
-        if let generation = verdict.generation { writeCard(verdict, generation, &out) }
-        if !isPlain { writeDetails(verdict, &out) }
-    }
-
-    @inline(__always)
-    private func writeIdentity(uid: UID?, counter: UInt32?, _ out: inout Cursor) {
-        if let uid {
-            out.put(",\"uid\":\"")
-            out.put(uid)
-            out.put("\"")
-        } else {
-            out.put(",\"uid\":null")
+        put("\"", or: "")
+        let isPlain = verdict.status == .valid && verdict.tap?.fileData == nil && verdict.tap?.tamper == nil
+        if !isJSON || isPlain || verdict.tap != nil {
+            put(#","uid":"#)
+            if let uid = verdict.uid {
+                put("\"", or: "")
+                out.put(uid)
+                put("\"", or: "")
+            } else {
+                put("null", or: "")
+            }
+            put(#","counter":"#, verdict.counter)
         }
-        out.put(",\"counter\":")
-        if let counter { out.put(number: Int(counter)) } else { out.put("null") }
-    }
-
-    private func writeCard(_ verdict: borrowing Verdict, _ generation: UInt32, _ out: inout Cursor) {
-        out.put(",\"keyset\":")
-        out.put(json: verdict.keyset)
-        out.put(",\"generation\":")
-        out.put(number: Int(generation))
-        out.put(",\"label\":")
-        out.put(json: verdict.label)
-        out.put(",\"previous_counter\":")
-        if let previous = verdict.previousCounter { out.put(number: Int(previous)) } else { out.put("null") }
-    }
-
-    private mutating func writeDetails(_ verdict: borrowing Verdict, _ out: inout Cursor) {
-        if let data = verdict.tap?.fileData { out.put(bytes: Array(",\"file_data\":\"\(data.hex)\"".utf8)) }
-        if let tamper = verdict.tap?.tamper { out.put(bytes: Array(",\"tamper\":\(tamper.json.text)".utf8)) }
+        put(#","replay_checked":"#)
+        if verdict.isReplayChecked { out.put("true") } else { out.put("false") }
+        if !isJSON || verdict.generation != nil {
+            put(#","keyset":"#, verdict.keyset)
+            put(#","generation":"#, verdict.generation)
+            put(#","label":"#, verdict.label)
+            put(#","previous_counter":"#, verdict.previousCounter)
+        }
+        guard !isPlain else { return put("", or: ",,,") }
+        if !isJSON || verdict.fileData != nil { put(#","file_data":"#, verdict.fileData?.hex) }
+        if !isJSON || verdict.tamper != nil { put(#","tamper":"#, verdict.tamper) }
+        if !isJSON || verdict.reason != nil { put(#","reason":"#) }
         if let reason = verdict.reason { out.put(bytes: spell(reason)) }
     }
 
@@ -153,30 +125,6 @@ package struct VerdictText: Sendable {
         }
     }
 
-    private mutating func writeCSV(_ verdict: borrowing Verdict, _ line: Int, _ out: inout Cursor) {
-        let number = { (value: UInt32?, out: inout Cursor) in
-            out.put(",")
-            if let value { out.put(number: Int(value)) }
-            out.put(",")
-        }
-        out.put(number: line)
-        out.put(",")
-        out.put(verdict.status)
-        out.put(",")
-        if let uid = verdict.uid { out.put(uid) }
-        number(verdict.counter, &out)
-        if verdict.isReplayChecked { out.put("true,") } else { out.put("false,") }
-        out.put(cell: verdict.keyset)
-        number(verdict.generation, &out)
-        out.put(cell: verdict.label)
-        number(verdict.previousCounter, &out)
-        out.put(cell: verdict.tap?.fileData?.hex)
-        out.put(",")
-        out.put(cell: verdict.tap?.tamper)
-        out.put(",")
-        if let reason = verdict.reason { out.put(bytes: spell(reason)) }
-    }
-
     private func writeKept(_ cells: ArraySlice<JSON>, _ out: inout Cursor) {
         for (index, (name, cell)) in zip(keptNames, cells).enumerated() {
             let text: String? = if case .string(let text) = cell { text } else { nil }
@@ -202,7 +150,7 @@ package struct VerdictText: Sendable {
         let spelled =
             switch format {
             case .text: "  (\(reason.printable))"
-            case .json: ",\"reason\":\(reason.json.text)"
+            case .json: reason.json.text
             case .csv: CSV.row([reason])
             }
         lastReason = (reason, Array(spelled.utf8))

@@ -150,7 +150,8 @@ final class VerificationJob: Sendable {
     private func commitToJournal(
         _ group: TapChecker.Group, of batch: TapInput.Batch, with checker: TapChecker, in registry: Registry
     ) throws(NTAGError) -> Totals {
-        var (state, spelling) = (writing.withLock { $0 }, spelling)
+        var state = writing.withLock { $0 }
+        var spelling = spelling
         var text: [UInt8] = []
         var totals = Totals()
         _ = try checker.settle(group) { judged in
@@ -167,8 +168,10 @@ final class VerificationJob: Sendable {
 
     /// Once the output has failed, it only counts the taps that are lost.
     private func write(_ verdicts: consuming Verdicts, of work: Work) -> Totals {
-        var (totals, spelling) = (Totals(), spelling)
-        var (numbers, kept) = (work.batch.urls.numbers[...], work.batch.kept[...])
+        var totals = Totals()
+        var spelling = spelling
+        var numbers = work.batch.urls.numbers[...]
+        var kept = work.batch.kept[...]
         while case let part = verdicts.take(Self.linesAtOnce), !part.isEmpty {
             let text = spelling.lines(part, numbers: numbers, kept: kept)
             numbers = numbers.dropFirst(part.count)

@@ -45,7 +45,8 @@ public struct Manifest {
             keys: KnownKeys, generation: UInt32, warning: String?
         )
     {
-        let (profile, card) = try (requireKeys(), registry.wholeCard(uid))
+        let profile = try requireKeys()
+        let card = try registry.wholeCard(uid)
         let set = profile.set(named: keyset)
         let misuse = { NTAGError(.usage, $0, hint: "see `ntag424 cards keys --help`") }
         if let card, let set, generation == nil, card.record.keyset != set.name {

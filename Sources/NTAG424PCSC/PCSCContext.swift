@@ -68,7 +68,8 @@ final class PCSCContext: Sendable {
 
     func connect(to reader: String) async throws(PCSCStatus) -> Card {
         try await run { [handle] () throws(PCSCStatus) in
-            var (card, transmission): (ntag_pcsc_handle, UInt32) = (0, 0)
+            var card: ntag_pcsc_handle = 0
+            var transmission: UInt32 = 0
             try PCSCStatus.check(ntag_pcsc_connect(handle, reader, &card, &transmission))
             return Card(handle: card, transmission: transmission)
         }

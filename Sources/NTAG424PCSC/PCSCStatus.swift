@@ -73,7 +73,8 @@ func cure(onLinux: String, onMacOS: String) -> String {
 }
 
 extension NTAGError {
-    package static let readerBusy: NTAGError = NTAGError(
+    /// Another program is holding the card.
+    public static let readerBusy: NTAGError = NTAGError(
         .readerBusy, "another program is holding the card",
         hint: "close it and try again; scdaemon, a browser or a second ntag424 are the usual ones")
 }

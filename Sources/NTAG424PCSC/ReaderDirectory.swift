@@ -65,8 +65,6 @@ extension Reader {
         }
         throw NTAGError(
             .noReader, wanted.map { "no reader's name holds \"\($0)\"" } ?? "the reader has only SAM slots",
-            hint:
-                "plug a contactless reader in, or name one of \(list(slots.map(\.name)))"
-        )
+            hint: "plug a contactless reader in, or name one of \(list(slots.map(\.name)))")
     }
 }

@@ -8,26 +8,22 @@ extension PostgresConnection: SQLConnection {
     /// The server works on one piece of a COPY while the next is made.
     private static let copyPiece: Int = 64 << 10
 
-    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
-    {
-        try query(Self.prefixed(sql), values.map(PostgresValue.init), decode: decode)
+    func run(_ sql: String, _ values: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError) {
+        try query(Self.prefixed(sql), values.map(PostgresValue.init), read: read)
     }
 
-    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
-    {
-        var elements: [Element] = []
+    func run(_ sql: String, anyOf keys: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError) {
         for part in Self.parts(of: keys.count) {
             var array = PostgresArray()
             for key in keys[part] { array.append(key) }
-            elements += try query(Self.prefixed(sql), [array.value].compactMap { $0 }, decode: decode)
+            try query(Self.prefixed(sql), [array.value].compactMap { $0 }, read: read)
         }
-        return elements
     }
 
     func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {
-        let (text, lead, end) = (Self.prefixed(sql), "INSERT INTO ", " VALUES $rows")
+        let text = Self.prefixed(sql)
+        let lead = "INSERT INTO "
+        let end = " VALUES $rows"
         if text.hasPrefix(lead) && text.hasSuffix(end) {
             return try copy(into: text.dropFirst(lead.count).dropLast(end.count), count: count, row: row)
         }
@@ -45,7 +41,7 @@ extension PostgresConnection: SQLConnection {
                 return "unnest($\(arrays.count))"
             }
             let statement = text.replacing("VALUES $rows", with: "SELECT \(selection.joined(separator: ", "))")
-            _ = try query(statement, arrays) { _ in () }
+            try query(statement, arrays) { _ in true }
         }
     }
 

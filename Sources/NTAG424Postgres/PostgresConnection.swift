@@ -73,17 +73,11 @@ final class PostgresConnection {
         PQclear(try result(Self.prefixed(text), nil))
     }
 
-    /// A row that `decode` cannot read is an error, never skipped.
-    func query<Element>(_ sql: String, _ values: [PostgresValue], decode: (any SQLRow) -> Element?) throws(NTAGError)
-        -> [Element]
-    {
+    func query(_ sql: String, _ values: [PostgresValue], read: (any SQLRow) -> Bool) throws(NTAGError) {
         let result = try result(sql, values)
         defer { PQclear(result) }
-        return try (0..<PQntuples(result)).map { (index) throws(NTAGError) in
-            guard let element = decode(Row(result: result, index: index)) else {
-                throw failure("a row holds a value that is out of range")
-            }
-            return element
+        guard (0..<PQntuples(result)).allSatisfy({ read(Row(result: result, index: $0)) }) else {
+            throw failure("a row holds a value that is out of range")
         }
     }
 

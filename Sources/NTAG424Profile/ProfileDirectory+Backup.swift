@@ -67,9 +67,11 @@ extension ProfileDirectory {
         var writes: [Write] = []
         for entry in theirs.keysets {
             for kind in SavedKeySet.Key.allCases {
-                let (name, path) = (entry.options.name, path(of: kind, in: entry.options.name))
+                let name = entry.options.name
+                let path = path(of: kind, in: entry.options.name)
                 guard let hex = files[fileName(of: kind, in: name)] else { continue }
-                let (key, present) = (try MasterKey(hex: hex), try? readKey(kind, in: name))
+                let key = try MasterKey(hex: hex)
+                let present = try? readKey(kind, in: name)
                 guard entry.checkValues[kind] == key.checkValue else {
                     throw NTAGError(
                         .badFile, "a key of the set \(name) in the backup is not the one that its profile names",

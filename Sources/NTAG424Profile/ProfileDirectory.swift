@@ -85,9 +85,7 @@ public struct ProfileDirectory: Sendable {
         guard hasProfile else {
             throw NTAGError(
                 .noProfile, "there is no profile in \(path)",
-                hint:
-                    "check the path, or make one with `ntag424 init`"
-            )
+                hint: "check the path, or make one with `ntag424 init`")
         }
     }
 
@@ -124,7 +122,8 @@ public struct ProfileDirectory: Sendable {
     func checkedKey(_ kind: SavedKeySet.Key, of entry: SavedKeySet, against checkValue: [UInt8])
         throws(NTAGError) -> MasterKey
     {
-        let (name, command) = (entry.options.name, kind == .master ? entry.masterKeyCommand : nil)
+        let name = entry.options.name
+        let command = kind == .master ? entry.masterKeyCommand : nil
         let key = if let command { try MasterKey(printedBy: command, for: name) } else { try readKey(kind, in: name) }
         guard key.matches(checkValue) else {
             throw wrongKey(

@@ -14,7 +14,8 @@ public struct CardFilter: Equatable, Sendable {
         self.label = label
     }
 
-    package func admits(_ card: CardRecord) -> Bool {
+    /// Whether the card meets every condition.
+    public func admits(_ card: CardRecord) -> Bool {
         if let state, card.state != state { return false }
         if let keyset, card.keyset != keyset || (card.state == .wiped && state == nil) { return false }
         return label.map { card.label?.lowercased().contains($0.lowercased()) == true } ?? true

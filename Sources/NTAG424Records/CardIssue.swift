@@ -40,8 +40,6 @@ package struct CardIssue: Equatable, Sendable {
         }
     }
 
-    package var isPartial: Bool { if case .partial = keys { true } else { false } }
-
     /// Nil if the keys are derived, or sealed under another master key.
     package func storedKeys(under sealer: Sealer) -> KnownKeys? {
         sealedKeys.flatMap { sealer.open($0, uid: uid, generation: generation) }

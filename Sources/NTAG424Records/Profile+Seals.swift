@@ -47,10 +47,6 @@ extension Profile {
         return card
     }
 
-    /// The verifier of each card that gets its keys from this link. Links are secret, so it holds only a fingerprint.
-    package func verifier(behind address: String) -> IssueVerifier {
-        .service(link: sealer.fingerprint(Array("verifier \(address)".utf8)))
-    }
 }
 
 extension CardRecord {

@@ -75,7 +75,8 @@ extension Registry {
         -> [Card]
     {
         guard !uids.isEmpty else { return [] }
-        let (stored, stamp) = try (load(uids, .issues), stamp())
+        let stored = try load(uids, .issues)
+        let stamp = try stamp()
         var listed: Set<UID> = []
         let cards = try uids.filter { listed.insert($0).inserted }.map { (uid) throws(NTAGError) in
             try change.apply(to: stored[uid] ?? unrecorded(uid), uid, stamp)

@@ -113,9 +113,7 @@ extension Registry {
 
     private func copyMissingRows<Row>(
         of table: Table<Row>, from source: any SQLConnection, where condition: String = "true"
-    )
-        throws(NTAGError)
-    {
+    ) throws(NTAGError) {
         try source.forEachPage(of: table, where: condition) { (rows) throws(NTAGError) in
             try sql.insert(rows, into: table, onConflict: .keepStored)
         }

@@ -1,12 +1,15 @@
 /// Keeps what all machines must agree on about key sets: their names, their master keys and their retirement.
 extension Registry {
     /// In order of name.
-    package func keysets() throws(NTAGError) -> [KeySetRecord] {
+    func keysets() throws(NTAGError) -> [KeySetRecord] {
         try sql.select(from: KeySetRecord.table).sorted { $0.name < $1.name }
     }
 
+    /// The names of the key sets that the registry knows, in order.
+    public func keysetNames() throws(NTAGError) -> [String] { try keysets().map(\.name) }
+
     /// The key sets whose derived cards are `inactive`, and in which no card enrolls.
-    package func retiredKeysets() throws(NTAGError) -> Set<String> {
+    public func retiredKeysets() throws(NTAGError) -> Set<String> {
         Set(try keysets().filter(\.isRetired).map(\.name))
     }
 
@@ -82,13 +85,13 @@ extension Registry {
         return try load(uids, .issues).values.sorted { $0.uid < $1.uid }
     }
 
-    /// The key sets that the registry knows and the profile lacks. It throws if the registry knows one of the profile's
+    /// The key sets that the registry knows and the profile lacks, as a message names them. It throws if the registry knows one of the profile's
     /// under another master key, and writes nothing.
     @discardableResult
-    package func keysets(beyond profile: Profile) throws(NTAGError) -> [KeySetRecord] {
+    package func keysets(beyond profile: Profile) throws(NTAGError) -> [String] {
         let known = try keysets()
         try known.check(profile.sets.map(\.keys))
-        return known.filter { profile.set(named: $0.name) == nil }
+        return known.filter { profile.set(named: $0.name) == nil }.map { $0.name + ($0.isRetired ? " (retired)" : "") }
     }
 
     /// The name under which the registry knows this master key. Nil also if it is that of `default`.

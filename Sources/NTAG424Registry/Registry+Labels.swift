@@ -15,9 +15,7 @@ extension Registry {
                 throw NTAGError(
                     isMistypedUID ? .usage : .unknownCard,
                     "no card has \(Self.quoted(label: name)), and that is no UID of 14 hex digits",
-                    hint:
-                        "nothing was changed; check the label"
-                )
+                    hint: "nothing was changed; check the label")
             }
             guard cards.count == 1 else {
                 let records = try self.cards(Array(cards.prefix(20))).values.sorted { $0.uid < $1.uid }
@@ -55,7 +53,7 @@ extension Registry {
     }
 
     /// What to tell the operator if another card has this one's label.
-    package func warning(aboutLabelOf card: CardRecord) throws(NTAGError) -> String? {
+    public func warning(aboutLabelOf card: CardRecord) throws(NTAGError) -> String? {
         guard let label = card.label, let other = try cards(labelled: [label])[label]?.first(where: { $0 != card.uid })
         else { return nil }
         return

@@ -57,9 +57,7 @@ extension Registry {
         guard owners.isEmpty, named.isEmpty, try isFree(for: keys, hasCards: evidence == .foreignCards) else {
             throw NTAGError(
                 .wrongMasterKey, "the registry belongs to another profile: it knows none of these key sets",
-                hint:
-                    "nothing was changed; check which registry and which profile these are"
-            )
+                hint: "nothing was changed; check which registry and which profile these are")
         }
         return record
     }

@@ -42,17 +42,14 @@ extension NTAGError {
     package static func noRegistry(at name: String) -> NTAGError {
         NTAGError(
             .registryUnavailable, "there is no registry at \(name)",
-            hint:
-                "check the address. If the registry is lost, `ntag424 backup restore FILE` brings it back. "
+            hint: "check the address. If the registry is lost, `ntag424 backup restore FILE` brings it back. "
                 + "`ntag424 registry create` makes an empty one, which knows no card and no spent tap"
         ).noting(.missing)
     }
 
     package static let registryClosed: NTAGError = NTAGError(
         .registryUnavailable, "the registry is closed, since `ntag424 registry use` has moved its cards to another",
-        hint:
-            "use the new address, and restart each server"
-    )
+        hint: "use the new address, and restart each server")
 
     static func schemaTooOld(in name: String) -> NTAGError {
         NTAGError(

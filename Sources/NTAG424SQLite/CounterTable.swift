@@ -45,7 +45,7 @@ final class CounterTable {
 
     /// The newest row that the log has for each card and MAC key.
     func logged() throws(NTAGError) -> [CounterRow] {
-        let groups = try database.rows("SELECT entries, width FROM counter_log ORDER BY id", []) { row in
+        let groups = try database.rows("SELECT entries, width FROM counter_log ORDER BY id") { row in
             guard case .blob(let entries) = row.value(0, .blob) else { return [(CounterID, SpentCounters)]?.none }
             return Self.decode(entries, width: Int(row.value(1, .integer).integer ?? 0))
         }
@@ -77,7 +77,7 @@ final class CounterTable {
         guard try logs(groupOf: rows.count) else { return try update(rows) }
         try remember(rows.map { $0.id.uid })
         let entry: [FieldValue] = [.blob(Self.encode(rows)), .integer(Int64(Self.width))]
-        try database.rows("INSERT INTO counter_log (entries, width) VALUES ($1, $2)", entry) { _ in () }
+        try database.run("INSERT INTO counter_log (entries, width) VALUES ($1, $2)", entry) { _ in true }
         for row in rows {
             known[row.id.uid, default: []].removeAll { $0.id == row.id }
             known[row.id.uid, default: []].append(row)
@@ -107,7 +107,8 @@ final class CounterTable {
         var bytes: [UInt8] = []
         bytes.reserveCapacity(8 * width * rows.count)
         for row in rows {
-            let (id, spent) = (row.id, row.spent)
+            let id = row.id
+            let spent = row.spent
             let words = [
                 Int64(id.uid.number), id.keyID, Int64(spent.highest), Int64(bitPattern: spent.seen), spent.usage.taps,
                 spent.usage.replays, spent.usage.lastTapAt ?? 0,

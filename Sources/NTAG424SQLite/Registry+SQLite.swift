@@ -38,7 +38,7 @@ extension Registry {
     }
 
     /// For a program that has SQLite to itself, before it starts a thread. Counting memory makes threads wait for each other.
-    package static func tuneSQLite() { ntag_skip_memory_statistics() }
+    public static func tuneSQLite() { ntag_skip_memory_statistics() }
 
     /// Opens a registry, and checks every page of it.
     package static func checkedSQLite(at path: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {

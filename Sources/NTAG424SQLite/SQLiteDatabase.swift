@@ -9,14 +9,17 @@ final class SQLiteDatabase {
         let statement: OpaquePointer
 
         func value(_ column: Int32, _ kind: FieldKind) -> FieldValue {
-            switch sqlite3_column_type(statement, column) {
+            // Each call on the statement looks the column up anew, and one on its value does not. SQLite allows that on a
+            // connection without a mutex.
+            let value = sqlite3_column_value(statement, column)
+            switch sqlite3_value_type(value) {
             case SQLITE_NULL:
                 return .null
             case SQLITE_INTEGER:
-                return .integer(sqlite3_column_int64(statement, column))
+                return .integer(sqlite3_value_int64(value))
             default:
-                let start = sqlite3_column_blob(statement, column)
-                let bytes = UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column)))
+                let start = sqlite3_value_blob(value)
+                let bytes = UnsafeRawBufferPointer(start: start, count: Int(sqlite3_value_bytes(value)))
                 return kind == .blob ? .blob(Array(bytes)) : .text(String(decoding: bytes, as: UTF8.self))
             }
         }
@@ -127,7 +130,7 @@ final class SQLiteDatabase {
 
     /// The first columns of a query that has one row of numbers.
     func numbers(_ sql: String, count: Int32) throws(NTAGError) -> [Int] {
-        try rows(sql, []) { row in (0..<count).map { Int(row.value($0, .integer).integer ?? 0) } }.flatMap { $0 }
+        try rows(sql) { row in (0..<count).map { Int(row.value($0, .integer).integer ?? 0) } }.flatMap { $0 }
     }
 
     /// For a query whose result is one column of text.
@@ -138,7 +141,7 @@ final class SQLiteDatabase {
     }
 
     /// Runs a statement that is kept prepared, since each transaction needs it.
-    private func execute(_ sql: String) throws(NTAGError) { try rows(sql, []) { _ in () } }
+    private func execute(_ sql: String) throws(NTAGError) { try run(sql, []) { _ in true } }
 
     /// Shares one snapshot among many queries, each of which would otherwise take and drop file locks.
     /// `atStart` runs only if no transaction is open yet.
@@ -218,19 +221,14 @@ final class SQLiteDatabase {
         lockHolder = holder
     }
 
-    /// Runs a statement once, and adds its rows to `elements`.
-    private func step<Element>(
-        _ statement: OpaquePointer, into elements: inout [Element], decode: (any SQLRow) -> Element?
-    )
-        throws(NTAGError)
-    {
+    /// Runs a statement once.
+    private func step(_ statement: OpaquePointer, read: (any SQLRow) -> Bool) throws(NTAGError) {
         defer { sqlite3_reset(statement) }
         while case let status = sqlite3_step(statement), status != SQLITE_DONE {
             guard status == SQLITE_ROW else { throw failure(status) }
-            guard let element = decode(Row(statement: statement)) else {
+            guard read(Row(statement: statement)) else {
                 throw failure(SQLITE_CORRUPT, cause: "a row holds a value that is out of range")
             }
-            elements.append(element)
         }
     }
 
@@ -288,45 +286,41 @@ final class SQLiteDatabase {
 }
 
 extension SQLiteDatabase: SQLConnection {
-    @discardableResult
-    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
-    {
+    func run(_ sql: String, _ values: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError) {
         let statement = try prepared(sql)
-        var elements: [Element] = []
         try bind(values, to: statement)
-        try step(statement, into: &elements, decode: decode)
-        return elements
+        try step(statement, read: read)
     }
 
-    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
-    {
-        guard !keys.isEmpty else { return [] }
+    func run(_ sql: String, anyOf keys: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError) {
+        guard !keys.isEmpty else { return }
         // SQLite is in the same process, so the statement simply runs once for each key.
         let statement = try prepared(sql)
-        var elements: [Element] = []
         try reading { () throws(NTAGError) in
             for key in keys {
                 try check(bind(key, to: statement, at: 1))
-                try step(statement, into: &elements, decode: decode)
+                try step(statement, read: read)
             }
         }
-        return elements
     }
 
     func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {
         var done = 0
-        var none: [Void] = []
+
         while done < count {
-            let (first, rows) = (row(done), count - done < Self.rowsInStatement ? 1 : Self.rowsInStatement)
+            let first = row(done)
+            let rows = count - done < Self.rowsInStatement ? 1 : Self.rowsInStatement
             let statement = try prepared(sql, shape: (rows, first.count))
             for index in 0..<rows {
                 try bind(index == 0 ? first : row(done + index), to: statement, after: index * first.count)
             }
-            try step(statement, into: &none) { _ in () }
+            try step(statement) { _ in true }
             done += rows
         }
     }
 
+}
+
+extension FieldValue {
+    var integer: Int64? { if case .integer(let number) = self { number } else { nil } }
 }

@@ -53,7 +53,9 @@ struct SQLiteFiles {
     func checkBeforeOpening(patience: Duration) throws(NTAGError) {
         let start = ContinuousClock.now
         while true {
-            let (logSize, hasIndex, size) = (Files.size(of: log), Files.exists(index), Files.size(of: name) ?? 0)
+            let logSize = Files.size(of: log)
+            let hasIndex = Files.exists(index)
+            let size = Files.size(of: name) ?? 0
             try checkWholePages(of: Self.smallestPage)
             guard size > 0 || logSize ?? 0 == 0 else { throw damage("it is empty, but has a write-ahead log") }
             guard size > 0, try !checkIfUnused() else { return }
@@ -110,7 +112,9 @@ struct SQLiteFiles {
         let number = { (offset: Int) in
             Int(bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: UInt32.self) })
         }
-        let (frames, pages, framesInDatabase) = (number(16), number(20), number(96))
+        let frames = number(16)
+        let pages = number(20)
+        let framesInDatabase = number(96)
         guard frames <= framesInDatabase || Files.size(of: log) ?? 0 >= 32 + frames * (24 + pageSize) else {
             // This does not count as damage, or a restore would set aside a database that knows more than the backup.
             throw NTAGError(

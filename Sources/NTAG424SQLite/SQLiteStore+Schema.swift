@@ -40,7 +40,7 @@ extension SQLiteStore {
         unlink(draft)
         defer { unlink(draft) }
         try Files.save([], to: draft, overwrites: false)
-        try SQLiteDatabase(path: name, patience: database.patience).rows("VACUUM INTO $1", [.text(draft)]) { _ in () }
+        try SQLiteDatabase(path: name, patience: database.patience).run("VACUUM INTO $1", [.text(draft)]) { _ in true }
         try Descriptor(path: draft).synchronize()
         guard rename(draft, copy) == 0 else { throw .cannotWrite(copy) }
         return copy

@@ -202,8 +202,9 @@ struct Check: Sendable {
     private static func programming(_ trial: Trial) async throws {
         let path = try Files.makeTemporaryDirectory()
         defer { Files.removeDirectory(path) }
-        let (template, keys) = (
-            try URLTemplate(bolt), Keyring(try KeyDerivation(master: .random()))
+        let template = try URLTemplate(bolt)
+        let keys = Keyring(
+            try KeyDerivation(master: .random())
         )
         let registry = try Registry.sqlite(at: "\(path)/registry.sqlite")
         let programmer = try Programmer(template: template, keys: keys, registry: registry)

@@ -75,7 +75,10 @@ struct BackendRoutes {
                 guard let isRevoked else { return .json(200, try registry.record(of: uid).json) }
                 registry.reason = reason.isEmpty ? nil : reason
                 defer { registry.reason = nil }
-                return .json(200, try Self.setRevoked(isRevoked, uid, in: registry, checkIsWanted).json)
+                guard isRevoked else {
+                    return .json(200, try registry.restore([uid], beforeCommit: checkIsWanted)[0].json)
+                }
+                return .json(200, try registry.revoke([uid], beforeCommit: checkIsWanted)[0].json)
             } catch {
                 guard error.code.category == .refused else { throw error }
                 return switch error.code {
@@ -85,15 +88,6 @@ struct BackendRoutes {
                 }
             }
         }
-    }
-
-    private static func setRevoked(
-        _ isRevoked: Bool, _ uid: UID, in registry: Registry, _ checkIsWanted: CancellationCheck
-    )
-        throws(NTAGError) -> CardRecord
-    {
-        guard isRevoked else { return try registry.restore([uid], beforeCommit: checkIsWanted.callAsFunction)[0] }
-        return try registry.revoke([uid], beforeCommit: checkIsWanted.callAsFunction)[0]
     }
 
     /// The body of an answer with these verdicts.

@@ -175,12 +175,19 @@ final class HTTPDaemon: @unchecked Sendable {
             {
                 connections[connection] = .closing
                 shutdown(socket, Int32(SHUT_RDWR))
-            } else if Sockets.hasHungUp(socket) {
+            } else if Self.hasHungUp(socket) {
                 // The library's edge-triggered polling misses a hang-up that arrives together with part of a request.
                 // Shutting the reading half raises a new edge, and lets replies through.
                 shutdown(socket, Int32(SHUT_RD))
             }
         }
+    }
+
+    /// Whether the other end will send no more. It takes no data and does not wait.
+    static func hasHungUp(_ socket: Int32) -> Bool {
+        var byte: UInt8 = 0
+        let count = recv(socket, &byte, 1, Int32(MSG_PEEK | MSG_DONTWAIT))
+        return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)
     }
 
     private static func from(_ pointer: UnsafeMutableRawPointer) -> HTTPDaemon {
@@ -236,12 +243,11 @@ final class HTTPDaemon: @unchecked Sendable {
             exchange.shared.withLock { $0.socket = socket }
             exchange.isQueued = true
             connections[connection] = .registry
-            request.hasLeft = { exchange.shared.withLock { $0.socket.map(Sockets.hasHungUp) ?? true } }
-            queue?.add(
-                RequestQueue.Ticket(request) { answer in
-                    let worded = reply(answer)
-                    exchange.shared.withLock { $0.reply = worded }
-                })
+            request.hasLeft = { exchange.shared.withLock { $0.socket.map(Self.hasHungUp) ?? true } }
+            queue?.add(request) { answer in
+                let worded = reply(answer)
+                exchange.shared.withLock { $0.reply = worded }
+            }
             return ntag_http_go_on
         case .readBody: return ntag_http_hang_up
         }

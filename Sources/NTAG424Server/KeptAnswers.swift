@@ -17,7 +17,7 @@ final class KeptAnswers {
     /// - Returns: No verdict if the answer is an earlier one.
     func answer(
         key: String, body: [UInt8], isDryRun: Bool, _ checker: TapChecker, _ group: TapChecker.Group,
-        _ checkIsWanted: CancellationCheck
+        _ checkIsWanted: @escaping CancellationCheck
     ) throws(NTAGError) -> (reply: Reply, verdicts: [Verdict]) {
         guard let registry = checker.registry else { return (.unavailable, []) }
         if ContinuousClock.now >= nextSweep, try !registry.removeExpiredAnswers() {

@@ -1,5 +1,5 @@
+internal import NTAG424
 internal import NTAG424IO
-internal import NTAG424Jobs
 
 /// Counts, times and logs the verdicts that a server gives.
 final class Recorder: Sendable {
@@ -10,7 +10,7 @@ final class Recorder: Sendable {
     }
 
     private struct Figures {
-        var totals: Totals = Totals()
+        var taps: [TapStatus: Int] = [:]
         /// How many requests took up to each of `bounds` and over the one before it; and last, how many took longer.
         var durations: [Int] = Array(repeating: 0, count: Recorder.bounds.count + 1)
         var seconds: Double = 0
@@ -57,7 +57,7 @@ final class Recorder: Sendable {
         let metrics = [
             metric(
                 "taps_total", "counter", "Verdicts given since the start.",
-                zip(TapStatus.allCases, figures.totals.counts).map { "{status=\"\($0.rawValue)\"} \($1)" }),
+                TapStatus.allCases.map { "{status=\"\($0.rawValue)\"} \(figures.taps[$0] ?? 0)" }),
             metric(
                 "request_duration_seconds", "histogram", "How long requests with taps have waited for their answers.",
                 buckets + ["_sum \(figures.seconds)", "_count \(count)"]),
@@ -72,10 +72,10 @@ final class Recorder: Sendable {
 
     private func count(_ verdicts: [Verdict], seconds: Double) {
         let bucket = Self.bounds.firstIndex { seconds <= $0 } ?? Self.bounds.count
-        figures.withLock {
-            $0.totals.add(verdicts)
-            $0.durations[bucket] += 1
-            $0.seconds += seconds
+        figures.withLock { figures in
+            for verdict in verdicts { figures.taps[verdict.status, default: 0] += 1 }
+            figures.durations[bucket] += 1
+            figures.seconds += seconds
         }
     }
 }

@@ -11,7 +11,7 @@ public final class TapServer: Sendable {
     private let daemon: HTTPDaemon
     #endif
 
-    private init(host: String, port: UInt16, routes: any Routes, service: TapService, log: VerdictLog?)
+    private init(host: String, port: UInt16, routes: any Routes, queue: RequestQueue, log: VerdictLog?)
         throws(NTAGError)
     {
         #if Server
@@ -23,7 +23,7 @@ public final class TapServer: Sendable {
                 .cannotListen, "cannot listen on \(host):\(port): \(error)",
                 hint: "choose another address, or stop what uses it")
         }
-        daemon = try HTTPDaemon(listener: listener, router: routes, queue: service.queue, onClose: { log?.flush() })
+        daemon = try HTTPDaemon(listener: listener, router: routes, queue: queue, onClose: { log?.flush() })
         #else
         throw .missingTrait("Server", for: "serving")
         #endif
@@ -42,25 +42,23 @@ public final class TapServer: Sendable {
         host: String, port: UInt16, checker: sending TapChecker, limits: TapService.Options = TapService.Options(),
         options: GatewayOptions = GatewayOptions(), report: @escaping @Sendable (NTAGError) -> Void
     ) throws(NTAGError) {
-        var limits = limits
-        // The callers are the server's connections, of which it holds a thousand.
-        limits.callerLimit = 1000
-        let service = TapService(checker: checker, options: limits)
         // Reporting may block, as on a pipe that it shares with a log whose reader hangs.
         let reporter = DispatchQueue(label: "ntag424.report")
         let reportLater: @Sendable (NTAGError) -> Void = { error in reporter.async { report(error) } }
         let log = options.log.map { VerdictLog(write: $0, report: reportLater) }
-        service.queue.onOutage(reportLater)
-        try self.init(
-            host: host, port: port,
-            routes: Router(options, hasRegistry: service.hasRegistry, recorder: Recorder(log: log)),
-            service: service, log: log)
+        var limits = limits
+
+        limits.onOutage = reportLater
+        let router = Router(options, hasRegistry: checker.registry != nil, recorder: Recorder(log: log))
+        // The callers are the server's connections, of which it holds a thousand.
+        let queue = RequestQueue(owning: checker, options: limits, callerLimit: 1000)
+        try self.init(host: host, port: port, routes: router, queue: queue, log: log)
     }
 
     /// Serves the links of an issuer, and takes it over.
     public convenience init(host: String, port: UInt16, issuer: Issuer) throws(NTAGError) {
-        let service = TapService(owning: issuer.checker, options: TapService.Options())
-        try self.init(host: host, port: port, routes: issuer, service: service, log: nil)
+        let queue = RequestQueue(owning: issuer.checker, options: TapService.Options())
+        try self.init(host: host, port: port, routes: issuer, queue: queue, log: nil)
     }
 
     /// Takes no new connection, answers the requests that have begun, and closes. Call it once.

@@ -118,9 +118,7 @@ extension Deployment {
 
     private func merge(
         _ database: String, of owner: RegistryOwner, into registry: Registry, _ report: inout BackupReport
-    )
-        throws -> BackupReport.Outcome
-    {
+    ) throws -> BackupReport.Outcome {
         try registry.admit(owner, records: false)
         let before = try registry.cardCount()
         let copy = try registry.merge(from: .sqlite(at: database), for: .restoring)

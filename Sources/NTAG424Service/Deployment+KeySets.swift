@@ -25,9 +25,10 @@ extension Deployment {
     /// The key sets of the profile, if there is one, and then those that only the registry knows. This needs no keys.
     public func keysets(in registry: Registry) throws(NTAGError) -> [KeySetSummary] {
         let own = try ownDirectory?.savedKeysets()
-        let (retired, counts) = try (registry.retiredKeysets(), registry.cardCounts())
+        let retired = try registry.retiredKeysets()
+        let counts = try registry.cardCounts()
         let ownNames = own?.all.map(\.options.name) ?? [Keyring.defaultKeyset]
-        let otherNames = try Set(registry.keysets().map(\.name) + counts.keys).subtracting(ownNames).sorted()
+        let otherNames = try Set(registry.keysetNames() + counts.keys).subtracting(ownNames).sorted()
         return (ownNames + otherNames).map { name in
             KeySetSummary(
                 name: name,
@@ -135,7 +136,8 @@ extension Deployment {
     ) {
         let profile = try limitingEnrolment(of: profile)
         try target.checkMayHoldVerifier(of: profile)
-        let (registry, address) = try (open(for: profile), address())
+        let registry = try open(for: profile)
+        let address = try address()
         let (foreign, exposed) = try registry.completeTapKeys(under: registry.register(profile))
         try target.saveVerifier(of: profile, registry: address.isPostgresAddress ? SavedRegistry(address) : nil)
 

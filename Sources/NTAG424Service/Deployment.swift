@@ -156,7 +156,7 @@ public struct Deployment: Sendable {
 
     /// Refuses a key set that the registry knows under another master key, and warns of those that the profile lacks.
     private func checkKeysets(of profile: Profile, in registry: Registry) throws(NTAGError) {
-        let names = try registry.keysets(beyond: profile).map { $0.name + ($0.isRetired ? " (retired)" : "") }
+        let names = try registry.keysets(beyond: profile)
         let hadWarned = hasWarnedOfKeysets.withLock { hasWarned in
             defer { hasWarned = hasWarned || !names.isEmpty }
             return hasWarned

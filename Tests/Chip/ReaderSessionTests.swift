@@ -1,7 +1,7 @@
-import NTAG424Emulator
 import Synchronization
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 /// A field that plays a script: each poll takes the next entry, and the last one stays.

@@ -41,13 +41,13 @@ extension PostgresTests {
     @Test func everyStatementHasOurSettings() async throws {
         let connection = try PostgresConnection(address: await Cluster.newPooledDatabase(), patience: .seconds(7))
         let read = { () throws(NTAGError) in
-            try connection.query("SELECT current_setting('enable_seqscan') || current_setting('lock_timeout')", []) {
+            try connection.rows("SELECT current_setting('enable_seqscan') || current_setting('lock_timeout')", []) {
                 String(fieldValue: $0.value(0, .text))
             }
         }
         #expect(try read() == ["off7s"])
         let refusal = await expectError(.registryUnavailable) {
-            try connection.query("SELECT FROM absent", []) { _ in () }
+            try connection.rows("SELECT FROM absent", []) { _ in () }
         }
         #expect(refusal?.message.contains("absent") == true)
         #expect(try read() == ["off7s"])

@@ -1,6 +1,7 @@
 import NTAG424IO
 import Testing
 
+@testable import NTAG424Crypto
 @testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 

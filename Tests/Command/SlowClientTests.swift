@@ -2,6 +2,7 @@ import Foundation
 import NTAG424IO
 import Testing
 
+@testable import NTAG424Server
 @testable import NTAG424TestSupport
 
 #if Server && Network
@@ -46,7 +47,7 @@ import Testing
         let began = ContinuousClock.now
         try await eventually {
             for socket in sockets { drip(on: socket) }
-            return sockets.allSatisfy { Sockets.hasHungUp($0.number) }
+            return sockets.allSatisfy { HTTPDaemon.hasHungUp($0.number) }
         }
         #expect(ContinuousClock.now - began > .seconds(10))
         #expect(await server.child.stop().status == 0)

@@ -68,7 +68,7 @@ struct PostgresTests {
             try holder.execute(script: "BEGIN; LOCK TABLE ntag424_notes IN ACCESS SHARE MODE")
             let child = try User().start(["registry", "migrate", "--db", address])
             try await eventually {
-                try !holder.query("SELECT FROM pg_locks WHERE NOT granted AND relation = 'ntag424_notes'::regclass", [])
+                try !holder.rows("SELECT FROM pg_locks WHERE NOT granted AND relation = 'ntag424_notes'::regclass", [])
                 { _ in () }
                 .isEmpty
             }

@@ -15,7 +15,7 @@ struct VerdictFieldTests {
         status: .tampered,
         tap: VerifiedTap(
             uid: UID(number: 4), counter: 9, generation: 2, cipher: .aes, keyID: 1,
-            extras: VerifiedTap.Extras(keyset: "gifts", fileData: [0xAB], tamper: "OO")), scrutiny: .counter,
+            keyset: "gifts", extras: VerifiedTap.Extras(fileData: [0xAB], tamper: "OO")), scrutiny: .counter,
         previousCounter: 8, details: VerdictDetails(keyset: "gifts", label: "Ann", reason: "opened"))
 
     private func written(as format: VerdictFormat) -> [UInt8] {

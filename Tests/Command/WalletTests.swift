@@ -137,7 +137,7 @@ import Testing
         let (bench, tag, wallet) = (try Bench(), SoftwareTag(), try await enrolment())
         try await bench.program(Wire(tag), at: wallet)
         let service = TapService(
-            owning: bench.profile.checker(registry: try Registry.sqlite(at: bench.scratch["registry"])),
+            checker: bench.profile.checker(registry: try Registry.sqlite(at: bench.scratch["registry"])),
             options: .init())
         await expectError(.stillEnabled) { try await service.revoke(tag.uid) }
         #expect(try await service.card(tag.uid)?.state == .revoked)

@@ -1,10 +1,10 @@
 import NTAG424
 import NTAG424Bolt
-import NTAG424Emulator
 import NTAG424IO
 import NTAG424Manifest
 import Testing
 
+@testable import NTAG424Emulator
 @testable import NTAG424TestSupport
 
 @Suite(.timeLimit(.minutes(30))) struct ManifestTests {

@@ -1,8 +1,6 @@
-import NTAG424
 import NTAG424Emulator
 import Testing
 
-@testable import NTAG424Records
 @testable import NTAG424TestSupport
 
 @Suite(.timeLimit(.minutes(30))) struct RevokedTornCardTests {

@@ -120,7 +120,7 @@ extension Conformance {
         let (ours, theirs) = (try bench.adding("new"), try bench.adding("new"))
         let tag = try await card(on: ours)
         await expectError(.wrongMasterKey) { try await theirs.program(Wire(SoftwareTag())) }
-        #expect(try bench.registry.keysets(beyond: bench.profile).map(\.name) == ["new"])
+        #expect(try bench.registry.keysets(beyond: bench.profile) == ["new"])
         #expect(try bench.registry.keysets(beyond: ours.profile).isEmpty)
         let wire = Wire(tag)
         await expectError(.unknownKeys) { try await bench.wipe(wire) }

@@ -2,7 +2,6 @@ import Foundation
 import Testing
 
 @testable import NTAG424Emulator
-@testable import NTAG424Registry
 @testable import NTAG424SQLite
 @testable import NTAG424TestSupport
 

@@ -51,22 +51,23 @@ import Testing
     @Test func callsThatWaitTogetherShareOneRound() throws {
         let (service, lines) = (try service(), Lines())
         for url in try Bench.taps(cards: 50, each: 1) {
-            service.queue.add(
-                RequestQueue.Ticket(TapRequest(urls: [url])) { lines.add("\((try? $0.get())?.map(\.status) ?? [])") })
+            service.worker.queue.add(
+                TapRequest(urls: [url]), completion: { lines.add("\((try? $0.get())?.map(\.status) ?? [])") })
         }
-        #expect(service.queue.runRound() == 50)
+        #expect(service.worker.queue.runRound() == 50)
         #expect(Set(lines.all) == ["\([TapStatus.valid])"])
     }
 
     @Test func aTapOvertakesALongListThatIsStillWholeAndInOrder() throws {
         let (service, lines, taps) = (try service(), Lines(), try Bench.taps(cards: 100, each: 1))
         for (name, urls) in [("list", taps + ["x", taps[0]]), ("tap", [taps[99]])] {
-            service.queue.add(
-                RequestQueue.Ticket(TapRequest(urls: urls)) { answer in
+            service.worker.queue.add(
+                TapRequest(urls: urls),
+                completion: { answer in
                     lines.add("\(name) \((try? answer.get())?.suffix(4).map(\.status.rawValue) ?? [])")
                 })
         }
-        while service.queue.count > 0 { service.queue.runRound() }
+        while service.worker.queue.count > 0 { service.worker.queue.runRound() }
         #expect(lines.all == [#"tap ["valid"]"#, #"list ["valid", "replayed", "malformed", "replayed"]"#])
     }
 
@@ -74,7 +75,7 @@ import Testing
         let (service, url) = (try service(), try Bench.taps(cards: 1, each: 1)[0])
         let release = try await occupy(service)
         let call = Task { try await service.check(url) }
-        try await eventually { service.queue.count == 1 }
+        try await eventually { service.worker.queue.count == 1 }
         call.cancel()
         await expectError(.cancelled) { try await call.value }
         let early = Task {
@@ -107,7 +108,7 @@ import Testing
         let (service, taps) = (try service { $0.queueLimit = 2 }, try Bench.taps(cards: 3, each: 1))
         let release = try await occupy(service)
         let calls = taps[..<2].map { url in Task { try await service.check(url) } }
-        try await eventually { service.queue.count == 2 }
+        try await eventually { service.worker.queue.count == 2 }
         await expectError(.overloaded) { try await service.check(taps[2]) }
         release.signal()
         for call in calls { #expect(try await call.value.status == .valid) }
@@ -132,7 +133,7 @@ import Testing
         await expectError(.registryUnavailable) { try await hurried.check(url) }
         release.signal()
         _ = try await hold.value
-        try await eventually { hurried.queue.stall == .zero }
+        try await eventually { hurried.worker.queue.stall == .zero }
         #expect(try await holder.check(url).status == .valid)
     }
 

@@ -18,12 +18,13 @@ import Testing
         var options = TapService.Options()
         options.deadline = .seconds(1800)
         adjust(&options)
-        return TapService(owning: bench.profile.checker(registry: bench.registry), options: options).queue
+        return RequestQueue(owning: bench.profile.checker(registry: bench.registry), options: options)
     }
 
     private func add(_ name: String, _ request: TapRequest, to queue: RequestQueue) {
         queue.add(
-            RequestQueue.Ticket(request) { [answers] answer in
+            request,
+            completion: { [answers] answer in
                 switch answer {
                 case .success(let verdicts):
                     answers.add("\(name) \(verdicts.map(\.status.rawValue).joined(separator: " "))")

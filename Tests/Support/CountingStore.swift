@@ -13,20 +13,20 @@ final class CountingStore: RegistryStore, SQLConnection {
     var registry: Registry { Registry(store: self) }
     var sql: any SQLConnection { self }
 
-    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
-    {
-        let rows = try store.sql.rows(sql, values, decode: decode)
-        work += 1 + rows.count
-        return rows
+    func run(_ sql: String, _ values: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError) {
+        work += 1
+        try store.sql.run(sql, values) { row in
+            work += 1
+            return read(row)
+        }
     }
 
-    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
-    {
-        let rows = try store.sql.rows(sql, anyOf: keys, decode: decode)
-        work += keys.count + rows.count
-        return rows
+    func run(_ sql: String, anyOf keys: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError) {
+        work += keys.count
+        try store.sql.run(sql, anyOf: keys) { row in
+            work += 1
+            return read(row)
+        }
     }
 
     func write(_ sql: String, count: Int, row: (Int) -> [FieldValue]) throws(NTAGError) {

@@ -1,5 +1,6 @@
-import NTAG424Emulator
 import Testing
+
+@testable import NTAG424Emulator
 
 extension User {
     func verdict() async throws -> Child.Result { try await json("verify", tap()) }

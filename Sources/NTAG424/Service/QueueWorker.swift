@@ -8,16 +8,9 @@ final class QueueWorker: Sendable {
         var awaited: Int?
     }
 
-    /// An answer and the task that waits for it may come in either order.
-    private enum Rendezvous {
-        case none
-        case task(CheckedContinuation<RequestQueue.Answer, Never>)
-        case answer(RequestQueue.Answer)
-    }
-
     private static let gatheringTime: DispatchTimeInterval = .microseconds(300)
 
-    private let queue: RequestQueue
+    let queue: RequestQueue
     private let state: Locked<State> = Locked(State())
     private let thread: DispatchQueue = DispatchQueue(label: "ntag424.service")
     private let hasGathered: DispatchSemaphore = DispatchSemaphore(value: 0)
@@ -27,27 +20,15 @@ final class QueueWorker: Sendable {
     }
 
     func answer(_ request: TapRequest) async throws(NTAGError) -> [Verdict] {
-        let rendezvous = Locked(Rendezvous.none)
-        let ticket = RequestQueue.Ticket(request) { Self.arrive(.answer($0), at: rendezvous) }
+        let ticket = RequestQueue.Ticket(request)
         return try await withTaskCancellationHandler {
-            queue.add(ticket)
-            wake()
-            return await withCheckedContinuation { Self.arrive(.task($0), at: rendezvous) }
+            await withCheckedContinuation { continuation in
+                queue.add(ticket) { continuation.resume(returning: $0) }
+                wake()
+            }
         } onCancel: {
             queue.cancel(ticket)
         }.get()
-    }
-
-    private static func arrive(_ party: Rendezvous, at rendezvous: Locked<Rendezvous>) {
-        let other = rendezvous.withLock { present in
-            defer { present = party }
-            return present
-        }
-        switch (party, other) {
-        case (.task(let task), .answer(let answer)), (.answer(let answer), .task(let task)):
-            task.resume(returning: answer)
-        default: break
-        }
     }
 
     private func wake() {

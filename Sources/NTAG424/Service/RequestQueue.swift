@@ -9,9 +9,10 @@ package final class RequestQueue: Sendable {
     package typealias Answer = Result<[Verdict], NTAGError>
 
     /// Unchecked because the queue's lock guards its stage, and only the thread that runs a round uses the rest.
-    package final class Ticket: @unchecked Sendable {
+    final class Ticket: @unchecked Sendable {
         fileprivate let request: TapRequest
-        fileprivate let completion: (Answer) -> Void
+        /// Called once, on any thread.
+        fileprivate var completion: (Answer) -> Void = { _ in }
         fileprivate let arrival: ContinuousClock.Instant = .now
         fileprivate var stage: Stage = .new
         /// The final findings of the earlier slices of a long request.
@@ -27,10 +28,8 @@ package final class RequestQueue: Sendable {
         /// The URLs that `findings` are about.
         fileprivate var currentURLs: ArraySlice<String> { request.urls.dropFirst(settled.count).prefix(findings.count) }
 
-        /// - Parameter completion: Called once, on any thread.
-        package init(_ request: TapRequest, completion: @escaping (Answer) -> Void) {
+        init(_ request: TapRequest) {
             self.request = request
-            self.completion = completion
         }
     }
 
@@ -49,7 +48,6 @@ package final class RequestQueue: Sendable {
         var current: (tickets: [Ticket], start: ContinuousClock.Instant)?
         var isFailing: Bool = false
         var isWatched: Bool = false
-        var onOutage: @Sendable (NTAGError) -> Void = { _ in }
 
         /// How many of those in the lists have been answered. Dropping each at once would walk the lists each time.
         var givenUp: Int = 0
@@ -91,19 +89,20 @@ package final class RequestQueue: Sendable {
     private static let watchInterval: DispatchTimeInterval = .milliseconds(20)
 
     private let checker: Locked<TapChecker>
-    private let deadline: Duration
-    private let limit: Int
+    private let options: TapService.Options
     /// How many short requests may wait for trial keys. Forgeries must not take up all the places that callers have.
     private let limitOnTrial: Int
     private let state: Locked<State> = Locked(State())
     private let watcher: DispatchQueue = DispatchQueue(label: "ntag424.service.deadlines")
 
-    init(checker: TapChecker, deadline: Duration, limit: Int, limitOnTrial: Int) {
+    /// Nothing else may use the checker or its registry from now on.
+    package init(owning checker: TapChecker, options: TapService.Options, callerLimit: Int = .max) {
+        checker.window = options.window
+        checker.trialLimit = max(0, options.trialLimit)
         nonisolated(unsafe) let owned = checker
         self.checker = Locked(owned)
-        self.deadline = deadline
-        self.limit = limit
-        self.limitOnTrial = limitOnTrial
+        self.options = options
+        limitOnTrial = max(1, min(options.queueLimit, callerLimit) / 2)
     }
 
     package var count: Int { state.withLock { $0.count } }
@@ -111,20 +110,23 @@ package final class RequestQueue: Sendable {
     /// How long the present work has been under way; zero if there is none.
     package var stall: Duration { state.withLock { $0.current.map { .now - $0.start } } ?? .zero }
 
-    /// - Parameter report: Hears of the first failure of each outage.
-    package func onOutage(_ report: @escaping @Sendable (NTAGError) -> Void) { state.withLock { $0.onOutage = report } }
-
     /// Queues a request. The caller sees to it that `runRound` is called.
-    package func add(_ ticket: Ticket) {
-        let (isRefused, startsWatching) = state.withLock { state in
-            guard !ticket.isAnswered else { return (false, false) }
-            guard state.count < limit else { return (true, false) }
+    package func add(_ request: TapRequest, completion: @escaping (Answer) -> Void) {
+        add(Ticket(request), completion: completion)
+    }
+
+    /// For a request that may be cancelled, even before it is added.
+    func add(_ ticket: Ticket, completion: @escaping (Answer) -> Void) {
+        let (refusal, startsWatching) = state.withLock { state -> (NTAGError?, Bool) in
+            guard !ticket.isAnswered else { return (.cancelled, false) }
+            guard state.count < options.queueLimit else { return (.overloaded(options.queueLimit), false) }
             if ticket.isShort { state.short.append(ticket) } else { state.long.append(ticket) }
             ticket.stage = .queued
+            ticket.completion = completion
             defer { state.isWatched = true }
-            return (false, !state.isWatched)
+            return (nil, !state.isWatched)
         }
-        if isRefused { answer([ticket], with: .overloaded(limit)) }
+        if let refusal { completion(.failure(refusal)) }
         if startsWatching { watch() }
     }
 
@@ -183,9 +185,9 @@ package final class RequestQueue: Sendable {
     }
 
     /// A group without a genuine tap needs no transaction, and gets none.
-    private static func settle(_ group: TapChecker.Group, with checker: TapChecker, _ checkIsWanted: CancellationCheck)
-        throws(NTAGError) -> [Verdict]
-    {
+    private static func settle(
+        _ group: TapChecker.Group, with checker: TapChecker, _ checkIsWanted: @escaping CancellationCheck
+    ) throws(NTAGError) -> [Verdict] {
         try checker.settle(group, beforeCommit: group.hasGenuineTaps ? { _ in try checkIsWanted() } : nil).all
     }
 
@@ -233,15 +235,17 @@ package final class RequestQueue: Sendable {
     }
 
     /// A tap whose caller has been answered without its verdict must not be spent after all.
-    private func spending(for tickets: [Ticket], _ body: (CancellationCheck) throws -> [Verdict]) throws -> [Verdict] {
+    private func spending(for tickets: [Ticket], _ body: (@escaping CancellationCheck) throws -> [Verdict]) throws
+        -> [Verdict]
+    {
         var isCalledOff = false
-        let checkIsWanted = CancellationCheck { [state] in
+        func checkIsWanted() throws(NTAGError) {
             isCalledOff = state.withLock { state in
                 // Only a write shows that an outage is over.
                 state.isFailing = false
                 return tickets.contains { $0.isAnswered && !$0.request.isProbe }
             }
-            return isCalledOff
+            if isCalledOff { throw NTAGError(.registryUnavailable, "the commit was called off", hint: "tap again") }
         }
         do {
             return try body(checkIsWanted)
@@ -263,7 +267,7 @@ package final class RequestQueue: Sendable {
             verdicts = verdicts?.dropFirst(own.count)
             return .success(Array(own))
         }
-        let (waiting, report) = state.withLock { state in
+        let (waiting, isNewOutage) = state.withLock { state in
             let wasFailing = state.isFailing
             let waiting = zip(tickets, answers).filter { ticket, _ in !ticket.isAnswered }
             state.current = nil
@@ -281,9 +285,9 @@ package final class RequestQueue: Sendable {
                 }
             }
             state.short.insert(contentsOf: short, at: 0)
-            return (waiting, state.isFailing && !wasFailing ? state.onOutage : nil)
+            return (waiting, state.isFailing && !wasFailing)
         }
-        if let failure { report?(failure) }
+        if isNewOutage, let failure { options.onOutage(failure) }
         for case (let ticket, let answer?) in waiting { ticket.completion(answer) }
     }
 
@@ -301,7 +305,8 @@ package final class RequestQueue: Sendable {
     /// Answers those who have waited enough, for as long as anyone waits.
     private func watch() {
         watcher.asyncAfter(deadline: .now() + Self.watchInterval) { [self] in
-            let (now, stall) = (ContinuousClock.now, stall)
+            let now = ContinuousClock.now
+            let stall = stall
             let (tickets, isFailing) = state.withLock { state in
                 let tickets = (state.current?.tickets ?? []) + state.short + state.long + state.onTrial
                 state.isWatched = !tickets.isEmpty
@@ -312,7 +317,7 @@ package final class RequestQueue: Sendable {
             let overdue = tickets.filter { ticket in
                 let wait = now - ticket.arrival
                 if ticket.request.isGauge { return max(wait, stall) > Self.usualTime }
-                return wait > deadline || (wait > Self.usualTime && (isHanging || ticket.request.hasLeft()))
+                return wait > options.deadline || (wait > Self.usualTime && (isHanging || ticket.request.hasLeft()))
             }
             if !overdue.isEmpty { answer(overdue, with: .overdue) }
             if !tickets.isEmpty { watch() }

@@ -1,6 +1,6 @@
 /// What one caller asks of a `RequestQueue`.
 package struct TapRequest {
-    package typealias Finish = (TapChecker, TapChecker.Group, CancellationCheck) throws -> [Verdict]
+    package typealias Finish = (TapChecker, TapChecker.Group, @escaping CancellationCheck) throws -> [Verdict]
 
     let urls: [String]
     /// Takes the place of the commit that requests share.
@@ -33,10 +33,4 @@ package struct TapRequest {
 
 /// Call it inside the transaction that does a request's work. It throws if the caller has been told meanwhile that
 /// nothing was done.
-package struct CancellationCheck {
-    let isCalledOff: () -> Bool
-
-    package func callAsFunction() throws(NTAGError) {
-        if isCalledOff() { throw NTAGError(.registryUnavailable, "the commit was called off", hint: "tap again") }
-    }
-}
+package typealias CancellationCheck = () throws(NTAGError) -> Void

@@ -16,8 +16,8 @@ public final class TapService: Sendable {
         /// How far below a card's highest counter one that was never seen is still accepted, up to 64.
         public var window: Int = 0
 
-        /// How many callers there can be at once, if that is known.
-        package var callerLimit: Int = .max
+        /// Hears of the first failure of each outage of the registry, on the service's own thread.
+        public var onOutage: @Sendable (NTAGError) -> Void = { _ in }
 
         /// The limits of `ntag424 serve`.
         public init() {}
@@ -26,8 +26,6 @@ public final class TapService: Sendable {
         public var patience: Duration { min(max(deadline, .zero), .seconds(86_400)) * 5 / 8 }
     }
 
-    package let queue: RequestQueue
-    package let hasRegistry: Bool
     let worker: QueueWorker
 
     /// For cards whose keys follow from one keyring, or are stored under it.
@@ -44,23 +42,12 @@ public final class TapService: Sendable {
     ) {
         var profile = Profile(template: template, keys: keys)
         profile.enrolls = enroll
-        self.init(owning: profile.checker(registry: registry), options: options)
+        self.init(checker: profile.checker(registry: registry), options: options)
     }
 
     /// For any other checker. The service takes it over, and sets its `window` and `trialLimit` from the options.
-    public convenience init(checker: sending TapChecker, options: Options = Options()) {
-        self.init(owning: checker, options: options)
-    }
-
-    /// - Parameter checker: Nothing else may use it or its registry from now on.
-    package init(owning checker: TapChecker, options: Options) {
-        checker.window = options.window
-        checker.trialLimit = max(0, options.trialLimit)
-        hasRegistry = checker.registry != nil
-        queue = RequestQueue(
-            checker: checker, deadline: options.deadline, limit: options.queueLimit,
-            limitOnTrial: max(1, min(options.queueLimit, options.callerLimit) / 2))
-        worker = QueueWorker(queue)
+    public init(checker: sending TapChecker, options: Options = Options()) {
+        worker = QueueWorker(RequestQueue(owning: checker, options: options))
     }
 
     /// The verdict on a whole URL, or on its path and query. It is `valid` only once the tap is durably spent.
@@ -88,17 +75,13 @@ public final class TapService: Sendable {
     /// throws `stillEnabled`.
     @discardableResult
     public func revoke(_ uid: UID) async throws(NTAGError) -> CardRecord {
-        try await change(uid) { registry, checkIsWanted in
-            try registry.revoke([uid]) { () throws(NTAGError) in try checkIsWanted() }.first
-        }
+        try await change(uid) { try $0.revoke([uid], beforeCommit: $1).first }
     }
 
     /// Accepts a revoked card's taps again.
     @discardableResult
     public func restore(_ uid: UID) async throws(NTAGError) -> CardRecord {
-        try await change(uid) { registry, checkIsWanted in
-            try registry.restore([uid]) { () throws(NTAGError) in try checkIsWanted() }.first
-        }
+        try await change(uid) { try $0.restore([uid], beforeCommit: $1).first }
     }
 
     private func change(_ uid: UID, _ work: @escaping @Sendable (Registry, CancellationCheck) throws -> CardRecord?)

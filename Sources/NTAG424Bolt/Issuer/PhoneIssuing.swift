@@ -29,7 +29,9 @@ struct PhoneIssuing {
     func keys(toProgram uid: UID, admit: () throws(NTAGError) -> Void) throws(NTAGError) -> (
         card: CardRecord, keys: CardKeys
     ) {
-        let (known, rules, set) = try (registry.wholeCard(uid), registry.issuingRules(for: uid), profile.current)
+        let known = try registry.wholeCard(uid)
+        let rules = try registry.issuingRules(for: uid)
+        let set = profile.current
         let previous = known?.record
         let release = CardChange.logKeyRelease(cause: "program link")
         guard !rules.retiredKeysets.contains(set.name) else {
@@ -67,7 +69,7 @@ struct PhoneIssuing {
 
     /// The keys of the card that has given this tap. The tap is spent, and the card's taps are refused from now on.
     func keys(toReset url: String) throws(NTAGError) -> (card: CardRecord, keys: CardKeys) {
-        guard case .success(let tap) = try checker.authenticate([url]).findings.first?.outcome, let uid = tap.uid,
+        guard let tap = try checker.authenticate([url]).findings.first?.tap, let uid = tap.uid,
             let counter = tap.counter
         else {
             throw Self.refusal("that is no genuine tap of a card of ours", nil, hint: "take the card to the workbench")

@@ -50,9 +50,7 @@ public struct BoltKeys: Sendable {
         guard !path.resemblesLink, !path.hasPrefix("{") else {
             throw NTAGError(
                 .usage, "that is no path",
-                hint:
-                    "give a link to `BoltLink`, and JSON to `BoltKeys(json:)`"
-            )
+                hint: "give a link to `BoltLink`, and JSON to `BoltKeys(json:)`")
         }
         return try EntryFile(path, hint: "it must hold k0 to k4 as a Bolt service gives them; see docs/bolt.md")
             .all(BoltKeys.init)

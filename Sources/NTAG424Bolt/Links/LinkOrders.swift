@@ -36,3 +36,10 @@ struct LinkOrders: OrderSource {
     /// Where replies wait for the next card.
     private var givenBack: [UInt8] { client.source(named: "given back \(link.address)") }
 }
+
+extension Profile {
+    /// The verifier of each card that gets its keys from this link. Links are secret, so it holds only a fingerprint.
+    func verifier(behind address: String) -> IssueVerifier {
+        .service(link: sealer.fingerprint(Array("verifier \(address)".utf8)))
+    }
+}

@@ -40,8 +40,7 @@ extension LNbits {
                 .stillEnabled,
                 "card \(stranger) is refused here now, but this wallet at LNbits does not have it, so it may still be "
                     + "enabled elsewhere",
-                hint:
-                    "run this again with the API key of the card's own wallet, unless you have disabled it yourself",
+                hint: "run this again with the API key of the card's own wallet, unless you have disabled it yourself",
                 uid: stranger)
         }
         return revoked

@@ -72,7 +72,8 @@ public struct LNbits: Sendable, CustomReflectable {
     /// The wallet's cards. LNbits has no route for one card.
     func cards() async throws(NTAGError) -> [UID: Card] {
         let reply = try checked(await request("GET", "/cards"))
-        var (outline, cards): (JSONOutline, [UID: Card]) = (JSONOutline(reply), [:])
+        var outline = JSONOutline(reply)
+        var cards: [UID: Card] = [:]
         do throws(FormatFlaw) {
             guard outline.isArray else { throw FormatFlaw("it is no list of cards") }
             while let piece = try outline.nextPiece() {

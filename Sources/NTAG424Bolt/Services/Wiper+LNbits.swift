@@ -27,8 +27,6 @@ extension Wiper {
         else { return }
         throw NTAGError(
             .wrongState, "the card was issued for \(card.issue.verifierName), and this wallet does not have it",
-            hint:
-                "nothing was changed; only the card's own wallet can disable it"
-        )
+            hint: "nothing was changed; only the card's own wallet can disable it")
     }
 }

@@ -28,7 +28,7 @@ extension Command {
             let stored = try StoredTag(
                 path: arguments.operands[0], chip: isOpen == nil ? .standard : .tagTamper, uid: uid)
             if let isOpen {
-                guard stored.tag.memory.tamper != nil else {
+                guard stored.tag.hasTagTamper else {
                     throw NTAGError(
                         .usage, "that tag is no TagTamper, so it has no loop", hint: "name a new FILE to get one")
                 }

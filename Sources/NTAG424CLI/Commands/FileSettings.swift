@@ -28,7 +28,8 @@ extension Command {
         ] + Option.editing,
         example: "ntag424 file settings 3 --mode mac --read anyone --write 3",
         action: .run { arguments in
-            let (file, edit) = (try arguments.tagFile(), try Edit(arguments))
+            let file = try arguments.tagFile()
+            let edit = try Edit(arguments)
             let locks = edit.change ?? edit.base?.access.change == .never
             if locks {
                 try arguments.confirm("this locks the settings of file \(file.rawValue) for good, even against a wipe")

@@ -41,13 +41,11 @@ struct NewKeySet {
         if set.template?.hasAnyText == true {
             console.warn("the template has {any}, so this key set verifies taps but cannot program cards")
         }
-        if let placeholders = arguments[.url].flatMap({ Placeholders(in: Array($0.utf8)) }) {
+        if let cipher = arguments[.url].flatMap(URLTemplate.cipher(ofPlaceholdersIn:)) {
             console.note(
                 "The zeros or x's in --url were read as placeholders. They do not show where the MAC's range starts, so "
                     + "try a tap of a card from another tool with `ntag424 explain`.")
-            if placeholders.isLRP {
-                console.note("48 digits of PICC data mean LRP: see `ntag424 program --enable-lrp`.")
-            }
+            if cipher == .lrp { console.note("48 digits of PICC data mean LRP: see `ntag424 program --enable-lrp`.") }
         }
         arguments.warnOfFactoryKeys(in: Profile(set))
         let warning =

@@ -12,7 +12,7 @@ struct CardTable {
 
     init(console: Console, registry: Registry) throws(NTAGError) {
         self.console = console
-        let names = try Set(registry.keysets().map(\.name) + [Keyring.defaultKeyset])
+        let names = try Set(registry.keysetNames() + [Keyring.defaultKeyset])
         keysetWidth = names.count > 1 ? (names + ["KEYSET"]).map(\.count).max() : nil
     }
 

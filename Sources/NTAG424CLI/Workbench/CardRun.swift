@@ -46,7 +46,8 @@ struct CardRun: Sendable {
             }
             return try arguments.console.emit(outcome, reader: reader)
         }
-        let (fields, limits) = (try await arguments.fields(), try arguments.sessionLimits())
+        let fields = try await arguments.fields()
+        let limits = try arguments.sessionLimits()
         let tally = Tally(console: arguments.console, goal: arguments.has(.count) ? goal : nil)
         let batch = BatchRun(goal: goal, patience: patience, observer: tally.record)
         if isBulk, try station.worker.isComplete() {

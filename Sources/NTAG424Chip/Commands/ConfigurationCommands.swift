@@ -30,10 +30,6 @@ public enum TagConfiguration: Hashable, Sendable {
         }
     }
 
-    package var isTamperDetection: Bool {
-        if case .tamperDetection = self { true } else { false }
-    }
-
     /// Refuses a failure counter with a 0 in it. The chip counts every authentication as failed when it starts, and only the decrement takes that back (AN12196
     /// figures 11 and 12).
     public func check() throws(NTAGError) {

@@ -50,19 +50,6 @@ extension DNATag {
         return bytes
     }
 
-    /// Reads the NDEF file without a session. Nil if the card gives no more taps, because its read counter has reached
-    /// its limit or its end (table 80).
-    package func tapUnlessUsedUp(settings: FileSettings) async throws(NTAGError) -> [UInt8]? {
-        do {
-            return try await read(.ndef, settings: settings)
-        } catch {
-            guard let counter = settings.mirroring?.counter,
-                error.status == (counter.limit == nil ? .integrityError : .permissionDenied)
-            else { throw error }
-            return nil
-        }
-    }
-
     /// A `count` of zero reads to the end of the file.
     package func readFrame(
         _ file: TagFile, at offset: Int, count: Int, mode: CommunicationMode

@@ -28,7 +28,7 @@ extension DNATag {
     }
 
     /// Like `closeSession()`, but a failure is only a warning, since the work itself is done.
-    package func closeSessionOrWarn() async -> [String] {
+    public func closeSessionOrWarn() async -> [String] {
         do {
             try await closeSession()
             return []

@@ -161,7 +161,8 @@ public struct Mirroring: Hashable, Sendable {
             placed.append((field, range))
         }
         guard let mac else { return nil }
-        let (start, end) = ("SDMMACInputOffset \(mac.inputOffset)", "SDMMACOffset \(mac.offset)")
+        let start = "SDMMACInputOffset \(mac.inputOffset)"
+        let end = "SDMMACOffset \(mac.offset)"
         guard (0...mac.offset).contains(mac.inputOffset) else { return "\(start) is not between 0 and \(end)" }
         guard let data = mac.encryptedData else { return nil }
         guard !data.isEmpty, data.count.isMultiple(of: 32) else {

@@ -39,7 +39,8 @@ public struct CapabilityContainer: Hashable, Sendable {
         guard let version = reader.byte(), let readLimit = reader.bigEndian(2), readLimit > 0,
             let writeLimit = reader.bigEndian(2)
         else { throw NDEFMessage.flaw("the capability container is cut short or empty") }
-        var (files, end): ([File], Int) = ([], 7)
+        var files: [File] = []
+        var end = 7
         while let kind = reader.byte(), let count = reader.bigEndian(1),
             let value = reader.bytes(count)
         {

@@ -66,7 +66,8 @@ public struct NDEFRecord: Hashable, Sendable {
     /// Abbreviates at most `limit` bytes. The tag mirrors into the stored bytes and computes its MAC over them, so a
     /// template must keep those parts spelled out.
     package init(uri: [UInt8], abbreviatingAtMost limit: Int) {
-        var (code, length) = (0, 0)
+        var code = 0
+        var length = 0
         for (index, prefix) in Self.uriPrefixes.enumerated()
         where prefix.utf8.count > length && prefix.utf8.count <= limit && uri.starts(with: prefix.utf8) {
             code = index

@@ -137,7 +137,8 @@ public actor ReaderSession {
         try claim()
         defer { isClaimed = isConnected }
         let start: ContinuousClock.Instant = .now
-        var (passedOver, busySince): (FieldTag?, ContinuousClock.Instant?) = (nil, nil)
+        var passedOver: FieldTag?
+        var busySince: ContinuousClock.Instant?
         var obstacle = noCard(passingOver: nil)
         repeat {
             try checkWaiting()

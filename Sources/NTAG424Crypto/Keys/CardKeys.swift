@@ -11,7 +11,7 @@ public enum KeySlot: UInt8, CaseIterable, Sendable, CustomStringConvertible {
     /// Key 4.
     case key4
 
-    package var index: Int { Int(rawValue) }
+    public var index: Int { Int(rawValue) }
 
     /// "key 0" to "key 4".
     public var description: String { "key \(rawValue)" }

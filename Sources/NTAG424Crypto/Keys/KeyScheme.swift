@@ -60,16 +60,12 @@ public struct KeyDerivation: Sendable {
         guard isHashed || master.secret.count == Block.size else {
             throw NTAGError(
                 .badKey, "scheme \(scheme) takes a master key of 32 hex digits, not \(2 * master.secret.count)",
-                hint:
-                    "only the sdm-backend schemes take longer keys; check the scheme"
-            )
+                hint: "only the sdm-backend schemes take longer keys; check the scheme")
         }
         guard suffix.isEmpty || !(isHashed || scheme == .dnaCommunicator) else {
             throw NTAGError(
                 .usage, "scheme \(scheme) has no suffix",
-                hint:
-                    "leave the suffix out, or check the scheme"
-            )
+                hint: "leave the suffix out, or check the scheme")
         }
         guard scheme != .an10922 || suffix.count <= 24 else {
             throw NTAGError(

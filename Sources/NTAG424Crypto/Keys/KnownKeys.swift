@@ -36,13 +36,6 @@ public struct KnownKeys: Equatable, Sendable {
         others[roles.file] != nil && slots.allSatisfy { self[$0] == nil || others[$0] == nil || self[$0] == others[$0] }
     }
 
-    /// These keys, with the others' in the slots that they lack.
-    package func completed(by others: KnownKeys) -> KnownKeys {
-        KnownKeys(roles: roles) { self[$0] ?? others[$0] } ?? self
-    }
-
-    /// Five keys to test against a card: these, and the guesses in the slots that they lack.
-    package func guessing(_ guesses: CardKeys) -> CardKeys { CardKeys { self[$0] ?? guesses[$0] }.with(roles) }
 }
 
 extension KeySlot {

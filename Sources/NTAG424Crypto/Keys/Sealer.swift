@@ -86,7 +86,8 @@ package struct Sealer: Sendable {
     package func open(_ sealed: [UInt8], uid: UID, generation: UInt32) -> KnownKeys? {
         guard var plaintext = open(sealed, context: Self.context("", uid, generation)) else { return nil }
         defer { plaintext.wipe() }
-        var (slots, roles) = (KeySlot.allCases, KeyRoles.standard)
+        var slots = KeySlot.allCases
+        var roles = KeyRoles.standard
         let trailer = Array(plaintext.suffix(plaintext.count % Block.size))
         if !trailer.isEmpty {
             guard trailer.count == 3, let meta = KeySlot(rawValue: trailer[1]),
@@ -122,7 +123,8 @@ package struct Sealer: Sendable {
     /// Nil under another master key or context, or if a byte has changed.
     package func open(_ sealed: [UInt8], context: [UInt8]) -> [UInt8]? {
         guard sealed.count >= Self.nonceSize + Self.tagSize else { return nil }
-        let (nonce, tag) = (Array(sealed.prefix(Self.nonceSize)), Array(sealed.suffix(Self.tagSize)))
+        let nonce = Array(sealed.prefix(Self.nonceSize))
+        let tag = Array(sealed.suffix(Self.tagSize))
         let ciphertext = Array(sealed.dropFirst(Self.nonceSize).dropLast(Self.tagSize))
         for key in [key] + otherKeys {
             let plaintext = GCMContext(key: key).open(ciphertext, tag: tag, nonce: nonce, associated: context)

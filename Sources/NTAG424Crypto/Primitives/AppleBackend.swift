@@ -24,7 +24,8 @@ struct AESContext: ~Copyable {
     func rekey(_ key: Block) { self.key.pointee = key }
 
     func process(_ input: Block) -> Block {
-        var (output, written): (Block, Int) = (Block(), 0)
+        var output = Block()
+        var written = 0
         let status = withUnsafeBytes(of: input) { input in
             withUnsafeMutableBytes(of: &output) { output in
                 CCCrypt(

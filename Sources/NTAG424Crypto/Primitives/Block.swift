@@ -6,7 +6,7 @@ package struct Block: Sendable {
     private var front: UInt64 = 0
     private var back: UInt64 = 0
 
-    package init() {}
+    init() {}
 
     /// Takes up to sixteen bytes and fills the rest with zeros.
     package init(_ bytes: some Sequence<UInt8>) {
@@ -102,8 +102,6 @@ package struct ShortMAC: Sendable {
 
     package var bytes: [UInt8] { number.bigEndianBytes(Self.size) }
 
-    /// Compares in constant time.
-    package func matches(_ other: ShortMAC) -> Bool {
-        withUnsafeBytes(of: number) { mine in withUnsafeBytes(of: other.number) { SystemCrypto.equal(mine, $0) } }
-    }
+    /// Compares in constant time, as one machine word.
+    package func matches(_ other: ShortMAC) -> Bool { number ^ other.number == 0 }
 }

@@ -60,10 +60,12 @@ struct GCMContext: ~Copyable {
 
     /// The nonce, the ciphertext, then the tag.
     func seal(_ plaintext: [UInt8], nonce: ArraySlice<UInt8>, associated: [UInt8]) -> [UInt8] {
-        let (tagStart, tagSize) = (nonce.count + plaintext.count, SystemCrypto.gcmTagSize)
+        let tagStart = nonce.count + plaintext.count
+        let tagSize = SystemCrypto.gcmTagSize
         return [UInt8](unsafeUninitializedCapacity: tagStart + tagSize) { sealed, count in
             _ = sealed.initialize(fromContentsOf: nonce)
-            let (start, tag) = (sealed.baseAddress, sealed.baseAddress?.advanced(by: tagStart))
+            let start = sealed.baseAddress
+            let tag = sealed.baseAddress?.advanced(by: tagStart)
             SystemCrypto.require(
                 run(.encrypt, nonce: start, associated, plaintext, into: start?.advanced(by: nonce.count))
                     && finish() && EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, Int32(tagSize), tag) == 1,
@@ -73,7 +75,8 @@ struct GCMContext: ~Copyable {
     }
 
     func open(_ ciphertext: [UInt8], tag: [UInt8], nonce: [UInt8], associated: [UInt8]) -> [UInt8]? {
-        var (plaintext, tag): ([UInt8], [UInt8]) = (.zeros(ciphertext.count), tag)
+        var plaintext: [UInt8] = .zeros(ciphertext.count)
+        var tag = tag
         guard run(.decrypt, nonce: nonce, associated, ciphertext, into: &plaintext),
             EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, Int32(tag.count), &tag) == 1, finish()
         else { return nil }
@@ -92,7 +95,8 @@ struct GCMContext: ~Copyable {
 
     /// GCM holds no bytes back, so nothing is written.
     private func finish() -> Bool {
-        var (unused, written): (UInt8, Int32) = (0, 0)
+        var unused: UInt8 = 0
+        var written: Int32 = 0
         return EVP_CipherFinal_ex(context, &unused, &written) == 1
     }
 }

@@ -1,10 +1,10 @@
 /// NXP's signature over a tag's UID: ECDSA on secp224r1, with the UID as the digest (data sheet 10.10.1).
 ///
 /// It shows that NXP made a chip with this UID. A device that emulates the chip can copy it.
-package enum Originality {
+public enum Originality {
     package static let signatureSize: Int = 56
     /// False on Apple's platforms, whose libraries lack the curve.
-    package static let isAvailable: Bool = SystemCrypto.hasSecp224r1
+    public static let isAvailable: Bool = SystemCrypto.hasSecp224r1
 
     /// The public key for NTAG 424 DNA, from AN12196.
     private static let nxpPublicKey: String =

@@ -90,7 +90,8 @@ struct HostReplay {
         case "GetKeyVersion": return [try await tag.keyVersion(Transcript.Step.slot(step.target()))]
         case "SetConfiguration": try await session.setConfiguration(option: step.target(), json.bytes("data"))
         case "ChangeKey":
-            let (number, key) = (try step.target(), try json.key("new_key"))
+            let number = try step.target()
+            let key = try json.key("new_key")
             if let slot = ApplicationKeySlot(rawValue: number) {
                 try await session.changeKey(
                     slot, from: json.key("old_key"), to: key, version: json.integer("key_version"))

@@ -103,7 +103,8 @@ private struct Stager {
     }
 
     private mutating func learnFile(from step: Transcript.Step) throws {
-        let (file, mode): (TagFile, CommunicationMode) = (try step.file(), try step.json.choice("comm_mode"))
+        let file = try step.file()
+        let mode: CommunicationMode = try step.json.choice("comm_mode")
         let isRead = step.operation == "ReadData"
         let settings = memory[file].settings
         let conditions =
@@ -115,7 +116,8 @@ private struct Stager {
             memory[file].settings.access.readWrite = session.map(AccessCondition.key) ?? .free
         }
         guard settle("contents \(file.rawValue)"), isRead else { return }
-        let (offset, bytes) = (try step.extent().offset, try step.json.bytes("response_data"))
+        let offset = try step.extent().offset
+        let bytes = try step.json.bytes("response_data")
         guard offset + bytes.count <= file.size else { throw FormatFlaw("a read reaches past the end of its file") }
         memory[file].contents.overwrite(at: offset, with: bytes)
     }

@@ -91,7 +91,8 @@ struct LineReader: Sendable {
     private mutating func split(_ bytes: UnsafeRawBufferPointer) -> ([Range<Int>], [Int]) {
         var lines: [Range<Int>] = []
         var numbers: [Int] = []
-        var (feed, carriageReturn) = (-1, -1)
+        var feed = -1
+        var carriageReturn = -1
         while lines.count < batchSize.lines {
             if feed < start { feed = bytes.position(of: 0x0A, from: start) }
             if carriageReturn < start { carriageReturn = bytes.position(of: 0x0D, from: start) }

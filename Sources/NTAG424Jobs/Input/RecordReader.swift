@@ -112,7 +112,8 @@ struct RecordReader {
 
     /// Reads a row, which may span lines. Nil if it has been carried over to the next batch.
     private mutating func cells(from first: Int, of table: InputForm.Table) -> [[UInt8]]? {
-        let (start, reach) = (start(ofLine: first), min(index + Self.reach, batch.lines.count))
+        let start = start(ofLine: first)
+        let reach = min(index + Self.reach, batch.lines.count)
         let line = batch.text[start..<batch.lines[first].upperBound]
         for last in first..<reach {
             var rows = CSV.Rows(batch.text[start..<batch.lines[last].upperBound], separator: table.separator)

@@ -15,7 +15,8 @@ struct TapInput {
 
         /// - Parameter isDropped: Gets each position.
         mutating func remove(where isDropped: (Int) -> Bool) {
-            let (left, width) = (urls.lines.indices.filter { !isDropped($0) }, kept.count / max(1, urls.lines.count))
+            let left = urls.lines.indices.filter { !isDropped($0) }
+            let width = kept.count / max(1, urls.lines.count)
             let wasDoubtful = Set(doubtful)
             urls.lines = left.map { urls.lines[$0] }
             urls.numbers = left.map { urls.numbers[$0] }
@@ -139,7 +140,9 @@ struct TapInput {
     }
 
     private mutating func add(_ record: Record, number: Int, to batch: inout Batch) {
-        var (url, kept, flaw): (ArraySlice<UInt8>, [JSON], String?) = ([], [], nil)
+        var url: ArraySlice<UInt8> = []
+        var kept: [JSON] = []
+        var flaw: String?
         switch record {
         case .flaw(let cause):
             flaw = cause

@@ -78,7 +78,8 @@ struct URLColumns {
     mutating func choose(from rows: [Row]) throws(FormatFlaw) {
         guard choice == nil else { return }
         var found: [String: (name: String, taps: Int, length: Int)] = [:]
-        var (urlCells, hasSplit): ([ArraySlice<UInt8>], Bool) = ([], false)
+        var urlCells: [ArraySlice<UInt8>] = []
+        var hasSplit = false
         for row in rows {
             adopt(row)
             if let index = layout.fields.firstIndex(of: "url") { urlCells.append(row.cells[index][...].url) }

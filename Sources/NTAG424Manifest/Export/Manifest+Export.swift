@@ -26,9 +26,13 @@ extension Manifest {
         // A card's newer fields go last, for programs that count columns.
         let columns = released + CardRecord.shownFields.map(\.name).filter { !released.contains($0) }
         let retired = try registry.retiredKeysets().sorted()
-        let (isArray, hasKeys) = ((format == .json || format == .lnbits) && !asLines, withKeys || format.needsKeys)
+        let isArray = (format == .json || format == .lnbits) && !asLines
+        let hasKeys = withKeys || format.needsKeys
         var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
-        var (count, unlikeLNbits, revoked, inRetiredSets) = (0, 0, 0, 0)
+        var count = 0
+        var unlikeLNbits = 0
+        var revoked = 0
+        var inRetiredSets = 0
         var unrecorded: String?
         var leftOut: [UID] = []
         try registry.forEachPage(of: filter, .whole) { page in

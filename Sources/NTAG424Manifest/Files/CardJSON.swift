@@ -26,3 +26,7 @@ extension Card {
     /// Whether retiring its key set would stop it.
     var isActiveOnDerivedKeys: Bool { record.state == .active && issue.keys == .derived }
 }
+
+extension CardIssue {
+    var isPartial: Bool { if case .partial = keys { true } else { false } }
+}

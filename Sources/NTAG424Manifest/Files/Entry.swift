@@ -131,7 +131,8 @@ package struct Entry {
 
     /// A Bolt service's base URL always gets `p` and `c`, whatever its scheme. A `url` is read as `--url` or `--template`.
     package func template() throws(FormatFlaw) -> URLTemplate? {
-        let (boltBase, url) = (try firstText(FieldNames.boltBase), try text(FieldNames.url))
+        let boltBase = try firstText(FieldNames.boltBase)
+        let url = try text(FieldNames.url)
         do throws(NTAGError) {
             if let boltBase { return try URLTemplate(base: boltBase, parameters: URLTemplate.boltParameters) }
             guard let url else { return nil }

@@ -54,3 +54,11 @@ package enum FieldNames {
     /// How to say that a column holds this field.
     static func cure(_ field: String) -> String { "call it \(field), or map a column to \(field)" }
 }
+
+extension ColumnMap {
+    /// - Parameter fields: What `field(for:)` has made of all the file's columns.
+    func checkAllFound(among fields: some Sequence<String?>) throws(FormatFlaw) {
+        guard let lacking = pairs.first(where: { !fields.contains($0.field) }) else { return }
+        throw FormatFlaw("it has no column \"\(lacking.column.prefix(24))\", which --column names for \(lacking.field)")
+    }
+}

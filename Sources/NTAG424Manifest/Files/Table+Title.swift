@@ -8,8 +8,11 @@ extension Table {
     /// Goes back to the top if every line there is a row with a UID, and refuses any other line that may be a card.
     mutating func readLines(above header: CSV.Header, in text: [UInt8]) throws(FormatFlaw) {
         let top = CSV.Rows(text[...], separator: header.separator, lengthLimit: Self.rowLimit)
-        var (reader, headerLine, lastEmptyLine) = (top, header.rows.line, 0)
-        var (lines, comments): ([(number: Int, cells: [String])], [Int]) = ([], [])
+        var reader = top
+        let headerLine = header.rows.line
+        var lastEmptyLine = 0
+        var lines: [(number: Int, cells: [String])] = []
+        var comments: [Int] = []
         var linesAbove: [(number: Int, cells: [String])] = []
         while let row = try reader.next(), reader.line < headerLine {
             let cells = row.map { String(utf8: $0).trimmed }
@@ -36,9 +39,12 @@ extension Table {
         guard !lines.isEmpty else { return }
 
         let sample = sampleOfRows()
-        let (fewest, takesLabels) = (
-            sample.map(\.filled).min() ?? 0, sample.isEmpty || sample.contains(where: isOnlyLabel)
-        )
+        let fewest = sample.map(\.filled).min() ?? 0
+        let takesLabels =
+            sample.isEmpty
+            || sample.contains(
+                where: isOnlyLabel
+            )
         for (number, cells) in lines {
             let isLikeRow = cells.filled >= fewest
             // A file of names could be a label on each line, one of which looks like a header.
@@ -57,7 +63,8 @@ extension Table {
 
     /// A flaw ends the sample, and is reported when that row is read.
     private func sampleOfRows() -> [[String]] {
-        var (below, sample): (CSV.Rows, [[String]]) = (rows, [])
+        var below = rows
+        var sample: [[String]] = []
         below.skipBlankRows()
         for _ in 0..<Self.sampleSize {
             guard let cells = try? Self.nextCells(of: &below) else { break }

@@ -115,7 +115,8 @@ struct ImportWarnings {
 
     /// Nil if the file, the record and the card agree on the URL, as far as that is known.
     private func urlMismatch(of card: ImportedCard, _ merge: CardMerge) -> Topic? {
-        let (record, previous) = (merge.card.record, merge.previous?.record)
+        let record = merge.card.record
+        let previous = merge.previous?.record
         let isSameIssue = previous?.generation == record.generation
         // A new issue takes the file's URL, unless it comes with its whole history.
         guard let wanted = card.template, record.state != .wiped, merge.outcome != .outdated,

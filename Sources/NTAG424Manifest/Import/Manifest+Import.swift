@@ -40,9 +40,7 @@ extension Manifest {
     @discardableResult
     public func importCards(
         path: String, _ options: ImportOptions = ImportOptions(), eachPage: ([CardRecord]) -> Void = { _ in }
-    )
-        throws(NTAGError) -> [String]
-    {
+    ) throws(NTAGError) -> [String] {
         let file = try EntryFile(
             path,
             hint:

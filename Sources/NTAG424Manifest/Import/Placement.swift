@@ -207,3 +207,10 @@ struct Placement {
             hint: "nothing was imported; use the profile that made the export, or export with the keys", uid: card.uid)
     }
 }
+
+extension KnownKeys {
+    /// These keys, with the others' in the slots that they lack.
+    func completed(by others: KnownKeys) -> KnownKeys {
+        KnownKeys(roles: roles) { self[$0] ?? others[$0] } ?? self
+    }
+}

@@ -65,3 +65,8 @@ struct Candidate {
     /// generation when the registry cannot.
     static func version(for generation: UInt32) -> UInt8 { UInt8(generation % 255) + 1 }
 }
+
+extension KnownKeys {
+    /// Five keys to test against a card: these, and the guesses in the slots that they lack.
+    func guessing(_ guesses: CardKeys) -> CardKeys { CardKeys { self[$0] ?? guesses[$0] }.with(roles) }
+}

@@ -48,8 +48,7 @@ struct CardInUse {
         NTAGError(
             .wrongState,
             "the card is blank, and its next issue would get the keys under which its UID is on record as \(record.state.rawValue)",
-            hint:
-                "nothing was changed; set `allowsSameKeys` if you are sure that it is that card, and no device that "
+            hint: "nothing was changed; set `allowsSameKeys` if you are sure that it is that card, and no device that "
                 + "shows its UID")
     }
 

@@ -69,3 +69,18 @@ extension CardInspector {
         return nil
     }
 }
+
+extension DNATag {
+    /// Reads the NDEF file without a session. Nil if the card gives no more taps, because its read counter has reached
+    /// its limit or its end (table 80).
+    func tapUnlessUsedUp(settings: FileSettings) async throws(NTAGError) -> [UInt8]? {
+        do {
+            return try await read(.ndef, settings: settings)
+        } catch {
+            guard let counter = settings.mirroring?.counter,
+                error.status == (counter.limit == nil ? .integrityError : .permissionDenied)
+            else { throw error }
+            return nil
+        }
+    }
+}

@@ -168,8 +168,7 @@ public final class CardEditor {
         if let onlySlot, !conditions.contains(where: { $0.slot == onlySlot }) {
             throw NTAGError(
                 .accessDenied, "the file's access rights give that to \(slot), not to \(onlySlot)",
-                hint:
-                    "nothing was changed; give the key of slot \(slot.rawValue), or leave it out",
+                hint: "nothing was changed; give the key of slot \(slot.rawValue), or leave it out",
                 uid: uid)
         }
         try await authenticate(onlySlot ?? slot)
@@ -197,9 +196,7 @@ public final class CardEditor {
             guard inspector.uid != nil else {
                 throw NTAGError(
                     .wrongKey, "the card hides its UID, and rejects the keys of card \(uid)",
-                    hint:
-                        "nothing was changed; check the expected UID, or leave it out if the card gives taps"
-                )
+                    hint: "nothing was changed; check the expected UID, or leave it out if the card gives taps")
             }
         } else {
             reading = try await inspector.identifyKeys(search).tap.reading

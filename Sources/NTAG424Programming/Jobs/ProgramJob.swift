@@ -91,7 +91,8 @@ struct ProgramJob {
 
     /// Takes an order from the source, and gives it back if this card cannot have it.
     private func issueAnew(_ planner: Planner, _ inspector: CardInspector) async throws(NTAGError) -> Pass {
-        let (uid, reader) = (planner.card.uid, inspector.tag.readerName)
+        let uid = planner.card.uid
+        let reader = inspector.tag.readerName
         var order = try await source.order(for: uid, on: reader)
         var number: String?
         func giveBack() throws(NTAGError) {

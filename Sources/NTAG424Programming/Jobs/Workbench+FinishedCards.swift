@@ -47,8 +47,7 @@ extension Workbench {
         else {
             throw NTAGError(
                 .proofFailed, "the card gives no tap that could be tested",
-                hint:
-                    "if it has used up its read limit, raise that with `options.readLimit`",
+                hint: "if it has used up its read limit, raise that with `options.readLimit`",
                 uid: uid)
         }
         let outcome: Result<[String], NTAGError>

@@ -6,16 +6,12 @@ extension Planner {
         if !settings.allowsLoopback, let risk = target.url?.template.loopbackRisk {
             throw NTAGError(
                 .usage, risk,
-                hint:
-                    "nothing was changed; use the address that phones reach"
-            )
+                hint: "nothing was changed; use the address that phones reach")
         }
         guard !settings.allowsPublicKeys, let risk = try publicKeyRisk(of: target) else { return }
         throw NTAGError(
             .usage, risk,
-            hint:
-                "nothing was changed; use secret keys, or set `allowsPublicKeys` for a test card"
-        )
+            hint: "nothing was changed; use secret keys, or set `allowsPublicKeys` for a test card")
     }
 
     private func publicKeyRisk(of target: ProgramTarget) throws(NTAGError) -> String? {

@@ -94,7 +94,8 @@ extension Planner {
     /// - Returns: A warning if that is another set than the current one.
     private func checkKeyset(of held: Card) throws(NTAGError) -> String? {
         guard held.issue.keys == .derived else { return nil }
-        let (own, current) = (held.record.keyset, profile.keyset)
+        let own = held.record.keyset
+        let current = profile.keyset
         guard !rules.retiredKeysets.contains(own) else {
             throw NTAGError(
                 .wrongState, "the card is in the retired key set \(own), so its taps are refused",
@@ -120,5 +121,13 @@ extension Card {
             .wrongState, "the card \(verb)\(name) for \(issue.verifierName), and \(cause)",
             hint: "nothing was changed, so do not hand it out as a new card; \(cure.map { "\($0), and " } ?? "")"
                 + "`ntag424 wipe` frees it for someone else")
+    }
+}
+
+extension URLTemplate {
+    /// Whether both describe the same URL. LNbits writes its scheme in upper case.
+    func isSame(as other: URLTemplate) -> Bool {
+        let spelling: (String) -> String = { $0.prefix { $0 != ":" }.lowercased() + $0.drop { $0 != ":" } }
+        return spelling(description) == spelling(other.description)
     }
 }

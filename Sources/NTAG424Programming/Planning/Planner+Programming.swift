@@ -15,9 +15,7 @@ extension Planner {
         guard let (template, layout) = target.url else {
             throw NTAGError(
                 .usage, "there is no URL to write to this card",
-                hint:
-                    "give the programmer or the order a template"
-            )
+                hint: "give the programmer or the order a template")
         }
         if card.settings != layout.settings { try card.checkSettingsCanChange() }
         try checkCounter(for: target, layout)
@@ -103,8 +101,7 @@ extension Planner {
         if let limit = layout.settings.mirroring?.counter?.limit, used >= limit {
             throw NTAGError(
                 .wrongState, "the card has used up a read limit of \(limit)",
-                hint:
-                    "nothing was changed; give a read limit above \(used), or wipe the card and give it "
+                hint: "nothing was changed; give a read limit above \(used), or wipe the card and give it "
                     + "another MAC key")
         }
         let switchesToLRP = target.switches.contains(.lrp) && !card.has(.lrp)

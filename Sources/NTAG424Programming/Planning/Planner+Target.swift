@@ -39,7 +39,8 @@ extension Planner {
 
     /// For a card that keeps the issue that it holds.
     func target(keeping held: Card) throws(NTAGError) -> ProgramTarget {
-        let (record, issue) = (held.record, held.issue)
+        let record = held.record
+        let issue = held.issue
         let set = issue.keys == .derived ? try profile.set(of: record) : profile.set(named: record.keyset)
         var template = issue.keys == .derived ? set?.template : nil
         // An import may know only the path of a card's URL, which is enough to verify but not to write.

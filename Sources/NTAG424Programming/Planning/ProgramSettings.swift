@@ -48,3 +48,9 @@ public struct ProgramSettings: Sendable {
 
 /// Hears what is about to be done with a card, and which of how many steps that is.
 public typealias StepProgress = @Sendable (_ step: String, _ number: Int, _ count: Int) -> Void
+
+extension TagConfiguration {
+    var isTamperDetection: Bool {
+        if case .tamperDetection = self { true } else { false }
+    }
+}

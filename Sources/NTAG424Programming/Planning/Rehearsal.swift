@@ -16,9 +16,7 @@ public struct Rehearsal: Sendable {
     ///   - hasService: Whether a service has to accept the proving tap.
     public init(
         programming order: CardOrder, under profile: Profile, _ settings: ProgramSettings, hasService: Bool = false
-    )
-        throws(NTAGError)
-    {
+    ) throws(NTAGError) {
         var card = CardSnapshot(uid: Self.uid, cipher: settings.enablesLRP ? .aes : profile.cipher)
         card.isAssumedNew = !settings.reissues && settings.mayAssumeNew(hasService: hasService)
         card.tamper = TamperStatus(letters: "II")

@@ -20,7 +20,8 @@ extension Registry {
     /// A job had three notes: its stamp under "job NAME", its checkpoint under that name and a byte 0, and the digest
     /// of its output under that name and a byte 1.
     private func moveJobs(from notes: inout [[UInt8]: [UInt8]]) throws(NTAGError) {
-        let (prefix, identitySize) = (Array("job ".utf8), 65)
+        let prefix = Array("job ".utf8)
+        let identitySize = 65
         for (key, value) in notes where key.starts(with: prefix) && key.last == 0 {
             let name = Array(key.dropLast())
             var reader = ByteReader(value)
@@ -48,7 +49,8 @@ extension Registry {
     /// Options were under "options " and the UID. Key holders, profiles and claims were under fingerprints, and only
     /// their values tell them apart. The two other notes were change stamps, which hold nothing.
     private func moveOthers(_ notes: [[UInt8]: [UInt8]]) throws(NTAGError) {
-        let (optionsPrefix, fingerprintSize) = (Array("options ".utf8), 32)
+        let optionsPrefix = Array("options ".utf8)
+        let fingerprintSize = 32
         for (name, value) in notes {
             if name.starts(with: optionsPrefix), let uid = UID(bytes: name.dropFirst(optionsPrefix.count)) {
                 try sql.insert([CardBytes(uid: uid, bytes: value)], into: CardBytes.options)

@@ -8,9 +8,11 @@ struct CardRow: Sendable {
     ]
     static let table: Table<CardRow> = Table(
         "cards", key: "uid", blank: CardRow(record: .blank), recordFields + [tapKeysField], readOnly: firstTapFields)
-    /// For a verifier that derives its keys, and would only spend time on reading the sealed ones.
+    /// For a verifier that derives its keys. Each column costs time at each tap, so it lacks those that no rule about taps reads.
     static let tableWithoutTapKeys: Table<CardRow> = Table(
-        "cards", key: "uid", blank: CardRow(record: .blank), recordFields, readOnly: firstTapFields)
+        "cards", key: "uid", blank: CardRow(record: .blank),
+        recordFields.filter { !["issued_at", "is_proved"].contains($0.name) },
+        readOnly: firstTapFields)
     /// A row that is saved again may get another MAC key, so its first tap then has to name its own.
     static let saving: Table<CardRow>.Conflict = .update(
         """
@@ -43,11 +45,22 @@ struct CardRow: Sendable {
 package final class CardStatus: Sendable {
     let row: CardRow
 
-    init(_ row: CardRow) {
+    private init(_ row: consuming CardRow) {
         self.row = row
     }
 
     package var uid: UID { row.record.uid }
+
+    static func read(_ uids: [UID], from table: Table<CardRow>, in sql: any SQLConnection) throws(NTAGError)
+        -> [CardStatus]
+    {
+        var cards: [CardStatus] = []
+        cards.reserveCapacity(uids.count)
+        try sql.run(table.query("uid = ANY($1)"), anyOf: uids.map { $0.fieldValue }) {
+            table.decode($0).map { cards.append(CardStatus($0)) } != nil
+        }
+        return cards
+    }
 }
 
 /// What is recorded of a card that joins the registry at its first tap.

@@ -100,7 +100,8 @@ extension RegistryStore {
 
     /// False if a row that the draft removes is not as it was, or one that it adds is there.
     private func applyDifference(to table: DraftedTable) throws(NTAGError) -> Bool {
-        let (name, key) = (table.name, table.key)
+        let name = table.name
+        let key = table.key
         let rows = { (kind: String) in "FROM @\(name) WHERE (\(key)) IN (SELECT \(key) FROM @\(kind)_\(name))" }
         let changed = "SELECT 1 FROM (SELECT * FROM @removed_\(name) EXCEPT SELECT * \(rows("removed"))) AS changed"
         guard try sql.number("\(changed) LIMIT 1") == nil else { return false }
@@ -117,7 +118,7 @@ extension RegistryStore {
             """
             DELETE FROM @added_counters WHERE (uid, mac_key_id) IN (SELECT uid, mac_key_id FROM @counters) 
             RETURNING \(CounterRow.table.readColumns)
-            """, [], decode: CounterRow.table.decode)
+            """, decode: CounterRow.table.decode)
         try sql.execute(script: "INSERT INTO @counters SELECT * FROM @added_counters")
         return known
     }

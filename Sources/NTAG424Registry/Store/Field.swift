@@ -5,7 +5,6 @@ package enum FieldValue: Equatable, Sendable {
     case text(String)
     case blob([UInt8])
 
-    package var integer: Int64? { Int64(fieldValue: self) }
 }
 
 /// What a field holds. The kind decides how a database stores the field, and how a file shows it.
@@ -21,67 +20,58 @@ package enum FieldKind: Equatable, Sendable {
 
 /// One named field of a record. Each record lists its fields once, and that list drives its SQL and its JSON.
 ///
-/// Unchecked because the closures hold nothing but a key path.
+/// Following a key path would take longer than the query that gave the row, so a stored property is reached by its
+/// offset. Unchecked because the closures hold nothing but a key path.
 package struct Field<Record>: @unchecked Sendable {
     package let name: String
     package let kind: FieldKind
     package let isOptional: Bool
-    let value: (Record) -> FieldValue
-    /// Returns false, and changes nothing, if the value does not fit the field.
-    package let assign: (FieldValue, _ to: inout Record) -> Bool
+    /// Where in the record `read` and `write` work: at a stored property, or at the value that computes one.
+    private let offset: Int
+    private let read: (UnsafeRawPointer) -> FieldValue
+    private let write: (FieldValue, UnsafeMutableRawPointer) -> Bool
 
     @inline(__always)
-    init<Value: FieldConvertible>(
-        _ name: String, _ path: WritableKeyPath<Record, Value>, kind: FieldKind = Value.kind
-    ) {
+    init<Value: FieldConvertible>(_ name: String, _ path: WritableKeyPath<Record, Value>, kind: FieldKind = Value.kind)
+    {
         self.name = name
         self.kind = kind
         isOptional = Value(fieldValue: .null) != nil
-        let place = Place(path)
-        value = { place.read($0) { $0.fieldValue } }
-        assign = { stored, record in
-            guard let value = Value(fieldValue: stored) else { return false }
-            place.change(&record) { $0 = value }
-            return true
+        if let stored = MemoryLayout<Record>.offset(of: path) {
+            offset = stored
+            read = { $0.assumingMemoryBound(to: Value.self).pointee.fieldValue }
+            write = { value, place in
+                Value(fieldValue: value).map { place.assumingMemoryBound(to: Value.self).pointee = $0 } != nil
+            }
+        } else {
+            offset = 0
+            read = { $0.assumingMemoryBound(to: Record.self).pointee[keyPath: path].fieldValue }
+            write = { value, place in
+                Value(fieldValue: value).map { place.assumingMemoryBound(to: Record.self).pointee[keyPath: path] = $0 }
+                    != nil
+            }
         }
     }
 
     /// Makes a field of a row from a field of one of its parts, such as the `CardRecord` in a row of the table `cards`.
-    @inline(__always)
     init<Part>(_ field: Field<Part>, of part: WritableKeyPath<Record, Part>) {
+        guard let start = MemoryLayout<Record>.offset(of: part) else {
+            preconditionFailure("a row's part must be stored")
+        }
         name = field.name
         kind = field.kind
         isOptional = field.isOptional
-        let place = Place(part)
-        value = { [value = field.value] in place.read($0, value) }
-        assign = { [assign = field.assign] stored, record in place.change(&record) { assign(stored, &$0) } }
+        offset = start + field.offset
+        read = field.read
+        write = field.write
     }
 
-}
+    @inline(__always)
+    func value(_ record: Record) -> FieldValue { withUnsafePointer(to: record) { read(UnsafeRawPointer($0) + offset) } }
 
-/// Where a property lies in a record. Following key paths would take longer than the query that gave the row, so a
-/// stored property is reached by its offset.
-private struct Place<Record, Value> {
-    private let path: WritableKeyPath<Record, Value>
-    /// Nil for a computed property.
-    private let offset: Int?
-
-    init(_ path: WritableKeyPath<Record, Value>) {
-        self.path = path
-        offset = MemoryLayout<Record>.offset(of: path)
-    }
-
-    func read<Result>(_ record: Record, _ body: (Value) -> Result) -> Result {
-        guard let offset else { return body(record[keyPath: path]) }
-        return withUnsafePointer(to: record) {
-            body((UnsafeRawPointer($0) + offset).assumingMemoryBound(to: Value.self).pointee)
-        }
-    }
-
-    func change<Result>(_ record: inout Record, _ body: (inout Value) -> Result) -> Result {
-        guard let offset else { return body(&record[keyPath: path]) }
-        return withUnsafeMutablePointer(to: &record) {
-            body(&(UnsafeMutableRawPointer($0) + offset).assumingMemoryBound(to: Value.self).pointee)
-        }
+    /// Returns false, and changes nothing, if the value does not fit the field.
+    @inline(__always)
+    package func assign(_ value: FieldValue, _ record: inout Record) -> Bool {
+        withUnsafeMutablePointer(to: &record) { write(value, UnsafeMutableRawPointer($0) + offset) }
     }
 }

@@ -1,5 +1,5 @@
 /// What a registry knows of a key set.
-package struct KeySetRecord: Equatable, Sendable {
+struct KeySetRecord: Equatable, Sendable {
     static let table: Table<KeySetRecord> = Table(
         "keysets", key: "name", blank: KeySetRecord(name: ""),
         [
@@ -14,12 +14,12 @@ package struct KeySetRecord: Equatable, Sendable {
         WHERE coalesce(@keysets.check_value, excluded.check_value) = excluded.check_value
         """)
 
-    package var name: String
+    var name: String
     /// Nil for `default`, whose master key is that of the registry's owner, and for a name that came with an import.
     var checkValue: [UInt8]?
     /// Rows and links are known by fingerprints under the set `default`. With this key, a later set makes the same ones.
     var sealedFingerprintKey: [UInt8]?
-    package var isRetired: Bool = false
+    var isRetired: Bool = false
 }
 
 /// A profile that the registry belongs to, known by the check values of its first key set, as `profile.json` has them.

@@ -78,10 +78,7 @@ extension RegistryStore {
 
     /// What `statuses` gives, straight from the table.
     package func readStatuses(_ uids: [UID], withTapKeys: Bool) throws(NTAGError) -> [CardStatus] {
-        let table = withTapKeys ? CardRow.table : CardRow.tableWithoutTapKeys
-        return try sql.rows(table.query("uid = ANY($1)"), anyOf: uids.map { $0.fieldValue }) {
-            table.decode($0).map(CardStatus.init)
-        }
+        try CardStatus.read(uids, from: withTapKeys ? CardRow.table : CardRow.tableWithoutTapKeys, in: sql)
     }
 
     /// It goes up with each commit that changes a card, unless that commit only enrolls cards.

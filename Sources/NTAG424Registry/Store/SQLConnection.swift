@@ -1,15 +1,12 @@
 /// Runs the statements that SQLite and PostgreSQL have in common.
 ///
 /// In a statement, `@` stands for the prefix of the store's table names, and values are `$1`, `$2` and so on. A row
-/// that `decode` cannot read is an error, never skipped.
+/// for which `read` returns false is an error, never skipped.
 package protocol SQLConnection: AnyObject {
-    @discardableResult
-    func rows<Element>(_ sql: String, _ values: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
+    func run(_ sql: String, _ values: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError)
 
     /// For a statement that compares a column with `ANY($1)`. The keys must differ from each other.
-    func rows<Element>(_ sql: String, anyOf keys: [FieldValue], decode: (any SQLRow) -> Element?)
-        throws(NTAGError) -> [Element]
+    func run(_ sql: String, anyOf keys: [FieldValue], read: (any SQLRow) -> Bool) throws(NTAGError)
 
     /// For a statement with `VALUES $rows`. Each row's values are made as they are needed, so a large write takes little
     /// memory. No two rows may change the same stored one.
@@ -20,8 +17,16 @@ package protocol SQLConnection: AnyObject {
 }
 
 extension SQLConnection {
+    package func rows<Element>(_ sql: String, _ values: [FieldValue] = [], decode: (any SQLRow) -> Element?)
+        throws(NTAGError) -> [Element]
+    {
+        var elements: [Element] = []
+        try run(sql, values) { decode($0).map { elements.append($0) } != nil }
+        return elements
+    }
+
     func execute(_ sql: String, _ values: any FieldConvertible...) throws(NTAGError) {
-        try rows(sql, values.map(\.fieldValue)) { _ in () }
+        try run(sql, values.map(\.fieldValue)) { _ in true }
     }
 
     /// For a statement whose result has one column.

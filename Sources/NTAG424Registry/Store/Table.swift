@@ -45,14 +45,13 @@ package struct Table<Row>: @unchecked Sendable {
         let read = fields + readOnly
         self.read = read
         // Made here, where the compiler knows the type of the row. Every tap of a job goes through them.
-        values = { [getters = fields.map(\.value)] row in getters.map { $0(row) } }
-        decode = {
-            [setters = read.map(\.assign), kinds = read.map(\.kind), mayBeNull = read.map(\.isOptional)] result in
+        values = { row in fields.indices.map { fields[$0].value(row) } }
+        decode = { result in
             var row = blank
-            for index in kinds.indices {
-                let value = result.value(Int32(index), kinds[index])
-                if case .null = value, mayBeNull[index] { continue }
-                guard setters[index](value, &row) else { return nil }
+            for index in read.indices {
+                let value = result.value(Int32(index), read[index].kind)
+                if case .null = value, read[index].isOptional { continue }
+                guard read[index].assign(value, &row) else { return nil }
             }
             return isValid(row) ? row : nil
         }
@@ -83,8 +82,7 @@ extension SQLConnection {
         _ ending: String = ""
     ) throws(NTAGError) -> [Row] {
         guard !keys.isEmpty else { return [] }
-        return try rows(
-            table.query("\(column) = ANY($1) \(ending)"), anyOf: keys.map { $0.fieldValue }, decode: table.decode)
+        return try table.rows(where: "\(column) = ANY($1) \(ending)", anyOf: keys.map { $0.fieldValue }, in: self)
     }
 
     /// Visits the rows in order of their key, which must be one column.
@@ -140,12 +138,22 @@ extension SQLConnection {
         _ ending: String = ""
     ) throws(NTAGError) {
         let statement = "DELETE FROM @\(table.name) WHERE \(column) = ANY($1) \(ending)"
-        _ = try rows(statement, anyOf: keys.map { $0.fieldValue }) { _ in () }
+        try run(statement, anyOf: keys.map { $0.fieldValue }) { _ in true }
     }
 }
 
 extension Table {
     func query(_ condition: String) -> String { "SELECT \(readColumns) FROM @\(name) WHERE \(condition)" }
+
+    /// On the table, where the compiler can make one for each type of row. Every tap of a job goes through it.
+    fileprivate func rows(where condition: String, anyOf keys: [FieldValue], in sql: any SQLConnection)
+        throws(NTAGError) -> [Row]
+    {
+        var rows: [Row] = []
+        rows.reserveCapacity(keys.count)
+        try sql.run(query(condition), anyOf: keys) { decode($0).map { rows.append($0) } != nil }
+        return rows
+    }
 }
 
 /// The cards that have rows in a table, in order of UID and up to a thousand at a time.

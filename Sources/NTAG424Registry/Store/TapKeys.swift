@@ -13,7 +13,8 @@ struct TapKeySealer {
 
     /// Nil if the profile does not give the card's present keys.
     mutating func seal(_ card: Card) throws(NTAGError) -> [UInt8]? {
-        let (record, issue) = (card.record, card.issue)
+        let record = card.record
+        let issue = card.issue
         guard let (keys, sealer) = sets.storedKeys(of: issue) else {
             return try sealFileKey(of: record.uid, record.generation, in: record.keyset, knownBy: record.keyID)
         }

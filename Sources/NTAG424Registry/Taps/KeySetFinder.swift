@@ -20,7 +20,7 @@ struct KeySetFinder {
 
     func search(_ batch: inout TapBatch) throws(NTAGError) {
         var searches: [Search] = batch.lines.indices.map { ($0, 0) }
-        let needsTapKeys = sets.contains { $0.keys.usesSealedFileKeys }
+        let needsTapKeys = verifiers.contains { $0.fileKeySealer != nil }
         // Each round looks its cards up at once. Without a registry, no URL waits for that.
         while !searches.isEmpty {
             var attempts: [Attempt] = []
@@ -30,14 +30,18 @@ struct KeySetFinder {
                 guard let attempt = open(search, in: &batch) else { continue }
                 if registry != nil {
                     attempts.append(attempt)
-                } else if try !settle(attempt, as: nil, in: &batch) {
+                } else if try !settleUnrecorded(attempt, in: &batch) {
                     unsettled.append(attempt.search)
                 }
             }
             let uids = attempts.map { $0.unverified.uid }
             let cards = try registry?.cards(of: uids, in: &batch.lookup, withTapKeys: needsTapKeys) ?? []
-            for (attempt, card) in zip(attempts, cards) where try !settle(attempt, as: card, in: &batch) {
-                unsettled.append(attempt.search)
+            for (attempt, card) in zip(attempts, cards) {
+                let isSettled =
+                    if let card { try settle(attempt, of: card, in: &batch) } else {
+                        try settleUnrecorded(attempt, in: &batch)
+                    }
+                if !isSettled { unsettled.append(attempt.search) }
             }
             searches = unsettled
         }
@@ -66,45 +70,53 @@ struct KeySetFinder {
         return nil
     }
 
-    /// Checks the MAC. Returns false if another set may still make it.
+    /// Checks the MAC of a card that is not on record. Returns false if another set may still make it.
     @inline(__always)
-    private func settle(_ attempt: Attempt, as card: CardStatus?, in batch: inout TapBatch) throws(NTAGError) -> Bool {
-        let (index, url) = (attempt.search.index, batch.url(attempt.search.index))
-        let outcome =
-            if let card { try check(attempt, in: url, of: card) } else { try checkUnrecorded(attempt, in: url) }
-        guard case .failure(let rejection) = outcome else {
-            batch.findings[index].conclude(outcome, at: .cardOfKeyset)
-            return true
-        }
-        let isInThisSet = card?.row.record.keyset == sets[attempt.set].name
-        batch.findings[index].refuse(rejection, at: isInThisSet ? .cardOfKeyset : card == nil ? .uid : .card)
-        return isInThisSet
-    }
-
-    @inline(__always)
-    private func checkUnrecorded(_ attempt: Attempt, in url: UnsafeRawBufferPointer) throws(NTAGError)
-        -> TapVerifier.Outcome
-    {
-        let unverified = attempt.unverified
+    private func settleUnrecorded(_ attempt: Attempt, in batch: inout TapBatch) throws(NTAGError) -> Bool {
+        let index = attempt.search.index
         // Anyone can make up a UID in the clear, so no slow derivation is spent on one that would be refused anyway.
-        if registry != nil, unverified.isPlain, unverified.uid != nil, !sets[attempt.set].enrolls,
+        if registry != nil, attempt.unverified.isPlain, attempt.unverified.uid != nil, !sets[attempt.set].enrolls,
             sets[attempt.set].keys.derivesSlowly
         {
-            return .failure(.tooSlowToTry)
+            batch.findings[index].refuse(.tooSlowToTry, at: .uid)
+            return false
         }
-        let outcome = try verifiers[attempt.set].check(unverified, in: url, generation: sets[attempt.set].generation)
-        guard case .failure(.noFileKey) = outcome, sets[attempt.set].keys.isVerifyOnly else { return outcome }
-        return .failure(.notOnRecordForVerifier)
+        let generation = sets[attempt.set].generation
+        switch try verifiers[attempt.set].check(attempt.unverified, in: batch.url(index), generation: generation) {
+        case .success(let tap):
+            batch.findings[index].tap = tap
+            return true
+        case .failure(let rejection):
+            let lacksKey = rejection == .noFileKey && sets[attempt.set].keys.isVerifyOnly
+            batch.findings[index].refuse(lacksKey ? .notOnRecordForVerifier : rejection, at: .uid)
+            return false
+        }
+    }
+
+    /// Checks the MAC of a card on record. Returns false if another set may still make it.
+    @inline(__always)
+    private func settle(_ attempt: Attempt, of card: CardStatus, in batch: inout TapBatch) throws(NTAGError) -> Bool {
+        let index = attempt.search.index
+        switch try check(attempt, in: batch.url(index), of: card) {
+        case .success(let tap):
+            batch.findings[index].tap = tap
+            return true
+        case .failure(let rejection):
+            let isInThisSet = card.row.record.keyset == verifiers[attempt.set].name
+            batch.findings[index].refuse(rejection, at: isInThisSet ? .cardOfKeyset : .card)
+            return isInThisSet
+        }
     }
 
     @inline(__always)
     private func check(_ attempt: Attempt, in url: UnsafeRawBufferPointer, of card: CardStatus) throws(NTAGError)
         -> TapVerifier.Outcome
     {
-        let (keyset, namesKey) = (card.row.record.keyset, card.row.record.keyID != nil)
-        let isInThisSet = keyset == sets[attempt.set].name
+        let keyset = card.row.record.keyset
+        let namesKey = card.row.record.keyID != nil
+        let isInThisSet = keyset == verifiers[attempt.set].name
         // Keys that are given without a profile have no name, so the MAC key on record has to vouch for them.
-        guard isInThisSet || (namesKey && !sets.contains { $0.name == keyset }) else {
+        guard isInThisSet || (namesKey && !verifiers.contains { $0.name == keyset }) else {
             return .failure(.otherKeyset(keyset))
         }
         let outcome = try verifiers[attempt.set].check(attempt.unverified, in: url, of: card)

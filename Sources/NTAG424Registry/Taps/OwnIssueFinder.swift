@@ -234,9 +234,13 @@ final class OwnIssueFinder {
             var tap = unverified
             for mode in unverified.isPlain ? plainModes : [unverified.cipher] where batch.findings[index].tap == nil {
                 tap.cipher = mode
-                let outcome = try verifier.check(
-                    tap, in: batch.url(index), of: candidate.card, storedKey: candidate.storedKey)
-                batch.findings[index].conclude(outcome, at: .ownIssue)
+                // These are the card's own keys, so no other need be tried.
+                batch.findings[index].nextTrialKey = nil
+                switch try verifier.check(tap, in: batch.url(index), of: candidate.card, storedKey: candidate.storedKey)
+                {
+                case .success(let genuine): batch.findings[index].tap = genuine
+                case .failure(let rejection): batch.findings[index].refuse(rejection, at: .ownIssue)
+                }
             }
         }
     }
@@ -265,7 +269,7 @@ final class OwnIssueFinder {
 
     /// Nil if the profile lacks the card's key set.
     private func place(ofKeysetOf card: CardStatus) -> Int? {
-        verifiers.firstIndex { $0.set.name == card.row.record.keyset }
+        verifiers.firstIndex { $0.name == card.row.record.keyset }
     }
 
     private func matcher(for shape: String) -> URLMatcher? {

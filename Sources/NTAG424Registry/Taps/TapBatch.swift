@@ -17,25 +17,23 @@ package struct Finding {
         case cardOfKeyset
     }
 
-    /// Not final while `nextTrialKey` is set.
-    package fileprivate(set) var outcome: TapVerifier.Outcome = .failure(.otherMACKey)
-    fileprivate(set) var reach: Reach = .nothing
+    /// Nil unless its MAC holds.
+    package internal(set) var tap: VerifiedTap?
+    /// The nearest refusal so far. It is not final while `nextTrialKey` is set.
+    private var nearest: TapRejection?
+    private(set) var reach: Reach = .nothing
     /// How many trial keys have been tried on the URL, if a later one may still fit it.
     package internal(set) var nextTrialKey: Int32?
 
-    var tap: VerifiedTap? { if case .success(let tap) = outcome { tap } else { nil } }
+    /// Why there is no `tap`.
+    var rejection: TapRejection { nearest ?? .otherMACKey }
 
     mutating func refuse(_ rejection: TapRejection, at stage: Reach) {
         guard stage > reach || (stage == .ownIssue && reach == .ownIssue) else { return }
-        outcome = .failure(rejection)
+        nearest = rejection
         reach = stage
     }
 
-    /// Takes the outcome of a MAC check under the keys that the card has, after which no other key need be tried.
-    mutating func conclude(_ checked: TapVerifier.Outcome, at stage: Reach) {
-        nextTrialKey = nil
-        if case .failure(let rejection) = checked { refuse(rejection, at: stage) } else { outcome = checked }
-    }
 }
 
 /// URLs on their way to a verdict. They lie in one buffer, which outlives the batch.
@@ -61,29 +59,19 @@ extension TapVerifier {
     @inline(__always)
     func check(
         _ unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, of card: CardStatus, storedKey: AESKey? = nil
-    )
-        throws(NTAGError) -> Outcome
-    {
+    ) throws(NTAGError) -> Outcome {
         let generation = card.row.record.generation
         let outcome =
             if let storedKey {
                 check(unverified, in: url, generation: generation, under: storedKey)
             } else {
                 try check(unverified, in: url, generation: generation) {
-                    set.keys.usesSealedFileKeys ? set.keys.tapSealer.flatMap(card.row.derivedFileKey) : nil
+                    fileKeySealer.flatMap(card.row.derivedFileKey)
                 }
             }
-        return switch outcome {
-        case .success(let tap): card.row.record.isBound(to: tap.keyID) ? outcome : .failure(.otherMACKey)
-        case .failure(.noFileKey) where set.keys.isVerifyOnly: .failure(.noSealedFileKey)
-        case .failure: outcome
-        }
+        return outcome.mapError { $0 == .noFileKey && set.keys.isVerifyOnly ? .noSealedFileKey : $0 }
+            .flatMap { card.row.record.isBound(to: $0.keyID) ? .success($0) : .failure(.otherMACKey) }
     }
-}
-
-extension Keyring {
-    /// Whether a card's file key is best taken from the registry, because deriving it here is slow or impossible.
-    var usesSealedFileKeys: Bool { derivesSlowly || (isVerifyOnly && fixedFileKey == nil) }
 }
 
 extension TapRejection {

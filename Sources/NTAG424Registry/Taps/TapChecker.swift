@@ -14,9 +14,7 @@ public final class TapChecker {
         /// Takes out those of these positions that are no SUN URL, so that they get no verdict, and returns them.
         package mutating func removeMalformed(among positions: [Int]) -> Set<Int> {
             let removed = Set(
-                positions.filter {
-                    if case .failure(let flaw) = findings[$0].outcome { flaw.kind == .malformed } else { false }
-                })
+                positions.filter { findings[$0].tap == nil && findings[$0].rejection.kind == .malformed })
             if !removed.isEmpty { findings = findings.indices.filter { !removed.contains($0) }.map { findings[$0] } }
             return removed
         }
@@ -35,8 +33,10 @@ public final class TapChecker {
     /// What becomes of the counters of genuine taps.
     public var settling: Settling = .spending
 
-    package let profile: Profile
-    package let registry: Registry?
+    /// The key sets that it verifies.
+    public let profile: Profile
+    /// Nil if it does not check for replays.
+    public let registry: Registry?
     private let keysets: KeySetFinder
     /// Nil without a registry, or without access to stored keys.
     private let ownIssues: OwnIssueFinder?

@@ -2,7 +2,8 @@
 package struct CardLookup {
     /// The registry's revision before the first card was read. Without one, all are read again before a counter is spent.
     let revision: Int64?
-    fileprivate var places: [UID: Int] = [:]
+    /// By the number of each UID, which is quicker to hash.
+    fileprivate var places: [UInt64: Int] = [:]
     /// Holds nil for a UID that is not on record.
     fileprivate var cards: [CardStatus?] = []
 
@@ -63,16 +64,17 @@ extension Registry {
         -> [CardStatus?]
     {
         var missing: [UID] = []
+
         let places = uids.map { uid -> Int? in
             guard let uid else { return nil }
-            if let place = lookup.places[uid] { return place }
-            lookup.places[uid] = lookup.cards.count
+            if let place = lookup.places[uid.number] { return place }
+            lookup.places[uid.number] = lookup.cards.count
             lookup.cards.append(nil)
             missing.append(uid)
             return lookup.cards.count - 1
         }
         for card in try store.statuses(missing.sorted { $0.number < $1.number }, withTapKeys: withTapKeys) {
-            if let place = lookup.places[card.uid] { lookup.cards[place] = card }
+            if let place = lookup.places[card.uid.number] { lookup.cards[place] = card }
         }
         return places.map { $0.flatMap { lookup.cards[$0] } }
     }
@@ -84,9 +86,7 @@ extension Registry {
     ///   - lookup: The cards that have been read already.
     func prepare(
         _ taps: [VerifiedTap], enrolling: [String], under profile: Profile?, after lookup: consuming CardLookup
-    )
-        throws(NTAGError) -> TapGroup
-    {
+    ) throws(NTAGError) -> TapGroup {
         var group = TapGroup(taps, revision: lookup.revision)
         group.cards = try cards(of: group.ids.map { $0.uid }, in: &lookup)
         var sealer = TapKeySealer(profile)

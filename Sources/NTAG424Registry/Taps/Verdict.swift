@@ -28,8 +28,6 @@ public struct Verdict: Sendable {
     /// The cause of a refusal.
     public var reason: String? { status == .valid ? nil : details?.reason ?? status.usualReason }
 
-    /// Whether there is nothing to tell but the UID and the counter.
-    package var isPlainlyValid: Bool { status == .valid && tap?.fileData == nil && tap?.tamper == nil }
 }
 
 /// How far a tap was checked. Each step includes those before it.
@@ -65,21 +63,20 @@ package struct Verdicts {
     package mutating func take(_ limit: Int) -> [Verdict] {
         let taken = findings.prefix(limit)
         findings = findings.dropFirst(limit)
-        return taken.map { finding in
-            switch finding.outcome {
-            case .failure(let rejection):
+        return taken.indices.map { index in
+            guard let tap = taken[index].tap else {
+                let rejection = taken[index].rejection
                 return Verdict(
                     status: rejection.kind == .malformed ? .malformed : .invalid, tap: nil, scrutiny: scrutiny,
                     previousCounter: nil, details: VerdictDetails(reason: rejection.reason))
-            case .success(let tap):
-                let ruling =
-                    scrutiny == .mac
-                    ? TapRuling(status: tap.showsOpenedSeal ? .tampered : .valid)
-                    : rulings.next() ?? TapRuling(status: .invalid)
-                return Verdict(
-                    status: ruling.status, tap: tap, scrutiny: scrutiny, previousCounter: ruling.previousCounter,
-                    details: ruling.details)
             }
+            let ruling =
+                scrutiny == .mac
+                ? TapRuling(status: tap.showsOpenedSeal ? .tampered : .valid)
+                : rulings.next() ?? TapRuling(status: .invalid)
+            return Verdict(
+                status: ruling.status, tap: tap, scrutiny: scrutiny, previousCounter: ruling.previousCounter,
+                details: ruling.details)
         }
     }
 }

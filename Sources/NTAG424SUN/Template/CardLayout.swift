@@ -30,15 +30,13 @@ public struct CardLayout: Sendable {
     public let file: [UInt8]
     /// The settings of the NDEF file.
     public let settings: FileSettings
-
-    let cipher: CipherMode
+    /// The mode for which its PICC data is sized.
+    public let cipher: CipherMode
 
     /// Takes every offset from the encoded record, and refuses a template that does not fit.
     public init(
         _ template: URLTemplate, cipher: CipherMode = .aes, roles: KeyRoles = .standard, options: Options = Options()
-    )
-        throws(NTAGError)
-    {
+    ) throws(NTAGError) {
         let draft = try Draft(template, cipher: cipher)
         var file = draft.file
         let placed = draft.ranges
@@ -82,11 +80,9 @@ public struct CardLayout: Sendable {
     }
 
     /// Also refuses a template whose taps a registry would never accept.
-    package init(
+    public init(
         programming template: URLTemplate, cipher: CipherMode, roles: KeyRoles = .standard, options: Options = Options()
-    )
-        throws(NTAGError)
-    {
+    ) throws(NTAGError) {
         guard template.isReplayProof else {
             throw URLTemplate.flaw(
                 "the template lacks the UID or the counter, so one tap would pass for ever",
@@ -95,23 +91,6 @@ public struct CardLayout: Sendable {
         try self.init(template, cipher: cipher, roles: roles, options: options)
     }
 
-    /// Whether the file that a tap read matches this layout, except where the tag mirrors.
-    package func isShown(by tapped: [UInt8]) -> Bool {
-        guard tapped.count >= file.count else { return false }
-        var blanked = Array(tapped.prefix(file.count))
-        for (_, offset, count) in settings.mirroring?.areas(cipher) ?? [] {
-            blanked.overwrite(at: offset, with: Array(file[offset..<offset + count]))
-        }
-        return blanked == file
-    }
-
-    /// Whether a tap's decrypted data matches this layout's, except for the tamper letters.
-    package func holds(fileData: [UInt8]?) -> Bool {
-        guard let area = settings.mirroring?.mac?.encryptedData else { return true }
-        let letters = settings.mirroring?.tamperOffset.map { $0..<$0 + 2 } ?? 0..<0
-        guard let fileData, fileData.count == area.count / 2 else { return false }
-        return zip(area, fileData).allSatisfy { letters.contains($0) || file[$0] == $1 }
-    }
 }
 
 /// The encoded record, and where the template's marks came to lie in the file.
@@ -124,11 +103,10 @@ private struct Draft {
         guard !template.hasAnyText else {
             throw URLTemplate.flaw(
                 "the template has {any}, which is only for verifying: it does not say what to write",
-                hint:
-                    "program with a template that has the card's own text in its place"
-            )
+                hint: "program with a template that has the card's own text in its place")
         }
-        var (pieces, isBinary) = (template.pieces, false)
+        var pieces = template.pieces
+        var isBinary = false
         if case .binary(let head) = template.record {
             pieces = [.text(head)] + pieces.filter { $0.field != nil }
             isBinary = true

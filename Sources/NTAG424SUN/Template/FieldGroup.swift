@@ -59,7 +59,8 @@ struct FieldGroup: Sendable {
         _ value: Range<Int>, of url: UnsafeRawBufferPointer, into ranges: inout FieldRanges
     ) throws(TapRejection) {
         guard !tails.isEmpty else { return try head.place(value, of: url, into: &ranges) }
-        var (stretch, cursor) = (head, value.lowerBound)
+        var stretch = head
+        var cursor = value.lowerBound
         for next in tails {
             let start = try stretch.place(atFrontOf: cursor..<value.upperBound, of: url, into: &ranges)
             let stop = next.pieces.firstFixedByte

@@ -2,7 +2,7 @@
 ///
 /// A run is a whole word, or a part of one that a single `x` sets off. Its parameter's name tells its field, or else
 /// its length does.
-package struct Placeholders {
+struct Placeholders {
     private struct Run {
         let range: Range<Int>
         /// The field that its parameter is named for.
@@ -28,7 +28,7 @@ package struct Placeholders {
     private let isLoneRun: Bool
 
     /// Nil if the text has none. Up to 13 zeros, or x's that are as many as no field has, are taken for an id.
-    package init?(in text: [UInt8]) {
+    init?(in text: [UInt8]) {
         guard text.count <= Self.lengthLimit else { return nil }
         self.text = text
         let runs = Self.runs(in: text)
@@ -53,8 +53,8 @@ package struct Placeholders {
         }
     }
 
-    /// Whether the PICC data has the length that LRP gives it.
-    package var isLRP: Bool { ranges[.picc]?.count == CipherMode.lrp.piccDigits }
+    /// LRP if the PICC data has the length that LRP gives it.
+    fileprivate var cipher: CipherMode { ranges[.picc]?.count == CipherMode.lrp.piccDigits ? .lrp : .aes }
 
     /// Whether they include the MAC, and something that it can vouch for.
     var isComplete: Bool { ranges[.mac] != nil && hasIdentity }
@@ -183,6 +183,13 @@ package struct Placeholders {
                 return part.count >= (named == nil ? 6 : 2) ? Run(range: part, named: named) : nil
             }
         }
+    }
+}
+
+extension URLTemplate {
+    /// The mode that a URL's runs of zeros or x's call for, as ``init(base:)`` reads them. Nil if it has none.
+    public static func cipher(ofPlaceholdersIn base: String) -> CipherMode? {
+        Placeholders(in: Array(base.utf8))?.cipher
     }
 }
 

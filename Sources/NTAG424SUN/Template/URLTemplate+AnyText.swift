@@ -5,7 +5,7 @@ extension URLTemplate {
     private static let anyCountLimit: Int = 8
 
     /// Whether it has {any}, and so can verify taps but not be written to a card.
-    package var hasAnyText: Bool { pieces.contains(.anyText) }
+    public var hasAnyText: Bool { pieces.contains(.anyText) }
 
     /// The template of a made-up tag, with these letters and digits in place of each {any}.
     ///
@@ -16,7 +16,8 @@ extension URLTemplate {
         var spare = UInt8(ascii: "Z")
         while stops.contains(spare) { spare -= 1 }
         let text = String(decoding: text.utf8.map { stops.contains($0) ? spare : $0 }, as: UTF8.self)
-        let (bytes, mark) = (Array(description.utf8), "{any}".utf8)
+        let bytes = Array(description.utf8)
+        let mark = "{any}".utf8
         let places = bytes.indices.filter { bytes[$0...].starts(with: mark) }
         return try URLTemplate(Self.text(bytes, with: places.map { ($0..<$0 + mark.count, text) }))
     }

@@ -24,7 +24,8 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         case binary(head: [UInt8])
     }
 
-    package static let textMark: String = "{text}"
+    /// Begins a template for a text record.
+    public static let textMark: String = "{text}"
     private static let binaryMark: String = "{binary:"
 
     let record: Record
@@ -86,9 +87,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         if let repeated {
             throw Self.flaw(
                 "the base URL already has the parameter \(String(decoding: repeated, as: UTF8.self))",
-                hint:
-                    "leave it out, since \(parameters) is added; or write a template"
-            )
+                hint: "leave it out, since \(parameters) is added; or write a template")
         }
         try self.init(Self.adding(parameters, to: base))
     }
@@ -120,16 +119,11 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
-    package func has(_ field: TapField) -> Bool { position(of: field) != nil }
+    /// Whether it has this field's placeholder.
+    public func has(_ field: TapField) -> Bool { position(of: field) != nil }
 
     /// Whether taps name their card and their count, without which a replay cannot be told from a new tap.
     public var isReplayProof: Bool { has(.picc) || (has(.uid) && has(.counter)) }
-
-    /// Whether both describe the same URL. LNbits writes its scheme in upper case.
-    package func isSame(as other: URLTemplate) -> Bool {
-        let spelling: (String) -> String = { $0.prefix { $0 != ":" }.lowercased() + $0.drop { $0 != ":" } }
-        return spelling(description) == spelling(other.description)
-    }
 
     func position(of field: TapField) -> Int? { pieces.firstIndex { $0.field == field } }
 

@@ -22,7 +22,8 @@ struct VaryingLead: Sendable {
         guard lead.contains(.anyText) else { return nil }
         let inQuery = before.flatMap { $0.blank(.aes) }.last(where: "?#".utf8.contains) == UInt8(ascii: "?")
         let separates: (UInt8) -> Bool = { URLTokens.separates($0, inQuery: inQuery) }
-        var (context, origin): ([TemplatePiece], Origin?) = ([], nil)
+        var context: [TemplatePiece] = []
+        var origin: Origin?
         if lead.firstFixedByte.map(separates) == true { origin = .anything }
         for piece in before.reversed() where origin == nil {
             if let field = piece.field {
@@ -60,7 +61,8 @@ struct VaryingLead: Sendable {
 
     /// Where {mac_start} comes to lie, if the pieces take up all the rest of `front`.
     private static func read(_ pieces: [TemplatePiece], in front: UnsafeRawBufferPointer, from place: Int) -> Int? {
-        var (cursor, start) = (place, place)
+        var cursor = place
+        var start = place
         for index in pieces.indices {
             switch pieces[index] {
             case .text(let text):

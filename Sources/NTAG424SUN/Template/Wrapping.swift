@@ -107,7 +107,8 @@ extension [UInt8] {
 
     /// Replaces each stretch for which `decode` gives a byte and a length.
     private func decoded(by decode: (Int) -> (byte: UInt8, length: Int)?) -> [UInt8] {
-        var (result, index): ([UInt8], Int) = ([], 0)
+        var result: [UInt8] = []
+        var index = 0
         while index < count {
             let (byte, length) = decode(index) ?? (self[index], 1)
             result.append(byte)

@@ -47,7 +47,8 @@ public struct KeySet: Sendable {
 }
 
 extension NTAGError {
-    package static let verifyOnly: NTAGError = NTAGError(
+    /// A verifier's profile was asked for more than verifying.
+    public static let verifyOnly: NTAGError = NTAGError(
         .verifyOnly, "this is a verifier's profile: it holds no master key, and can only verify taps",
         hint: "do this with the profile that it was made from")
 

@@ -40,7 +40,8 @@ struct LayoutMemo {
     /// Gives the offset of each word that holds part of `range`, and a mask for that part.
     private static func forEachWord(of range: Range<Int>, within length: Int, _ body: (Int, UInt64) -> Void) {
         for start in stride(from: range.lowerBound, to: range.upperBound, by: 8) {
-            let (offset, count) = (min(start, length - 8), min(8, range.upperBound - start))
+            let offset = min(start, length - 8)
+            let count = min(8, range.upperBound - start)
             body(offset, (UInt64.max >> (64 - 8 * count)) << (8 * (start - offset)))
         }
     }

@@ -11,7 +11,9 @@ package struct TapShapes: Sendable {
                 template.hasPrefix(URLTemplate.textMark) ? URLTemplate.textMark.count : 0)
             let text = Array(visible).replacing(Array("{mac_start}".utf8), with: [])
             let brace = UInt8(ascii: "{")
-            var (parameters, texts, end): ([String], [[UInt8]], Int) = ([], [], 0)
+            var parameters: [String] = []
+            var texts: [[UInt8]] = []
+            var end = 0
             for token in text.withUnsafeBytes({ Array(URLTokens($0)) }) where text[token.range].contains(brace) {
                 guard let equals = token.equals, !text[token.range.lowerBound..<equals].contains(brace) else {
                     return nil

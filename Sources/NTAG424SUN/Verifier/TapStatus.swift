@@ -16,7 +16,7 @@ public enum TapStatus: String, CaseIterable, Codable, Sendable {
     case tampered
 
     /// Whether a tap with this status was fresh, and its verdict is the only record of that.
-    package var isFresh: Bool { self == .valid || self == .tampered }
+    public var isFresh: Bool { self == .valid || self == .tampered }
 
     /// The cause that goes with a verdict of this status, unless a more exact one is known. Nil for `valid`.
     package var usualReason: String? {

@@ -4,10 +4,15 @@
 ///
 /// It reuses its crypto contexts from URL to URL, and so is not `Sendable`: make one for each thread.
 public final class TapVerifier {
-    /// Where a URL's fields are. For most templates it holds no reference, which keeps it cheap to copy.
-    package struct Located {
+    /// Where a URL's fields are. URLs of one layout share it, which keeps their taps cheap to copy.
+    package final class Located {
         let ranges: FieldRanges
         let macRange: MACRange?
+
+        init(ranges: FieldRanges, macRange: MACRange?) {
+            self.ranges = ranges
+            self.macRange = macRange
+        }
 
         /// The URL without its fields, which is the same for all taps of a card.
         package func fixedText(of url: UnsafeRawBufferPointer) -> [UInt8] {
@@ -32,9 +37,12 @@ public final class TapVerifier {
     package typealias Outcome = Result<VerifiedTap, TapRejection>
 
     package let set: KeySet
+    /// Opens the cards' file keys in a registry, where deriving them here is slow or impossible.
+    package let fileKeySealer: Sealer?
     private let matcher: URLMatcher?
     private let decryptor: PICCCipher?
-    private let plainExtras: VerifiedTap.Extras
+    /// The key set's name. Asking the set for it would copy the set.
+    package let name: String
     private let hasSharedFileKey: Bool
     private let deriveFileKey: (UID, _ generation: UInt32) throws(NTAGError) -> Block?
     /// Holds the shared file key for good, or each card's in turn.
@@ -62,9 +70,11 @@ public final class TapVerifier {
         self.set = set
         deriveFileKey = set.keys.makeFileKeyDeriver()
         matcher = set.template.map(URLMatcher.init)
-        plainExtras = VerifiedTap.Extras(keyset: set.name)
+        name = set.name
         decryptor = set.keys.metaKey.map(PICCCipher.init(key:))
         hasSharedFileKey = set.keys.fixedFileKey != nil
+        fileKeySealer =
+            set.keys.derivesSlowly || (set.keys.isVerifyOnly && !hasSharedFileKey) ? set.keys.tapSealer : nil
         if let key = set.keys.fixedFileKey { sdm.rekey(key.exposedBlock) }
     }
 
@@ -201,19 +211,19 @@ public final class TapVerifier {
                 .invalid("the MAC does not match: a forgery, an earlier issue of the card, or another file key"))
         }
 
-        var extras = plainExtras
+        var extras: VerifiedTap.Extras?
         if ranges[.fileData] != nil || ranges[.tamper] != nil {
             let fileData = ranges[.fileData].flatMap { Hex.decode(url[$0]) }.map {
                 sdm.fileData(.decrypt, $0, for: unverified.picc, mode: unverified.cipher)
             }
             let tamper = tamperLetters(unverified.fields, in: url, fileData: fileData).flatMap(
                 TamperStatus.init(letters:))
-            extras = VerifiedTap.Extras(keyset: set.name, fileData: fileData, tamper: tamper?.description)
+            extras = VerifiedTap.Extras(fileData: fileData, tamper: tamper?.description)
         }
         return .success(
             VerifiedTap(
                 uid: unverified.uid, counter: unverified.picc.counter, generation: generation,
-                cipher: unverified.cipher, keyID: sdm.keyID, extras: extras))
+                cipher: unverified.cipher, keyID: sdm.keyID, keyset: name, extras: extras))
     }
 
     /// What stands where the letters should. A chip that does not mirror them leaves other text there.

@@ -12,25 +12,26 @@ public struct VerifiedTap: Sendable {
     public let cipher: CipherMode
     /// Names the MAC key, to which a counter floor belongs.
     package let keyID: Int64
-    let extras: Extras
+    /// The key set of the verifier that has checked it.
+    package let keyset: String
+    /// Nil if the tap has neither file data nor tamper letters.
+    @usableFromInline let extras: Extras?
 
     /// The decrypted `{enc}` data.
-    public var fileData: [UInt8]? { extras.fileData }
+    @inlinable public var fileData: [UInt8]? { extras?.fileData }
     /// The two tamper letters, if the MAC covers them and they are a ``TamperStatus``.
-    public var tamper: String? { extras.tamper }
+    @inlinable public var tamper: String? { extras?.tamper }
     /// Whether either tamper letter says that the seal is open.
-    package var showsOpenedSeal: Bool { extras.tamper?.contains(TamperStatus.State.open.rawValue) == true }
-    /// The key set of the verifier that has checked it.
-    package var keyset: String { extras.keyset }
+    @inlinable package var showsOpenedSeal: Bool { extras?.showsOpenedSeal == true }
 
-    /// What most taps of a key set share. Behind one reference, it leaves them cheap to copy.
-    final class Extras: Sendable {
-        let keyset: String
-        let fileData: [UInt8]?
-        let tamper: String?
+    /// What few taps have. Behind one reference, it leaves the others cheap to copy.
+    @usableFromInline final class Extras: Sendable {
+        @usableFromInline let fileData: [UInt8]?
+        @usableFromInline let tamper: String?
 
-        init(keyset: String, fileData: [UInt8]? = nil, tamper: String? = nil) {
-            self.keyset = keyset
+        @usableFromInline var showsOpenedSeal: Bool { tamper?.contains(TamperStatus.State.open.rawValue) == true }
+
+        init(fileData: [UInt8]?, tamper: String?) {
             self.fileData = fileData
             self.tamper = tamper
         }

@@ -18,14 +18,14 @@ private let origin = "https://wallet.example"
     if flags[1] { options.redirect = try Redirect(to: "/page?a=b#c", key: MasterKey(hex: token)) }
     if flags[2] || flags[3] { try options.allow(origin: flags[3] ? "*" : origin) }
     let router = Router(options, hasRegistry: true, recorder: Recorder(log: nil))
-    let service = TapService(owning: site.profile.checker(registry: site.registry), options: .init())
+    let queue = RequestQueue(owning: site.profile.checker(registry: site.registry), options: .init())
 
     var highest: [UID: UInt32] = [:]
     // The taps of a revoked card are spent although no reply accepts them.
     var highestWhileRevoked: [UID: UInt32] = [:]
     for request in requests(in: input.rest, to: site, names: ["$T": token]) {
         let revoked = try Set(site.taps.map(\.uid)).filter { try site.registry.card($0)?.state == .revoked }
-        let reply = try answer(request, router, service, secrets: site.secrets + [token])
+        let reply = try answer(request, router, queue, secrets: site.secrets + [token])
         for uid in revoked { highestWhileRevoked[uid] = try site.registry.card(uid)?.counter }
         let shared = reply.header("Access-Control-Allow-Origin")
         try require(shared == nil || (flags[3] ? shared == "*" : shared == origin), "another origin may read a reply")
@@ -79,13 +79,13 @@ private func accepted(by reply: Reply, to request: HTTPRequest, _ site: Site) th
         profile: site.profile, registry: site.registry,
         pattern: flags[0] ? NumberPattern("No. {n:3}") : nil, cardLimit: flags[1] ? 1 : nil, lifetime: .seconds(3600))
 
-    let service = TapService(owning: issuer.checker, options: .init())
+    let queue = RequestQueue(owning: issuer.checker, options: .init())
     let program = "/program/\(try issuer.link(.program, address: "https://a.example").suffix(32))"
     let reset = "/reset/\(try issuer.link(.reset, address: "https://a.example").suffix(32))"
 
     var (highest, begun): ([UID: UInt32], Set<UID>) = ([:], [])
     for request in requests(in: input.rest, to: site, names: ["$P": program, "$R": reset]) {
-        let reply = try answer(request, issuer, service, secrets: [Props.master.exposedHex()])
+        let reply = try answer(request, issuer, queue, secrets: [Props.master.exposedHex()])
         let text = String(utf8: reply.body).uppercased()
         guard reply.status == 200 else {
             try require(!site.secrets.contains { text.contains($0) }, "a refusal holds a key")
@@ -132,7 +132,7 @@ private func requests(in bytes: ArraySlice<UInt8>, to site: Site, names: [String
 }
 
 /// Takes the steps that the daemon takes, and checks what must hold for every reply.
-private func answer(_ request: HTTPRequest, _ routes: some Routes, _ service: TapService, secrets: [String]) throws
+private func answer(_ request: HTTPRequest, _ routes: some Routes, _ queue: RequestQueue, secrets: [String]) throws
     -> Reply
 {
     let unread = HTTPRequest(method: request.method, target: request.target, header: request.header, body: nil)
@@ -149,10 +149,10 @@ private func answer(_ request: HTTPRequest, _ routes: some Routes, _ service: Ta
     case .reply(let given): reply = given
     case .ask(let question, let word):
         let outcome = Locked<RequestQueue.Answer?>(nil)
-        service.queue.add(RequestQueue.Ticket(question) { answer in outcome.withLock { $0 = answer } })
+        queue.add(question) { answer in outcome.withLock { $0 = answer } }
         var given: RequestQueue.Answer?
         while given == nil {
-            service.queue.runRound()
+            queue.runRound()
             given = outcome.withLock { $0 }
         }
         reply = given.map(word) ?? .unavailable
