@@ -21,16 +21,18 @@ extension JSON: Codable {
 
     package init(from decoder: any Decoder) throws {
         let container = try decoder.singleValueContainer()
+        // Each failed attempt makes an error, so the commonest kinds come first.
         if container.decodeNil() {
             self = .null
         } else if let text = try? container.decode(String.self) {
             self = .string(text)
+        } else if let number = try? container.decode(Int.self) {
+            self = .integer(number)
         } else if let members = try? container.decode([String: JSON].self) {
             self = .object(members.map { Member($0.key, $0.value) }.sorted { $0.name < $1.name })
         } else if let elements = try? container.decode([JSON].self) {
             self = .array(elements)
-        } else if let number = try? container.decode(Int.self) {
-            self = .integer(number)
+
         } else if let flag = try? container.decode(Bool.self) {
             self = .bool(flag)
         } else {

@@ -68,10 +68,9 @@ extension Registry: CardArchive {
     }
 
     private func highestSpent(by uid: UID) throws(NTAGError) -> [Int64: UInt32] {
-        let firstTap = try store.statuses([uid], withTapKeys: false).first?.row.firstTap
-        let rows = try store.counters(of: [uid]).map { (keyID: $0.id.keyID, spent: $0.spent) }
-        return Dictionary(
-            (rows + [firstTap].compactMap { $0 }).map { ($0.keyID, $0.spent.highest) }, uniquingKeysWith: max)
+        let firstTap = try store.statuses([uid], withTapKeys: false).first?.firstTap
+        let highest = try store.counters(of: [uid]).map { ($0.id.keyID, $0.spent.highest) }
+        return Dictionary(highest + (firstTap.map { [($0.keyID, $0.spent.highest)] } ?? []), uniquingKeysWith: max)
     }
 
     private func check(_ update: CardUpdate, against present: CardRecord?) throws(NTAGError) {

@@ -23,7 +23,7 @@ extension Registry {
         for row in rows {
             var card = Card(row.record)
             card.sealedTapKeys = row.sealedTapKeys
-            if let (keyID, spent) = row.firstTap { card.addSpent([keyID: spent]) }
+            if let first = row.firstTap { card.addSpent([first.keyID: first.spent]) }
             cards[card.uid] = card
         }
         for row in try sql.select(from: CounterRow.table, where: "uid", in: found) {

@@ -73,7 +73,7 @@ extension Registry {
         var evidence = Evidence.noCards
         var pages = UIDPages(of: CardRow.table, in: sql)
         while let page = try pages.next() {
-            for card in try store.statuses(page, withTapKeys: true).map(\.row) where card.record.keyID != nil {
+            for card in try store.statuses(page, withTapKeys: true) where card.keyID != nil {
                 for set in keys where try set.givesKeys(of: card) { return .ownCard }
                 evidence = .foreignCards
             }
@@ -95,15 +95,15 @@ extension Registry {
 }
 
 extension Keyring {
-    fileprivate func givesKeys(of card: CardRow) throws(NTAGError) -> Bool {
+    fileprivate func givesKeys(of card: CardStatus) throws(NTAGError) -> Bool {
         if let tapSealer, card.derivedFileKey(under: tapSealer) != nil || card.storedTapKeys(under: tapSealer) != nil {
             return true
         }
         // A seal that does not open is enough of an answer where deriving a key takes milliseconds.
         guard !derivesSlowly || card.sealedTapKeys == nil,
-            var key = try fileKey(of: card.record.uid, generation: card.record.generation)
+            var key = try fileKey(of: card.uid, generation: card.generation)
         else { return false }
         defer { key.wipe() }
-        return SDMCipher(key: key).keyID == card.record.keyID
+        return SDMCipher(key: key).keyID == card.keyID
     }
 }

@@ -58,10 +58,10 @@ extension Deployment {
         assumesEnrolling: Bool = false
     ) throws(NTAGError) -> (keyset: String, generation: UInt32)? {
         let sets = if let name { [try keyset(name, in: registry)] } else { try keysets(in: registry) }
-        let unmet = try Set(uids).subtracting(registry.cards(uids).keys)
         let enrolling = sets.filter { assumesEnrolling || $0.saved?.options.enrolls == true }
-        guard let example = unmet.min(), let set = enrolling.first(where: { $0.state == .current }) ?? enrolling.first
-        else { return nil }
+        guard let set = enrolling.first(where: { $0.state == .current }) ?? enrolling.first else { return nil }
+        let unmet = try Set(uids).subtracting(registry.cards(uids).keys)
+        guard let example = unmet.min() else { return nil }
         notices.note("Cards that have never tapped, such as \(example): \(unmet.count).")
         if enrolling.count > 1 {
             notices.warn("they are taken to be of the key set \(set.name), which matters if one is restored")

@@ -148,7 +148,7 @@ extension Conformance {
         let keys = try home.verifier().profile.keys
         #expect(keys.derivation == nil)
         let (tapSealer, held) = (try #require(keys.tapSealer), [keys.metaKey, keys.fixedFileKey].compactMap { $0 })
-        let rows = try tags.map { try home.registry.store.statuses([$0.uid], withTapKeys: true)[0].row }
+        let rows = try tags.map { try home.registry.store.statuses([$0.uid], withTapKeys: true)[0] }
         let opened = [
             rows[0].derivedFileKey(under: tapSealer).map { AESKey($0) }, rows[1].storedTapKeys(under: tapSealer)?.file,
         ]

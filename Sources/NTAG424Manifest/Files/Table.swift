@@ -90,7 +90,10 @@ struct Table {
         guard let cells = try Self.nextCells(of: &rows) else { return nil }
         let place = "line \(rows.line)"
         // A UID shows a card at once, and that is the usual row of a long file.
-        let startsLikeUID = uidColumn.flatMap { cells.dropFirst($0).first }?.hasPrefix("04") == true
+        let startsLikeUID =
+            uidColumn.flatMap { cells.dropFirst($0).first }.map {
+                $0.hasPrefix("04") || Hex.decode($0.utf8)?.count == 7
+            } == true
         if !startsLikeUID || SkippedRow.isComment(cells), try isNoCard(cells, at: place) {
             return Entry(place: place, named: [])
         }

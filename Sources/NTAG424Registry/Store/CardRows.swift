@@ -35,21 +35,49 @@ struct CardRow: Sendable {
 
     /// A card that enrolls with a single tap keeps that tap in its own row, which saves a second insert. What the card has
     /// spent is the union of this and the table `counters`.
-    var firstTap: (keyID: Int64, spent: SpentCounters)? {
+    struct FirstTap {
+        let keyID: Int64
+        fileprivate let time: Int64?
+        fileprivate let counter: UInt32
+
+        var spent: SpentCounters { SpentCounters(highest: counter, seen: 0, usage: TapUsage(taps: 1, lastTapAt: time)) }
+    }
+
+    var firstTap: FirstTap? {
         guard let firstCounter, let keyID = firstKeyID ?? record.keyID else { return nil }
-        return (keyID, SpentCounters(highest: firstCounter, seen: 0, usage: TapUsage(taps: 1, lastTapAt: firstTapAt)))
+        return FirstTap(keyID: keyID, time: firstTapAt, counter: firstCounter)
     }
 }
 
-/// A card's row behind a reference, which is cheap to hand around for each tap.
+/// What the rules about taps need of a card's row. A job holds one for each card of its groups, so it is small, and behind a
+/// reference that is cheap to hand around.
 package final class CardStatus: Sendable {
-    let row: CardRow
+    package let uid: UID
+    let keyset: String
+    let label: String?
+    let sealedTapKeys: [UInt8]?
+    let keyID: Int64?
+    let acceptsTaps: Bool
+    let activatesOnTap: Bool
+    let wasOpened: Bool
+    let generation: UInt32
+    let firstTap: CardRow.FirstTap?
 
-    private init(_ row: consuming CardRow) {
-        self.row = row
+    private init(_ row: borrowing CardRow) {
+        uid = row.record.uid
+        keyset = row.record.keyset
+        label = row.record.label
+        sealedTapKeys = row.sealedTapKeys
+        keyID = row.record.keyID
+        acceptsTaps = row.record.acceptsTaps
+        activatesOnTap = row.record.activatesOnTap
+        wasOpened = row.record.openedAt != nil
+        generation = row.record.generation
+        firstTap = row.firstTap
     }
 
-    package var uid: UID { row.record.uid }
+    /// The rule of `CardRecord.isBound(to:)`.
+    func isBound(to key: Int64) -> Bool { keyID ?? key == key }
 
     static func read(_ uids: [UID], from table: Table<CardRow>, in sql: any SQLConnection) throws(NTAGError)
         -> [CardStatus]
@@ -78,7 +106,7 @@ struct Enrolment {
     var generation: UInt32
     var sealedTapKeys: [UInt8]?
     var state: CardState = .active
-    /// See `CardRow.firstTap`.
+    /// See `CardRow.FirstTap`.
     var firstCounter: UInt32?
     var firstTapAt: Int64?
 }

@@ -40,7 +40,7 @@ struct TapKeySealer {
 }
 
 /// Opens what a `TapKeySealer` has sealed.
-extension CardRow {
+extension CardStatus {
     /// Nil unless the card has stored keys that this sealer opens.
     func storedTapKeys(under sealer: Sealer) -> (meta: AESKey, file: AESKey)? {
         guard var plaintext = open("tap keys ", blocks: 2, with: sealer) else { return nil }
@@ -56,7 +56,7 @@ extension CardRow {
     }
 
     private func open(_ purpose: String, blocks: Int, with sealer: Sealer) -> [UInt8]? {
-        sealedTapKeys.flatMap { sealer.open($0, context: Sealer.context(purpose, record.uid, record.generation)) }
+        sealedTapKeys.flatMap { sealer.open($0, context: Sealer.context(purpose, uid, generation)) }
             .flatMap { $0.count == blocks * Block.size ? $0 : nil }
     }
 }

@@ -60,7 +60,7 @@ struct Judgement {
         retired = Set(keysets.filter(\.isRetired).map(\.name))
         plainDetails = keysets.map { VerdictDetails(keyset: $0.name) }
         admissions = zip(group.ids, cards).map { id, card in
-            card.map { admission(of: $0.row.record, under: id.keyID, isRetired: retiredCards.contains(id.uid)) }
+            card.map { admission(of: $0, under: id.keyID, isRetired: retiredCards.contains(id.uid)) }
         }
         enroll(group)
         rulings.reserveCapacity(group.taps.count)
@@ -73,12 +73,12 @@ struct Judgement {
         }
     }
 
-    private func admission(of card: CardRecord, under keyID: Int64, isRetired: Bool) -> Admission {
+    private func admission(of card: CardStatus, under keyID: Int64, isRetired: Bool) -> Admission {
         let isRetired = isRetired && card.acceptsTaps
         let shared = isRetired || card.label != nil ? nil : plainDetails.first { $0.keyset == card.keyset }
         return Admission(
             acceptedGeneration: card.acceptsTaps && card.isBound(to: keyID) && !isRetired ? card.generation : nil,
-            activatesOnTap: card.activatesOnTap, wasOpened: card.openedAt != nil,
+            activatesOnTap: card.activatesOnTap, wasOpened: card.wasOpened,
             details: shared
                 ?? VerdictDetails(keyset: card.keyset, label: card.label, reason: isRetired ? Self.retirement : nil))
     }

@@ -102,7 +102,7 @@ struct KeySetFinder {
             batch.findings[index].tap = tap
             return true
         case .failure(let rejection):
-            let isInThisSet = card.row.record.keyset == verifiers[attempt.set].name
+            let isInThisSet = card.keyset == verifiers[attempt.set].name
             batch.findings[index].refuse(rejection, at: isInThisSet ? .cardOfKeyset : .card)
             return isInThisSet
         }
@@ -112,8 +112,8 @@ struct KeySetFinder {
     private func check(_ attempt: Attempt, in url: UnsafeRawBufferPointer, of card: CardStatus) throws(NTAGError)
         -> TapVerifier.Outcome
     {
-        let keyset = card.row.record.keyset
-        let namesKey = card.row.record.keyID != nil
+        let keyset = card.keyset
+        let namesKey = card.keyID != nil
         let isInThisSet = keyset == verifiers[attempt.set].name
         // Keys that are given without a profile have no name, so the MAC key on record has to vouch for them.
         guard isInThisSet || (namesKey && !verifiers.contains { $0.name == keyset }) else {
@@ -125,7 +125,7 @@ struct KeySetFinder {
         }
         // A record that does not name its MAC key is still bound to stored keys, if it has them.
         guard !namesKey, sets[attempt.set].keys.tapSealer != nil else { return outcome }
-        let issue = try registry?.sql.issues(of: [card.uid]).first { $0.issue.generation == card.row.record.generation }
+        let issue = try registry?.sql.issues(of: [card.uid]).first { $0.issue.generation == card.generation }
         return issue?.issue.keys ?? .derived == .derived ? outcome : .failure(.otherMACKey)
     }
 }

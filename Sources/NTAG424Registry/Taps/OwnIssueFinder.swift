@@ -191,7 +191,7 @@ final class OwnIssueFinder {
         if let reader = candidate.reader { return decrypt(fitting, as: reader, in: batch) }
         if place(ofKeysetOf: candidate.card) == nil {
             for (index, _) in fitting {
-                batch.findings[index].refuse(.otherKeyset(candidate.card.row.record.keyset), at: .ownIssue)
+                batch.findings[index].refuse(.otherKeyset(candidate.card.keyset), at: .ownIssue)
             }
         }
         return []
@@ -251,14 +251,14 @@ final class OwnIssueFinder {
         let issues = Dictionary(grouping: try registry.sql.issues(of: missing.sorted()), by: \.issue.uid)
         let keys = profile.sets.map(\.keys)
         for card in try registry.store.statuses(issues.keys.sorted(), withTapKeys: true) {
-            let present = issues[card.uid]?.first { $0.issue.generation == card.row.record.generation }
+            let present = issues[card.uid]?.first { $0.issue.generation == card.generation }
             guard let row = present ?? issues[card.uid]?.last else { continue }
             var candidate = Candidate(card: card, row: row)
             var metaKey = sharedMetaKeys[place(ofKeysetOf: card) ?? 0]
             if row.issue.keys != .derived {
                 let stored =
                     keys.storedKeys(of: row.issue).map { (meta: $0.keys.metaKey, file: $0.keys.fileKey) }
-                    ?? card.row.storedTapKeys(under: tapSealer)
+                    ?? card.storedTapKeys(under: tapSealer)
                 metaKey = stored?.meta
                 candidate.storedKey = stored?.file
             }
@@ -269,7 +269,7 @@ final class OwnIssueFinder {
 
     /// Nil if the profile lacks the card's key set.
     private func place(ofKeysetOf card: CardStatus) -> Int? {
-        verifiers.firstIndex { $0.name == card.row.record.keyset }
+        verifiers.firstIndex { $0.name == card.keyset }
     }
 
     private func matcher(for shape: String) -> URLMatcher? {

@@ -71,7 +71,7 @@ extension Registry {
         let cards = try presentCards(of: group)
         var spent = stored
         for (row, card) in cards.enumerated() {
-            guard let first = card?.row.firstTap, first.keyID == group.ids[row].keyID else { continue }
+            guard let first = card?.firstTap, first.keyID == group.ids[row].keyID else { continue }
             spent[row] = stored[row]?.union(first.spent) ?? first.spent
         }
         let opened = settling.memory?.withLock { memory in
@@ -91,7 +91,7 @@ extension Registry {
         var counters = judgement.changed
         let enrolments = judgement.enrolled.compactMap { row in
             var enrolment = group.enrolments[row]
-            // A lone first tap goes into the card's own row, and gets no row of counters. See `CardRow.firstTap`.
+            // A lone first tap goes into the card's own row, and gets no row of counters. See `CardRow.FirstTap`.
             if stored[row] == nil, counters[row]?.usage.taps == 1, counters[row]?.usage.replays == 0 {
                 enrolment?.firstCounter = counters[row]?.highest
                 counters[row] = nil
@@ -121,7 +121,7 @@ extension Registry {
     /// The cards whose present keys one of these sets derives. A card with stored keys outlives its set's retirement.
     private func cards(derivedBy keysets: Set<String>, among cards: [CardStatus?]) throws(NTAGError) -> Set<UID> {
         guard !keysets.isEmpty else { return [] }
-        let members = cards.compactMap { $0?.row.record }.filter { keysets.contains($0.keyset) }
+        let members = cards.compactMap { $0 }.filter { keysets.contains($0.keyset) }
         let generations = Dictionary(members.map { ($0.uid, $0.generation) }) { $1 }
         let stored = try sql.issues(of: generations.keys.sorted()).map(\.issue).filter {
             $0.keys != .derived && $0.generation == generations[$0.uid]

@@ -60,17 +60,17 @@ extension TapVerifier {
     func check(
         _ unverified: UnverifiedTap, in url: UnsafeRawBufferPointer, of card: CardStatus, storedKey: AESKey? = nil
     ) throws(NTAGError) -> Outcome {
-        let generation = card.row.record.generation
+        let generation = card.generation
         let outcome =
             if let storedKey {
                 check(unverified, in: url, generation: generation, under: storedKey)
             } else {
                 try check(unverified, in: url, generation: generation) {
-                    fileKeySealer.flatMap(card.row.derivedFileKey)
+                    fileKeySealer.flatMap(card.derivedFileKey)
                 }
             }
         return outcome.mapError { $0 == .noFileKey && set.keys.isVerifyOnly ? .noSealedFileKey : $0 }
-            .flatMap { card.row.record.isBound(to: $0.keyID) ? .success($0) : .failure(.otherMACKey) }
+            .flatMap { card.isBound(to: $0.keyID) ? .success($0) : .failure(.otherMACKey) }
     }
 }
 
