@@ -32,7 +32,6 @@ extension JSON: Codable {
             self = .object(members.map { Member($0.key, $0.value) }.sorted { $0.name < $1.name })
         } else if let elements = try? container.decode([JSON].self) {
             self = .array(elements)
-
         } else if let flag = try? container.decode(Bool.self) {
             self = .bool(flag)
         } else {

@@ -31,7 +31,7 @@ final class OwnIssueFinder {
         let keyID: Int64
     }
 
-    private typealias Fit = (index: Int, fields: TapVerifier.Located)
+    private typealias Fit = (index: Int, fields: TapVerifier.Located, cryptogram: PICCCryptogram?)
     private typealias Attempt = (index: Int, unverified: TapVerifier.UnverifiedTap, reader: UIDReader)
 
     private static let attemptsInQuery: Int = 64
@@ -190,7 +190,7 @@ final class OwnIssueFinder {
         let fitting = fits(of: candidate.row.issue.shape, among: indices, in: &batch)
         if let reader = candidate.reader { return decrypt(fitting, as: reader, in: batch) }
         if place(ofKeysetOf: candidate.card) == nil {
-            for (index, _) in fitting {
+            for (index, _, _) in fitting {
                 batch.findings[index].refuse(.otherKeyset(candidate.card.keyset), at: .ownIssue)
             }
         }
@@ -203,17 +203,19 @@ final class OwnIssueFinder {
         return indices.compactMap { index in
             guard let fields = try? verifiers[0].locate(batch.url(index), with: matcher) else { return nil }
             batch.findings[index].refuse(.noPresentIssue, at: .ownShape)
-            return (index, fields)
+            return (index, fields, fields.cryptogram(in: batch.url(index)))
         }
     }
 
     private func decrypt(_ fits: [Fit], as reader: UIDReader, in batch: TapBatch) -> [Attempt] {
         guard !fits.isEmpty else { return [] }
         decryptor.rekey(reader.metaKey)
-        let verifier = verifiers[0]
-        return fits.compactMap { index, fields in
+        return fits.indices.compactMap { place in
+            // Nearly every trial ends here, so a URL's digits are read once for all keys.
+            if let cryptogram = fits[place].cryptogram, decryptor.decrypt(cryptogram) == nil { return nil }
+            let (index, fields, _) = fits[place]
             guard batch.findings[index].nextTrialKey != nil else { return nil }
-            return (try? verifier.open(batch.url(index), at: fields, with: decryptor)).map { (index, $0, reader) }
+            return (try? verifiers[0].open(batch.url(index), at: fields, with: decryptor)).map { (index, $0, reader) }
         }
     }
 

@@ -14,6 +14,11 @@ public final class TapVerifier {
             self.macRange = macRange
         }
 
+        /// Nil for a plain mirror.
+        package func cryptogram(in url: UnsafeRawBufferPointer) -> PICCCryptogram? {
+            ranges[.picc].flatMap { PICCCryptogram(digits: url.part($0)) }
+        }
+
         /// The URL without its fields, which is the same for all taps of a card.
         package func fixedText(of url: UnsafeRawBufferPointer) -> [UInt8] {
             var text = Array(url)
