@@ -19,10 +19,11 @@ extension Command {
             let run = try arguments.issuingRun(settings, under: profile)
             let deployment = try arguments.deployment()
             guard !arguments.has(.dryRun) else {
-                return try run.preview().forEach {
+                for plan in try run.preview() {
                     try arguments.console.emitDryRun(
-                        $0.steps, row: $0.row, url: $0.url, settings: $0.url?.layout.settings)
+                        plan.steps, row: plan.row, url: plan.url, settings: plan.url?.layout.settings)
                 }
+                return
             }
             try arguments.confirm(settings.switches)
             let makeStation = try await run.prepare()

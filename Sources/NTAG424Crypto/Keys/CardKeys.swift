@@ -11,6 +11,7 @@ public enum KeySlot: UInt8, CaseIterable, Sendable, CustomStringConvertible {
     /// Key 4.
     case key4
 
+    /// Its number, from 0 to 4.
     public var index: Int { Int(rawValue) }
 
     /// "key 0" to "key 4".
