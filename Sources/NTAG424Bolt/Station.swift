@@ -15,12 +15,13 @@ public struct Station {
     }
 
     init(at workbench: BoltWorkbench, from source: any OrderSource) {
-        list = source as? ListOrders
+        let list = source as? ListOrders
+        self.list = list
         queue = list?.queue ?? workbench.programmer.numbers
         registry = workbench.client.registry
-        worker = BatchRun.Worker(isComplete: list?.isExhausted ?? { false }) {
-            try await workbench.program($0, with: source)
-        }
+        worker = BatchRun.Worker(
+            isComplete: { try list?.isExhausted() ?? false },
+            perform: { try await workbench.program($0, with: source) })
     }
 
     /// Reserves the next row or number for a reader, and says what its next card will get. Call it every few seconds, or

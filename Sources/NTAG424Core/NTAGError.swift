@@ -39,7 +39,7 @@ public struct NTAGError: Error, Sendable, CustomStringConvertible {
     /// The cause.
     public var description: String { message }
 
-    static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
+    package static func missingTrait(_ trait: String, for feature: String) -> NTAGError {
         NTAGError(
             .notBuilt, "this build has no support for \(feature)",
             hint: "add \(trait) to the traits of the dependency in Package.swift")

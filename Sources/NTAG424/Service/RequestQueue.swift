@@ -22,7 +22,7 @@ package final class RequestQueue: Sendable {
         fileprivate var slice: Int = RequestQueue.slices.lowerBound
 
         fileprivate var isAnswered: Bool { stage == .answered }
-        fileprivate var isShort: Bool { request.finish == nil && request.urls.count <= RequestQueue.slices.lowerBound }
+        fileprivate var isShort: Bool { request.sharesCommit && request.urls.count <= RequestQueue.slices.lowerBound }
         /// How many stored meta keys have been tried on its URLs. Nil unless one of them needs more trials.
         fileprivate var triedKeys: Int32? { findings.first { $0.nextTrialKey != nil }?.nextTrialKey }
         /// The URLs that `findings` are about.

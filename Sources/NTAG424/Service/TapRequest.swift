@@ -10,8 +10,10 @@ package struct TapRequest {
     /// Whether nobody waits for the answer any more. Another thread asks, and only once the registry is slow.
     package var hasLeft: () -> Bool = { false }
 
+    /// A pattern, because comparing a function that has a typed error with nil needs iOS 18.
+    var sharesCommit: Bool { if case .none = finish { true } else { false } }
     /// Whether it only asks if a commit would go through.
-    var isProbe: Bool { urls.isEmpty && finish == nil }
+    var isProbe: Bool { urls.isEmpty && sharesCommit }
 
     package init(urls: [String] = [], finish: Finish? = nil) {
         self.urls = urls

@@ -33,7 +33,7 @@ struct CMACSubkeys {
 final class CMAC {
     private let aes: AES
     // Nothing that changes it calls out, so the run-time check for overlapping access buys nothing.
-    @exclusivity(unchecked) package private(set) var subkeys: CMACSubkeys
+    @exclusivity(unchecked) private(set) var subkeys: CMACSubkeys
 
     init(key: Block = Block()) {
         aes = AES(.encrypt, key: key)
