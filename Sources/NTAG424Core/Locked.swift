@@ -5,9 +5,12 @@ internal import Darwin
 #endif
 
 /// A value that one thread at a time may use. Synchronization's `Mutex` would ask for iOS 18.
-package final class Locked<Value>: @unchecked Sendable {
+package final class Locked<Value>: CustomReflectable, @unchecked Sendable {
     private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
     private var value: Value
+
+    /// Empty, because `dump` would read the value without the lock, and the value may hold what was derived from a key.
+    package var customMirror: Mirror { Mirror(self, children: []) }
 
     package init(_ value: sending Value) {
         self.value = value

@@ -1,4 +1,5 @@
 import NTAG424
+import NTAG424Emulator
 import Testing
 
 @testable import NTAG424TestSupport
@@ -9,15 +10,17 @@ import Testing
     @Test func keysShowNothingWhenPrintedOrReflected() throws {
         let master = try MasterKey(hex: secret)
         let key = try AESKey(hex: secret)
-        let holders: [Any] = [
-            key, master, CardKeys { _ in key }, Keyring(try KeyDerivation(master: master), metaKey: key),
-        ]
+        let keyring = Keyring(try KeyDerivation(master: master), metaKey: key)
+        // A keyring that has been used keeps its ciphers for the next card.
+        _ = try keyring.keys(for: SoftwareTag().uid, generation: 0)
+        let holders: [Any] = [key, master, CardKeys { _ in key }, keyring]
         for holder in holders {
             var text = "\(holder) \(String(reflecting: holder))"
             dump(holder, to: &text)
             #expect(!text.uppercased().contains("A1B2"), "\(type(of: holder))")
             #expect(!text.contains("161"), "\(type(of: holder))")
             #expect(!text.contains("Pointer"), "\(type(of: holder))")
+            #expect(!text.contains("0x"), "\(type(of: holder))")
         }
         #expect(key.exposedHex() == secret)
     }
