@@ -4,7 +4,7 @@
 public struct IssuingRun: Sendable {
     /// Where each card's label, URL and keys come from.
     public enum Supply: Sendable {
-        /// The same order for every card.
+        /// One `CardOrder` serves every card. The profile gives the URL and the keys that the order leaves out.
         case order(CardOrder)
         /// What a link answers for each card.
         case link(BoltLink, label: String?)

@@ -10,10 +10,7 @@ package struct ColumnMap: Sendable {
     ///   - synonyms: The spellings of each field that has several.
     ///   - hint: Goes with an assignment that cannot be read.
     package init(
-        _ assignments: [String], fields: Set<String>,
-        synonyms: [[String]] = []
-
-            , hint: String
+        _ assignments: [String], fields: Set<String>, synonyms: [[String]] = [], hint: String
     )
         throws(NTAGError)
     {

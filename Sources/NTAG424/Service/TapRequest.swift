@@ -10,7 +10,8 @@ package struct TapRequest {
     /// Whether nobody waits for the answer any more. Another thread asks, and only once the registry is slow.
     package var hasLeft: () -> Bool = { false }
 
-    /// A pattern, because comparing a function that has a typed error with nil needs iOS 18.
+    /// Whether the request has no `finish` of its own, and so joins the commit that requests share. `finish == nil`
+    /// would need iOS 18, because that function's type names a typed error.
     var sharesCommit: Bool { if case .none = finish { true } else { false } }
     /// Whether it only asks if a commit would go through.
     var isProbe: Bool { urls.isEmpty && sharesCommit }
