@@ -52,7 +52,7 @@ public struct BoltWorkbench {
 
     /// Programs a card from a one-time link or a `boltcard://program` link.
     public func program(_ tag: DNATag, link: BoltLink, label: String? = nil) async throws(NTAGError) -> CardOutcome {
-        if client.service.transport == nil { try link.checkCanBeReached() }
+        try client.service.checkCanReach(link)
         try link.check(isForWiping: false)
 
         return try await program(tag, with: LinkOrders(link: link, label: label, client: client))
@@ -79,7 +79,7 @@ public struct BoltWorkbench {
     ///
     /// The keys are kept until the wipe is done, so a torn card is finished with any link or with none.
     public func wipe(_ tag: DNATag, link: BoltLink) async throws(NTAGError) -> CardOutcome {
-        if client.service.transport == nil { try link.checkCanBeReached() }
+        try client.service.checkCanReach(link)
         try link.check(isForWiping: true)
         try client.registry.checkWritable()
 

@@ -83,7 +83,8 @@ package enum KnownAnswers {
             return JSON(["meta": derivation.metaKey.exposedBlock, "key": key])
         },
         "session_keys": { input, _ in
-            let (rndA, rndB) = (try input.block("rnd_a"), try input.block("rnd_b"))
+            let rndA = try input.block("rnd_a")
+            let rndB = try input.block("rnd_b")
             return try sessionKeys(
                 SessionCipher(input.choice("mode"), key: input.key("key"), rndA: rndA, rndB: rndB), rndA, rndB)
         },

@@ -48,7 +48,7 @@ struct LinkClient {
     func ask(_ link: BoltLink, body: String?, about uid: UID?, source: [UInt8]) async throws(NTAGError) -> [UInt8] {
         let caution =
             "asking again may spend the link or make new keys, so look at the service first, then set `repeatsUnanswered`"
-        if service.transport == nil { try link.checkCanBeReached() }
+        try service.checkCanReach(link)
         guard try registry.beginRequest(for: source, repeatsUnanswered: repeatsUnanswered) else {
             throw NTAGError(.requestUnanswered, "an earlier request to \(link) got no answer", hint: caution)
         }

@@ -32,8 +32,13 @@ struct ServiceClient: Sendable {
     /// - Returns: What the operator should know.
     func confirm(tap url: String) async throws(NTAGError) -> [String] {
         let link = try Self.address(of: url)
-        if transport == nil { try link.checkCanBeReached() }
+        try checkCanReach(link)
         return try await confirm(tapAt: link)
+    }
+
+    /// Throws if libcurl would have to send the request, and cannot. An app's own transport may reach any link.
+    func checkCanReach(_ link: BoltLink) throws(NTAGError) {
+        if transport == nil { try link.checkCanBeReached() }
     }
 
     /// Throws if taps of this template cannot be sent anywhere.
