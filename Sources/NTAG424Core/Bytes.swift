@@ -62,6 +62,12 @@ extension UInt8 {
     /// A space, or a control character from tab to carriage return.
     @inlinable
     package var isASCIISpace: Bool { self == 0x20 || self &- 0x09 < 5 }
+
+    @inlinable
+    package var isASCIIDigit: Bool { self &- 0x30 < 10 }
+
+    @inlinable
+    package var isASCIILetter: Bool { asciiUppercased &- 0x41 < 26 }
 }
 
 extension String {

@@ -6,8 +6,8 @@ internal import Foundation
 
 /// Whole-file operations. What they create is for its owner alone, and is either complete or absent after a crash.
 package enum Files {
-    /// The most that a key, list or vector file may hold.
-    package static let sizeLimit: Int = 256 << 20
+    /// The most that a file may hold which is read whole, such as one of vectors.
+    package static let sizeLimit: Int = 32 << 20
 
     /// Identifies a file by device and inode, whichever path leads to it.
     package struct Identity: Equatable {

@@ -31,6 +31,10 @@ extension JSON {
         return values
     }
 
+    package func strings(_ name: String) throws(FormatFlaw) -> [String] {
+        try array(name).map { (item) throws(FormatFlaw) in try JSON.object([Member(name, item)]).string(name) }
+    }
+
     package func bytes(_ name: String, count: Int? = nil) throws(FormatFlaw) -> [UInt8] {
         guard let bytes = Hex.decode(try string(name).utf8), count == nil || bytes.count == count else {
             throw FormatFlaw("\"\(name)\" is not \(count.map { "\(2 * $0) hex digits" } ?? "hex")")

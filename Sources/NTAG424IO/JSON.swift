@@ -27,6 +27,10 @@ package indirect enum JSON: Sendable, Equatable {
         if case .object(let members) = self { members } else { [] }
     }
 
+    package var items: [JSON] {
+        if case .array(let items) = self { items } else { [] }
+    }
+
     /// One object with the members of both.
     package static func + (left: JSON, right: JSON) -> JSON { .object(left.members + right.members) }
 

@@ -1,4 +1,5 @@
 internal import NTAG424IO
+internal import NTAG424Tables
 
 /// Appends to a buffer in place, which is several times quicker than appending to an array.
 struct Cursor: ~Copyable {
@@ -41,7 +42,7 @@ struct Cursor: ~Copyable {
     mutating func put(cell text: String?) {
         guard var text else { return }
         let isCopied = text.withUTF8 { bytes in
-            let isPlain: (UInt8) -> Bool = { (0x2D...0x3A).contains($0) || $0.asciiUppercased &- 0x41 < 26 }
+            let isPlain: (UInt8) -> Bool = { (0x2D...0x3A).contains($0) || $0.isASCIILetter }
             guard bytes.first != UInt8(ascii: "-"), bytes.allSatisfy(isPlain) else { return false }
             put(bytes)
             return true

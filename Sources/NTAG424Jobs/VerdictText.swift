@@ -1,4 +1,5 @@
 package import NTAG424IO
+internal import NTAG424Tables
 
 /// How a job writes its verdicts. A resumable job stores the raw value.
 public enum VerdictFormat: UInt8, Sendable {

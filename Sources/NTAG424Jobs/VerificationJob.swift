@@ -49,19 +49,19 @@ final class VerificationJob: Sendable {
     private static let firstGroupSize: Int = 20_000
     /// A resumable job keeps the text of a whole group, in memory and in the registry.
     private static let resumableGroupSize: Int = 80_000
-    private static let usualLineLength: Int = 84
 
     private let laneCount: Int
     private let groupSize: Int
     private let output: Descriptor
     private let spelling: VerdictText
-    private let reading: Mutex<Reading>
+    /// A `Mutex` would spin for as long as another lane reads.
+    private let reading: Locked<Reading>
     private let writing: Mutex<Writing>
     private let failure: Mutex<DeliveryFailure?> = Mutex(nil)
     private let otherRequests: Atomic<Int> = Atomic(0)
 
     /// `groupSize` is the registry's, and nil without one.
-    init(input: TapInput, output: Descriptor, spelling: VerdictText, groupSize: Int?, journal: JobJournal?) {
+    init(input: sending TapInput, output: Descriptor, spelling: VerdictText, groupSize: Int?, journal: JobJournal?) {
         // A lane that waits on a pipe could not be called back when another fails.
         laneCount =
             input.isRegularFile ? max(1, min(groupSize == nil ? 8 : 2, sysconf(Int32(_SC_NPROCESSORS_ONLN)))) : 1
@@ -70,14 +70,12 @@ final class VerificationJob: Sendable {
         self.spelling = spelling
         var input = input
         input.resumesAfter = journal?.lastLine ?? 0
-        reading = Mutex(Reading(input: input))
+        reading = Locked(Reading(input: input))
         writing = Mutex(Writing(totals: journal?.totals ?? Totals(), journal: journal))
     }
 
     /// What to open the input with.
-    static func firstBatchSize(hasRegistry: Bool) -> (bytes: Int, lines: Int) {
-        batchSize(lines: hasRegistry ? firstGroupSize : linesAtOnce)
-    }
+    static func firstBatchSize(hasRegistry: Bool) -> Int { hasRegistry ? firstGroupSize : linesAtOnce }
 
     /// How many lines of a log have held no tap.
     var passedOver: Int { reading.withLock { $0.input.passedOver } + otherRequests.load(ordering: .relaxed) }
@@ -116,18 +114,16 @@ final class VerificationJob: Sendable {
 
     private var hasFailed: Bool { failure.withLock { $0 != nil } }
 
-    private static func batchSize(lines: Int) -> (bytes: Int, lines: Int) { (lines * usualLineLength, lines) }
-
     private func process(_ work: inout Work, with checker: TapChecker, _ progress: (Totals) -> Void) throws(NTAGError) {
-        var group = try checker.authenticate(work.batch.urls.lines, of: work.batch.urls.text, flaws: work.batch.flaws)
+        var group = try checker.authenticate(work.batch.lines, of: work.batch.text, flaws: work.batch.flaws)
         let others = group.removeMalformed(among: work.batch.doubtful)
         if !others.isEmpty {
             work.batch.remove(where: others.contains)
             otherRequests.add(others.count, ordering: .relaxed)
             guard !group.findings.isEmpty else { return }
         }
-        work.batch.urls.lines = []
-        work.batch.urls.text = []
+        work.batch.lines = []
+        work.batch.text = []
         let totals: Totals
         if let registry = checker.registry, writing.withLock({ $0.journal != nil }) {
             work.turns.write.begin()
@@ -156,10 +152,10 @@ final class VerificationJob: Sendable {
         var totals = Totals()
         _ = try checker.settle(group) { judged in
             let verdicts = judged.all
-            text = spelling.lines(verdicts, numbers: batch.urls.numbers[...], kept: batch.kept[...])
+            text = spelling.lines(verdicts, numbers: batch.numbers[...], kept: batch.kept[...])
             totals = Totals(verdicts)
             let sum = state.totals + totals
-            try state.journal?.record(text, upTo: batch.urls.numbers.last ?? 0, totals: sum, in: registry)
+            try state.journal?.record(text, upTo: batch.numbers.last ?? 0, totals: sum, in: registry)
         }
         try state.journal?.write(text)
         writing.withLock { [state] in $0 = state }
@@ -170,7 +166,7 @@ final class VerificationJob: Sendable {
     private func write(_ verdicts: consuming Verdicts, of work: Work) -> Totals {
         var totals = Totals()
         var spelling = spelling
-        var numbers = work.batch.urls.numbers[...]
+        var numbers = work.batch.numbers[...]
         var kept = work.batch.kept[...]
         while case let part = verdicts.take(Self.linesAtOnce), !part.isEmpty {
             let text = spelling.lines(part, numbers: numbers, kept: kept)
@@ -191,8 +187,8 @@ final class VerificationJob: Sendable {
         reading.withLock { reading in
             do throws(NTAGError) {
                 while !hasFailed, let batch = try reading.input.next() {
-                    reading.input.batchSize = Self.batchSize(lines: min(groupSize, 2 * reading.input.batchSize.lines))
-                    guard !batch.urls.lines.isEmpty else { continue }
+                    reading.input.batchSize = min(groupSize, 2 * reading.input.batchSize)
+                    guard !batch.lines.isEmpty else { continue }
                     let turns = (commit: Turn(after: reading.turns?.commit), write: Turn(after: reading.turns?.write))
                     reading.turns = turns
                     return Work(batch: batch, turns: turns)

@@ -1,5 +1,5 @@
 @_exported public import NTAG424
-internal import NTAG424IO
+internal import NTAG424Tables
 
 /// Verifies URLs, messages, a file or a pipe, and writes the verdicts to stdout or to a file.
 ///
@@ -44,7 +44,7 @@ public struct VerifyRequest {
         let outputFile = try openOutput(input: nil)
         let output = outputFile?.descriptor ?? .standardOutput
         try clear(outputFile)
-        try output.writeAll(text.header)
+        try output.writeAll(header(of: text))
         let verdicts = try check(checker)
         let isNumbered = format != .text || verdicts.count > 1
         let lines = text.lines(verdicts, numbers: verdicts.indices.map { isNumbered ? $0 + 1 : 0 }[...])
@@ -79,7 +79,7 @@ public struct VerifyRequest {
                     name: jobName, input: file, choices: input.identity, output: outputFile, format: format)
                 if checker.settling.spends {
                     journal = try openJournal(
-                        of: job, header: spelling.header, outputFile, registry, checker.profile.sealer)
+                        of: job, header: header(of: spelling), outputFile, registry, checker.profile.sealer)
                 } else {
                     try job.checkHasNotBegun(in: registry)
                 }
@@ -90,7 +90,7 @@ public struct VerifyRequest {
         }
         if journal == nil {
             try clear(outputFile)
-            try output.writeAll(spelling.header)
+            try output.writeAll(header(of: spelling))
         }
 
         let job = VerificationJob(
@@ -103,10 +103,15 @@ public struct VerifyRequest {
             throw error.reported(for: checker)
         }
         if let registry = checker.registry { try job.finish(in: registry) }
-        if job.passedOver > 0 { notices.note("Lines of the log that hold no tap: \(job.passedOver).") }
+        if job.passedOver > 0 { notices.note("Lines that hold no tap: \(job.passedOver).") }
         notices.note(totals.all == 0 ? "The input holds no URL." : "\(totals.all) checked: \(totals)")
         // A night's file may hold no tap. A pipe's silence may be that of a blank card, or of a program that has failed.
         return totals.areAllValid && (totals.all > 0 || isNamedFile)
+    }
+
+    /// A CSV file may be opened in a spreadsheet. Stdout goes to a program, which would not expect the mark.
+    private func header(of text: VerdictText) -> [UInt8] {
+        (format == .csv && outputPath != nil ? CSV.byteOrderMark : []) + text.header
     }
 
     /// Nil for stdout.

@@ -79,7 +79,7 @@ public struct Manifest {
     /// Where this profile reads the card's tamper letters in its `{enc}`. Nil if it reads none there.
     func tamperOffset(of card: Card) -> Int? {
         guard let offset = profile?.set(named: card.record.keyset)?.tamperOffset else { return nil }
-        return url(of: card).flatMap { try? URLTemplate($0) }?.has(.fileData) == false ? nil : offset
+        return url(of: card).flatMap { try? URLTemplate(stored: $0) }?.has(.fileData) == false ? nil : offset
     }
 
     func requireKeys() throws(NTAGError) -> Profile {

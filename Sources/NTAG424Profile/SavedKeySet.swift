@@ -57,7 +57,7 @@ public struct SavedKeySet: Sendable {
         options = KeySet(template: nil, keys: Keyring(metaKey: nil, fileKey: nil, tapKey: nil))
         if isNamed { options.name = try entry.string("name") }
         try KeySet.check(name: options.name)
-        if entry["template"] != nil { options.template = try URLTemplate(entry.string("template")) }
+        if entry["template"] != nil { options.template = try URLTemplate(stored: entry.string("template")) }
         scheme = try KeyScheme(named: entry.string("scheme"))
         suffix = try entry.bytes("suffix")
         options.generation = try entry.integer("generation")

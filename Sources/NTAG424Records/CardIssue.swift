@@ -5,7 +5,7 @@ package struct CardIssue: Equatable, Sendable {
         case derived
         /// All five came from a file or a service, and are sealed under a master key.
         case stored(sealed: [UInt8])
-        /// A file had only some of the keys, which are sealed likewise. The two keys of a tap are always among those.
+        /// A file had only some of the keys, which are sealed likewise. The key of the MAC is always among those.
         case partial(sealed: [UInt8])
     }
 

@@ -51,7 +51,7 @@ extension IssueVerifier: RawRepresentable {
 extension CardIssue {
     /// Its verifier as messages name it, such as "the service at bolt.example".
     package var verifierName: String {
-        let place = template.flatMap { try? URLTemplate($0) }?.host.map { " at \($0)" } ?? ""
+        let place = template.flatMap { try? URLTemplate(stored: $0) }?.host.map { " at \($0)" } ?? ""
         return switch verifier {
         case .registry: "this registry"
         case .service: "the service\(place)"

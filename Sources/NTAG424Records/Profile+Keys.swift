@@ -5,7 +5,7 @@ extension Profile {
     /// The set that a card is bound to. Another profile on the registry may know that set under another name.
     package func set(of card: CardRecord) throws(NTAGError) -> KeySet {
         if let named = set(named: card.keyset) { return named }
-        for set in sets where try set.keys.keys(for: card.uid, generation: card.generation).keyID == card.keyID {
+        for set in sets where try set.keys.keyID(of: card.uid, generation: card.generation) == card.keyID {
             return set
         }
         throw NTAGError(
@@ -33,7 +33,7 @@ extension Profile {
     ///   - chosen: Derives the keys unless they are stored. Nil stands for the card's own set.
     package func knownKeys(of card: Card, generation: UInt32, in chosen: KeySet? = nil) throws(NTAGError) -> KnownKeys {
         let issue = card.issue(generation)
-        if let stored = issue.storedKeys(under: sealer) { return stored }
+        if issue.keys != .derived, let stored = issue.storedKeys(under: sealer) { return stored }
         let set = if let chosen { chosen } else { try set(of: card.record) }
         let derived = try set.keys.keys(for: card.uid, generation: generation)
         // Keys that do not open may be a copy of our derived ones, imported by another profile on this registry.

@@ -9,7 +9,7 @@ package struct CounterID: Hashable, Comparable, Sendable {
     }
 
     package init(uid: UID, macKey: AESKey) {
-        self.init(uid: uid, keyID: SDMCipher(key: macKey.exposedBlock).keyID)
+        self.init(uid: uid, keyID: SDMCipher.keyID(of: macKey.exposedBlock))
     }
 
     package func hash(into hasher: inout Hasher) { hasher.combine(uid.number ^ UInt64(bitPattern: keyID)) }
@@ -79,5 +79,5 @@ extension CardKeys {
 }
 
 extension KnownKeys {
-    package var keyID: Int64 { SDMCipher(key: fileKey.exposedBlock).keyID }
+    package var keyID: Int64 { SDMCipher.keyID(of: fileKey.exposedBlock) }
 }

@@ -104,6 +104,6 @@ extension Keyring {
             var key = try fileKey(of: card.uid, generation: card.generation)
         else { return false }
         defer { key.wipe() }
-        return SDMCipher(key: key).keyID == card.keyID
+        return SDMCipher.keyID(of: key) == card.keyID
     }
 }

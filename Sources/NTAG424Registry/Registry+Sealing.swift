@@ -46,7 +46,9 @@ extension Registry {
                     cards[index].sealedTapKeys = sealed ?? card.sealedTapKeys
                     if sealed == nil && card.record.state != .wiped { foreign.append(card.uid) }
                     guard let keys = card.issues.last?.storedKeys(under: profile.sealer) else { continue }
-                    if [keys.metaKey, keys.fileKey].contains(keys[.master]) { exposed.append(card.uid) }
+                    if let master = keys[.master], [keys.metaKey, keys.fileKey].contains(master) {
+                        exposed.append(card.uid)
+                    }
                 }
                 try save(cards, replacing: stored, under: nil)
             }

@@ -259,7 +259,8 @@ final class SQLiteDatabase {
         switch value {
         case .null: sqlite3_bind_null(statement, index)
         case .integer(let number): sqlite3_bind_int64(statement, index, number)
-        case .text(let text): ntag_bind_text(statement, index, text, Int32(clamping: text.utf8.count))
+        case .text(let text):
+            text.withCString { ntag_bind_text(statement, index, $0, Int32(clamping: text.utf8.count)) }
         case .blob(let bytes): ntag_bind_blob(statement, index, bytes, Int32(clamping: bytes.count))
         }
     }

@@ -63,7 +63,8 @@ final class SQLiteStore: RegistryStore {
         try flushCounters()
         counterTable.forget()
         // A draft may not fit in memory. The indexes that grow in no order should, while taps wait.
-        try database.execute(script: "PRAGMA temp_store = FILE; PRAGMA cache_size = -49152")
+        try database.execute(
+            script: "PRAGMA temp_store = FILE; PRAGMA cache_size = -49152; PRAGMA temp.cache_size = -16384")
         defer { try? database.execute(script: SQLiteDatabase.memorySettings) }
         try ignoringLog { () throws(NTAGError) in try database.privately(draft) }
         dataVersion = nil
@@ -71,8 +72,12 @@ final class SQLiteStore: RegistryStore {
     }
 
     func shadow(of table: String) throws(NTAGError) -> String? {
+        // An import looks events up only by their card.
         let definitions = try database.texts(
-            "SELECT sql FROM main.sqlite_schema WHERE tbl_name = $1 AND sql IS NOT NULL ORDER BY type DESC", table)
+            """
+            SELECT sql FROM main.sqlite_schema WHERE tbl_name = $1 AND sql IS NOT NULL
+            AND name NOT IN ('events_by_time', 'events_by_label') ORDER BY type DESC
+            """, table)
         return definitions.map {
             $0.replacing("CREATE TABLE ", with: "CREATE TABLE temp.").replacing(" INDEX ", with: " INDEX temp.")
         }

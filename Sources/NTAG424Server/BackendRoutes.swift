@@ -17,9 +17,7 @@ struct BackendRoutes {
         guard isAuthorized(request) else { return .reply(Self.unauthorized) }
         guard let body = request.body else { return .readBody(of: request) }
         let json = try? JSON(parsing: body)
-        let items = try? json?.array("urls")
-        let urls = (items ?? []).compactMap { if case .string(let url) = $0 { url.trimmed } else { nil } }
-        guard let json, urls.count == items?.count else {
+        guard let json, let urls = try? json.strings("urls").map(\.trimmed) else {
             return .reply(.failure(400, "usage", "the body is no list of URLs", hint: #"send {"urls":["…"]}"#))
         }
         // A slip here would spend taps that were only to be looked at.
@@ -60,7 +58,7 @@ struct BackendRoutes {
         guard methods.contains(request.method) else { return .wrongMethod(allowing: methods.joined(separator: ", ")) }
         guard isAuthorized(request) else { return .reply(Self.unauthorized) }
         guard let body = request.body else { return .readBody(of: request) }
-        guard let uid = UID(parts[0].replacing(/%3[Aa]/, with: ":").description) else {
+        guard let uid = UID(String(utf8: ArraySlice(parts[0].utf8).percentDecoded)) else {
             return .reply(.failure(404, "unknown_card", "that is no UID", hint: "a UID is 14 hex digits"))
         }
         guard let reason = isRevoked == nil ? "" : Self.reason(in: body) else {
@@ -106,13 +104,10 @@ struct BackendRoutes {
     /// Empty if the body gives none; nil if it holds something else.
     private static func reason(in body: [UInt8]) -> String? {
         guard !body.trimmed.isEmpty else { return "" }
-        guard case .object(let members)? = try? JSON(parsing: body),
-            members.allSatisfy({ $0.name == "reason" })
+        guard let json = try? JSON(parsing: body), case .object(let members) = json,
+            members.allSatisfy({ $0.name == "reason" }),
+            let text = json["reason"] == nil ? "" : try? json.string("reason")
         else { return nil }
-        return switch members.first?.value {
-        case nil, .null: ""
-        case .string(let text) where text.count <= CardRecord.textLimit: text.trimmed
-        default: nil
-        }
+        return text.count <= CardRecord.textLimit ? text.trimmed : nil
     }
 }

@@ -1,6 +1,7 @@
 import Foundation
 import NTAG424
 import NTAG424IO
+import NTAG424Tables
 import Testing
 
 @testable import NTAG424TestSupport

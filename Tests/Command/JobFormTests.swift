@@ -60,7 +60,13 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
         #"{"note":"a [list]","urls":["<@1>","<@2>"],"more":[1]}"#, "{\n \"urls\": [\n  \"<@1>\",\n  \"<@2>\"\n ]\n}",
         "{\n  \"url\": \"<@1>\"\n}\n{\n  \"url\": \"<@2>\"\n}", #"["x:\/\/e?p=<P1>\u0026c=<C1>","<@2>"]"#,
         #"{"url":"<@1>","urls":["<@3>"],"tap":null}\#n{"url":null,"tap":"<@2>"}"#,
+        #"{"scans":["<@1>","<@2>"]}"#, #"{"data":{"rows":[{"at":"<@1>"},{"at":"<@2>"}]}}"#,
+        #"{"urls":["<@1>"]}{"urls":["<@2>"]}"#, "```json\n[\"<@1>\",\"<@2>\"]\n```",
+        // Lines that are no rows, as in a file of cards.
+        #"// exported today\#n{"urls": ["<@1>", "<@2>"]}"#, "# Monday\n<@1>\n---\n<@2>\nTotal: 2",
+        "url\n<@1>\n<@2>\n(2 rows)",
         // Columns of any name.
+        "landing,kind\n<@1>,url\n<@2>,link", "\"landing\";\"note\"\n\"<@1>\";\"a, b\"\n\"<@2>\";\"\"",
         "Scans, by door\n\nwhen;landing;note\n1;<@1>;x\n2;<@2>;", ",time,landing\n0,1,</1>\n1,2,</2>",
         "url,landing\nhttps://shop.example/a,<@1>\nhttps://shop.example/b,<@2>", "Scanned URL\n<@1>\nScanned URL\n<@2>",
         "image_url,scanned_url\nhttps://e.example/0123456789abcdef.png,<@1>\n,<@2>",
@@ -78,9 +84,44 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
         #expect(result.status == 0)
     }
 
+    /// `%` stands for a method, and `@` for a path.
+    @Test(arguments: [
+        " % @ 200 in 5ms", "\u{1B}[0m% @ \u{1B}[32m200\u{1B}[0m", #"Started % "@" for ::1"#,
+        #"[GIN] 10:00:00 | 200 | 1.2ms | ::1 | %      "@""#, #"at=info method=% path="@" referer=<@4> status=200"#,
+        "10:00 | 200 | % | @ | -", "%,@,200", "info: Request starting HTTP/1.1 % http://e.example@ - -",
+        "level=INFO method=% url=https://e.example@, took 5",
+    ])
+    func aTapIsAWordOfALogWhateverWroteIt(line: String) async throws {
+        let requests = [("GET", "/favicon.ico"), ("GET", "</1>"), ("HEAD", "</3>"), ("GET", "</2>"), ("GET", "/")]
+        let lines = requests.map { line.replacing("%", with: $0).replacing(/@(?!4)/, with: $1) }
+        let result = try await verify((["Server started"] + lines + ["Bye"]).joined(separator: "\n"))
+        #expect(result.column("uid") == [uids[0], uids[1]], "\(result.out)\(result.err)")
+    }
+
+    @Test func aLineWithTwoTapsSpendsNeither() async throws {
+        #expect(try await verify("got <@1> and <@2>\ngot <@3>").column("status") == ["malformed", "valid"])
+    }
+
+    @Test(
+        arguments: [
+            "#Fields: date cs-method cs-uri-stem cs-uri-query\n1 GET /a -\n#Date: 2\n#Fields: cs-uri-query cs-uri-stem\n<Q> <P>",
+            "#Version: 1.0\n#Fields: cs-uri-stem sc-status cs-uri-query\n/\t200\t-\n<P>\t200\t<Q>",
+            "cs-method,cs-uri-stem,cs-uri-query\nGET,/,-\nGET,<P>,<Q>", #"{"method":"GET","uri":"<P>","args":"<Q>"}"#,
+            "10:00:00 ::1 GET /a - 443\n10:00:01 ::1 GET <P> <Q> 443",
+        ], ["https://e.example/{mac_start}t?p={picc}&c={mac}", "https://e.example/{uid}?n={ctr}&m={mac}"])
+    func aURLThatALogHasSplitIsPutTogether(form: String, template: String) async throws {
+        let url = try await User().run("simulate", "--template", template, "--master-key", Bench.master.exposedHex())
+            .out
+        let parts = url.trimmed.dropFirst("https://e.example".count).split(separator: "?")
+        let log = form.replacing("<P>", with: parts[0]).replacing("<Q>", with: parts[1])
+        let result = try await verify(log, "--template", template)
+        #expect(result.column("status") == ["valid"], "\(result.out)\(result.err)")
+    }
+
     @Test func aLogsOtherLinesAreCountedAndItsBrokenTapsRefused() async throws {
         let result = try await verify(
-            "a \"GET / HTTP/1.1\" 200\na \"GET /ln?p=<P1> HTTP/1.1\" 200\nerror at <@2>\na \"GET </3> HTTP/1.1\" 200")
+            "a \"GET / HTTP/1.1\" 200\na \"GET /ln?p=<P1> HTTP/1.1\" 200\nerror at ln?<?2>\na \"GET </3> HTTP/1.1\" 200"
+        )
         #expect(result.column("line") == ["2", "3", "4"])
         #expect(result.column("status") == ["malformed", "malformed", "valid"])
         #expect(result.err.contains("hold no tap: 1."))
@@ -99,7 +140,7 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
     func aBodyThatAsksForADryRunGetsOneOrNone(form: String) async throws {
         #expect(try await verify(form).column("code") == ["bad_file"])
         #expect(try await verify(form, "--dry-run").column("status") == ["valid"])
-        #expect(try await verify(form.replacing("dry_run", with: "more")).err.contains(#""more" beside "urls""#))
+        #expect(try await verify(form.replacing("dry_run", with: "more")).err.contains(#""more" beside the list"#))
     }
 
     @Test(arguments: [
@@ -129,7 +170,7 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
     @Test(arguments: [
         ("previous_url,scanned_url\n,<@1>\n<@1>,<@2>", #""previous_url" and "scanned_url""#),
         ("url,URL\n<@1>,<@2>", #""url" and "URL""#), ("<@1>,<@2>", #""1" and "2""#),
-        (#"{"scans":["<@1>","<@2>"]}"#, "jq"), (#"{"a":"<@1>","b":{"c":"<@2>"}}"#, #""a" and "b.c""#),
+        (#"{"scans":["<@1>"],"more":["<@2>"]}"#, "jq"), (#"{"a":"<@1>","b":{"c":"<@2>"}}"#, #""a" and "b.c""#),
     ])
     func twoColumnsOfTapsAreRefused(form: String, names: String) async throws {
         let result = try await verify(form)
@@ -157,7 +198,7 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
         #expect(result.lines.count == 1)
     }
 
-    @Test(arguments: [#"["<@1>","#, #"["<@1>"] x"#, #"{"urls":["<@1>"]"#, #"{"urls":["<@1>"]}{"urls":["<@2>"]}"#])
+    @Test(arguments: [#"["<@1>","#, #"["<@1>"] x"#, #"{"urls":["<@1>"]"#, #"["<@1>",junk]"#])
     func aBrokenListFailsAfterItsVerdicts(form: String) async throws {
         let result = try await verify(form)
         #expect(result.column("status") == ["valid", "error"])

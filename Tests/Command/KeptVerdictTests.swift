@@ -51,7 +51,7 @@ extension Conformance {
             let journal = try JobJournal(
                 starting: identity, header: [], output: output, registry: registry, sealer: sealer)
             let reading = try TapInput(
-                input, options: InputOptions(), batchSize: (1000, 10), notices: .init(note: { _ in }, warn: { _ in }))
+                input, options: InputOptions(), batchSize: 10, notices: .init(note: { _ in }, warn: { _ in }))
             // The job is taken past its commit and never finished, and what it has written is cut.
             _ = try VerificationJob(
                 input: reading, output: output.descriptor, spelling: VerdictText(.json), groupSize: 10, journal: journal
@@ -118,7 +118,7 @@ extension Conformance {
         for _ in 0..<2 {
             try FileManager.default.removeItem(atPath: user.scratch["out"])
             #expect(try await user.night(["url"], "--format", "csv").status == 0)
-            #expect(try user.scratch.text("out").hasPrefix("line,status"))
+            #expect(try user.scratch.text("out").hasPrefix("\u{FEFF}line,status"))
         }
     }
 

@@ -11,7 +11,8 @@ private let mebibyte = 1 << 20
     private static let master = Bench.master.exposedHex()
 
     @Test func theCapOnMemoryBites() async throws {
-        let result = try await User().capped("head -c 200M /dev/zero | ntag424 vectors /dev/stdin", megabytes: 100)
+        let result = try await User().capped(
+            "{ printf '{\"a\":\"'; head -c 30M /dev/zero | tr '\\0' x; } | ntag424 vectors /dev/stdin", megabytes: 60)
         #expect(result.status > 128)
     }
 
@@ -33,7 +34,7 @@ private let mebibyte = 1 << 20
         let file = try await user.capped(
             "truncate -s \(256 * mebibyte + 1) big; ntag424 \(command) big", megabytes: 100)
         file.expectFailure("bad_file", exit: 2)
-        #expect(file["hint"]?.contains("256 MiB") == true)
+        #expect(file["hint"]?.contains(command == "vectors" ? "32 MiB" : "256 MiB") == true)
     }
 
     @Test func anImportPastItsLimitIsRefused() async throws {
@@ -48,9 +49,10 @@ private let mebibyte = 1 << 20
 
     /// Parsed whole, each would take gigabytes.
     @Test(arguments: [
-        ("[", "0,", "entry 1"), ("[", "{},", "entry 1"), (#"{"a":["#, "0,", "values in one piece"),
+        ("[", "0,", "64 KiB"), ("[", "{},", "entry 1"), (#"{"a":["#, "0,", "longer than 16 MiB"),
         ("", "[", "deeper than 32"),
-        ("url\n", "x\n", "line 2"), ("url\nx", ",", "64 KiB"), ("url\n", "\"", "64 KiB"),
+        ("url\n", "x\n", "line 2"), ("label\n", "x\n", "over 100000 rows"),
+        (#"[{"label":""#, "x", "longer than 16 MiB"), ("url\nx", ",", "64 KiB"), ("url\n", "\"", "64 KiB"),
     ])
     func junkWithinTheLimitIsRefusedAtItsFirstFlaw(start: String, unit: String, reason: String) async throws {
         let user = try await User.initialized()
@@ -58,6 +60,23 @@ private let mebibyte = 1 << 20
         let result = try await user.capped("ntag424 program --list junk --dry-run")
         result.expectFailure("bad_file", exit: 2)
         #expect(result["message"]?.contains(reason) == true, "\(result.out)")
+    }
+
+    @Test(arguments: ["program --dry-run --list", "cards import --keyset default", "cards revoke --input"])
+    func aHugeLabelIsRefusedAtOnce(command: String) async throws {
+        let user = try await User.initialized()
+        try user.scratch.write(
+            "row", #"{"uid":"04A1B2C3D4E580","label":"\#(String(repeating: "x", count: 600_000))"}\#n"#)
+        let result = try await user.capped(
+            "for _ in {1..2000}; do cat row || break; done | ntag424 \(command) -", megabytes: 200)
+        result.expectFailure("bad_file", exit: 2)
+        #expect(result["message"]?.contains("longer than 64 KiB") == true)
+    }
+
+    @Test func anAccentAfterAnOptionsEqualsSignIsItsValue() async throws {
+        let user = try await User.initialized("--url", Bench.base, "--enroll")
+        #expect(try await user.json("cards", "revoke", "04A1B2C3D4E580", "--reason=\u{301}x").status == 0)
+        #expect(try await user.json("cards", "history", "04A1B2C3D4E580")["reason"] == "\u{301}x")
     }
 
     @Test(arguments: [32, 33, 30_000])

@@ -36,7 +36,8 @@ import Testing
         (#"{"k0":"A0A0A0A0A0A0A0A0"#, "not valid JSON"),
         (#"{"protocol_name":"x",\#(keys.members())}"#, "lnurlw_base is missing"),
         ("https://s.example/new?a=1", "it starts with a link; put a line"),
-        (#"{"status":"ERROR","reason":"x"}"#, "k0 to k4 are missing"), ("", "empty"), ("[1]", "no JSON object"),
+        (#"{"status":"ERROR","reason":"x"}"#, "k0 to k4 are missing"), ("", "empty"), ("[1]", "neither a JSON object"),
+        (#"["a"]"#, "no JSON object"),
     ])
     func aBadKeyFileNamesItsCauseAndNoKey(text: String, cause: String) async {
         let error = await expectError(.badFile) { try BoltKeys.read(path: scratch.write("k", text)) }

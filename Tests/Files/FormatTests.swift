@@ -1,4 +1,5 @@
 import NTAG424IO
+import NTAG424Tables
 import Testing
 
 @testable import NTAG424Jobs
@@ -139,15 +140,12 @@ import Testing
 }
 
 @Suite(.timeLimit(.minutes(30))) struct InputTests {
-    private func lines(_ contents: [UInt8], limit: Int = 100) throws -> [String] {
+    private func lines(_ contents: [UInt8]) throws -> [String] {
         let scratch = Scratch()
-        var reader = try LineReader(
-            Descriptor(path: scratch.write("in", contents), flags: O_RDONLY), lengthLimit: limit)
+        var reader = try RecordReader(Descriptor(path: scratch.write("in", contents)), about: InputOptions())
         var lines: [String] = []
-        while let batch = try reader.next() {
-            lines += zip(batch.numbers, batch.lines).map {
-                "\($0):" + ($1.count > limit ? "long" : String(utf8: batch.text[$1]))
-            }
+        while let record = try reader.next() {
+            lines.append("\(record.number):" + (record.flaw == nil ? String(utf8: record[0]) : "long"))
         }
         return lines
     }
@@ -167,6 +165,20 @@ import Testing
 
     @Test func anEndlessLineIsOneLine() throws {
         #expect(try lines([UInt8](repeating: 65, count: 2_500_000) + Array("\nb\n".utf8)) == ["1:long", "2:b"])
+    }
+
+    @Test(arguments: [
+        #"{"a":01}"#, #"{"a":1.2.3}"#, #"{"a":tru}"#, #"{"a" 1}"#, #"{"a":"\q"}"#, "[1,,2]", "[1] 2", #"["a"#,
+        "{\"a\":\"\n\"}",
+        "[1}", "-", #"{a:1}"#,
+    ])
+    func invalidJSONIsRefused(text: String) {
+        #expect(throws: FormatFlaw.self) { try JSON(parsing: Array(text.utf8)) }
+    }
+
+    @Test func eachKindOfJSONValueIsRead() throws {
+        let text = #" { "b" : [-1, 2.5, 1e2, true, null, {}], "a\u00E9":"\/\ud83d\ude00\\" } "#
+        #expect(try JSON(parsing: Array(text.utf8)).text == #"{"aé":"/😀\\","b":[-1,2.5,100,true,null,{}]}"#)
     }
 
     @Test func deepJSONIsRefused() throws {

@@ -2,6 +2,7 @@ import NTAG424
 import NTAG424Bolt
 import NTAG424IO
 import NTAG424Manifest
+import NTAG424Tables
 import Testing
 
 @testable import NTAG424Emulator

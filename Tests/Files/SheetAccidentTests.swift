@@ -16,6 +16,7 @@ import Testing
         "# printed by \"Ann\", with label, url and uid\nlabel\nAnn\nBob\n",
         "# uid,label,url,k0\nuid,label\n\(a),Ann\n\(b),Bob\n", "# uid,label\n\(a),Ann\n\(b),Bob\n",
         "\u{FEFF}label,url\r\nAnn,https://a.co\r\n\u{FEFF}\"Label\",URL\r\nBob,https://b.co\r\n",
+        "label,url\nAnn,https://a.co\nurl,label\nhttps://b.co,Bob\n", "name\t\nAnn\t\nname\t\nBob\t\n",
         "Guest list,\nlabel,url\nAnn,https://a.co\nBob,https://b.co\n",
         "Printed,04-01-2026 10:30:00,\nuid,label,url\n\(a),Ann,https://a.co\n\(b),Bob,https://b.co\n",
         "```csv\nlabel\nAnn\nBob\n```\n",
@@ -84,7 +85,7 @@ import Testing
         ("Ann,\nlabel,uid\nZoe,\n", "line 1 may be a card"),
         (guests.map { "\($0),https://a.co\n" }.joined() + "label,url\n", "header in line 61"),
         (guests.map { "\($0)\n" }.joined() + "Name\nZoe\n", "header in line 61"),
-        ("label,url\nAnn,https://a.co\nurl,label\nhttps://b.co,Bob\n", "line 3 is another header"),
+        ("label,url\nAnn,https://a.co\nuid,label\n\(b),Bob\n", "line 3 is another header"),
         ("label\nAnn\u{FEFF}label\nBob\n", "the start of another file"), ("\(a),Ann\n", "no header"),
     ])
     func whatCannotBeToldIsRefused(text: String, cause: String) async {

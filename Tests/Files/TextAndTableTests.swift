@@ -25,15 +25,6 @@ import Testing
         #expect(record.text?.text == "\u{EFBB}\u{BF00}")
     }
 
-    @Test func theHeaderIsTheFirstRowWithTheBestScore() throws {
-        let text = Array("uid\nuid;url;a,b\nuid;url\n".utf8)
-        let known = [Array("uid".utf8), Array("url".utf8)]
-        let found = CSV.findHeader(in: text[...]) { cells in cells.count(where: known.contains) }
-        let header = try #require(found)
-        #expect(header.rows.line == 2)
-        #expect(header.separator == UInt8(ascii: ";"))
-    }
-
     /// Each control character takes six bytes, so these lines grow past the estimate of their size.
     @Test func aVerdictOfAnyLengthIsWrittenWhole() throws {
         for length in 1..<300 {

@@ -162,7 +162,8 @@ extension TapVerifier {
 
     @Test(arguments: cases, [nil, "https://example.com/t?picc_data={picc}&cmac={mac}"])
     func eachIsNamed(sample: (text: String, name: String), template: String?) throws {
-        let reason = try TapVerifier(template).outcome(sample.text)
+        let checker = TapChecker(verifier: try TapVerifier(template), registry: nil)
+        let reason = try #require(try checker.check([sample.text])[0].reason)
         #expect(reason.contains(sample.name), "\(reason)")
         #expect(!reason.contains(mac))
         let explanation = TapExplainer(template: try template.map { try URLTemplate($0) }, keys: factoryKeys)

@@ -26,8 +26,8 @@ public struct BoltKeys: Sendable {
         requestsRandomID = try entry.flag("uidprivacy") == true
         // Only hub's wipe call spells the keys key0 to key4.
         isForWiping =
-            try entry.text("action")?.lowercased() == "wipe" || (template == nil && entry.names.contains("key0"))
-        guard template != nil || isForWiping || !entry.names.contains("protocolname") else {
+            try entry.text("action")?.lowercased() == "wipe" || (template == nil && entry.spells("key0"))
+        guard template != nil || isForWiping || !entry.has("protocolname") else {
             throw entry.flaw("lnurlw_base is missing")
         }
     }
@@ -63,7 +63,7 @@ public struct BoltKeys: Sendable {
                 .badFile, "these keys were handed out for wiping a card",
                 hint: "use them with `ntag424 wipe`; to program, ask the service for a setup link")
         }
-        if let template { _ = try CardLayout(programming: template, cipher: .aes) }
+        if let template { _ = try CardLayout(programming: template, cipher: .aes, roles: keys.roles) }
         var order = CardOrder(template: template, keys: keys, uid: uid, label: label)
         order.requestsRandomID = requestsRandomID
         order.isLabelRequired = false

@@ -84,16 +84,10 @@ public struct BoltLink: Sendable, CustomStringConvertible, CustomReflectable {
         }
         let value = fields[index].dropFirst(4)
         // Some services leave the URL unencoded, and then all that follows belongs to it.
-        let address = String(value).resemblesLink ? String(query[value.startIndex...]) : percentDecoded(value)
+        let address =
+            String(value).resemblesLink
+            ? String(query[value.startIndex...]) : String(utf8: ArraySlice(value.utf8).percentDecoded)
         return (action == "reset" ? .reset : .program, address)
-    }
-
-    /// Decodes each escape by itself, because `URLComponents` decodes nothing in a query that holds a stray
-    /// `%`, `|` or space. An escape outside ASCII becomes U+FFFD, for which the link is then refused.
-    private static func percentDecoded(_ text: Substring) -> String {
-        String(text).replacing(/%[0-9A-Fa-f]{2}/) { escape in
-            URLComponents(string: "?\(escape.output)")?.query ?? "\u{FFFD}"
-        }
     }
 
     /// The host in lower case. Nil if the address has a user name, an escape in its host or any unusual character,

@@ -12,7 +12,7 @@ enum LinkReply {
     }
 
     static func keys(in reply: [UInt8]) throws(FormatFlaw) -> BoltKeys {
-        try BoltKeys(Entry(place: "its JSON", fields: JSON(parsing: reply).members))
+        try BoltKeys(Entry(json: reply, place: "its JSON"))
     }
 
     static func order(in reply: [UInt8], from link: BoltLink) throws(NTAGError) -> CardOrder {

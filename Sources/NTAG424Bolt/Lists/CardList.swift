@@ -17,8 +17,11 @@ public struct CardList: Sendable {
         /// The key set that is to derive its keys, if it names one.
         public let keyset: String?
         let options: EntryOptions
+        /// Counts the rows with the same content, from 1.
+        fileprivate let ordinal: Int
+
         /// What makes it this row and no other. It holds keys, so only its fingerprint is stored.
-        let identity: [UInt8]
+        var identity: [UInt8] { Array("row \(ordinal) \(CardList.content(of: order, link: link))".utf8) }
     }
 
     /// In the file's order.
@@ -32,9 +35,9 @@ public struct CardList: Sendable {
     public init(path: String, columns: [String] = []) throws(NTAGError) {
         let hint =
             "no card was touched; a row may have a uid and a label, and a link, or a url with all of k0 to k4 or none"
-        var ignored: Set<String> = []
+
         var placeOfUID: [UID: String] = [:]
-        var repeats: [String: Int] = [:]
+        var repeats: [[UInt8]: Int] = [:]
         var placeOfKeys: [[UInt8]: String] = [:]
         let file = try EntryFile(path, hint: hint, columns: columns)
         rows = try file.all { entry in
@@ -45,7 +48,7 @@ public struct CardList: Sendable {
                     throw FormatFlaw(
                         "the column \"\(name.prefix(12))\" is unknown; call it uid, or k0 to k4, or remove it")
                 }
-                ignored.insert(FieldNames.shown(name))
+                file.noteIgnored([name])
             }
             var (order, link) = try Self.read(entry)
             let options = try EntryOptions(entry, uid: order.uid)
@@ -59,18 +62,17 @@ public struct CardList: Sendable {
                     throw entry.flaw("it has the keys of \(earlier), and cards must not share keys")
                 }
             }
-            let content = Self.content(of: order, link: link)
+            let content = SystemCrypto.digest(Array(Self.content(of: order, link: link).utf8))
             repeats[content, default: 0] += 1
             return Row(
                 place: entry.place, order: order, link: link,
                 keyset: link == nil && order.keys == nil ? try entry.text("keyset") : nil, options: options,
-                identity: Array("row \(repeats[content] ?? 0) \(content)".utf8))
+                ordinal: repeats[content] ?? 0)
         }
         var labels: Set<String> = []
         let repeatedLabel = rows.compactMap(\.order.label).first { !labels.insert($0).inserted }
         warnings =
-            (ignored.isEmpty ? [] : ["these columns are ignored: \(ignored.sorted().joined(separator: ", "))"])
-            + file.warnings
+            file.warnings
             + (repeatedLabel.map { ["several rows have the label \"\($0.prefix(100))\""] } ?? [])
         // Among rows that bring their own URL, an empty cell is more likely a slip than a wish for the profile's.
         let bare = rows.filter { $0.link == nil && $0.order.template == nil }
@@ -97,6 +99,7 @@ public struct CardList: Sendable {
     private static func read(_ entry: Entry) throws(FormatFlaw) -> (CardOrder, BoltLink?) {
         var order = try CardOrder(
             template: entry.template(), keys: entry.keys(), uid: entry.uid(), label: entry.label())
+        if let uid = order.uid { try entry.checkIsNotReversed(uid) }
         order.requestsRandomID = try entry.flag("uidprivacy") == true
         let address = try entry.text("link")
         guard try entry.text("action")?.lowercased() != "wipe" else {
@@ -112,7 +115,9 @@ public struct CardList: Sendable {
                 "its url is only a path, as after an import from LNbits; put the scheme and the host before it")
         }
         do throws(NTAGError) {
-            if let template = order.template { _ = try CardLayout(programming: template, cipher: .aes) }
+            if let template = order.template {
+                _ = try CardLayout(programming: template, cipher: .aes, roles: order.keys?.roles ?? .standard)
+            }
             let link = try address.map(BoltLink.init)
             try link?.check(isForWiping: false)
             return (order, link)

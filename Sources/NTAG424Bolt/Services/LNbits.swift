@@ -72,19 +72,13 @@ public struct LNbits: Sendable, CustomReflectable {
     /// The wallet's cards. LNbits has no route for one card.
     func cards() async throws(NTAGError) -> [UID: Card] {
         let reply = try checked(await request("GET", "/cards"))
-        var outline = JSONOutline(reply)
-        var cards: [UID: Card] = [:]
-        do throws(FormatFlaw) {
-            guard outline.isArray else { throw FormatFlaw("it is no list of cards") }
-            while let piece = try outline.nextPiece() {
-                // A card that someone has entered with a mistake is none that could be laid here.
-                if let card = try? Card(JSON(parsing: piece)) { cards[card.uid] = card }
-            }
-            try outline.checkIsComplete()
-        } catch {
-            throw unusable(error)
+        let outline = JSONOutline(reply, reach: .firstLevel)
+        guard outline.isWhole, outline.nodes.first?.kind == .array else {
+            throw unusable(FormatFlaw("it is no list of cards"))
         }
-        return cards
+        // A card that someone has entered with a mistake is none that could be laid here.
+        let cards = outline.nodes.dropFirst().compactMap { try? Card(Array(reply[$0.range])) }
+        return Dictionary(cards.map { ($0.uid, $0) }) { $1 }
     }
 
     /// Throws unless LNbits shows the card so afterwards. Up to version 1.0.1, the extension answers and changes nothing.
@@ -159,7 +153,7 @@ public struct LNbits: Sendable, CustomReflectable {
     private func card(in answer: (status: Int, body: [UInt8])) throws(NTAGError) -> Card {
         let reply = try checked(answer)
         do throws(FormatFlaw) {
-            return try Card(JSON(parsing: reply))
+            return try Card(reply)
         } catch {
             throw unusable(error)
         }
@@ -184,7 +178,8 @@ public struct LNbits: Sendable, CustomReflectable {
 }
 
 extension LNbits.Card {
-    fileprivate init(_ json: JSON) throws(FormatFlaw) {
+    fileprivate init(_ text: [UInt8]) throws(FormatFlaw) {
+        let json = try JSON(parsing: text)
         id = try json.string("id")
         externalID = try json.string("external_id")
         isEnabled = try json.bool("enable")
@@ -195,7 +190,7 @@ extension LNbits.Card {
         guard [id, externalID].allSatisfy({ $0.wholeMatch(of: /[A-Za-z0-9_-]{1,64}/) != nil }) else {
             throw FormatFlaw("a card's id is none that fits a URL")
         }
-        keys = try BoltKeys(Entry(place: "a card", fields: json.members))
+        keys = try BoltKeys(Entry(json: text, place: "a card"))
         guard let uid = keys.uid else { throw FormatFlaw("a card has no uid") }
         self.uid = uid
     }

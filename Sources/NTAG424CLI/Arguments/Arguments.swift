@@ -20,7 +20,7 @@ struct Arguments: Sendable {
                 operands += rest
                 hasLiteralOperands = true
                 break
-            } else if word.hasPrefix("-") && word != "-" {
+            } else if word.utf8.starts(with: "-".utf8) && word != "-" {
                 try take(word == "-h" ? "--help" : word, from: &rest)
             } else if command.subcommands.isEmpty {
                 operands.append(word)
@@ -179,18 +179,18 @@ struct Arguments: Sendable {
     }
 
     private mutating func take(_ word: String, from rest: inout ArraySlice<String>) throws(NTAGError) {
-        let spelled = word.prefix { $0 != "=" }
+        let (spelled, attached) = word.cut(at: "=")
         let known = command.acceptedOptions
         guard let option = known.first(where: { "--\($0.name)" == spelled }) else {
-            throw unknown("option", String(spelled), among: known.map { "--\($0.name)" })
+            throw unknown("option", spelled, among: known.map { "--\($0.name)" })
         }
-        let attached = spelled.count < word.count ? String(word.dropFirst(spelled.count + 1)) : nil
+
         guard let placeholder = option.value else {
             guard attached == nil else { throw misuse("\(spelled) takes no value") }
             values[option.name] = []
             return
         }
-        guard let value = attached ?? (rest.first?.hasPrefix("--") == true ? nil : rest.popFirst()),
+        guard let value = attached ?? (rest.first?.utf8.starts(with: "--".utf8) == true ? nil : rest.popFirst()),
             !value.isEmpty
         else { throw misuse("\(spelled) needs a value (\(placeholder))") }
         guard option.isRepeatable || !has(option) else { throw misuse("\(spelled) is given twice") }

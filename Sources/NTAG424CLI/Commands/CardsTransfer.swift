@@ -1,6 +1,7 @@
 import NTAG424IO
 import NTAG424Manifest
 import NTAG424Service
+import NTAG424Tables
 
 extension Option {
     fileprivate static let uid: Option = Option("uid", "UID", help: "The card, for a file that does not name it")
@@ -21,7 +22,7 @@ extension Command {
         name: "import", operands: "FILE",
         summary: "Add cards from another tool's keys, an export or a vendor's sheet",
         discussion: """
-            It takes the whole file or nothing, and never lowers a counter or a generation. A row needs a UID and the two
+            It takes the whole file or nothing, and never lowers a counter or a generation. A row needs a UID and the
             keys of its taps; with --keyset, only a UID.
             """,
         options: [.uid, .keyset, .column, .importedState, .metaSlot, .fileSlot, .sharedMetaKey, .reason, .masterKey]
@@ -70,7 +71,8 @@ extension Command {
             let manifest = try Manifest(registry: registry, profile: profile)
             let filter = try arguments.filter(in: registry)
             let (count, warnings) = try arguments.writing(to: path) { write in
-                try manifest.export(
+                if format == .csv && path != nil { try write(CSV.byteOrderMark) }
+                return try manifest.export(
                     format, of: filter, withKeys: arguments.has(.withKeys),
                     asLines: path == nil && arguments.has(.json),
                     write: write)
@@ -97,10 +99,8 @@ extension Arguments {
         options.state = try choice(.state)
         options.columns = all(.column)
         options.metaKey = try key(.sharedMetaKey, AESKey.init(hex:))
-        if has(.metaSlot) || has(.fileSlot) {
-            options.roles = try KeyRoles(
-                meta: slot(.metaSlot) ?? KeyRoles.standard.meta, file: slot(.fileSlot) ?? KeyRoles.standard.file)
-        }
+        options.metaSlot = try slot(.metaSlot)
+        options.fileSlot = try slot(.fileSlot)
         return options
     }
 

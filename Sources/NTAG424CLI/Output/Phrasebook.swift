@@ -86,6 +86,9 @@ enum Phrasebook {
         "state, enable or revoked,": "state, enable or revoked, give --column state=NAME or the like,",
         "add a column meta_key": "give it as --meta-key if the cards share it",
         "the columns meta_slot and file_slot": "--meta-slot and --file-slot",
+        "map its column to both meta_key and file_key": "give --column meta_key=NAME --column file_key=NAME",
+        "with a tamper offset of": "with --tamper-offset",
+
         "whose tamper offset is": "that was made with --tamper-offset",
         "a generation to derive them from": "a generation to derive them from; --keyset names the set that does",
         "as `uid`": "with --uid",

@@ -24,7 +24,8 @@ extension DNATag {
         }
         let end = file.lengthSize + Int(bigEndianBytes: lengthField)
         guard lengthField.count == file.lengthSize, end <= file.size else {
-            throw NDEFMessage.flaw("its length is more than the file holds")
+            throw NDEFMessage.flaw(
+                "its length is more than the file holds", in: (try? await readBinary(count: 15)) ?? [])
         }
         guard end <= 0x8000 else {
             throw NTAGError(

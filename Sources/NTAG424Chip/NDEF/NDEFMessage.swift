@@ -28,7 +28,7 @@ public struct NDEFMessage: Hashable, Sendable {
             let followsEnd = previous.map { $0 & Flag.ends != 0 } == true
             let continuesChunk = previous.map { $0 & Flag.continues != 0 } == true
             guard (flags & Flag.begins != 0) == (previous == nil), !followsEnd else {
-                throw Self.flaw("its records do not begin and end as one message")
+                throw Self.flaw("its records do not begin and end as one message", in: bytes)
             }
             guard let typeLength = reader.bigEndian(1),
                 let payloadLength: Int = reader.bigEndian(flags & Flag.isShort != 0 ? 1 : 4),
@@ -81,8 +81,11 @@ public struct NDEFMessage: Hashable, Sendable {
 
     /// The first URI that is not empty, smart posters included.
     public var url: String? {
-        records.lazy.flatMap { [$0] + $0.posterRecords }.compactMap(\.uri).first { !$0.isEmpty }
+        allRecords.lazy.compactMap(\.uri).first { !$0.isEmpty }
     }
+
+    /// Each record, followed by those inside it if it is a smart poster.
+    package var allRecords: [NDEFRecord] { records.flatMap { [$0] + $0.posterRecords } }
 
     /// What to give a verifier: the URL, else the first text or DnaCommunicator record, in its text form.
     public var tap: String? { url ?? records.lazy.compactMap { $0.text?.text ?? PaymentRecord.tap(in: $0) }.first }
@@ -101,13 +104,28 @@ public struct NDEFMessage: Hashable, Sendable {
     package init(file: [UInt8]) throws(NTAGError) {
         var reader = ByteReader(file)
         guard let length = reader.bigEndian(2), let message = reader.bytes(length) else {
-            throw Self.flaw("its length is more than the file holds")
+            throw Self.flaw("its length is more than the file holds", in: file)
         }
         try self.init(bytes: message)
     }
 
-    static func flaw(_ cause: String) -> NTAGError {
-        NTAGError(
+    /// - Parameters:
+    ///   - cause: What is wrong with the bytes as a message or a file.
+    ///   - start: Their first ones, which may show that they were meant for another kind of tag.
+    static func flaw(_ cause: String, in start: [UInt8] = []) -> NTAGError {
+        // The TLV 03 holds the message. Those with the tags 01 and 02 may come first, and have three bytes each.
+        var blocks = start[...]
+        while blocks.starts(with: [0x01, 0x03]) || blocks.starts(with: [0x02, 0x03]) { blocks = blocks.dropFirst(5) }
+        let header = blocks.dropFirst(blocks.starts(with: [0x03, 0xFF]) ? 4 : 2).first ?? 0
+        guard blocks.first != 0x03 || header & Flag.begins == 0 else {
+            return NTAGError(
+                .badNDEF,
+                "the card's NDEF message is wrapped in a TLV, as for a Type 2 tag such as an NTAG 213, so phones cannot read it",
+                hint:
+                    "write the message after its length of two bytes, without the 03 and its length before it or the FE after it; "
+                    + "or program the card from a template")
+        }
+        return NTAGError(
             .badNDEF, "the card's NDEF message cannot be read: \(cause)",
             hint: "a write may have been interrupted; program or wipe the card again")
     }

@@ -21,14 +21,15 @@ public enum KeySlot: UInt8, CaseIterable, Sendable, CustomStringConvertible {
 /// Which slots hold the two keys of a tap.
 public struct KeyRoles: Hashable, Sendable {
     /// Keys 1 and 2, as on a Bolt Card.
-    public static let standard: KeyRoles = KeyRoles(slots: (.key1, .key2))
+    public static let standard: KeyRoles = KeyRoles(ofExistingCard: (.key1, .key2))
 
     /// The slot of the key that encrypts the PICC data.
     public let meta: KeySlot
     /// The slot of the key that makes the MAC.
     public let file: KeySlot
 
-    private init(slots: (meta: KeySlot, file: KeySlot)) {
+    /// Another tool may have used one slot for both jobs, or key 0. No card is programmed so here.
+    package init(ofExistingCard slots: (meta: KeySlot, file: KeySlot)) {
         meta = slots.meta
         file = slots.file
     }
@@ -40,7 +41,7 @@ public struct KeyRoles: Hashable, Sendable {
                 .usage, "the PICC data would use \(meta), and the MAC \(file)",
                 hint: "choose two different slots from 1 to 4; with key 0, every verifier could also rewrite the card")
         }
-        self.init(slots: (meta, file))
+        self.init(ofExistingCard: (meta, file))
     }
 
     /// The two slots from 1 to 4 that a tap does not use.

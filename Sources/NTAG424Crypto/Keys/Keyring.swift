@@ -79,6 +79,11 @@ public struct Keyring: Sendable {
         }
     }
 
+    /// Names a card's file key in a registry. Throws if there is no derivation.
+    package func keyID(of uid: UID, generation: UInt32) throws(NTAGError) -> Int64 {
+        SDMCipher.keyID(of: try key(in: roles.file, of: uid, generation: generation).exposedBlock)
+    }
+
     /// `fileKey(of:generation:)` for one thread, which then takes no lock for each key.
     package func makeFileKeyDeriver() -> (UID, UInt32) throws(NTAGError) -> Block? {
         guard let derivation, fixedFileKey == nil, source is DiversifierPool else { return fileKey }

@@ -1,4 +1,4 @@
-/// What is known of a card's keys: the two of its taps, and any of the other three.
+/// What is known of a card's keys: that of its MAC, and any of the other four.
 ///
 /// It is a type of its own so that nothing which needs all five can take a missing key for some value.
 public struct KnownKeys: Equatable, Sendable {
@@ -12,10 +12,10 @@ public struct KnownKeys: Equatable, Sendable {
         missing = []
     }
 
-    /// Nil unless both keys of a tap are given.
+    /// Nil unless the key of the MAC is given.
     package init?(roles: KeyRoles, _ key: (KeySlot) -> AESKey?) {
         let found = KeySlot.allCases.map(key)
-        guard found[roles.meta.index] != nil, found[roles.file.index] != nil else { return nil }
+        guard found[roles.file.index] != nil else { return nil }
         keys = CardKeys { found[$0.index] ?? .factory }.with(roles)
         missing = KeySlot.allCases.filter { found[$0.index] == nil }
     }
@@ -25,7 +25,8 @@ public struct KnownKeys: Equatable, Sendable {
 
     /// The slots of the two keys of a tap.
     public var roles: KeyRoles { keys.roles }
-    package var metaKey: AESKey { keys.metaKey }
+    /// A tag that mirrors its UID in plain needs none.
+    package var metaKey: AESKey? { self[roles.meta] }
     package var fileKey: AESKey { keys.fileKey }
 
     /// Nil if a key is missing.

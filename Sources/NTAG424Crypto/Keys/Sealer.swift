@@ -91,11 +91,10 @@ package struct Sealer: Sendable {
         let trailer = Array(plaintext.suffix(plaintext.count % Block.size))
         if !trailer.isEmpty {
             guard trailer.count == 3, let meta = KeySlot(rawValue: trailer[1]),
-                let file = KeySlot(rawValue: trailer[2]),
-                let stated = try? KeyRoles(meta: meta, file: file)
+                let file = KeySlot(rawValue: trailer[2])
             else { return nil }
             slots = slots.filter { trailer[0] & 1 << $0.rawValue == 0 }
-            roles = stated
+            roles = KeyRoles(ofExistingCard: (meta, file))
         }
         guard plaintext.count / Block.size == slots.count else { return nil }
         return KnownKeys(roles: roles) { slot in

@@ -2,6 +2,8 @@
 ///
 /// Its contexts are reused, so an AES tap without file data allocates nothing.
 package final class SDMCipher {
+    private static let namer: Locked<SDMCipher> = Locked(SDMCipher())
+
     // Nothing that changes these calls out, so the run-time check for overlapping access buys nothing.
     @exclusivity(unchecked) private var key: Block
     @exclusivity(unchecked) private var knownID: Int64?
@@ -29,6 +31,15 @@ package final class SDMCipher {
         let id = withUnsafeBytes(of: mac) { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
         knownID = id
         return id
+    }
+
+    /// The `keyID` of any key. Making a cipher costs many times as much as re-keying one, so all callers share one.
+    package static func keyID(of key: Block) -> Int64 {
+        namer.withLock { cipher in
+            cipher.rekey(key)
+            defer { cipher.rekey(Block()) }
+            return cipher.keyID
+        }
     }
 
     func sessionKey(_ purpose: PICCData.SessionPurpose, for tap: PICCData) -> Block {

@@ -1,4 +1,4 @@
-internal import NTAG424IO
+internal import NTAG424Tables
 
 /// What a job has been told about its input.
 struct InputOptions: Sendable {
@@ -16,6 +16,7 @@ struct InputOptions: Sendable {
     let isTable: Bool
     /// The parameters of each of the shapes' forms, folded.
     let parameters: [[String]]
+    private let hasSpacedTemplate: Bool
 
     /// - Parameters:
     ///   - templates: Those of the profile's key sets.
@@ -27,9 +28,12 @@ struct InputOptions: Sendable {
     {
         shapes = TapShapes(templates: templates)
         parameters = shapes.forms.map { $0.parameters.map(\.foldedName) }
+        hasSpacedTemplate = templates.contains { $0.description.contains(" ") }
+        let fields = Set(parameters.joined()).union(["url"])
         self.columns = try ColumnMap(
-            columns, fields: Set(parameters.joined()).union(["url"]),
-            hint: "write it like --column url=landing; the fields are url and the URL's parameters, such as cmac")
+            columns,
+            hint: "write it like --column url=landing; the fields are url and the URL's parameters, such as cmac",
+            field: { fields.contains($0) ? $0 : nil })
         guard columns.count < 2 || !self.columns.pairs.contains(where: { $0.field == "url" }) else {
             throw NTAGError(.usage, "--column names both the url and a parameter", hint: "give one or the other")
         }
@@ -42,20 +46,72 @@ struct InputOptions: Sendable {
 
     var namesColumns: Bool { !kept.isEmpty || !columns.pairs.isEmpty }
 
+    /// Whether the only column of a table matters by its name, so that its rows are not just lines.
+    func needsColumn(_ key: String) -> Bool {
+        columns.isNamed(key) || kept.map(ColumnMap.key).contains(key) || parameters.contains([key])
+    }
+
     /// What a resumed job must be given again. It is empty if no column is named.
     var identity: [String] { columns.pairs.map { "\($0.field)=\($0.column)" }.sorted() + kept.map { "keep \($0)" } }
 
-    /// Whether these cells have a name that only a header would have.
-    func isHeader(_ cells: [[UInt8]]) -> Bool {
-        guard !cells.contains(where: { $0[...].resemblesTap || $0[...].resemblesURL }) else { return false }
-        let names = cells.map { String(utf8: $0) }
+    /// The URL among a text's words. Where a template has a space of its own, only a request counts, since the tap may too.
+    func loggedURL(in text: ArraySlice<UInt8>) -> LoggedURL? {
+        LoggedURL(in: text, shapes: shapes).flatMap { $0.method == nil && hasSpacedTemplate ? nil : $0 }
+    }
+
+    /// Whether a log's column of this name holds a request's headers, in which a client may have put anything.
+    static func holdsHeaders(_ key: String) -> Bool {
+        ["referer", "referrer", "headers", "useragent"].contains(where: key.contains)
+    }
+}
+
+extension InputOptions: Subject {
+    var listName: String { "urls" }
+    var jsonReach: JSONOutline.Reach { .all }
+
+    func evidence(forHeader names: [String]) -> HeaderEvidence? {
+        guard !names.contains(where: { ArraySlice($0.utf8).resemblesURL }) else { return nil }
         let keys = names.map(ColumnMap.key)
-        if names.contains(where: columns.isNamed) || kept.map(ColumnMap.key).contains(where: keys.contains) {
-            return true
+        let isAskedFor =
+            names.contains(where: columns.isNamed) || kept.map(ColumnMap.key).contains(where: keys.contains)
+        let hasURL = keys.contains {
+            Self.urlNames.contains($0) || (keys.count > 1 && ["url", "uristem"].contains(where: $0.hasSuffix))
         }
-        if parameters.contains(where: { $0.allSatisfy(keys.contains) }) { return true }
-        guard cells.count == 1 else { return keys.contains { Self.urlNames.contains($0) || $0.hasSuffix("url") } }
-        let words = names[0].split { !$0.isLetter && !$0.isNumber }
-        return words.count <= 2 && Self.headings.contains { keys[0].hasSuffix($0) || keys[0].hasSuffix($0 + "s") }
+        if isAskedFor || hasURL || parameters.contains(where: { $0.allSatisfy(keys.contains) }) {
+            return .certain(rank: min(names.count, 2))
+        }
+        guard names.count == 1, names[0].utf8.count <= 64, names[0].contains(where: \.isLetter) else { return nil }
+        let isShort = names[0].split { !$0.isLetter && !$0.isNumber }.count <= 2
+        let heading = Self.headings.firstIndex { keys[0].hasSuffix($0) || keys[0].hasSuffix($0 + "s") }
+        if isShort, let heading { return .likely(rank: Self.headings.count - heading) }
+        return isTable ? .likely(rank: 0) : nil
+    }
+
+    /// A tap, one of its fields, a request, or a broken URL at the start.
+    func holdsData(_ record: Record) -> Bool {
+
+        guard record.columns.source == .json else {
+            return record[0].resemblesURL || record.cells.contains { $0.text.resemblesTap || $0.text.isField }
+                || loggedURL(in: record.text) != nil
+        }
+        // An object's ids may look like a tap's fields, and its other URLs like broken taps.
+        return record.cells.indices.contains {
+            !Self.holdsHeaders(record.columns.keys[$0]) && (shapes.areHinted(by: record[$0]) || shapes.fit(record[$0]))
+        }
+    }
+
+    /// A URL with a comma in it is no table, since none of its cells is a tap.
+    func isWellCut(_ record: Record) -> Bool {
+        guard record.cells.count > 1 else { return record.text.resemblesTap || loggedURL(in: record.text) != nil }
+        return record.cells.contains { cell in
+            let text = cell.text
+            guard text.resemblesURL else {
+                let isRequest = LoggedURL.Method(text.prefix { $0 != 0x20 }) != nil && loggedURL(in: text) != nil
+                let isQuery = !text.has(UInt8(ascii: "/")) && shapes.fit(text) && !shapes.fit(record.text)
+                return isRequest || isQuery || (text.isField && !record.text.resemblesTap)
+            }
+            let isOneCell = !text.contains(where: CSV.separators.contains)
+            return shapes.fit(text) || (text.mayHoldMAC && isOneCell && !shapes.fit(record.text))
+        }
     }
 }

@@ -1,21 +1,8 @@
-internal import NTAG424IO
+internal import NTAG424Tables
 
 /// What can be told of a line or a cell without a template.
 extension ArraySlice<UInt8> {
-    /// Spaces that do not show: no-break, narrow, of zero width, and the byte order mark of a file that was appended.
-    private static let padding: [[UInt8]] = ["\u{A0}", "\u{202F}", "\u{200B}", "\u{FEFF}"].map { [UInt8]($0.utf8) }
     private static let macDigits: Int = 16
-
-    var withoutPadding: ArraySlice<UInt8> {
-        var rest = trimmed
-        while rest.first ?? 0 > 0x7F, let space = Self.padding.first(where: rest.starts) {
-            rest = rest.dropFirst(space.count).trimmed
-        }
-        while rest.last ?? 0 > 0x7F, let space = Self.padding.first(where: { rest.suffix($0.count) == $0[...] }) {
-            rest = rest.dropLast(space.count).trimmed
-        }
-        return rest
-    }
 
     /// Whether it has as many hex digits in a row as a MAC. Every tap has.
     var mayHoldMAC: Bool {
@@ -28,19 +15,20 @@ extension ArraySlice<UInt8> {
             }
     }
 
-    var resemblesTap: Bool { mayHoldMAC && contains { $0 == UInt8(ascii: "/") || $0 == UInt8(ascii: "=") } }
+    var resemblesTap: Bool { mayHoldMAC && (has(UInt8(ascii: "/")) || has(UInt8(ascii: "="))) }
+
+    /// Whether it may be one of a tap's longer fields, which a table has in a column of its own.
+    var isField: Bool { count >= Self.macDigits && allSatisfy { Hex.value(of: $0) != nil } }
 
     /// Whether it starts as a URL, a path or a query does.
     var resemblesURL: Bool {
         first == UInt8(ascii: "/") || first == UInt8(ascii: "?")
-            || drop { $0.asciiUppercased &- 0x41 < 26 }.starts(with: "://".utf8)
+            || drop(while: \.isASCIILetter).starts(with: "://".utf8)
     }
 
-    /// The first HTTP request in it, such as `GET /t?… HTTP/1.1`. A log's referrer comes later.
-    var request: LoggedRequest? { LoggedRequest(in: self) }
-
-    var requestTarget: ArraySlice<UInt8>? { request?.target }
-
-    /// The URL in a cell, which may hold a log's request.
-    var url: ArraySlice<UInt8> { requestTarget ?? withoutPadding }
+    /// This path with a query. Nil unless it is a URL or a path that has none yet, and the other text has parameters.
+    func withQuery(_ query: ArraySlice<UInt8>) -> ArraySlice<UInt8>? {
+        guard resemblesURL, !has(UInt8(ascii: "?")), query.has(UInt8(ascii: "=")) else { return nil }
+        return self + "?".utf8 + query.trimmingPrefix("?".utf8)
+    }
 }

@@ -1,4 +1,5 @@
 internal import NTAG424IO
+internal import NTAG424Tables
 
 extension Manifest {
     /// What is known of a card's seal. Other tools' formats get these too, since an import takes them back.

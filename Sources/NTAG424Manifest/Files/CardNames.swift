@@ -2,7 +2,6 @@ internal import NTAG424IO
 
 /// The UIDs and labels in a file: one on each line, or a column or JSON field of them.
 public struct CardNames {
-    private static let limit: Int = 1_000_000
 
     /// In the file's order.
     public let names: [String]
@@ -13,16 +12,15 @@ public struct CardNames {
     /// Reads a file, or stdin for `-`. `columns` has the file's names for our fields, each as FIELD=NAME.
     public static func read(path: String, columns: [String] = []) throws(NTAGError) -> CardNames {
         let hint = "nothing was changed; give a UID or a label on each line, or CSV or JSON with a uid or a label field"
-        var count = 0
+
         let file = try EntryFile(path, hint: hint, columns: columns, labels: .nameCards)
         let names = try file.all { entry in
-            count += 1
-            guard count <= limit else { throw FormatFlaw("it names over \(limit) cards") }
+
             if let uid = try entry.uid() { return uid.description }
             guard let label = try entry.label() else { throw entry.flaw("it has neither a uid nor a label") }
             return label
         }
-        return CardNames(names: names, warnings: file.warnings, passedOver: file.passedOver)
+        return CardNames(names: names, warnings: file.warnings, passedOver: file.check.passedOver)
     }
 
     /// Refuses the file if what was taken for its header, its title or a comment is the label of a card.

@@ -1,22 +1,14 @@
 package import NTAG424IO
-
-/// What the operator says of a file's keys.
-struct KeyOptions: Sendable {
-    static let none: KeyOptions = KeyOptions()
-
-    var roles: KeyRoles?
-    /// The meta key of all the cards, which a service may keep apart from them.
-    var metaKey: AESKey?
-}
+internal import NTAG424Tables
 
 /// A missing key is never taken to be zero.
 extension Entry {
     /// LNbits keeps three keys, and puts keys 1 and 2 into slots 3 and 4 as well.
-    var lacksSpares: Bool { isFromLNbits && !names.contains(where: [.key3, .key4].flatMap(FieldNames.key).contains) }
+    var lacksSpares: Bool { isFromLNbits && !has("k3") && !has("k4") }
 
     /// All five keys, or nil if there is none.
     package func keys() throws(FormatFlaw) -> CardKeys? {
-        let roles = try roles(.none) ?? .standard
+        let roles = try roles(ImportOptions()) ?? .standard
         guard let found = try slots(roles, metaKey: nil) else { return nil }
         let missing = KeySlot.allCases.filter { found[$0.index] == nil }
         return try CardKeys { (slot) throws(FormatFlaw) in
@@ -28,42 +20,48 @@ extension Entry {
         }.with(roles)
     }
 
-    /// The two keys of a tap and any of the others, or nil if there is none.
-    func knownKeys(_ options: KeyOptions) throws(FormatFlaw) -> KnownKeys? {
+    /// The key of a tap's MAC and any of the others, or nil if there is none.
+    func knownKeys(_ options: ImportOptions) throws(FormatFlaw) -> KnownKeys? {
         let roles = try roles(options) ?? .standard
         guard let found = try slots(roles, metaKey: options.metaKey) else { return nil }
         guard let keys = KnownKeys(roles: roles, { found[$0.index] }) else {
             throw flaw(
-                found[roles.file.index] == nil
-                    ? "\(roles.file.fieldName) is missing, the key of a tap's MAC; \(FieldNames.cure("file_key")), or name its slot"
-                    : "\(roles.meta.fieldName) is missing, the key of a tap's PICC data; "
-                        + "add a column meta_key")
+                "\(roles.file.fieldName) is missing, the key of a tap's MAC; \(FieldNames.cure("file_key")), or name its slot"
+            )
         }
         return keys
     }
 
     /// The slots of a tap's keys. Nil unless the entry or the operator states them.
-    func roles(_ options: KeyOptions) throws(FormatFlaw) -> KeyRoles? {
-        let slot = { (name: String) throws(FormatFlaw) in
-            try number(name, upTo: KeySlot.key4.rawValue).flatMap(KeySlot.init)
+    func roles(_ options: ImportOptions) throws(FormatFlaw) -> KeyRoles? {
+        let slot = { [self] (name: String, given: KeySlot?) throws(FormatFlaw) -> KeySlot? in
+            let own = try number(name, upTo: KeySlot.key4.rawValue).flatMap(KeySlot.init) ?? given
+            guard own == given ?? own else {
+                throw flaw("its meta_slot and file_slot are not the slots that were given")
+            }
+            return own
         }
-        let (meta, file) = try (slot("metaslot"), slot("fileslot"))
-        guard meta != nil || file != nil else { return options.roles }
-        guard let own = try? KeyRoles(meta: meta ?? KeyRoles.standard.meta, file: file ?? KeyRoles.standard.file) else {
-            throw flaw("its meta_slot and file_slot are not two different slots from 1 to 4")
+        let meta = try slot("metaslot", options.metaSlot)
+        let file = try slot("fileslot", options.fileSlot)
+        guard meta != nil || file != nil else { return nil }
+        let roles = KeyRoles(ofExistingCard: (meta ?? KeyRoles.standard.meta, file ?? KeyRoles.standard.file))
+        guard roles.meta != roles.file || meta == file || FieldNames.keys.count(where: has) < 2 else {
+            throw flaw("both keys of a tap would be \(roles.file); name two different slots, or the same slot for both")
         }
-
-        guard own == options.roles ?? own else {
-            throw flaw("its meta_slot and file_slot are not the slots that were given")
-        }
-        return own
+        return roles
     }
 
     /// The key of each slot. Nil if there is none at all.
     private func slots(_ roles: KeyRoles, metaKey: AESKey?) throws(FormatFlaw) -> [AESKey?]? {
-        var found = try KeySlot.allCases.map { (slot) throws(FormatFlaw) in
-            let role = slot == roles.meta ? FieldNames.metaKey : slot == roles.file ? FieldNames.fileKey : []
-            return try key(FieldNames.key(slot) + role)
+        if let flaw = layout.innerKeysFlaw { throw self.flaw(flaw) }
+        guard layout.hasKeys || metaKey != nil else { return nil }
+        var found = try KeySlot.allCases.map { (slot) throws(FormatFlaw) in try key(slot.fieldName) }
+        for (slot, name) in [(roles.meta, "metakey"), (roles.file, "filekey")] {
+            guard let key = try key(name) else { continue }
+            guard found[slot.index] ?? key == key else {
+                throw flaw("\(slot.fieldName) is given twice, with different values")
+            }
+            found[slot.index] = key
         }
         if let metaKey {
             guard found[roles.meta.index] ?? metaKey == metaKey else {
@@ -75,15 +73,12 @@ extension Entry {
         return found.contains { $0 != nil } ? found : nil
     }
 
-    private func key(_ spellings: [String]) throws(FormatFlaw) -> AESKey? {
-        guard let value = try value(spellings) else { return nil }
-        if case .string(let text) = value {
-            if text.isDatabaseNull { return nil }
-            if let key = try? AESKey(hex: text.asHexCell) { return key }
-            if Hex.isBase64Key(text.asHexCell) {
-                throw flaw("\(spellings[0]) is in base64; convert it to 32 hex digits")
-            }
-        }
-        throw flaw("\(spellings[0]) is not 32 hex digits; in a spreadsheet, format that column as text")
+    private func key(_ name: String) throws(FormatFlaw) -> AESKey? {
+        guard let text = try text(name)?.asHexCell, !text.isDatabaseNull else { return nil }
+        if try cell(name)?.kind == .string, let key = try? AESKey(hex: text) { return key }
+        throw flaw(
+            Hex.isBase64Key(text)
+                ? "\(name) is in base64; convert it to 32 hex digits"
+                : "\(name) is not 32 hex digits; in a spreadsheet, format that column as text")
     }
 }

@@ -1,54 +1,80 @@
 package import NTAG424IO
+internal import NTAG424Tables
 
 /// One card as a file or a service describes it: a CSV row or a JSON object, under any spelling of its field names.
 ///
 /// A flaw names the place and the field, and never the value, which may be a key.
-package struct Entry {
+package final class Entry {
+    let record: Record
+    let layout: EntryLayout
+    /// Stands for the record's own place in a flaw.
+    private let name: String?
+
+    init(_ record: Record, layout: EntryLayout) {
+        self.record = record
+        self.layout = layout
+        name = nil
+    }
+
+    /// Reads one card's JSON, which a flaw calls `place`.
+    package init(json: [UInt8], place: String) throws(FormatFlaw) {
+        record = try Record(json: json)
+        layout = EntryLayout(record.columns, map: ColumnMap(), unnamed: "uid")
+        name = place
+    }
+
     /// "line 3" or "entry 2".
-    package let place: String
-    let fields: [(name: String, value: JSON)]
+    package var place: String { name ?? record.place }
 
-    package init(place: String, fields: [JSON.Member]) {
-        self.init(place: place, named: fields.map { ($0.name.foldedName, $0.value) })
-    }
+    /// The fields that have a value.
+    package var names: [String] { layout.fields.filter { record.isFilled($0.column) }.map(\.name) }
 
-    /// For names that are folded already. A field without one is left out.
-    init(place: String, named fields: [(name: String?, value: JSON)]) {
-        self.place = place
-        self.fields = fields.compactMap { name, value in
-            value == .null || value == .string("") ? nil : name.map { ($0, value) }
-        }
-    }
+    /// The fields that have a value, and whose names mean nothing here.
+    var unknownNames: [String] { layout.unknown.filter { record.isFilled($0.column) }.map(\.name) }
 
-    package var names: [String] { fields.map(\.name) }
+    var filledCount: Int { record.cells.indices.count(where: record.isFilled) }
+
+    /// Whether it has a label, and no UID, key, URL or link.
+    var isOnlyLabel: Bool { FieldNames.labels.contains(where: has) && !FieldNames.identifying.contains(where: has) }
+
+    package func has(_ name: String) -> Bool { layout[name].contains { record.isFilled($0) } }
+
+    /// Whether the file has a column with this very spelling.
+    package func spells(_ name: String) -> Bool { record.columns.keys.contains(name) }
 
     package func flaw(_ cause: String) -> FormatFlaw { FormatFlaw("\(place): \(cause)") }
 
-    func value(_ name: String) throws(FormatFlaw) -> JSON? { try value([name]) }
-
-    package func text(_ name: String) throws(FormatFlaw) -> String? { try text([name]) }
-
-    func text(_ spellings: [String]) throws(FormatFlaw) -> String? {
-        switch try value(spellings) {
-        case nil: return nil
-        case .string(let text): return text.trimmed.isEmpty ? nil : text.trimmed
-        case .integer(let number): return String(number)
-        default: throw flaw("\(spellings[0]) is no text")
+    /// The field's value. Two that differ are a flaw.
+    func cell(_ name: String) throws(FormatFlaw) -> Record.Cell? {
+        var found: Record.Cell?
+        for column in layout[name] where record.isFilled(column) {
+            guard found?.text.isSameInAnyCase(as: record.cells[column].text) != false else {
+                throw flaw("\(name) is given twice, with different values")
+            }
+            found = record.cells[column]
         }
+        return found
+    }
+
+    package func text(_ name: String) throws(FormatFlaw) -> String? {
+        guard let cell = try cell(name) else { return nil }
+        guard cell.kind == .string || cell.kind == .literal else { throw flaw("\(name) is no text") }
+        let text = String(utf8: cell.text).trimmed
+        return text.isEmpty ? nil : record.columns.source == .json ? text : CSV.unescaped(text)
+    }
+
+    /// The items of a list in our JSON export. Nil if the entry lacks it.
+    func list(_ name: String) throws(FormatFlaw) -> [JSON]? {
+        guard let cell = try cell(name) else { return nil }
+        guard cell.kind == .array else { throw flaw("its \(name) are no list") }
+        return cell.text.count == "[]".utf8.count ? [] : try JSON(parsing: Array(cell.text)).items
     }
 
     func number<Value: FixedWidthInteger>(_ name: String, upTo limit: Value = .max) throws(FormatFlaw) -> Value? {
-        try number([name], upTo: limit)
-    }
-
-    private func number<Value: FixedWidthInteger>(_ spellings: [String], upTo limit: Value) throws(FormatFlaw) -> Value?
-    {
-        guard let text = try text(spellings) else { return nil }
-        guard let number = Value(text.hasSuffix(".0") ? text.dropLast(2) : text[...]),
+        guard let text = try text(name) else { return nil }
+        guard let number = Value(text) ?? Value(text.hasSuffix(".0") ? text.dropLast(2) : ""),
             (0...limit).contains(number)
-        else {
-            throw flaw("\(spellings[0]) is no whole number from 0 to \(limit)")
-        }
+        else { throw flaw("\(name) is no whole number from 0 to \(limit)") }
         return number
     }
 
@@ -61,15 +87,15 @@ package struct Entry {
     }
 
     func bytes(_ name: String) throws(FormatFlaw) -> [UInt8]? {
-        guard let value = try value(name) else { return nil }
-        guard case .string(let text) = value, let bytes = Hex.decode(spaced: text.trimmed) else {
+        guard let text = try text(name) else { return nil }
+        guard try cell(name)?.kind == .string, let bytes = Hex.decode(spaced: text) else {
             throw flaw("\(name) is not hex; in a spreadsheet, format that column as text")
         }
         return bytes
     }
 
     package func flag(_ name: String) throws(FormatFlaw) -> Bool? {
-        if case .bool(let flag) = try value(name) { return flag }
+
         guard let word = try text(name)?.lowercased() else { return nil }
         let isYes = ["y", "yes", "t", "true", "1"].contains(word)
         guard isYes || ["n", "no", "f", "false", "0"].contains(word) else {
@@ -83,25 +109,33 @@ package struct Entry {
         var mangled: FormatFlaw {
             flaw("the uid has been turned into a number; format that column as text and enter it again")
         }
-        guard let value = try value(FieldNames.uid) else { return nil }
-        guard case .string(let spelled) = value else { throw mangled }
-        let text = spelled.asHexCell.lowercased()
-        let isNumber = text.allSatisfy { $0.isNumber || ".,e+".contains($0) }
+        guard let text = try text("uid")?.asHexCell, !text.isDatabaseNull else { return nil }
         // Every NXP UID starts with 04, and no number does.
-        guard !isNumber || text.hasPrefix("0") else { throw mangled }
+        guard try cell("uid")?.kind == .string,
+            text.hasPrefix("0") || !text.utf8.allSatisfy("0123456789.,eE+".utf8.contains)
+        else { throw mangled }
         guard let uid = UID(text) else {
             throw flaw("the uid is not 14 hex digits; four bytes are a Random ID and no UID")
         }
         return uid
     }
 
+    /// Some readers show a UID with its last byte first. No tap would ever name that card.
+    package func checkIsNotReversed(_ uid: UID) throws(FormatFlaw) {
+        guard uid.number >> 48 != 0x04, uid.number & 0xFF == 0x04, !layout.isOwnExport else { return }
+        throw flaw(
+            "its uid has the bytes in reverse order, since every NXP UID starts with 04; write it as \(Array(uid.bytes.reversed()).hex)"
+        )
+    }
+
     /// The highest counter that the card's earlier verifier has accepted.
     func counter() throws(FormatFlaw) -> UInt32? {
-        guard let text = try text(FieldNames.counter) else {
+        guard let text = try text("counter") else {
             // Passing over it would let the card's earlier taps pass again.
-            let isNumber: (JSON) -> Bool = { $0.text.contains(where: \.isNumber) }
-            guard let name = fields.first(where: { FieldNames.resemblesCounter($0.name) && isNumber($0.value) })?.name
-            else { return nil }
+            let rival = layout.unknown.first {
+                record[$0.column].contains(where: \.isASCIIDigit) && FieldNames.resemblesCounter($0.name)
+            }
+            guard let name = rival?.name else { return nil }
             throw flaw(
                 "the column \"\(FieldNames.shown(name))\" may be the read counter; \(FieldNames.cure("counter")), or remove it"
             )
@@ -116,26 +150,38 @@ package struct Entry {
             throw flaw(
                 "its counter may be hex, as in a URL; put 0x before it, or write it in decimal without leading zeros")
         }
-        return try number(FieldNames.counter, upTo: DNATag.lastCounter)
+        return try number("counter", upTo: DNATag.lastCounter)
     }
 
-    var isFromLNbits: Bool { names.contains("externalid") }
+    var isFromLNbits: Bool { has("externalid") }
 
     /// Whether the field is a Bolt service's own, and says nothing about the card.
     package func isServiceField(_ name: String) -> Bool {
         (isFromLNbits && FieldNames.lnbits.contains(name))
-            || (name == "id" && names.contains(where: FieldNames.keys.contains))
+            || (name == "id" && FieldNames.keys.contains(where: has))
     }
 
-    package func label() throws(FormatFlaw) -> String? { try firstText(FieldNames.label) }
+    /// An earlier release has stored longer labels, so an export of ours may have any.
+    package func label() throws(FormatFlaw) -> String? {
+        for (name, _) in layout.labelColumns {
+            guard let label = try text(name) else { continue }
+            guard label.utf8.count <= CardRecord.textLimit || label.count <= CardRecord.textLimit || layout.isOwnExport
+            else {
+                throw flaw("its label has over \(CardRecord.textLimit) characters; shorten it")
+            }
+            return label
+        }
+        return nil
+    }
 
     /// A Bolt service's base URL always gets `p` and `c`, whatever its scheme. A `url` is read as `--url` or `--template`.
     package func template() throws(FormatFlaw) -> URLTemplate? {
-        let boltBase = try firstText(FieldNames.boltBase)
-        let url = try text(FieldNames.url)
+        let boltBase = try text("lnurlwbase")
+        let url = try text("url")
         do throws(NTAGError) {
             if let boltBase { return try URLTemplate(base: boltBase, parameters: URLTemplate.boltParameters) }
             guard let url else { return nil }
+            if let last = layout.lastTemplate, last.description == url { return last }
             guard !url.lowercased().hasPrefix("boltcard:") else {
                 throw NTAGError(.badTemplate, "the url is a deep link", hint: "call that column link")
             }
@@ -145,25 +191,19 @@ package struct Entry {
                 throw NTAGError(
                     .badTemplate, "its url is text and no URL", hint: "remove the line, or write a space as %20")
             }
-            return url.contains("{") ? try URLTemplate(url) : try URLTemplate(base: url)
+            guard url.contains("{") else { return try URLTemplate(base: url) }
+
+            layout.lastTemplate = try layout.isOwnExport ? URLTemplate(stored: url) : URLTemplate(url)
+            return layout.lastTemplate
         } catch {
             throw flaw("\(error.message); \(error.hint)")
         }
     }
 
-    private func firstText(_ names: [String]) throws(FormatFlaw) -> String? {
-        for name in names {
-            if let text = try text(name) { return text }
-        }
-        return nil
-    }
+}
 
-    /// The value under any of the names. Two that differ are a flaw.
-    func value(_ spellings: [String]) throws(FormatFlaw) -> JSON? {
-        let values = fields.filter { spellings.contains($0.name) }.map(\.value)
-        guard values.dropFirst().allSatisfy({ $0.text.lowercased() == values[0].text.lowercased() }) else {
-            throw flaw("\(spellings[0]) is given twice, with different values")
-        }
-        return values.first
+extension ArraySlice<UInt8> {
+    func isSameInAnyCase(as other: ArraySlice<UInt8>) -> Bool {
+        elementsEqual(other) { $0.asciiUppercased == $1.asciiUppercased }
     }
 }

@@ -1,4 +1,4 @@
-internal import NTAG424IO
+internal import NTAG424Tables
 
 /// What a label alone on a line stands for, which depends on what the file is read for.
 package enum LabelUse {
@@ -8,139 +8,118 @@ package enum LabelUse {
     case nameCards
     /// Nothing, since a row needs a UID or keys.
     case needCards
+
+    /// An import streams. A list is held in memory, where a row with keys takes far more than a name.
+    fileprivate var limits: (rows: Int, bytes: Int) {
+        switch self {
+        case .makeRows: (100_000, 256 << 20)
+        case .nameCards: (1_000_000, 256 << 20)
+        case .needCards: (10_000_000, 16 << 30)
+        }
+    }
 }
 
-/// Streams the entries of a key, list or import file, however it was saved: a JSON object, array or lines, or CSV.
+/// Streams the cards of a key, list or import file.
 package final class EntryFile {
-    /// A piece holds more than the lines in which a table's header is looked for.
-    private static let pieceSize: Int = 4 << 20
-    /// Bounds what is remembered of the names in a JSON file.
-    private static let nameLimit: Int = 1000
+    /// The most bytes in all the labels of a file that is held in memory.
+    private static let labelsLimit: Int = 32 << 20
 
     private let path: String
     private let hint: String
-    private let columns: ColumnMap
-    private var stream: TextStream
-    /// Nil for JSON, which `outline` cuts into pieces.
-    private var table: Table?
-    private var outline: JSONOutline = JSONOutline([])
-    /// The objects of the last piece of JSON that are still to come, and the number of those before.
-    private var objects: ArraySlice<JSON> = []
-    private var objectCount: Int = 0
-    /// Our name for each of the JSON file's.
-    private var fields: [String: String?] = [:]
-    private var remarks: Remarks = Remarks()
+    private let rowLimit: Int
+    private let subject: CardSubject
+    private var reader: RecordReader
+    var check: SheetCheck
+    private var ignored: Set<String> = []
+    /// The rows so far, and the other records, which have the same limit.
+    private var counts: (rows: Int, others: Int) = (0, 0)
+    /// The fields that --column names, and that no record has had a column for.
+    private var unfound: [(field: String, column: String)]
 
     /// - Parameters:
     ///   - path: `-` stands for stdin.
     ///   - hint: Goes with every flaw of the file.
     ///   - columns: The file's names for our fields, each as FIELD=NAME.
-    ///   - limit: The most bytes that it may hold.
     ///   - labels: What a line with nothing but a label stands for.
-    package init(
-        _ path: String, hint: String, columns: [String] = [], limit: Int = Files.sizeLimit, labels: LabelUse = .makeRows
-    ) throws(NTAGError) {
+    package init(_ path: String, hint: String, columns: [String] = [], labels: LabelUse = .makeRows) throws(NTAGError) {
         self.path = path
         self.hint = hint
-        self.columns = try ColumnMap(
-            columns, fields: FieldNames.all, synonyms: FieldNames.synonyms,
-            hint: "write it like --column uid=cid; fields are uid, label, url, link, k0 to k4 and those of an export")
-        stream = try TextStream(path == "-" ? .standardInput : Descriptor(path: path), limit: limit)
-        let text = try stream.next(atLeast: Self.pieceSize) ?? []
-        do { try begin(text, labels: labels) } catch { throw failure(error) }
+        rowLimit = labels.limits.rows
+        subject = try CardSubject(columns: columns, labels: labels)
+        check = SheetCheck(labels: labels, subject: subject)
+        unfound = subject.map.pairs
+        do {
+            let input = try path == "-" ? .standardInput : Descriptor(path: path)
+            reader = try RecordReader(input, about: subject, limit: labels.limits.bytes)
+        } catch {
+            throw Self.failure(error, of: path, hint: hint)
+        }
     }
 
     /// What has been passed over so far, and might have been meant.
-    package var warnings: [String] { (table?.remarks.texts ?? []) + remarks.texts }
+    package var warnings: [String] {
+        (ignored.isEmpty ? [] : ["these columns are ignored: \(ignored.sorted().joined(separator: ", "))"])
+            + check.warnings
+    }
 
-    /// In a file of names, the cells that were taken for something else than a name.
-    var passedOver: [(text: String, line: Int)] { table?.passedOver ?? [] }
+    /// Adds columns to those that the warnings name as ignored.
+    package func noteIgnored(_ names: [String]) {
+        for name in names where ignored.count < 20 { ignored.insert(FieldNames.shown(name)) }
+    }
 
     /// Converts every entry that is left. A file without any is refused.
     package func all<Value>(_ convert: (Entry) throws -> Value) throws(NTAGError) -> [Value] {
-        let values = try next(.max, convert)
+        var values: [Value] = []
+        var size = 0
+        try forEach { entry in
+            size += entry.layout.labelColumns.reduce(0) { $0 + entry.record[$1.column].count }
+            guard size <= Self.labelsLimit else {
+                throw FormatFlaw("its labels have over 32 MiB in all; give it in parts")
+            }
+            values.append(try convert(entry))
+            return true
+        }
         guard !values.isEmpty else { throw failure(FormatFlaw("it holds no card")) }
         return values
     }
 
-    /// Converts up to `count` entries, each as it is read. The first flaw ends the work.
-    func next<Value>(_ count: Int, _ convert: (Entry) throws -> Value) throws(NTAGError) -> [Value] {
-        var values: [Value] = []
+    /// Visits entries, each as it is read, while `visit` returns true. The first flaw ends the work.
+    func forEach(_ visit: (Entry) throws -> Bool) throws(NTAGError) {
         do {
-            while values.count < count, let entry = try table == nil ? nextObject() : nextRow() {
-                try entry.checkNothingIsPassedOver(noting: &remarks)
-                values.append(try convert(entry))
+            while let record = try reader.next() {
+                let entry = Entry(record, layout: subject.layouts[record.columns])
+                if !unfound.isEmpty { try find(columnsIn: entry) }
+                let isCard = try check.isCard(entry)
+                if isCard { counts.rows += 1 } else { counts.others += 1 }
+                guard max(counts.rows, counts.others) <= rowLimit else {
+                    throw FormatFlaw("it has over \(rowLimit) rows; give it in parts")
+                }
+                if isCard, try !visit(entry) { return }
             }
+            if counts == (0, 0) && !reader.countsEntries { throw FormatFlaw("it is empty") }
+            if counts.rows > 0 { try checkColumnsAreFound() }
         } catch {
             throw failure(error)
         }
-        return values
     }
 
-    private func begin(_ text: [UInt8], labels: LabelUse) throws(FormatFlaw) {
-        try FormatFlaw.checkIsText(text)
-        let content = text.trimmed
-        guard !content.isEmpty else { throw FormatFlaw("it is empty") }
-        if content.first == UInt8(ascii: "[") {
-            // A title may start with a bracket too, but in JSON an object comes next.
-            let isJSON = content.dropFirst().trimmed.first == UInt8(ascii: "{")
-            table = isJSON ? nil : try? Table(text, columns: columns, labels: labels)
-        } else if content.first != UInt8(ascii: "{") {
-            table = try Table(text, columns: columns, labels: labels)
-        }
-        if table == nil { outline = JSONOutline(text) }
-    }
+    func failure(_ cause: any Error) -> NTAGError { Self.failure(cause, of: path, hint: hint) }
 
-    private func nextRow() throws -> Entry? {
-        while true {
-            table?.rows.skipBlankRows()
-            if table?.rows.mayNeedMore == true, let more = try stream.next(atLeast: Self.pieceSize) {
-                table?.rows.append(more)
-                continue
-            }
-            guard let entry = try table?.nextRow() else { return nil }
-            if !entry.names.isEmpty { return entry }
+    /// A table has all its names in its header. Of JSON objects, any may be the first to have a name.
+    private func find(columnsIn entry: Entry) throws(FormatFlaw) {
+        let isNamed = entry.record.columns.source != .numbers
+        unfound.removeAll { isNamed && !entry.layout[$0.field].isEmpty }
+        if entry.record.columns.source != .json && entry.record.role == .row && entry.record.flaw == nil {
+            try checkColumnsAreFound()
         }
     }
 
-    private func nextObject() throws -> Entry? {
-        while objects.isEmpty {
-            if let value = try outline.nextPiece().map(parse) {
-                objects = if case .array(let cards) = value["cards"] { cards[...] } else { [value] }
-            } else if let more = try stream.next(atLeast: Self.pieceSize) {
-                try outline.append(more)
-            } else {
-                try outline.checkIsComplete()
-                if objectCount > 0 { try columns.checkAllFound(among: fields.values) }
-                return nil
-            }
-        }
-        objectCount += 1
-        guard case .object(let members) = objects.removeFirst() else {
-            throw FormatFlaw("entry \(objectCount) is no JSON object")
-        }
-        return Entry(place: "entry \(objectCount)", named: members.map { (field(for: $0.name), $0.value) })
+    private func checkColumnsAreFound() throws(FormatFlaw) {
+        guard let (field, column) = unfound.first else { return }
+        throw FormatFlaw("it has no column \(column.quotedName), which --column names for \(field)")
     }
 
-    private func parse(_ piece: [UInt8]) throws(FormatFlaw) -> JSON {
-        _ = try String(validatingCell: piece)
-        do {
-            return try JSON(parsing: piece)
-        } catch {
-            // The decoder's line number counts from the start of the piece.
-            throw objectCount == 0 && !outline.isArray
-                ? error : FormatFlaw("entry \(objectCount + 1) is not valid JSON")
-        }
-    }
-
-    private func field(for name: String) -> String? {
-        if let known = fields[name] { return known }
-        let field = columns.field(for: name)
-        if fields.count < Self.nameLimit { fields[name] = field }
-        return field
-    }
-
-    private func failure(_ cause: any Error) -> NTAGError {
+    private static func failure(_ cause: any Error, of path: String, hint: String) -> NTAGError {
         cause as? NTAGError ?? NTAGError(.badFile, "\(path) cannot be used: \(cause)", hint: hint)
     }
 }

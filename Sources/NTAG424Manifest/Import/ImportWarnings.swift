@@ -32,15 +32,13 @@ struct ImportWarnings {
             %, have only some of their keys, so they verify, but wiping may need the others; `ntag424 cards keys` tells \
             which are unknown
             """
+        case foreignUID = "%, have a UID that does not start with 04 as NXP's do, so no tap may ever name them"
         case slotsAssumed = """
             %, are taken to have the keys of their taps in slots 1 and 2, unlike the profile's cards; \
             the columns meta_slot and file_slot name others
             """
         case sharesLabel = "%, have the same label as another card; `ntag424 cards label` renames one"
     }
-
-    private static let columnLimit: Int = 20
-    private static let usedFields: Set<String> = FieldNames.all.subtracting(["link", "id"])
 
     private let manifest: Manifest
     private let requestedKeyset: String?
@@ -49,28 +47,26 @@ struct ImportWarnings {
     private var derived: [String: Tally] = [:]
     private var sealedUnderCurrentSet: Tally?
     private var uncounted: Int = 0
-    private var ignoredColumns: Set<String> = []
 
     init(_ manifest: Manifest, requestedKeyset: String?) {
         self.requestedKeyset = requestedKeyset
         self.manifest = manifest
     }
 
-    mutating func note(columnsOf entry: Entry) {
-        for name in entry.names where !Self.usedFields.contains(name) && ignoredColumns.count < Self.columnLimit {
-            if !entry.isServiceField(name) { ignoredColumns.insert(FieldNames.shown(name)) }
-        }
-    }
-
-    mutating func note(_ card: ImportedCard, merged merge: CardMerge, sharesLabel: Bool) throws(NTAGError) {
+    /// - Parameter hasKeys: True if the profile is known to give the card's keys, which then need not be derived again.
+    mutating func note(_ card: ImportedCard, merged merge: CardMerge, sharesLabel: Bool, hasKeys: Bool)
+        throws(NTAGError)
+    {
         let record = merge.card.record
         let sealedCount = merge.card.issues.count { $0.keys != .derived }
         let isNewlySealed = sealedCount > merge.previous?.issues.count { $0.keys != .derived } ?? 0
-        let isKeyless = card.keys == nil ? try lacksKeys(of: merge.card) : false
-        let hasOtherSlots = manifest.keys?.keys.roles ?? .standard != .standard
+
+        let isKeyless = card.keys == nil && !hasKeys ? try lacksKeys(of: merge.card) : false
+        let hasOtherSlots = isNewlySealed && manifest.keys?.keys.roles ?? .standard != .standard
         let topics: [Topic?] = [
             merge.card.issue.isPartial ? .lacksSomeKeys : nil,
-            isNewlySealed && hasOtherSlots && card.roles == nil && card.keyID == nil ? .slotsAssumed : nil,
+            card.uid.number >> 48 != 0x04 && card.keyID == nil ? .foreignUID : nil,
+            hasOtherSlots && card.roles == nil && card.keyID == nil ? .slotsAssumed : nil,
             merge.outcome == .outdated ? .outdated : merge.outcome == .keptRevoked ? .keptRevoked : nil,
             card.isOnlyUID && record.state != card.record.state ? .keptState : nil,
             card.isOnlyUID && record.label != card.record.label ?? record.label ? .keptLabel : nil,
@@ -88,10 +84,7 @@ struct ImportWarnings {
     /// - Parameter retired: The key sets that are retired after the import.
     func texts(retired: Set<String>) -> [String] {
         let cards = { (tally: Tally) in "\(tally.count) of the cards, such as \(tally.first)" }
-        var texts =
-            ignoredColumns.isEmpty
-            ? [] : ["these columns are ignored: \(ignoredColumns.sorted().joined(separator: ", "))"]
-        texts += Topic.allCases.compactMap { topic in
+        var texts = Topic.allCases.compactMap { topic in
             tallies[topic].map { topic.rawValue.replacing("%", with: cards($0)) }
         }
         texts += retired.sorted().compactMap { derived[$0] }.map {
@@ -110,6 +103,7 @@ struct ImportWarnings {
 
     private func lacksKeys(of card: Card) throws(NTAGError) -> Bool {
         guard let profile = manifest.keys else { return false }
+
         return try unlessForeign { () throws(NTAGError) in try profile.presentKeys(of: card) } == nil
     }
 

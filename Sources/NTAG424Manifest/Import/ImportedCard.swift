@@ -1,7 +1,7 @@
-internal import NTAG424IO
+internal import NTAG424Tables
 
 /// One card of a file that is being imported.
-struct ImportedCard {
+final class ImportedCard {
     /// These fields of a record have other spellings, or need the profile. Each other field is read as an export writes it.
     private static let specialFields: Set<String> = ["uid", "state", "generation", "counter", "label", "keyset"]
     private static let plainFields: [(name: String, field: Field<CardRecord>)] = CardRecord.shownFields
@@ -31,17 +31,15 @@ struct ImportedCard {
     /// Nil unless the file names the card's MAC key.
     var keyID: Int64? { record.keyID }
 
-    init(_ entry: Entry, _ given: ImportOptions) throws(FormatFlaw) {
-        guard let uid = try entry.uid() ?? given.uid else {
-            throw entry.flaw("it has no uid; for a file of one card, give it as `uid`")
-        }
+    init(_ entry: Entry, uid: UID, _ given: ImportOptions) throws(FormatFlaw) {
+        try entry.checkIsNotReversed(uid)
         guard given.uid ?? uid == uid else { throw entry.flaw("it is for card \(uid), not the one given") }
         guard try entry.number("format") ?? 1 == 1 else { throw entry.flaw("it comes from a later release") }
         place = entry.place
         record = CardRecord(uid: uid, state: .active, generation: 0)
-        let keyOptions = KeyOptions(roles: given.roles, metaKey: given.metaKey)
-        keys = try entry.knownKeys(keyOptions)
-        roles = try entry.roles(keyOptions)
+
+        keys = try entry.knownKeys(given)
+        roles = try entry.roles(given)
         lacksSpares = entry.lacksSpares
         // LNbits needs a name, so an export gives it the UID of a card without one.
         record.label = try entry.label().flatMap { $0 == uid.description ? nil : $0 }
@@ -49,7 +47,10 @@ struct ImportedCard {
         counter = try entry.counter()
         record.keyID = try entry.text("keyid").map { (text) throws(FormatFlaw) in try Self.keyID(text, in: entry) }
         keyset = try entry.text("keyset")
-        retiredKeysets = try Self.names(entry.value("retiredkeysets") ?? .array([]), in: entry)
+        retiredKeysets =
+            try entry.list("retiredkeysets").map { (names) throws(FormatFlaw) in
+                try JSON(["retired_keysets": names]).strings("retired_keysets")
+            } ?? []
         guard ((keyset.map { [$0] } ?? []) + retiredKeysets).allSatisfy({ (try? KeySet.check(name: $0)) != nil }) else {
             throw entry.flaw("it names a key set by a name that none can have")
         }
@@ -59,14 +60,14 @@ struct ImportedCard {
             guard field.assign(value, &record) else { throw entry.flaw("its \(field.name) is out of range") }
         }
         options = try EntryOptions(entry, uid: uid)
-        events = try Self.events(entry.value("events") ?? .array([]), of: uid, in: entry)
+        events = try Self.events(of: uid, in: entry)
         let externalID = try entry.text("externalid")
         let lnbitsURL = externalID.map { "\(IssueVerifier.lnbitsPath)\($0)?\(URLTemplate.boltParameters)" }
         template = try entry.template()?.description ?? lnbitsURL
         if let externalID, template?.lowercased().contains(externalID.lowercased()) == false {
             throw entry.flaw("its url lacks its external_id; remove one of the two")
         }
-        guard template.map({ (try? URLTemplate($0)) != nil }) ?? true else {
+        guard template != lnbitsURL || lnbitsURL.map({ (try? URLTemplate($0)) != nil }) ?? true else {
             throw entry.flaw("its external_id is none that fits a URL")
         }
         let state = try entry.state() ?? given.state ?? .active
@@ -78,7 +79,7 @@ struct ImportedCard {
         record.isProved = !record.isHalfProgrammed
         // Passing over them would derive keys in place of the given ones.
         if keys == nil, generation == nil,
-            let name = entry.names.first(where: { $0.contains("key") && !FieldNames.all.contains($0) })
+            let name = entry.unknownNames.first(where: { $0.contains("key") })
         {
             throw entry.flaw(
                 "the column \"\(FieldNames.shown(name))\" may hold a key; \(FieldNames.cure("file_key")), or meta_key or "
@@ -89,11 +90,11 @@ struct ImportedCard {
                 "it has neither keys nor a generation to derive them from"
             )
         }
-        guard case .array(let issues) = try entry.value("issues"),
-            case .array(let counters) = try entry.value("counters")
+        guard try entry.cell("issues")?.kind == .array, let issues = try entry.list("issues"),
+            let counters = try entry.list("counters")
         else {
             // Passing over a damaged list would lose its counter floors.
-            guard !entry.names.contains("format") else { throw entry.flaw("its issues or counters are no list") }
+            guard !entry.has("format") else { throw entry.flaw("its issues or counters are no list") }
             return
         }
         var stated = Card(record)
@@ -141,24 +142,16 @@ struct ImportedCard {
     private static func origin(in entry: Entry) throws(FormatFlaw) -> IssueOrigin {
         if let version: UInt8 = try entry.number("keyversion") { return .workbench(keyVersion: version) }
         if try entry.flag("activatesontap") == true { return .phone }
-        guard entry.names.contains("format"), let text = try entry.text("origin") else { return .imported }
+        guard entry.has("format"), let text = try entry.text("origin") else { return .imported }
         guard let origin = IssueOrigin(rawValue: text) else { throw entry.flaw("its origin is damaged") }
         return origin
     }
 
-    private static func names(_ list: JSON, in entry: Entry) throws(FormatFlaw) -> [String] {
-        let flaw = entry.flaw("its retired_keysets are no list of names")
-        guard case .array(let items) = list else { throw flaw }
-        return try items.map { (item) throws(FormatFlaw) in
-            guard case .string(let name) = item else { throw flaw }
-            return name
-        }
-    }
-
-    private static func events(_ list: JSON, of uid: UID, in entry: Entry) throws(FormatFlaw) -> [CardEvent] {
+    private static func events(of uid: UID, in entry: Entry) throws(FormatFlaw) -> [CardEvent] {
         do throws(FormatFlaw) {
-            guard case .array(let items) = list else { throw FormatFlaw("they are no list") }
-            return try items.map { (item) throws(FormatFlaw) in try CardEvent(JSON(["uid": uid]) + item) }
+            return try (entry.list("events") ?? []).map { (item) throws(FormatFlaw) in
+                try CardEvent(item, of: uid)
+            }
         } catch {
             throw entry.flaw("its events are damaged: \(error)")
         }
@@ -168,7 +161,7 @@ struct ImportedCard {
         guard Set(issues.map(\.generation)).count == issues.count else {
             throw entry.flaw("its issues have a generation twice")
         }
-        guard issues.compactMap(\.template).allSatisfy({ (try? URLTemplate($0)) != nil }) else {
+        guard issues.compactMap(\.template).allSatisfy({ (try? URLTemplate(stored: $0)) != nil }) else {
             throw entry.flaw("one of its issues has a damaged template")
         }
     }

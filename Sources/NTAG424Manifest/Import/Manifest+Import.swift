@@ -10,8 +10,10 @@ public struct ImportOptions: Sendable {
     public var state: CardState?
     /// The file's names for our fields, each as FIELD=NAME.
     public var columns: [String] = []
-    /// The slots that hold the two keys of a tap, if they are not 1 and 2.
-    public var roles: KeyRoles?
+    /// The slot of the key of a tap's PICC data, if that is not 1. Cards that exist may have it in any slot.
+    public var metaSlot: KeySlot?
+    /// The slot of the key of a tap's MAC, if that is not 2. It may be the same slot.
+    public var fileSlot: KeySlot?
     /// The meta key of all the cards, which a service may keep apart from them.
     public var metaKey: AESKey?
 
@@ -20,10 +22,7 @@ public struct ImportOptions: Sendable {
 }
 
 extension Manifest {
-    private static let fileLimit: Int = 16 << 30
-    /// The file's UIDs are remembered, to refuse one that comes twice.
-    private static let cardLimit: Int = 10_000_000
-    private static let pageSize: Int = 1000
+
     /// Taps wait for an import of up to this many pages.
     private static let smallImport: Int = 3
 
@@ -41,36 +40,25 @@ extension Manifest {
     public func importCards(
         path: String, _ options: ImportOptions = ImportOptions(), eachPage: ([CardRecord]) -> Void = { _ in }
     ) throws(NTAGError) -> [String] {
-        let file = try EntryFile(
-            path,
-            hint:
-                "nothing was imported; it takes LNbits' card list, Bolt JSON, `cards export` and sheets of UIDs or keys",
-            columns: options.columns, limit: Self.fileLimit, labels: .needCards)
-        var stateColumns = StateColumns()
+        let file = try ReadAhead(ImportFile(path, options))
         var warnings = ImportWarnings(self, requestedKeyset: options.keyset)
-        var seen: Set<UID> = []
-        func nextPage() throws(NTAGError) -> [ImportedCard] {
-            try file.next(Self.pageSize) { entry in
-                warnings.note(columnsOf: entry)
-                try stateColumns.checkNoneIsUnknown(in: entry)
-                let card = try ImportedCard(entry, options)
-                guard seen.insert(card.uid).inserted else { throw entry.flaw("card \(card.uid) already has a row") }
-                guard seen.count <= Self.cardLimit else { throw FormatFlaw("it has over \(Self.cardLimit) cards") }
-                return card
-            }
-        }
-        var pages = try (0...Self.smallImport).map { (_) throws(NTAGError) in try nextPage() }[...]
+        var pages = try (0...Self.smallImport).map { (_) throws(NTAGError) in try file.next() }[...]
         let wasRetired = try registry.retiredKeysets()
         var retiring: Set<String> = []
         var hasCurrentSet = false
         var spared: String?
         try registry.importCards(under: keys, isLarge: pages.last?.isEmpty == false) { (importer) throws(NTAGError) in
-            while case let page = pages.isEmpty ? try nextPage() : pages.removeFirst(), !page.isEmpty {
+            while case let page = pages.isEmpty ? try file.next() : pages.removeFirst(), !page.isEmpty {
+                var haveKeys = page.map { _ in false }
                 let results = try importer.add(page.map(\.uid)) { (index, own) throws(NTAGError) in
-                    (try incoming(page[index], beside: own, options), page[index].generation == nil ? .list : .export)
+                    let placement = try Placement(
+                        page[index], beside: own, profile: keys, requestedKeyset: options.keyset)
+                    haveKeys[index] = own == nil && placement.hasKeys
+                    return (try incoming(placement, beside: own), page[index].generation == nil ? .list : .export)
                 }
-                for (card, result) in zip(page, results) {
-                    try warnings.note(card, merged: result.merge, sharesLabel: result.sharesLabel)
+                for (index, result) in results.enumerated() {
+                    try warnings.note(
+                        page[index], merged: result.merge, sharesLabel: result.sharesLabel, hasKeys: haveKeys[index])
                 }
                 retiring.formUnion(Set(page.flatMap(\.retiredKeysets)).subtracting(wasRetired))
                 if !hasCurrentSet { hasCurrentSet = try showsCurrentSet(page) }
@@ -80,7 +68,7 @@ extension Manifest {
             if let current = keys?.keyset, !hasCurrentSet { spared = retiring.remove(current) }
             try importer.retire(keysets: retiring)
         }
-        var texts = file.warnings + warnings.texts(retired: wasRetired.union(retiring))
+        var texts = file.remarks + warnings.texts(retired: wasRetired.union(retiring))
         if let spared {
             texts.append(
                 "the file has a key set \(spared) as retired, but no card of this profile's \(spared), which stays current; if "
@@ -94,9 +82,9 @@ extension Manifest {
 
     /// Whether a card that comes with the current set's retirement has that set's keys.
     private func showsCurrentSet(_ cards: [ImportedCard]) throws(NTAGError) -> Bool {
-        guard let current = keys?.current else { return false }
+        guard cards.contains(where: { !$0.retiredKeysets.isEmpty }), let current = keys?.current else { return false }
         for card in cards where card.keyset == current.name && card.retiredKeysets.contains(current.name) {
-            if try current.keys.keys(for: card.uid, generation: card.generation ?? 0).keyID == card.keyID {
+            if try current.keys.keyID(of: card.uid, generation: card.generation ?? 0) == card.keyID {
                 return true
             }
         }
@@ -104,8 +92,10 @@ extension Manifest {
     }
 
     /// A row as a card that can be merged into the own one.
-    private func incoming(_ row: ImportedCard, beside own: Card?, _ options: ImportOptions) throws(NTAGError) -> Card {
-        var card = try Placement(row, beside: own, profile: keys, requestedKeyset: options.keyset).placed
+    private func incoming(_ placement: Placement, beside own: Card?) throws(NTAGError) -> Card {
+        let row = placement.card
+        var card = placement.placed
+        try checkCanOpenTaps(of: row, placedAs: card)
         // A vendor's sheet is imported again to activate its cards, which must not undo a renaming.
         if row.isOnlyUID, let label = own?.record.label { card.record.label = label }
         card.events = row.events
@@ -118,6 +108,22 @@ extension Manifest {
         for issue in own?.issues ?? [] where !card.hasOwnIssue(issue.generation) { withAllIssues.set(issue) }
         try row.options.checkTamperOffset(is: tamperOffset(of: withAllIssues), at: row.place)
         return card
+    }
+
+    /// Refuses a card without a meta key, if its taps are known to need one that the profile does not have for all cards.
+    private func checkCanOpenTaps(of row: ImportedCard, placedAs card: Card) throws(NTAGError) {
+        guard row.keys != nil, row.keyID == nil, let profile = keys,
+            let stored = card.issue.storedKeys(under: profile.sealer),
+            stored.metaKey == nil, profile.keys.fixedMetaKey == nil
+        else { return }
+        let templates = card.issue.template.map { [try? URLTemplate(stored: $0)] } ?? profile.sets.map(\.template)
+        guard templates.allSatisfy({ $0?.has(.picc) == true }) else { return }
+        throw NTAGError(
+            .badFile,
+            "\(row.place): \(stored.roles.meta.fieldName) is missing, the key of a tap's PICC data; add a column meta_key",
+            hint:
+                "nothing was imported. If one key does both jobs, map its column to both meta_key and file_key; if the tags "
+                + "mirror their UID in plain, give their template in a column url", uid: card.uid)
     }
 
     /// The options of a card whose keys are another profile's stay under that profile's seal.

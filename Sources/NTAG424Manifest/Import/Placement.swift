@@ -11,6 +11,8 @@ struct Placement {
     private let record: CardRecord?
     /// The card as the file has it, with only the issues that the registry lacks, or has without some or all of their keys.
     private(set) var placed: Card
+    /// Whether the profile has been found to give the keys of `placed`.
+    private(set) var hasKeys: Bool = false
 
     init(_ card: ImportedCard, beside own: Card?, profile: Profile?, requestedKeyset: String?) throws(NTAGError) {
         self.card = card
@@ -28,6 +30,7 @@ struct Placement {
         }
         guard let profile else { throw .needsMasterKey }
         try placeKeys(under: profile)
+        hasKeys = true
     }
 
     private mutating func place(generation: UInt32, keyID: Int64?, keyset: String) {
@@ -65,10 +68,11 @@ struct Placement {
         guard known.issue(generation).keys == .derived else { return }
         // The file's name for the set may not be this profile's, but the MAC key tells.
         for set in likelySets(of: profile, generation: generation) {
-            if let keyID = card.keyID, try set.keys.keys(for: card.uid, generation: generation).keyID != keyID {
+            if let keyID = card.keyID, try set.keys.keyID(of: card.uid, generation: generation) != keyID {
                 continue
             }
             if card.keyID != nil || recorded == nil && requestedKeyset != nil { placed.record.keyset = set.name }
+            hasKeys = card.keyID != nil
             break
         }
     }
@@ -77,6 +81,7 @@ struct Placement {
     private func likelySets(of profile: Profile, generation: UInt32) -> [KeySet] {
         let recorded = record.flatMap { $0.generation >= generation ? $0.keyset : nil }
         let names = [recorded, requestedKeyset, card.keyset, record?.keyset].compactMap { $0 }
+        guard profile.sets.count > 1 else { return profile.sets }
         return names.compactMap(profile.set(named:)) + profile.sets.filter { !names.contains($0.name) }
     }
 
@@ -90,16 +95,22 @@ struct Placement {
         var earlierGenerations: [Int64: UInt32] = [:]
         for generation in try likelyGenerations(under: profile) {
             for set in likelySets(of: profile, generation: generation) {
-                // A file need not tell which slot makes the MAC, since for these keys the record or the profile does.
-                let keys = try profile.knownKeys(of: known, generation: generation, in: set)
+                // For a row that says nothing of a derived card's keys, the name of its MAC key is enough.
+                let needsKeys = card.keys != nil || card.roles != nil || known.issue(generation).keys != .derived
+                let keys = needsKeys ? try profile.knownKeys(of: known, generation: generation, in: set) : nil
+                let keyID = if let keys { keys.keyID } else { try set.keys.keyID(of: card.uid, generation: generation) }
                 // Under a scheme without generations, the set that a card has left gives its old keys for this one too.
-                if let record, generation == record.generation, set.name != record.keyset, keys.keyID != record.keyID {
+                if let record, generation == record.generation, set.name != record.keyset, keyID != record.keyID {
                     continue
                 }
-                if let completed = card.completing(keys) {
-                    return try place(in: generation, of: set, which: keys, becoming: completed, under: profile)
+                // A file need not tell which slot makes the MAC, since for these keys the record or the profile does.
+                let completed = keys.flatMap(card.completing)
+                if completed != nil || (keys == nil && card.record.isBound(to: keyID)) {
+                    return try place(
+                        in: generation, of: set, keyID: keyID, storing: completed == keys ? nil : completed,
+                        under: profile)
                 }
-                if let record, generation < record.generation { earlierGenerations[keys.keyID] = generation }
+                if let record, generation < record.generation { earlierGenerations[keyID] = generation }
             }
         }
         guard let keys = card.keys else {
@@ -107,7 +118,7 @@ struct Placement {
                 card.keyID == nil
                     ? "the file lacks its keys" : "its keys are not this profile's, and the file lacks them")
         }
-        let keyID = try checkedID(of: keys)
+        let keyID = try checked(keys.keyID)
         if let generation = earlierGenerations[keyID], keyID != record?.keyID, card.generation == nil {
             return place(generation: generation, keyID: keyID, keyset: profile.keyset)
         }
@@ -115,17 +126,19 @@ struct Placement {
     }
 
     /// For a generation that has the file's keys, or some of them.
+    ///
+    /// - Parameter completed: Its keys with those that the file adds; nil if it adds none.
     private mutating func place(
-        in generation: UInt32, of set: KeySet, which keys: KnownKeys, becoming completed: KnownKeys,
+        in generation: UInt32, of set: KeySet, keyID: Int64, storing completed: KnownKeys?,
         under profile: Profile
     ) throws(NTAGError) {
         var issue = known.issue(generation)
         let keyset = issue.keys == .derived ? set.name : record?.keyset ?? set.name
         place(
-            generation: generation, keyID: try checkedID(of: keys), keyset: completed == keys ? keyset : profile.keyset)
+            generation: generation, keyID: try checked(keyID), keyset: completed == nil ? keyset : profile.keyset)
         let hasNewURL = !known.hasOwnIssue(generation) && card.template.map { $0 != set.template?.description } == true
-        guard completed != keys || hasNewURL else { return }
-        if completed != keys { issue.store(completed, under: profile.sealer) }
+        guard completed != nil || hasNewURL else { return }
+        if let completed { issue.store(completed, under: profile.sealer) }
         issue.template = issue.template ?? card.template
         add(issue)
     }
@@ -194,11 +207,11 @@ struct Placement {
         return nil
     }
 
-    private func checkedID(of keys: KnownKeys) throws(NTAGError) -> Int64 {
-        guard card.record.isBound(to: keys.keyID) else {
+    private func checked(_ keyID: Int64) throws(NTAGError) -> Int64 {
+        guard card.record.isBound(to: keyID) else {
             throw mismatch("its keys are not this profile's, and the file lacks them")
         }
-        return keys.keyID
+        return keyID
     }
 
     private func mismatch(_ cause: String) -> NTAGError {

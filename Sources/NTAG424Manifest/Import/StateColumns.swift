@@ -17,16 +17,17 @@ struct StateColumns {
     private static let nameLimit: Int = 1000
 
     /// The names that need no second look.
-    private var harmless: Set<String> = FieldNames.all
+    private var harmless: Set<String> = []
 
     mutating func checkNoneIsUnknown(in entry: Entry) throws(FormatFlaw) {
-        for (name, value) in entry.fields where !harmless.contains(name) {
+        for name in entry.unknownNames where !harmless.contains(name) {
             guard Self.resemblesState(name) else {
                 if harmless.count < Self.nameLimit { harmless.insert(name) }
                 continue
             }
             // A Bolt service's reply has `"status":"OK"`, which is about the request.
-            if case .string(let text) = value, text.isDatabaseNull || (name == "status" && text.uppercased() == "OK") {
+            if let text = try? entry.text(name), text.isDatabaseNull || (name == "status" && text.uppercased() == "OK")
+            {
                 continue
             }
             throw entry.flaw(
@@ -57,15 +58,14 @@ extension Entry {
 
     /// Whether its service has stopped accepting the card. A column such as `deleted_at` says so with a time.
     func isDisabled() throws(FormatFlaw) -> Bool {
-        for name in names where FieldNames.enabled.contains(name) {
+        guard layout.hasSwitches else { return false }
+        for name in FieldNames.enabled {
             if try flag(name) == false { return true }
         }
-        for (name, value) in fields where FieldNames.disabled.contains(name) {
-            if case .string(let text) = value {
-                if text.isDatabaseNull { continue }
-                // Go writes a time that was never set as the year 1, which is none here.
-                if Timestamp.parse(String(text.prefix(10))).map({ $0 > 0 }) == true { return true }
-            }
+        for name in FieldNames.disabled {
+            guard let text = try text(name), !text.isDatabaseNull else { continue }
+            // Go writes a time that was never set as the year 1, which is none here.
+            if Timestamp.parse(String(text.prefix(10))).map({ $0 > 0 }) == true { return true }
             if try flag(name) == true { return true }
         }
         return false

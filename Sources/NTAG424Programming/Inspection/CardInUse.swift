@@ -43,6 +43,18 @@ struct CardInUse {
             uid: record.uid)
     }
 
+    /// The refusal of a card whose tap is genuine, and whose key 0 is unknown.
+    var masterKeyRefusal: NTAGError {
+        guard !record.origin.isWorkbench else { return refusal }
+        return NTAGError(
+            .unknownKeys,
+            "the card's tap is that of \(record.state.rawValue) card \(record.uid), but its key 0 is not the one that is known here",
+            hint:
+                "nothing was changed. Another tool has programmed it, and may derive key 0 by another scheme; get its five "
+                + "keys from there, and give them to a `Wiper`. Or it is an impostor that repeats a tap",
+            uid: record.uid)
+    }
+
     /// The refusal of a blank card that would come by this card's keys.
     var sameKeysRefusal: NTAGError {
         NTAGError(

@@ -122,14 +122,25 @@ extension CardInfo {
     }
 
     fileprivate mutating func examine(_ file: [UInt8]) {
-        let message = try? NDEFMessage(file: file)
-        if message == nil { warnings.append("phones cannot read the card: its NDEF message is damaged") }
+        var message: NDEFMessage?
+        do { message = try NDEFMessage(file: file) } catch {
+            warnings.append("phones cannot read the card: \(error.message)")
+        }
+        if let flaw = message?.url.flatMap(URLTemplate.doubledScheme) { warnings.append(flaw) }
         if let warning = ndefSettings.placeholderFlaw(in: file, cipher: cipher ?? .aes) { warnings.append(warning) }
         guard let mirroring = ndefSettings.mirroring, !mirroring.areas(.aes).isEmpty else {
             content = message?.url ?? message?.records.lazy.compactMap(\.text?.text).first
             return
         }
         template = URLTemplate(file: file, mirroring: mirroring, cipher: cipher ?? .aes)
+        if template == nil, let mac = mirroring.mac, mac.inputOffset < mac.offset,
+            let record = message?.allRecords.first(where: { $0.uri != nil || $0.text != nil }),
+            let start = record.textOffset(in: file), mac.inputOffset < start
+        {
+            warnings.append(
+                "the MAC's range starts at offset \(mac.inputOffset), in the NDEF header, which no URL holds; set "
+                    + "SDMMACInputOffset to \(start) or more")
+        }
         guard let sample = MirrorSample(file: file, settings: ndefSettings),
             let reading = sample.readings(metaKeys: [.factory]).first(where: { sample.isSigned(by: .factory, as: $0) })
         else { return }
@@ -137,4 +148,11 @@ extension CardInfo {
         warnings.append("taps are made with the factory key, so anyone can forge them")
     }
 
+}
+
+extension NDEFRecord {
+    /// Where the file has this record's URL after its prefix code, or its text after its language.
+    fileprivate func textOffset(in file: [UInt8]) -> Int? {
+        file.firstRange(of: payload).map { $0.lowerBound + 1 + (text?.language.utf8.count ?? 0) }
+    }
 }

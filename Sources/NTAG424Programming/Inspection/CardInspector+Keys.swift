@@ -60,7 +60,10 @@ extension CardInspector {
             guard let key = found else {
                 // A locked slot can be tested only after another has proved the card.
                 guard unprovedCard != nil, slot != .master, !postponed.contains(slot) else {
-                    throw try search.lack(of: slot, on: uid) ?? unprovedCard?.refusal
+                    let refusal =
+                        slot == .master && evidence.signer != nil
+                        ? unprovedCard?.masterKeyRefusal : unprovedCard?.refusal
+                    throw try search.lack(of: slot, on: uid) ?? refusal
                         ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
                 }
                 slots.append(slot)

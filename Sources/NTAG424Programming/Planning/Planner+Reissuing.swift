@@ -14,7 +14,7 @@ extension Planner {
         }
         try checkIsNotRevoked(known?.record)
         let issue = held.issue
-        let hasOwnURL = issue.template.map { (try? URLTemplate($0))?.isSame(as: template) != true } ?? false
+        let hasOwnURL = issue.template.map { (try? URLTemplate(stored: $0))?.isSame(as: template) != true } ?? false
         let hasOwnKeysOrURL = issue.keys != .derived || hasOwnURL
         guard held.record.keyset != profile.keyset || hasOwnKeysOrURL else { return nil }
         try checkCurrentSetIsInService()

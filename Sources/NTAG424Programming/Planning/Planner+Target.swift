@@ -44,7 +44,7 @@ extension Planner {
         let set = issue.keys == .derived ? try profile.set(of: record) : profile.set(named: record.keyset)
         var template = issue.keys == .derived ? set?.template : nil
         // An import may know only the path of a card's URL, which is enough to verify but not to write.
-        if let text = issue.template, !text.hasPrefix("/") { template = try URLTemplate(text) }
+        if let text = issue.template, !text.hasPrefix("/") { template = try URLTemplate(stored: text) }
         let keys = try profile.knownKeys(of: held, generation: record.generation, in: set).all(of: record.uid)
         var options = options(for: template, keptFrom: held, holdsItsKeys: card.keys == keys)
         if let set, set.name != profile.keyset { options.tamperOffset = set.tamperOffset }

@@ -48,13 +48,19 @@ extension CardEvent {
     static let storedFields: [Field<CardEvent>] = fields(namingOperator: "operator")
     private static let shownFields: [Field<CardEvent>] = fields(namingOperator: "by")
 
+    private static let exportedFields: [Field<CardEvent>] = shownFields.filter { $0.name != "uid" }
+
     /// What a row is read into.
     static let blank: CardEvent = CardEvent(.imported, of: .blank, (0, "", nil, nil))
 
     /// The fields of `cards history`.
     package var json: JSON { Self.shownFields.json(of: self) }
 
-    package init(_ json: JSON) throws(FormatFlaw) { self = try Self.shownFields.read(json, into: .blank) }
+    /// Reads an event as an export has it, without its card.
+    package init(_ json: JSON, of uid: UID) throws(FormatFlaw) {
+        self = try Self.exportedFields.read(json, into: .blank)
+        self.uid = uid
+    }
 
     private static func fields(namingOperator name: String) -> [Field<CardEvent>] {
         [

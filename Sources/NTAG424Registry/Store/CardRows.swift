@@ -57,6 +57,7 @@ package final class CardStatus: Sendable {
     let label: String?
     let sealedTapKeys: [UInt8]?
     let keyID: Int64?
+    let state: CardState
     let acceptsTaps: Bool
     let activatesOnTap: Bool
     let wasOpened: Bool
@@ -69,6 +70,7 @@ package final class CardStatus: Sendable {
         label = row.record.label
         sealedTapKeys = row.sealedTapKeys
         keyID = row.record.keyID
+        state = row.record.state
         acceptsTaps = row.record.acceptsTaps
         activatesOnTap = row.record.activatesOnTap
         wasOpened = row.record.openedAt != nil

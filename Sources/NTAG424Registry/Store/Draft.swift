@@ -74,10 +74,13 @@ extension RegistryStore {
 
     /// A row that has changed is both removed and added. Rows are quickest to insert in the order of their keys.
     private func keepDifference(in name: String) throws(NTAGError) {
+        // EXCEPT sorts every row, even where it has none to take away, as at the first import.
+        let wasEmpty = try sql.number("SELECT 1 FROM @before_\(name) LIMIT 1") == nil
+        let without = { (table: String) in wasEmpty ? "" : "EXCEPT SELECT * FROM @\(table)" }
         try sql.execute(
             script: """
-                CREATE TEMP TABLE @added_\(name) AS SELECT * FROM @\(name) EXCEPT SELECT * FROM @before_\(name) ORDER BY 1;
-                CREATE TEMP TABLE @removed_\(name) AS SELECT * FROM @before_\(name) EXCEPT SELECT * FROM @\(name);
+                CREATE TEMP TABLE @added_\(name) AS SELECT * FROM @\(name) \(without("before_\(name)")) ORDER BY 1;
+                CREATE TEMP TABLE @removed_\(name) AS SELECT * FROM @before_\(name) \(without(name));
                 DROP TABLE \(temporarySchema).@\(name);
                 DROP TABLE \(temporarySchema).@before_\(name)
                 """)

@@ -89,14 +89,15 @@ struct IssueIndex {
     private func trialKey(for issue: CardIssue) -> TrialKey {
         let shape = issue.shape
         let shapeBytes = Array((shape ?? "").utf8)
+        let shared = TrialKey(name: SystemCrypto.digest(shapeBytes), kind: .derived, shape: shape)
         switch issue.keys {
         case .derived:
-            return TrialKey(name: SystemCrypto.digest(shapeBytes), kind: .derived, shape: shape)
+            return shared
         case .stored(let sealed), .partial(let sealed):
             guard let (stored, sealer) = keys.storedKeys(of: issue) else {
                 return TrialKey(name: SystemCrypto.digest(sealed), kind: .unopened, shape: shape)
             }
-            var secret = stored.metaKey.exposedBlock.bytes
+            guard var secret = stored.metaKey?.exposedBlock.bytes else { return shared }
             defer { secret.wipe() }
             return TrialKey(
                 name: sealer.fingerprint(secret + shapeBytes), kind: .stored, shape: shape,

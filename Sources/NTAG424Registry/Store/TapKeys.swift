@@ -1,5 +1,5 @@
 /// A verifier's directory can neither derive a card's keys nor open its stored ones. So the registry keeps each card's
-/// tap keys apart, under its key set's tap key: both of them for stored keys, and the file key for derived ones.
+/// tap keys apart, under its key set's tap key: those that are known of stored keys, and the file key for derived ones.
 struct TapKeySealer {
     private let sets: [Keyring]
     /// Each is made at its key set's first card.
@@ -18,7 +18,7 @@ struct TapKeySealer {
         guard let (keys, sealer) = sets.storedKeys(of: issue) else {
             return try sealFileKey(of: record.uid, record.generation, in: record.keyset, knownBy: record.keyID)
         }
-        var plaintext = keys.metaKey.exposedBlock.bytes + keys.fileKey.exposedBlock.bytes
+        var plaintext = (keys.metaKey?.exposedBlock.bytes ?? []) + keys.fileKey.exposedBlock.bytes
         defer { plaintext.wipe() }
         return sealer.seal(plaintext, context: Sealer.context("tap keys ", record.uid, record.generation))
     }
@@ -31,7 +31,7 @@ struct TapKeySealer {
             var key = try sets[index].fileKey(of: uid, generation: generation)
         else { return nil }
         defer { key.wipe() }
-        guard keyID == nil || keyID == SDMCipher(key: key).keyID else { return nil }
+        guard keyID == nil || keyID == SDMCipher.keyID(of: key) else { return nil }
         if series[index] == nil { series[index] = Sealer.Series(sealer) }
         var plaintext = key.bytes
         defer { plaintext.wipe() }
@@ -42,22 +42,24 @@ struct TapKeySealer {
 /// Opens what a `TapKeySealer` has sealed.
 extension CardStatus {
     /// Nil unless the card has stored keys that this sealer opens.
-    func storedTapKeys(under sealer: Sealer) -> (meta: AESKey, file: AESKey)? {
-        guard var plaintext = open("tap keys ", blocks: 2, with: sealer) else { return nil }
+    func storedTapKeys(under sealer: Sealer) -> (meta: AESKey?, file: AESKey)? {
+        guard var plaintext = open("tap keys ", blocks: 1...2, with: sealer) else { return nil }
         defer { plaintext.wipe() }
-        return (AESKey(Block(plaintext)), AESKey(Block(plaintext[Block.size...])))
+        return (
+            plaintext.count > Block.size ? AESKey(Block(plaintext)) : nil, AESKey(Block(plaintext.suffix(Block.size)))
+        )
     }
 
     /// Nil unless the card has derived keys that this sealer opens.
     func derivedFileKey(under sealer: Sealer) -> Block? {
-        guard var plaintext = open("file key ", blocks: 1, with: sealer) else { return nil }
+        guard var plaintext = open("file key ", blocks: 1...1, with: sealer) else { return nil }
         defer { plaintext.wipe() }
         return Block(plaintext)
     }
 
-    private func open(_ purpose: String, blocks: Int, with sealer: Sealer) -> [UInt8]? {
+    private func open(_ purpose: String, blocks: ClosedRange<Int>, with sealer: Sealer) -> [UInt8]? {
         sealedTapKeys.flatMap { sealer.open($0, context: Sealer.context(purpose, uid, generation)) }
-            .flatMap { $0.count == blocks * Block.size ? $0 : nil }
+            .flatMap { $0.count.isMultiple(of: Block.size) && blocks.contains($0.count / Block.size) ? $0 : nil }
     }
 }
 

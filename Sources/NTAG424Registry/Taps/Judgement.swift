@@ -75,12 +75,13 @@ struct Judgement {
 
     private func admission(of card: CardStatus, under keyID: Int64, isRetired: Bool) -> Admission {
         let isRetired = isRetired && card.acceptsTaps
-        let shared = isRetired || card.label != nil ? nil : plainDetails.first { $0.keyset == card.keyset }
+        let isAccepted = card.acceptsTaps && card.isBound(to: keyID) && !isRetired
+        let reason = isRetired ? Self.retirement : card.acceptsTaps ? nil : card.state.refusal
+        let shared = reason != nil || card.label != nil ? nil : plainDetails.first { $0.keyset == card.keyset }
         return Admission(
-            acceptedGeneration: card.acceptsTaps && card.isBound(to: keyID) && !isRetired ? card.generation : nil,
-            activatesOnTap: card.activatesOnTap, wasOpened: card.wasOpened,
-            details: shared
-                ?? VerdictDetails(keyset: card.keyset, label: card.label, reason: isRetired ? Self.retirement : nil))
+            acceptedGeneration: isAccepted ? card.generation : nil, activatesOnTap: card.activatesOnTap,
+            wasOpened: card.wasOpened,
+            details: shared ?? VerdictDetails(keyset: card.keyset, label: card.label, reason: reason))
     }
 
     /// The ids of one card are next to each other. The card enrolls under the MAC key that has tapped first.
@@ -141,5 +142,18 @@ struct Judgement {
         if card.activatesOnTap, let uid = tap.uid { activated.insert(uid) }
         let isOpened = card.wasOpened || (!opened.isEmpty && tap.uid.map(opened.contains) == true)
         return TapRuling(status: isOpened ? .tampered : .valid, previousCounter: previous, details: card.details)
+    }
+}
+
+extension CardState {
+    /// Why the taps of a card in this state are refused. Nil for an active card.
+    fileprivate var refusal: String? {
+        switch self {
+        case .active: nil
+        case .pending: "the card is pending: its programming is not finished, or it was imported as not yet in use"
+        case .revoked: "the card is revoked"
+        case .wiping: "the card is being wiped"
+        case .wiped: "the card is wiped"
+        }
     }
 }

@@ -178,7 +178,7 @@ final class OwnIssueFinder {
         for key in page {
             trialPosition = key.position
             for case let metaKey? in key.kind == .derived ? sharedMetaKeys : [key.open(with: tapSealer)] {
-                let id = TrialID(shape: key.shape, keyID: SDMCipher(key: metaKey.exposedBlock).keyID)
+                let id = TrialID(shape: key.shape, keyID: SDMCipher.keyID(of: metaKey.exposedBlock))
                 if trialIDs.insert(id).inserted { trials.append(UIDReader(shape: key.shape, metaKey: metaKey)) }
             }
         }
@@ -200,10 +200,16 @@ final class OwnIssueFinder {
     /// The URLs that have this shape. From here on they are at worst `invalid`, and not `malformed`.
     private func fits(of shape: String?, among indices: [Int], in batch: inout TapBatch) -> [Fit] {
         let matcher = shape.flatMap(matcher)
-        return indices.compactMap { index in
-            guard let fields = try? verifiers[0].locate(batch.url(index), with: matcher) else { return nil }
-            batch.findings[index].refuse(.noPresentIssue, at: .ownShape)
-            return (index, fields, fields.cryptogram(in: batch.url(index)))
+        let templates = shape == nil ? profile.sets.compactMap(\.template) : []
+        let ranged = templates.filter { $0.description.contains("{mac_start}") }
+        return indices.flatMap { index -> [Fit] in
+            let url = batch.url(index)
+            let own = try? verifiers[0].locate(url, with: matcher)
+            // A card that was imported without a URL has one of the usual shapes, or else a key set's URL.
+            let others = (own == nil ? templates : ranged).compactMap { self.matcher(for: $0.description) }
+            let readings = ([own] + others.map { try? verifiers[0].locate(url, with: $0) }).compactMap { $0 }
+            if !readings.isEmpty { batch.findings[index].refuse(.noPresentIssue, at: .ownShape) }
+            return readings.map { (index, $0, $0.cryptogram(in: url)) }
         }
     }
 
@@ -224,7 +230,7 @@ final class OwnIssueFinder {
         try fetchCandidates(Set(attempts.compactMap { $0.unverified.uid }))
         // A plain mirror does not show its mode, and stored keys move from set to set, so any set's mode will do.
         let plainModes = CipherMode.allCases.filter(profile.sets.map(\.cipher).contains)
-        for (index, unverified, reader) in attempts where batch.findings[index].nextTrialKey != nil {
+        for (index, unverified, reader) in attempts.filter({ batch.findings[$0.index].nextTrialKey != nil }) {
             guard let uid = unverified.uid, case let candidate?? = candidates[uid], let own = candidate.reader,
                 unverified.isPlain ? own.shape == reader.shape : own == reader
             else { continue }
@@ -261,7 +267,8 @@ final class OwnIssueFinder {
                 let stored =
                     keys.storedKeys(of: row.issue).map { (meta: $0.keys.metaKey, file: $0.keys.fileKey) }
                     ?? card.storedTapKeys(under: tapSealer)
-                metaKey = stored?.meta
+                // A card that was imported without a meta key has its key set's, or needs none.
+                metaKey = stored == nil ? nil : stored?.meta ?? metaKey
                 candidate.storedKey = stored?.file
             }
             if present != nil { candidate.reader = metaKey.map { UIDReader(shape: row.issue.shape, metaKey: $0) } }
@@ -277,7 +284,7 @@ final class OwnIssueFinder {
     private func matcher(for shape: String) -> URLMatcher? {
         if let known = matchers[shape] { return known }
         if matchers.count >= Self.matcherLimit { matchers = [:] }
-        matchers[shape] = try? URLMatcher(URLTemplate(shape))
+        matchers[shape] = try? URLMatcher(URLTemplate(stored: shape))
         return matchers[shape]
     }
 }

@@ -4,6 +4,8 @@ package struct Finding {
     enum Reach: Comparable {
         case nothing
         case template
+        /// The URL fits no shape, and has been searched for escapes that would explain that.
+        case wrapping
         case piccData
         /// The URL has the shape of a card's own template.
         case ownShape
@@ -27,6 +29,9 @@ package struct Finding {
 
     /// Why there is no `tap`.
     var rejection: TapRejection { nearest ?? .otherMACKey }
+
+    /// Whether every shape has been tried on the URL, and none fits.
+    var isMalformed: Bool { reach == .template && tap == nil && nextTrialKey == nil }
 
     mutating func refuse(_ rejection: TapRejection, at stage: Reach) {
         guard stage > reach || (stage == .ownIssue && reach == .ownIssue) else { return }

@@ -26,6 +26,11 @@ extension TapChecker {
             explanation.stages.removeLast()
             explanation.addStage("mac", passed: false, verdict.reason)
         }
+        if let registry, verdict.tap == nil, let (cause, advice) = try searchStoredKeys(for: url, in: registry) {
+            explanation.causes = [cause]
+            explanation.advice = advice
+            explanation.cure = nil
+        }
         if verdict.status == .tampered { explanation.failAtSeal() }
         return explanation
     }

@@ -145,11 +145,16 @@ public final class TapChecker {
                     text: text, lines: lines, findings: earlier ?? Array(repeating: Finding(), count: lines.count),
                     lookup: try registry?.beginLookup(forURLs: earlier == nil ? lines.count : 0) ?? CardLookup())
                 if earlier == nil { try keysets.search(&batch) }
-                guard let ownIssues else { return (batch.findings, batch.lookup) }
-                for index in lines.indices where earlier == nil && batch.findings[index].tap == nil {
-                    batch.findings[index].nextTrialKey = 0
+                if let ownIssues {
+                    for index in lines.indices where earlier == nil && batch.findings[index].tap == nil {
+                        batch.findings[index].nextTrialKey = 0
+                    }
+                    try ownIssues.search(&batch, trialLimit: trialLimit, effort: effort)
                 }
-                try ownIssues.search(&batch, trialLimit: trialLimit, effort: effort)
+                for index in lines.indices where batch.findings[index].isMalformed {
+                    batch.findings[index].refuse(
+                        batch.findings[index].rejection.namingLayers(of: batch.url(index)), at: .wrapping)
+                }
                 return (batch.findings, batch.lookup)
             }
         }.get()

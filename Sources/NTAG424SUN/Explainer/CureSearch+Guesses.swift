@@ -56,17 +56,19 @@ extension CureSearch {
         }
         for (key, option, cause) in masters {
             for scheme in KeyScheme.all {
-                // The last suffix is the application id that ntag424-java uses unless told.
-                for suffix in Set([keys.derivation?.suffix ?? [], [], [0x30, 0x42, 0xF5]]) {
+                for suffix in suffixes(for: scheme) {
                     guard let derivation = try? KeyDerivation(scheme, master: key, suffix: suffix) else {
                         continue
                     }
+                    let suffixNote =
+                        suffix.isEmpty || suffix == keys.derivation?.suffix ? "" : " with \(suffix.hex) after the UID"
                     for meta in [nil] + tagKeys.map(\.key) {
                         let metaNote =
                             tagKeys.first { $0.key == meta }.map { ", and its meta key is \($0.name)" } ?? ""
                         guesses.append(
                             Guess(
-                                keys: Keyring(derivation, metaKey: meta), cause: "\(cause) scheme \(scheme)\(metaNote)",
+                                keys: Keyring(derivation, metaKey: meta),
+                                cause: "\(cause) scheme \(scheme)\(suffixNote)\(metaNote)",
                                 hasNewFileKey: meta == nil,
                                 options: Self.options(derivation, option) + spell(meta, "--meta-key")))
                     }
@@ -74,6 +76,21 @@ extension CureSearch {
             }
         }
         return guesses
+    }
+
+    /// The given suffix, none, and for AN10922 what other libraries put after the UID: an application id and the key's number.
+    private func suffixes(for scheme: KeyScheme) -> [[UInt8]] {
+        let given = keys.derivation?.suffix ?? []
+        var suffixes = [given, []]
+        if scheme == .an10922 || scheme == .an10922Unpadded {
+            // The default of ntag424-java, and the name of the NDEF application.
+            let applications: [[UInt8]] = [[], [0x30, 0x42, 0xF5], [0xD2, 0x76, 0x00, 0x00, 0x85, 0x01, 0x01]]
+            let numbers = [[]] + KeySlot.allCases.map { [$0.rawValue] }
+            suffixes +=
+                [applications[1]]
+                + applications.flatMap { id in numbers.flatMap { [id + $0 + given, id + given + $0] } }
+        }
+        return suffixes.indices.filter { suffixes.firstIndex(of: suffixes[$0]) == $0 }.map { suffixes[$0] }
     }
 
     private static func options(_ derivation: KeyDerivation, _ master: String) -> [String] {

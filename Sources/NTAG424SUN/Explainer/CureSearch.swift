@@ -1,7 +1,13 @@
 /// Tries the usual mistakes on a URL that does not verify, alone and together.
 struct CureSearch {
-    /// A way in which the MAC holds. It has `advice` if no options of `verify` select its key.
-    typealias Finding = (cure: TapExplainer.Cure, advice: String?)
+    /// A way in which the MAC holds.
+    struct Finding {
+        let causes: [String]
+        /// Nil if no template can say what the MAC covers.
+        let cure: TapExplainer.Cure?
+        /// What to do, if no options of `verify` are enough.
+        let advice: String?
+    }
 
     /// Where the fields may be.
     struct Layout {
@@ -13,11 +19,14 @@ struct CureSearch {
 
     private struct Hit {
         let layout: Layout
-        let template: URLTemplate
-        let tap: VerifiedTap
-        let hasUsualRange: Bool
+        let generation: UInt32
         /// Nil for the file key.
         let slot: KeySlot?
+        /// Nil if the MAC's range starts in the NDEF header.
+        var reading: (template: URLTemplate, tap: VerifiedTap)?
+        /// What has been learnt about the MAC's range and the fields in it.
+        var causes: [String] = []
+        var doubt: String?
     }
 
     /// The keys of the cards that the layouts name. Under a slow scheme each card costs milliseconds.
@@ -51,6 +60,7 @@ struct CureSearch {
     let keys: Keyring
     let cipher: CipherMode
     let generation: UInt32
+    let tamperOffset: Int?
     let sdm: SDMCipher = SDMCipher()
 
     func find() throws(NTAGError) -> Finding? {
@@ -114,20 +124,34 @@ struct CureSearch {
                     let left = spare - (candidate == generation ? 0 : 1) - (slot == nil ? 0 : 1)
                     guard left >= 0 else { continue }
                     let check = { try? verifier.check($0, in: text, generation: candidate, under: key).get() }
+                    var hit = Hit(layout: layout, generation: candidate, slot: slot)
                     if let matcher = layout.matcher, let tap = check(unverified) {
-                        return Hit(
-                            layout: layout, template: matcher.template, tap: tap, hasUsualRange: true, slot: slot)
+                        hit.reading = (matcher.template, tap)
+                        return hit
                     }
                     sdm.rekey(key.exposedBlock)
                     let tried = starts.prefix(left > 0 ? starts.count : layout.matcher == nil ? 1 : 0)
                     for start in tried where isSigned(written, from: start, as: unverified) {
+                        let changing = ChangingText(in: url, beside: layout.ranges, macStart: start)
                         // The template that is shown has to verify the URL by itself.
-                        guard let template = template(layout.ranges, macStart: start),
+                        guard let template = template(changing.ranges, macStart: start),
                             let fields = try? verifier.locate(text, with: URLMatcher(template)),
                             let tap = (try? verifier.open(text, at: fields)).flatMap(check)
                         else { continue }
                         let isUsual = layout.matcher == nil && start == starts.first
-                        return Hit(layout: layout, template: template, tap: tap, hasUsualRange: isUsual, slot: slot)
+                        hit.reading = (template, tap)
+                        hit.causes = isUsual ? [] : ["the MAC covers another range of the URL"]
+                        if changing.ranges[.tamper] != nil && tap.tamper == nil {
+                            hit.causes.append("the tamper letters lie outside the MAC's range, so they prove nothing")
+                        }
+                        hit.doubt = changing.doubt
+                        return hit
+                    }
+                    if left > 0, let offset = headerOffset(signing: written, as: unverified) {
+                        hit.causes = [
+                            "the MAC's range starts at offset \(offset) of the file, in the NDEF header, which no URL holds"
+                        ]
+                        return hit
                     }
                 }
             }
@@ -149,9 +173,27 @@ struct CureSearch {
         return (0...last).suffix(limit).reversed().filter { start in !inner.contains { $0.contains(start) } }
     }
 
-    private func isSigned(_ text: [UInt8], from start: Int, as unverified: TapVerifier.UnverifiedTap) -> Bool {
+    /// Where the MAC's range starts before the text, in a file that holds the URL as its only record.
+    private func headerOffset(signing text: [UInt8], as unverified: TapVerifier.UnverifiedTap) -> Int? {
+        // A record spells the URL out, or abbreviates its scheme, or also its www.
+        let records = [0, 8, .max].map { NDEFRecord(uri: text, abbreviatingAtMost: $0) }
+        for record in Set(records + [try? NDEFRecord(text: String(decoding: text, as: UTF8.self))].compactMap { $0 }) {
+            let file = NDEFMessage([record]).file
+            let textOffset = file.count - record.payload.count + 1 + (record.text?.language.count ?? 0)
+            let found = (0..<textOffset).first {
+                isSigned(file, from: $0, shiftedBy: file.count - text.count, as: unverified)
+            }
+            if let found { return found }
+        }
+        return nil
+    }
+
+    /// - Parameter shift: How much later than the URL the text has its fields.
+    private func isSigned(
+        _ text: [UInt8], from start: Int, shiftedBy shift: Int = 0, as unverified: TapVerifier.UnverifiedTap
+    ) -> Bool {
         text.withUnsafeBytes { text in
-            guard let end = unverified.fields.ranges[.mac]?.lowerBound, start <= end,
+            guard let end = unverified.fields.ranges[.mac].map({ $0.lowerBound + shift }), start <= end,
                 let received = Hex.eightBytes(text, at: end)
             else { return false }
             return sdm.mac(text.part(start..<end), for: unverified.picc, mode: unverified.cipher)
@@ -161,33 +203,48 @@ struct CureSearch {
 
     /// The URL itself, with placeholders for its fields.
     private func template(_ ranges: FieldRanges, macStart: Int) -> URLTemplate? {
-        let marks = ranges.placed.map { (range: $0.range, text: $0.field.placeholder) }
+        let marks = ranges.placed.map { field, range in
+            let isLong = field == .fileData && (64...224).contains(range.count)
+            return (range: range, text: isLong ? "{enc:\(range.count / 2)}" : field.placeholder)
+        }
         let start = macStart == ranges[.mac]?.lowerBound ? [] : [(range: macStart..<macStart, text: "{mac_start}")]
         return try? URLTemplate(URLTemplate.text(url, with: marks + start))
     }
 
     private func finding(_ hit: Hit, _ guess: Guess, _ mode: CipherMode) -> Finding {
-        let tap = hit.tap
         let usualSlot = guess.keys.roles.file
-        let causes = [
-            hit.layout.isConfigured ? nil : "the URL has another shape than the template", guess.cause,
-            hit.slot.map { "the MAC is made with \($0) of the scheme, not with \(usualSlot)" },
-            tap.generation == generation
-                ? nil : "the card has the keys of generation \(tap.generation), not \(generation)",
-            mode == cipher ? nil : "the card uses \(mode.rawValue.uppercased())",
-            hit.hasUsualRange ? nil : "the MAC covers another range of the URL",
-        ]
-        let options =
-            ["--template", hit.template.description] + guess.options
-            + (tap.generation > 0 && guess.keys.hasGenerations ? ["--generation", String(tap.generation)] : [])
-            + (mode == .lrp ? ["--lrp"] : [])
-        let advice = hit.slot.map {
-            "set the card's SDMFileRead access right to \(usualSlot), or program it again; until then it verifies only "
-                + "with its own \($0) as the file key, and the template '\(hit.template)'"
+        let letters = hit.reading.flatMap { $0.template.has(.tamper) ? nil : $0.tap.fileData }.flatMap(
+            ChangingText.tamperOffset)
+        let causes =
+            [
+                hit.layout.isConfigured ? nil : "the URL has another shape than the template", guess.cause,
+                hit.slot.map { "the MAC is made with \($0) of the scheme, not with \(usualSlot)" },
+                hit.generation == generation
+                    ? nil : "the card has the keys of generation \(hit.generation), not \(generation)",
+                mode == cipher ? nil : "the card uses \(mode.rawValue.uppercased())",
+            ].compactMap { $0 } + hit.causes
+        guard let (template, tap) = hit.reading else {
+            return Finding(
+                causes: causes, cure: nil,
+                advice:
+                    "the tag is genuine; set its SDMMACInputOffset to a place in the URL, or program it from a template"
+            )
         }
-        return (
-            TapExplainer.Cure(causes: causes.compactMap { $0 }, options: options, template: hit.template, tap: tap),
-            advice
-        )
+        let offset = template.has(.fileData) ? tamperOffset ?? letters : nil
+        let options =
+            ["--template", template.description] + guess.options
+            + (tap.generation > 0 && guess.keys.hasGenerations ? ["--generation", String(tap.generation)] : [])
+            + (mode == .lrp ? ["--lrp"] : []) + (offset.map { ["--tamper-offset", String($0)] } ?? [])
+        let advice =
+            hit.slot.map {
+                "set the card's SDMFileRead access right to \(usualSlot), or program it again; until then it verifies only "
+                    + "with its own \($0) as the file key, and the template '\(template)'"
+            }
+            ?? hit.doubt.map {
+                "\($0); the tag's file settings show which, and the likeliest template is '\(template)'"
+            }
+        return Finding(
+            causes: causes, cure: TapExplainer.Cure(causes: causes, options: options, template: template, tap: tap),
+            advice: advice)
     }
 }

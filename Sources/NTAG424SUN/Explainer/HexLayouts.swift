@@ -16,11 +16,13 @@ enum HexLayouts {
     /// The orders in which fields are joined. A run holds any stretch of one.
     private static let orders: [[TapField]] = [
         [.picc, .mac], [.uid, .counter, .mac], [.picc, .fileData, .mac], [.uid, .counter, .fileData, .mac],
-        [.counter, .uid, .mac], [.mac, .picc], [.mac, .uid, .counter],
+        [.counter, .uid, .mac], [.mac, .picc], [.mac, .uid, .counter], [.picc, .tamper, .mac],
+        [.uid, .counter, .tamper, .mac],
     ]
     private static let joins: [[TapField]] = orders.reduce(into: []) { joins, order in
         for start in order.indices {
-            for end in start..<order.count where !joins.contains(Array(order[start...end])) {
+            for end in start..<order.count
+            where !joins.contains(Array(order[start...end])) && order[start...end] != [.tamper] {
                 joins.append(Array(order[start...end]))
             }
         }
@@ -35,7 +37,7 @@ enum HexLayouts {
             var found: [FieldRanges] = []
             combine(choices[...], FieldRanges(), needsPartial: isPartial, into: &found)
             // A few digits of a longer run could be anything, so they count only as part of a whole identity.
-            layouts += found.filter { !isPartial || hasWholeIdentity($0) }.map { ($0, oddity(of: $0, in: url)) }
+            layouts += found.filter { !isPartial || $0.hasWholeIdentity }.map { ($0, oddity(of: $0, in: url)) }
                 .sorted { $0.1 < $1.1 }.map(\.0)
         }
         return Array(layouts.prefix(layoutLimit))
@@ -60,6 +62,10 @@ enum HexLayouts {
                     let isPlausible = fields.allSatisfy {
                         $0.field != .uid || url.startsLikeUID(at: $0.range.lowerBound)
                     }
+                    // Of the tamper letters, only those of a closed seal are hex digits.
+                    guard fields.allSatisfy({ $0.field != .tamper || url[$0.range].elementsEqual("CC".utf8) }) else {
+                        continue
+                    }
                     if surplus == 0 || isPlausible { readings.append(Reading(fields: fields, isPartial: surplus > 0)) }
                 }
             }
@@ -83,20 +89,16 @@ enum HexLayouts {
         }
     }
 
-    private static func hasWholeIdentity(_ ranges: FieldRanges) -> Bool {
-        ranges[.picc] != nil || (ranges[.uid] != nil && ranges[.counter] != nil)
-    }
-
     private static func isLayout(_ ranges: FieldRanges) -> Bool {
         guard let mac = ranges[.mac] else { return false }
-        return ranges[.fileData].map { hasWholeIdentity(ranges) && $0.upperBound <= mac.lowerBound } ?? true
+        return ranges[.fileData].map { ranges.hasWholeIdentity && $0.upperBound <= mac.lowerBound } ?? true
     }
 
     /// Tags mostly mirror UID and counter, with the MAC last. Unexplained digits count against a layout too.
     private static func oddity(of ranges: FieldRanges, in url: [UInt8]) -> Int {
         let placed = ranges.placed
         let flaws = [
-            !hasWholeIdentity(ranges), placed.last?.field != .mac,
+            !ranges.hasWholeIdentity, placed.last?.field != .mac,
             ranges[.uid].map { url.startsLikeUID(at: $0.lowerBound) } == false,
         ]
         return flaws.count { $0 } * url.count - placed.reduce(0) { $0 + $1.range.count }

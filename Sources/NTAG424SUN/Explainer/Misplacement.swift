@@ -52,7 +52,8 @@ private struct MaskedText {
     private var bytes: [UInt8?]
 
     init(_ text: [UInt8], hiding ranges: [Range<Int>]) {
-        bytes = text
+        // A star is filler too, and would otherwise pass for a separator.
+        bytes = text.map { $0 == UInt8(ascii: "*") ? UInt8(ascii: "X") : $0 }
         for index in ranges.joined() where index < text.count { bytes[index] = nil }
     }
 

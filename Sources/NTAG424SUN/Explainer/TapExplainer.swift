@@ -106,11 +106,13 @@ public struct TapExplainer {
                 explanation.tap = try verifier.verify(unverified, in: url, generation: expected)
                 explanation.addStage(stage, passed: true, "matches")
             } catch {
-                explanation.addStage(stage, passed: false, error.reason)
+                explanation.addStage(stage, passed: false, error.namingLayers(of: url).reason)
                 explanation.status = error.kind == .malformed ? .malformed : .invalid
             }
         }
         if explanation.status != .valid { try diagnose(url, generation: expected, into: &explanation) }
+        if let flaw = URLTemplate.doubledScheme(in: text) { explanation.causes.append(flaw) }
+        if let tap = explanation.tap, tap.tamper == nil { explanation.advice = unreadSeal(of: tap, in: url) }
         return explanation
     }
 
@@ -140,28 +142,60 @@ public struct TapExplainer {
         guard url.count <= Self.searchLimit else { return }
 
         let search = CureSearch(
-            url: url, template: set.template, keys: set.keys, cipher: set.cipher, generation: generation)
+            url: url, template: set.template, keys: set.keys, cipher: set.cipher, generation: generation,
+            tamperOffset: set.tamperOffset)
         let finding = try search.find()
         let mirror = MirrorSearch(url: url, keys: set.keys, cipher: set.cipher, generation: generation)
-        if let misplacement = try mirror.find(mayGuess: isMalformed && finding == nil) {
+        let unfilled = finding == nil ? unfilledPlaceholders(in: url) : nil
+        // A field that has missed its placeholder has mostly overwritten a part of it.
+        if let misplacement = try mirror.find(mayGuess: isMalformed && finding == nil && unfilled?.hasWholeMAC != true)
+        {
             let (shift, note) = MirrorSearch.fileOffsets(of: url)
             explanation.causes.append("\(misplacement.cause): \(misplacement.corrections(shiftedBy: shift))\(note)")
             explanation.advice =
                 "correct the offsets, or program the card from a template, which counts the characters; "
                 + "`DNATag.info()` checks all of them on the card"
-        } else if finding == nil, let unfilled = unfilledPlaceholders(in: url) {
+        } else if let unfilled {
             let (shift, note) = MirrorSearch.fileOffsets(of: url)
             explanation.causes.append(unfilled.cause)
             explanation.advice =
                 "switch the mirror on with \(unfilled.offsets(shiftedBy: shift))\(note), or program the card from a "
                 + "template" + (unfilled.isComplete ? "" : "; if it is set so already, \(Self.noUsualCause)")
+        } else if finding == nil, isMalformed, lacksMAC(url) {
+            explanation.causes.append("the URL names a card but has no MAC, so anyone could have written it")
+            explanation.advice =
+                "if the URL is whole, the tag mirrors no MAC: give it an SDMFileRead key and an SDMMACOffset, or program it "
+                + "from a template"
         }
-        guard var cure = finding?.cure else { return }
-        cure.causes = explanation.causes + cure.causes
-        explanation.causes = cure.causes
-        explanation.reading = (cure.template, cure.tap)
-        explanation.advice = finding?.advice
-        explanation.cure = finding?.advice == nil ? cure : nil
+        guard let finding else { return }
+        var cure = finding.cure
+        cure?.causes = explanation.causes + finding.causes
+        explanation.causes += finding.causes
+        explanation.reading = cure.map { ($0.template, $0.tap) }
+        explanation.advice = finding.advice
+        explanation.cure = finding.advice == nil ? cure : nil
+    }
+
+    /// Whether the URL has a UID or PICC data, and nothing else that could be even half a MAC.
+    private func lacksMAC(_ url: [UInt8]) -> Bool {
+        let runs = url.split { Hex.value(of: $0) == nil }.filter { $0.count >= 8 }
+        guard runs.count == 1, let run = runs.first, !url.map(\.asciiUppercased).contains("MAC=".utf8) else {
+            return false
+        }
+        return run.count == CipherMode.aes.piccDigits
+            || ([14, 20].contains(run.count) && url.startsLikeUID(at: run.startIndex))
+    }
+
+    /// Says so if a genuine tap has what looks like a seal's status, and its verdict would not tell.
+    private func unreadSeal(of tap: VerifiedTap, in url: [UInt8]) -> String? {
+        if let offset = tap.fileData.flatMap(ChangingText.tamperOffset) {
+            return
+                "byte \(offset) of the file data may begin a seal's letters, which are read only with a tamper offset of \(offset)"
+        }
+        guard let known = fields(in: url), ChangingText(in: url, beside: known, macStart: .max).ranges[.tamper] != nil
+        else { return nil }
+        return
+            "the URL has what may be a seal's letters, and the verdict ignores them; they count only as {tt} after {mac_start}"
     }
 
     private func fields(in url: [UInt8]) -> FieldRanges? {
@@ -170,7 +204,11 @@ public struct TapExplainer {
 
     /// Where the fields are known, zeros elsewhere in the URL are just text.
     private func unfilledPlaceholders(in url: [UInt8]) -> Placeholders? {
-        let known = fields(in: url)?.placed
-        return Placeholders(in: url)?.keeping { _, range in known?.contains { $0.range.overlaps(range) } ?? true }
+        let known = fields(in: url)
+        let found = Placeholders(in: url)?.keeping { _, range in
+            known?.placed.contains { $0.range.overlaps(range) } ?? true
+        }
+        // A placeholder that is joined to filled fields is no word of its own.
+        return found ?? (known ?? HexLayouts.all(in: url).first).flatMap { Placeholders(unfilledAmong: $0, in: url) }
     }
 }

@@ -88,7 +88,8 @@ public struct CardLayout: Sendable {
                 "the template lacks the UID or the counter, so one tap would pass for ever",
                 hint: "add {picc}, or both {uid} and {ctr}")
         }
-        try self.init(template, cipher: cipher, roles: roles, options: options)
+        // A card from another tool may have slots that no card gets here.
+        try self.init(template, cipher: cipher, roles: KeyRoles(meta: roles.meta, file: roles.file), options: options)
     }
 
 }

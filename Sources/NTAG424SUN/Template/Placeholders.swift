@@ -1,4 +1,4 @@
-/// The runs of zeros or x's that stand for a tag's fields in a URL written for TagWriter, TagXplorer and the like.
+/// The runs of one character, mostly zeros or x's, that stand for a tag's fields in a URL written for TagWriter, TagXplorer and the like.
 ///
 /// A run is a whole word, or a part of one that a single `x` sets off. Its parameter's name tells its field, or else
 /// its length does.
@@ -31,7 +31,7 @@ struct Placeholders {
     init?(in text: [UInt8]) {
         guard text.count <= Self.lengthLimit else { return nil }
         self.text = text
-        let runs = Self.runs(in: text)
+        let runs = Self.runs(in: Self.withUsualFiller(text))
         let isTelling: (Run) -> Bool = { run in
             let count = run.range.count
             let hasFieldLength = Self.plainRuns[count] != nil || count.isMultiple(of: 16)
@@ -53,11 +53,24 @@ struct Placeholders {
         }
     }
 
+    /// Those of the fields that hold one character over and over. Nil if there is none. A counter may be 000000.
+    init?(unfilledAmong fields: FieldRanges, in text: [UInt8]) {
+        self.text = text
+        isLoneRun = false
+        for (field, range) in fields.placed where range.count > 6 && Set(text[range]).count == 1 {
+            ranges[field] = range
+        }
+        if ranges.placed.isEmpty { return nil }
+    }
+
     /// LRP if the PICC data has the length that LRP gives it.
     fileprivate var cipher: CipherMode { ranges[.picc]?.count == CipherMode.lrp.piccDigits ? .lrp : .aes }
 
     /// Whether they include the MAC, and something that it can vouch for.
     var isComplete: Bool { ranges[.mac] != nil && hasIdentity }
+
+    /// Whether the MAC has a placeholder, and no run is too long or too short.
+    var hasWholeMAC: Bool { ranges[.mac] != nil && lengthFlaw == nil }
 
     /// What it means that a card's URL still has them.
     var cause: String {
@@ -87,7 +100,7 @@ struct Placeholders {
         guard isComplete || !isLoneRun else { return nil }
         let gap = ranges[.mac] == nil ? "none is the MAC's" : hasIdentity ? nil : "none is the PICC data's or the UID's"
         if let flaw = lengthFlaw ?? doubt ?? gap {
-            throw refusal("the URL has zeros or x's that look like placeholders, but \(flaw)")
+            throw refusal("the URL has runs of one character that look like placeholders, but \(flaw)")
         }
         return template
     }
@@ -105,7 +118,7 @@ struct Placeholders {
         offer = URLTemplate.text(bytes, with: secrets.map { ($0.indices, "…") })
         return URLTemplate.flaw(
             cause,
-            hint: "give the template '\(offer)' if that is meant; zeros beside "
+            hint: "give the template '\(offer)' if that is meant; runs beside "
                 + "a template's own placeholders stay as they are")
     }
 
@@ -164,6 +177,34 @@ struct Placeholders {
         if !rest.isEmpty { place(.fileData, at: rest) }
     }
 
+    /// The text with X's in place of each run of another character that is as long as a field, or is a field's value.
+    private static func withUsualFiller(_ text: [UInt8]) -> [UInt8] {
+        let starts = text.indices.filter { $0 == 0 || text[$0] != text[$0 - 1] }
+        let runs = zip(starts, starts.dropFirst() + [text.count]).map { $0..<$1 }.filter { run in
+            !text[run.lowerBound].isFiller
+                && (run.count >= 6 || (run.count > 1 && field(before: run.lowerBound, in: text) != nil))
+        }
+        // Alone, a long run of a letter or a digit is more likely text, and a short one an id or a counter.
+        let isTelling = { (run: Range<Int>) in
+            let isCapitalOrMark =
+                text[run.lowerBound] == text[run.lowerBound].asciiUppercased && !text[run.lowerBound].isASCIIDigit
+            return (14...96).contains(run.count)
+                && (runs.count { $0.count >= 14 } > 1 || isCapitalOrMark
+                    || field(before: run.lowerBound, in: text) != nil)
+        }
+        guard runs.contains(where: isTelling) else { return text }
+        var usual = text
+        for index in runs.joined() { usual[index] = UInt8(ascii: "X") }
+        return usual
+    }
+
+    /// The field that a parameter is named for, if its value starts at this place.
+    private static func field(before start: Int, in text: [UInt8]) -> TapField? {
+        guard text[..<start].last == UInt8(ascii: "=") else { return nil }
+        let name = text[..<(start - 1)].reversed().prefix { $0.isASCIIAlphanumeric || $0 == UInt8(ascii: "_") }
+        return names[String(decoding: name.reversed(), as: UTF8.self).lowercased()]
+    }
+
     private static func runs(in text: [UInt8]) -> [Run] {
         text.split { !$0.isASCIIAlphanumeric }.filter { $0.allSatisfy(\.isFiller) }.flatMap { word -> [Run] in
             let isSeparator: (Int) -> Bool = { index in
@@ -171,11 +212,7 @@ struct Placeholders {
                     && word[index - 1] != word[index] && word[index + 1] != word[index]
             }
             let parts = word.indices.split(whereSeparator: isSeparator)
-            let front = text[..<word.startIndex]
-            let name = front.dropLast().reversed().prefix { $0.isASCIIAlphanumeric || $0 == UInt8(ascii: "_") }
-            let field =
-                front.last == UInt8(ascii: "=")
-                ? names[String(decoding: name.reversed(), as: UTF8.self).lowercased()] : nil
+            let field = field(before: word.startIndex, in: text)
             return parts.compactMap { part in
                 // TagWriter joins all fields under the name uid.
                 let isNamed = field == .uid ? part == parts.first && part.count < 20 : parts.count == 1
@@ -187,7 +224,7 @@ struct Placeholders {
 }
 
 extension URLTemplate {
-    /// The mode that a URL's runs of zeros or x's call for, as ``init(base:)`` reads them. Nil if it has none.
+    /// The mode that a URL's runs of one character call for, as ``init(base:)`` reads them. Nil if it has none.
     public static func cipher(ofPlaceholdersIn base: String) -> CipherMode? {
         Placeholders(in: Array(base.utf8))?.cipher
     }
@@ -197,5 +234,5 @@ extension UInt8 {
     /// Whether other tools fill placeholders with it.
     var isFiller: Bool { self == UInt8(ascii: "0") || asciiUppercased == UInt8(ascii: "X") }
 
-    var isASCIIAlphanumeric: Bool { self &- 0x30 < 10 || asciiUppercased &- 0x41 < 26 }
+    var isASCIIAlphanumeric: Bool { isASCIIDigit || isASCIILetter }
 }

@@ -19,7 +19,7 @@ extension URLTemplate {
         let bytes = Array(description.utf8)
         let mark = "{any}".utf8
         let places = bytes.indices.filter { bytes[$0...].starts(with: mark) }
-        return try URLTemplate(Self.text(bytes, with: places.map { ($0..<$0 + mark.count, text) }))
+        return try URLTemplate(stored: Self.text(bytes, with: places.map { ($0..<$0 + mark.count, text) }))
     }
 
     /// Refuses an {any} of which a verifier could not tell where it starts or ends.

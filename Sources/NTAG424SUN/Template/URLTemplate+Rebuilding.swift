@@ -12,7 +12,7 @@ extension URLTemplate {
         if mac.inputOffset < mac.offset { marks.append((mac.inputOffset..<mac.inputOffset, "{mac_start}")) }
         marks.sort { ($0.range.lowerBound, $0.range.count) < ($1.range.lowerBound, $1.range.count) }
 
-        for record in message.records {
+        for record in message.allRecords {
             // The payload of a record that is not chunked stands in the file as it is.
             guard let start = file.indices.first(where: { file[$0...].starts(with: record.payload) }),
                 let first = marks.first?.range.lowerBound, first >= start
@@ -32,7 +32,7 @@ extension URLTemplate {
                 text += String(decoding: file[cursor..<range.lowerBound], as: UTF8.self) + mark
                 cursor = range.upperBound
             }
-            guard cursor == end, let template = try? URLTemplate(text), !template.hasAnyText,
+            guard cursor == end, let template = try? URLTemplate(stored: text), !template.hasAnyText,
                 marks.allSatisfy({ text.contains($0.text) })
             else { continue }
             self = template

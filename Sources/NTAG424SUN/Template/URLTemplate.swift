@@ -34,6 +34,12 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
 
     /// Refuses a template whose taps could not be verified. ``CardLayout`` checks that it fits a card.
     public init(_ text: String) throws(NTAGError) {
+        try self.init(stored: text)
+        try checkForMistakes()
+    }
+
+    /// For a template that a profile, a registry or a card already holds.
+    package init(stored text: String) throws(NTAGError) {
         description = text
         let body: String
         (record, body) = try Self.unmark(text)
@@ -45,12 +51,13 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
 
     /// Adds the usual parameters to `base`: `p` and `c` for `lnurlw://`, else `picc_data` and `cmac`.
     ///
-    /// A URL with the zeros or x's that other tools use as placeholders gets its fields in their places instead.
+    /// A URL with the runs of one character that other tools use as placeholders gets its fields in their places instead.
     public init(base: String) throws(NTAGError) {
         try Self.check(base: base)
         if let meant = try Placeholders(in: Array(base.utf8))?.certainTemplate() {
-            if let escaped = Wrapping(entitiesIn: Array(base.utf8)) {
-                throw Self.flaw(escaped.cause, hint: escaped.cure)
+            guard !["&amp;", "&#"].contains(where: base.lowercased().contains) else {
+                throw Self.flaw(
+                    "the URL is HTML-escaped", hint: "replace each entity, such as &amp;, with its character")
             }
             try self.init(meant)
             return
@@ -210,7 +217,7 @@ public struct URLTemplate: Hashable, Sendable, CustomStringConvertible {
     private func checkCombination() throws(NTAGError) {
         guard let mac = position(of: .mac) else {
             if let placeholders = Placeholders(in: Array(description.utf8)) {
-                throw placeholders.refusal("the template has zeros or x's where placeholders in braces belong")
+                throw placeholders.refusal("the template has runs of one character where placeholders in braces belong")
             }
             throw Self.flaw(
                 "the template has no {mac}, so its taps would prove nothing",

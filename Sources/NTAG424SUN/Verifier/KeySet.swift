@@ -34,9 +34,8 @@ public struct KeySet: Sendable {
 
     /// A name becomes part of a file's name, and goes into verdicts and headers as it is.
     package static func check(name: String) throws(NTAGError) {
-        let isAlphanumeric: (Character) -> Bool = { $0.isASCII && ($0.isLetter || $0.isNumber) }
-        guard name.count <= nameLimit, name.first.map(isAlphanumeric) == true,
-            name.allSatisfy({ isAlphanumeric($0) || "-_.".contains($0) })
+        guard name.utf8.count <= nameLimit, name.utf8.first?.isASCIIAlphanumeric == true,
+            name.utf8.allSatisfy({ $0.isASCIIAlphanumeric || "-_.".utf8.contains($0) })
         else {
             throw NTAGError(
                 .usage, "that is no name for a key set",

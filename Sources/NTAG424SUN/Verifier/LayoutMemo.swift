@@ -48,7 +48,7 @@ struct LayoutMemo {
 }
 
 extension UnsafeRawBufferPointer {
-    fileprivate func word(at offset: Int) -> UInt64 {
+    func word(at offset: Int) -> UInt64 {
         UInt64(littleEndian: loadUnaligned(fromByteOffset: offset, as: UInt64.self))
     }
 }

@@ -48,10 +48,10 @@ package struct TapShapes: Sendable {
     package func areHinted(by text: ArraySlice<UInt8>) -> Bool {
         text.withUnsafeBytes { url in
             URLTokens(url).contains { token in
-                names.contains { name in
-                    token.value(named: name, in: url).map { url[$0].prefix { Hex.value(of: $0) != nil }.count >= 8 }
-                        == true
-                }
+                guard let equals = token.equals, token.range.upperBound - equals > 8,
+                    Hex.nonDigits(in: url.word(at: equals + 1)) == 0
+                else { return false }
+                return names.contains { token.value(named: $0, in: url) != nil }
             }
         }
     }

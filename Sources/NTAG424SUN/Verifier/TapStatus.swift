@@ -25,7 +25,7 @@ public enum TapStatus: String, CaseIterable, Codable, Sendable {
         case .replayed: "this counter, or a higher one, was accepted before"
         case .unknownCard:
             "the card is not in the registry; if the registry was lost, restore its backup, and else import the card"
-        case .inactive: "the card is revoked, wiped or half programmed"
+        case .inactive: "the card is on record with other keys than those of this tap"
         case .tampered: "the card is genuine, and its seal has been opened"
         case .invalid, .malformed: "the tap lacks a UID or a counter, so it would pass for ever"
         }

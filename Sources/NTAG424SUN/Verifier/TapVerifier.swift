@@ -98,13 +98,9 @@ public final class TapVerifier {
 
     package func locate(_ url: UnsafeRawBufferPointer) throws(TapRejection) -> Located {
         if let known = recall(url) { return known }
-        do {
-            let found = try locate(url, with: matcher)
-            memo.remember(found, of: url)
-            return found
-        } catch {
-            throw Wrapping(url)?.rejection(for: error) ?? error
-        }
+        let found = try locate(url, with: matcher)
+        memo.remember(found, of: url)
+        return found
     }
 
     package func locate(_ url: UnsafeRawBufferPointer, with matcher: URLMatcher?) throws(TapRejection) -> Located {

@@ -1,3 +1,4 @@
+import Foundation
 import NTAG424Bolt
 import NTAG424IO
 import NTAG424Manifest
@@ -8,6 +9,8 @@ import NTAG424Manifest
 @Sendable func fuzzKeys(_ bytes: [UInt8]) async throws -> Bool {
     if let json = try? JSON(parsing: bytes) {
         try require(JSON(parsing: Array(json.text.utf8)).text == json.text, "JSON comes back changed")
+        try require(
+            (try? JSONDecoder().decode(JSON.self, from: Data(bytes.asUTF8))) != nil, "Foundation refuses this JSON")
     }
     let link = try await unlessRefused { try BoltLink(String(utf8: bytes)) }
     if let link {

@@ -1,3 +1,5 @@
+internal import NTAG424IO
+
 /// The escapes and envelopes that a URL has picked up on its way, such as in a web page or an email.
 ///
 /// They are only named. Verifying never takes them off, since the caller's own code would read another URL than the one
@@ -10,11 +12,10 @@ struct Wrapping {
         let remove: @Sendable ([UInt8]) -> [UInt8]?
     }
 
-    private static let html: Layer = Layer(
-        name: "HTML-escaped", cure: "replace each entity, such as &amp;, with its character"
-    ) { $0.unescaped(by: entities) }
     private static let known: [Layer] = [
-        html,
+        Layer(name: "HTML-escaped", cure: "replace each entity, such as &amp;, with its character") {
+            $0.unescaped(by: entities)
+        },
         Layer(name: "JSON-escaped", cure: "replace each escape, such as \\u0026, with its character") {
             $0.unescaped(by: jsonEscapes)
         },
@@ -23,7 +24,7 @@ struct Wrapping {
             $0.innerURL
         },
         Layer(name: "percent-encoded", cure: "undo the percent-encoding") {
-            $0.hasEncodedField ? $0.percentDecoded : nil
+            $0.hasEncodedField ? $0[...].percentDecoded : nil
         },
     ]
 
@@ -43,7 +44,7 @@ struct Wrapping {
 
     /// Nil if the URL shows none.
     init?(_ url: UnsafeRawBufferPointer) {
-        guard url.count <= URLTemplate.tapLengthLimit, Self.mayHaveLayer(url) else { return nil }
+        guard url.count <= URLTemplate.tapLengthLimit else { return nil }
         inner = Array(url)
         peeling: while layers.count < Self.layerLimit {
             for layer in Self.known {
@@ -57,21 +58,9 @@ struct Wrapping {
         if layers.isEmpty { return nil }
     }
 
-    /// Looks for entities alone, in a URL that may hold another on purpose.
-    init?(entitiesIn url: [UInt8]) {
-        guard let plain = Self.html.remove(url) else { return nil }
-        inner = plain
-        layers = [Self.html]
-    }
-
     var cause: String { "the URL is \(list(\.name, joinedBy: ", and "))" }
 
     var cure: String { list(\.cure, joinedBy: ", then ") }
-
-    /// Keeps the parser's own reason, since the layer may be that of some other parameter.
-    func rejection(for flaw: TapRejection) -> TapRejection {
-        .malformed("\(cause): \(cure); as it stands, \(flaw.reason)")
-    }
 
     private func list(_ words: (Layer) -> String, joinedBy separator: String) -> String {
         let texts = layers.map(words)
@@ -81,19 +70,6 @@ struct Wrapping {
         }.joined(separator: separator)
     }
 
-    /// One pass without allocating, since a good tap of another key set comes this way too.
-    private static func mayHaveLayer(_ url: UnsafeRawBufferPointer) -> Bool {
-        var colons = 0
-        for index in url.indices {
-            switch url[index] {
-            case UInt8(ascii: "%"), UInt8(ascii: ";"), UInt8(ascii: "\\"): return true
-            case UInt8(ascii: ":"): colons += url.first == UInt8(ascii: "/") ? 2 : 1
-            case UInt8(ascii: "1") where index >= 5 && url[index - 1].asciiUppercased == UInt8(ascii: "L"): return true
-            default: break
-            }
-        }
-        return colons > 1
-    }
 }
 
 extension [UInt8] {
@@ -126,13 +102,6 @@ extension [UInt8] {
             }
         }
         return result.count < count ? result : nil
-    }
-
-    fileprivate var percentDecoded: [UInt8] {
-        decoded { index in
-            guard self[index] == UInt8(ascii: "%"), index + 2 < count else { return nil }
-            return Hex.decode(self[index + 1...index + 2])?.first.map { ($0, 3) }
-        }
     }
 
     /// Whether a field comes right after an encoded separator. An encoded value elsewhere in a URL is no layer.
@@ -170,5 +139,14 @@ extension [UInt8] {
         let word = split { !$0.isASCIIAlphanumeric }.first { has(prefix, at: $0.startIndex) }
         guard let letters = word?.dropFirst(prefix.count), letters.count >= 20 else { return nil }
         return Bech32.decode(letters.dropLast(6))?.bytes
+    }
+}
+
+extension TapRejection {
+    /// Adds the layers that a malformed URL shows. The parser's own reason stays, since a layer may be that of some other
+    /// parameter.
+    package func namingLayers(of url: UnsafeRawBufferPointer) -> TapRejection {
+        guard kind == .malformed, let wrapping = Wrapping(url) else { return self }
+        return .malformed("\(wrapping.cause): \(wrapping.cure); as it stands, \(reason)")
     }
 }
