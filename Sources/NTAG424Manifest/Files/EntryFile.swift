@@ -71,7 +71,7 @@ package final class EntryFile {
     package func all<Value>(_ convert: (Entry) throws -> Value) throws(NTAGError) -> [Value] {
         var values: [Value] = []
         var size = 0
-        try forEach { entry in
+        try read { entry in
             size += entry.layout.labelColumns.reduce(0) { $0 + entry.record[$1.column].count }
             guard size <= Self.labelsLimit else {
                 throw FormatFlaw("its labels have over 32 MiB in all; give it in parts")
@@ -84,7 +84,7 @@ package final class EntryFile {
     }
 
     /// Visits entries, each as it is read, while `visit` returns true. The first flaw ends the work.
-    func forEach(_ visit: (Entry) throws -> Bool) throws(NTAGError) {
+    func read(while visit: (Entry) throws -> Bool) throws(NTAGError) {
         do {
             while let record = try reader.next() {
                 let entry = Entry(record, layout: subject.layouts[record.columns])

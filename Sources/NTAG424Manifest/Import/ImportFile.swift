@@ -36,7 +36,7 @@ struct ImportFile {
     mutating func nextPage() throws(NTAGError) -> [ImportedCard] {
         var page: [ImportedCard] = []
         var size = 0
-        try file.forEach { entry in
+        try file.read { entry in
             if let card = try card(of: entry) {
                 page.append(card)
                 size += entry.record.text.count
