@@ -50,7 +50,12 @@ struct HeaderSearch {
             if best == nil && firstRow == nil { w3cLog = TextTable(directive: window.text[line], number: window.line) }
             let isDeep = count >= Self.titleLimit
             guard w3cLog == nil, best == nil || !isDeep else { return }
-            if line.count <= Record.cellLimit { consider(cuts(of: line, in: window), isDeep: isDeep) }
+            guard let cuts = line.count > Record.cellLimit ? [] : cuts(of: line, in: window) else {
+                isFinal = false
+                hasCandidate = true
+                return
+            }
+            consider(cuts, isDeep: isDeep)
             if let firstRow, firstRow.separator == nil || isCertain || unknownHeader != nil { return }
             window.take(upTo: line.upperBound, mayHoldBreak: false)
         }
@@ -91,11 +96,15 @@ struct HeaderSearch {
             columns: Columns(cut.record.texts, source: .header, line: cut.record.number))
     }
 
-    /// The line at each separator that gives several cells, and then as one cell.
-    private func cuts(of line: Range<Int>, in window: TextWindow) -> [Cut] {
+    /// The line at each separator that gives several cells, and then as one cell. Nil if a quoted cell may go on in text
+    /// that has not arrived.
+    private func cuts(of line: Range<Int>, in window: TextWindow) -> [Cut]? {
         let text = window.unread.withoutByteOrderMark.prefix(Record.cellLimit)
-        return (CSV.separators + [nil]).compactMap { separator in
-            let row = CSV.Row(text, separator: separator)
+        let rows = (CSV.separators + [nil]).map { ($0, CSV.Row(text, separator: $0)) }
+        guard window.isComplete || text.count == Record.cellLimit || rows.allSatisfy({ $1.end < text.endIndex }) else {
+            return nil
+        }
+        return rows.compactMap { separator, row in
             let cells =
                 row.isOpen || row.hasOddQuotes ? TextTable.bareCells(of: window.text[line], at: separator) : row.cells
             guard separator == nil || cells.count > 1 else { return nil }

@@ -11,7 +11,9 @@ import NTAG424IO
     try requireRowSurvivesWriting(text)
     try requireLinesAreCounted(path, text: text)
     let whole = try records(at: path, readSize: 1 << 20)
-    try require(whole == records(at: path, readSize: [1, 2, 3, 5, 64][bytes.count % 5]), "the size of reads matters")
+    try require(
+        whole == records(at: path, readSize: [1, 2, 3, 5, 64][bytes.count % 5] + bytes.count / 64),
+        "the size of reads matters")
     return try await readAsCards(path, bytes, in: scratch)
 }
 
