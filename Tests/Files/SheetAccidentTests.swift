@@ -19,6 +19,7 @@ import Testing
         "label,url\nAnn,https://a.co\nurl,label\nhttps://b.co,Bob\n", "name\t\nAnn\t\nname\t\nBob\t\n",
         "Guest list,\nlabel,url\nAnn,https://a.co\nBob,https://b.co\n",
         "Printed,04-01-2026 10:30:00,\nuid,label,url\n\(a),Ann,https://a.co\n\(b),Bob,https://b.co\n",
+        #"// cards\#n[{"label":"Ann"},{"label":"Bob"}]"#,
         "```csv\nlabel\nAnn\nBob\n```\n",
         "| uid | label |\n|---|---|\n| 0x\(a) | Ann |\n| '\(b) | Bob |\n",
     ])
@@ -81,7 +82,7 @@ import Testing
         ("url\nhttps://a.co\nPrinted by: Ann\n", "line 3: its url is text"),
         ("Ann,https://a.co\nlabel,url\nZoe,https://b.co\n", "line 1 may be a card"),
         ("url\nhttps://a.co\nTotaal:1\n", "line 3: its url is text"),
-        ("// cards\n[\n{\"uid\": null}\n]", "above its JSON"),
+        ("my cards\n[\n{\"uid\": null}\n]", "above its JSON"),
         ("Ann,\nlabel,uid\nZoe,\n", "line 1 may be a card"),
         (guests.map { "\($0),https://a.co\n" }.joined() + "label,url\n", "header in line 61"),
         (guests.map { "\($0)\n" }.joined() + "Name\nZoe\n", "header in line 61"),
