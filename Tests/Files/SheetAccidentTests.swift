@@ -19,7 +19,6 @@ import Testing
         "label,url\nAnn,https://a.co\nurl,label\nhttps://b.co,Bob\n", "name\t\nAnn\t\nname\t\nBob\t\n",
         "Guest list,\nlabel,url\nAnn,https://a.co\nBob,https://b.co\n",
         "Printed,04-01-2026 10:30:00,\nuid,label,url\n\(a),Ann,https://a.co\n\(b),Bob,https://b.co\n",
-        #"// cards\#n[{"label":"Ann"},{"label":"Bob"}]"#,
         "```csv\nlabel\nAnn\nBob\n```\n",
         "| uid | label |\n|---|---|\n| 0x\(a) | Ann |\n| '\(b) | Bob |\n",
     ])
@@ -37,6 +36,7 @@ import Testing
         ("uid,label\n\(a),Ann\n\(b),Bob\n2 cards in total\n", "line 4: it is taken for a total"),
         ("label\nAnn\n# second batch\nBob\n", "line 3: it is taken for a comment"),
         ("# 04AA0000000001,Old\nuid,label\n\(a),Ann\n\(b),Bob\n", "line 1: it is taken for a comment"),
+        (#"// cards\#n[{"label":"Ann"},{"label":"Bob"}]"#, "line 1: it is taken for a comment"),
         ("Zoe\n\nlabel\nAnn\nBob\n", "line 1: it stands above the header"),
         ("\(a),Ann\nuid,label\n\(b),Bob\n", "line 2: the rows above this header are read"),
         ("label,name\nAnn,A\nBob,B\n", "line 2 and 1 more: the column name is ignored"),
