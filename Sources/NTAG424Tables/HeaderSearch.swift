@@ -38,12 +38,13 @@ struct HeaderSearch {
             window.takeAll(where: \.isLineBreak)
             let beginsJSON = firstRow == nil && JSONCutter.begins(window.unread.prefix(Record.cellLimit)) == true
             // Below a likely header, a row may begin with a cell of JSON.
-            let last = window.line(at: window.start).flatMap { window.text[$0].trimmed.last }
+            let line = window.line(at: window.start)
+            let last = line.flatMap { window.text[$0].trimmed.last }
             if beginsJSON && !isCertain && (best == nil || last.map("[]{}".utf8.contains) != false) {
                 best = nil
                 return
             }
-            guard let line = window.line(at: window.start) else {
+            guard let line else {
                 isFinal = window.isComplete || window.unread.count > Record.cellLimit
                 return
             }

@@ -154,7 +154,9 @@ package struct RecordReader {
                 openList(at: list.startIndex)
                 return .record(outer)
             }
-            guard list?.count ?? 0 <= "[]".count else {
+            // The list that has been read stands in its envelope as [], so a longer one is another.
+            let hasOtherList = list.map { $0.count > "[]".count } == true
+            guard !hasOtherList else {
                 throw listFlaw("is a second list; give one alone, as `jq .NAME` does")
             }
         }

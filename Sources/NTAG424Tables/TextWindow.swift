@@ -114,11 +114,13 @@ extension ArraySlice<UInt8> {
     private static let padding: [[UInt8]] = ["\u{A0}", "\u{202F}", "\u{200B}", "\u{FEFF}"].map { [UInt8]($0.utf8) }
 
     package var withoutPadding: ArraySlice<UInt8> {
+        // Nearly every cell begins and ends in ASCII, and is spared the comparisons.
+        let isBeyondASCII = { (byte: UInt8?) in byte.map { $0 > 0x7F } == true }
         var rest = trimmed
-        while rest.first ?? 0 > 0x7F, let space = Self.padding.first(where: rest.starts) {
+        while isBeyondASCII(rest.first), let space = Self.padding.first(where: rest.starts) {
             rest = rest.dropFirst(space.count).trimmed
         }
-        while rest.last ?? 0 > 0x7F, let space = Self.padding.first(where: { rest.suffix($0.count) == $0[...] }) {
+        while isBeyondASCII(rest.last), let space = Self.padding.first(where: { rest.suffix($0.count) == $0[...] }) {
             rest = rest.dropLast(space.count).trimmed
         }
         return rest

@@ -6,7 +6,7 @@ final class EntryLayout {
     private let columnsByLength: [[(name: String, columns: [Int])]]
     /// Each column that is read, with its field.
     let fields: [(name: String, column: Int)]
-    /// Those of `fields` whose names mean nothing here, or may mean anything as `id` does.
+    /// The columns that are read, and whose names mean nothing here, or may mean anything as `id` does.
     let unknown: [(name: String, column: Int)]
     /// Why it cannot be told which of an object's inner objects has the card's keys.
     let innerKeysFlaw: String?

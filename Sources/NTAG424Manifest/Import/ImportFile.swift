@@ -57,7 +57,7 @@ struct ImportFile {
         guard let uid = stated ?? options.uid else {
             let flaw = entry.lackOfUID
             let isOutOfUse = try entry.isDisabled()
-            let hasTapped = try entry.counter() ?? 0 > 0
+            let hasTapped = try entry.counter().map { $0 > 0 } == true
             guard !entry.layout["uid"].isEmpty, FieldNames.keys.contains(where: entry.has), !hasTapped || isOutOfUse
             else { throw flaw }
             lackOfUID = lackOfUID ?? flaw

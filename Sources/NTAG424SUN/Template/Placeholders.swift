@@ -53,7 +53,8 @@ struct Placeholders {
         }
     }
 
-    /// Those of the fields that hold one character over and over. Nil if there is none. A counter may be 000000.
+    /// The fields of a tap that hold one character over and over. Nil if none does. A counter is left out, since it may
+    /// truly be 000000.
     init?(unfilledAmong fields: FieldRanges, in text: [UInt8]) {
         self.text = text
         isLoneRun = false
