@@ -143,6 +143,12 @@ private let uids = (0..<4).map { "0400000000000\($0)" }
         #expect(try await verify(form.replacing("dry_run", with: "more")).err.contains(#""more" beside the list"#))
     }
 
+    @Test(arguments: [#""dryRun":true"#, #""DRY-RUN":true"#, #""dry_run":1"#, #""dry_run":"yes""#])
+    func aDryRunInAnotherSpellingSpendsNoTap(member: String) async throws {
+        #expect(try await verify(#"{"urls":["<@1>"],\#(member)}"#).column("code") == ["bad_file"])
+        #expect(try await verify(#"{"urls":["<@1>"],"dryRun":false}"#).column("status") == ["valid"])
+    }
+
     @Test(arguments: [
         "https://e.example/t?p=84971F\nbad URL\n<@1>",
         "method,url\nGET,/t?p=84971FD3B\nGET,/?p=2\nPOST,/t?c=F40E7E51\nGET,<@1>",

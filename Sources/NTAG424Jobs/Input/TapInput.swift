@@ -122,15 +122,16 @@ struct TapInput {
         return false
     }
 
-    /// A saved body of `POST /v1/verify` may ask for a dry run, which must not be overlooked.
+    /// A saved body of `POST /v1/verify` may ask for a dry run. Overlooking that would spend the taps, so any spelling
+    /// of `dry_run` asks for one, with any value but `false`.
     private mutating func check(envelope: Record) throws(FormatFlaw) {
         for (column, name) in envelope.columns.names.enumerated() where !envelope[column].isEmpty {
-            guard name == "dry_run" else {
+            guard name.lowercased().filter(\.isLetter) == "dryrun" else {
                 warn("the member \(name.quotedName) beside the list of URLs is not read")
                 continue
             }
-            guard options.isDryRun || !envelope[column].elementsEqual("true".utf8) else {
-                throw FormatFlaw("it asks for a dry run; give --dry-run, or remove \"dry_run\"")
+            guard options.isDryRun || envelope[column].elementsEqual("false".utf8) else {
+                throw FormatFlaw("it asks for a dry run; give --dry-run, or remove \(name.quotedName)")
             }
         }
     }
