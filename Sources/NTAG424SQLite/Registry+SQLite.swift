@@ -3,11 +3,15 @@ internal import CSQLite
 internal import NTAG424IO
 
 extension Registry {
+    /// SQLite's name for a database that has no file.
+    package static let memoryAddress: String = ":memory:"
+
     /// Opens the SQLite registry at `path`, and creates it for its owner alone if it is not there. A damaged one is
     /// refused.
     ///
     /// - Parameters:
-    ///   - path: A file on a local disk. SQLite's write-ahead log does not work over a network file system.
+    ///   - path: A file on a local disk. SQLite's write-ahead log does not work over a network file system. `:memory:` gives
+    ///     a new registry for a test or a preview, which forgets its cards, keys and taps when it is released.
     ///   - patience: How long to wait for another process's write.
     ///   - onCreation: Called if the registry is new. An empty one knows no spent counter, so say so to the operator.
     public static func sqlite(
@@ -15,9 +19,18 @@ extension Registry {
     ) throws(NTAGError) -> Registry {
         var opening = RegistryOpening(creates: true)
         opening.patience = patience
-        let registry = try sqlite(at: path, opening)
+        let registry = try path == memoryAddress ? inMemory(opening) : sqlite(at: path, opening)
         if registry.schemaChange == .created { onCreation() }
         return registry
+    }
+
+    private static func inMemory(_ opening: RegistryOpening) throws(NTAGError) -> Registry {
+        guard !Files.exists(memoryAddress) else {
+            throw NTAGError(
+                .usage, "a file is named \(memoryAddress), and it may be a registry that holds keys",
+                hint: "open it as ./\(memoryAddress), or move it away to get a registry in memory")
+        }
+        return try Registry(store: SQLiteStore(database: SQLiteDatabase(path: nil, patience: .zero)), opening)
     }
 
     package static func sqlite(at path: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
@@ -30,7 +43,7 @@ extension Registry {
             throw NTAGError(.registryUnavailable, "cannot create the registry: \(error)", hint: error.hint)
         }
         let database = try SQLiteDatabase(path: path, patience: patience)
-        try database.files.checkBeforeOpening(patience: patience)
+        try database.files?.checkBeforeOpening(patience: patience)
         let registry = try Registry(store: SQLiteStore(database: database), opening)
         try database.configure()
         database.pinSideFiles()
@@ -44,7 +57,7 @@ extension Registry {
     package static func checkedSQLite(at path: String, _ opening: RegistryOpening) throws(NTAGError) -> Registry {
         let registry = try sqlite(at: path, opening)
         let database = try SQLiteDatabase(path: path, patience: .seconds(15))
-        try database.files.checkIntegrity(through: database)
+        try database.files?.checkIntegrity(through: database)
         return registry
     }
 

@@ -40,7 +40,8 @@ final class SQLiteDatabase {
     private var connection: OpaquePointer?
     private var statements: [StatementName: OpaquePointer] = [:]
     let patience: Duration
-    let files: SQLiteFiles
+    /// Nil for a database in memory.
+    let files: SQLiteFiles?
     /// A commit moves the log into the database once the log has this many pages.
     private var logPageLimit: Int = 1000
     private var pageSize: Int?
@@ -49,16 +50,19 @@ final class SQLiteDatabase {
     /// The files that this connection works on.
     private var identities: [Files.Identity?]
 
-    /// - Parameter patience: How long to wait for another writer.
-    init(path: String, patience: Duration) throws(NTAGError) {
-        self.path = path
+    /// - Parameters:
+    ///   - path: Nil for a new database in memory.
+    ///   - patience: How long to wait for another writer.
+    init(path: String?, patience: Duration) throws(NTAGError) {
+        self.path = path ?? Registry.memoryAddress
         self.patience = patience
-        files = SQLiteFiles(at: path)
-        identities = [Files.identity(of: path)]
+        files = path.map(SQLiteFiles.init)
+        identities = path.map { [Files.identity(of: $0)] } ?? []
         // A leading ./ keeps ":memory:" and "file:" from meaning anything but a file.
-        let name = path.hasPrefix("/") ? path : "./\(path)"
+        let name = path.map { $0.hasPrefix("/") ? $0 : "./\($0)" } ?? Registry.memoryAddress
         try check(sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
         ntag_wait_when_busy(connection, Int32(clamping: Int(patience / .milliseconds(1))))
+        guard files != nil else { return }
         try check(ntag_remove_log_on_close(connection))
         // The hook takes the place of SQLite's automatic checkpoints.
         sqlite3_wal_hook(
@@ -111,7 +115,7 @@ final class SQLiteDatabase {
 
     /// Call it once the write-ahead log is in use. From then on a commit needs the same side files too.
     func pinSideFiles() {
-        identities += files.identities.dropFirst(identities.count)
+        identities += (files?.identities ?? []).dropFirst(identities.count)
         // A log that is removed later can be saved only if both connections have it open. A transaction reports a failure.
         try? openLockHolder()
     }
@@ -188,7 +192,7 @@ final class SQLiteDatabase {
 
     /// SQLite would go on writing to a file that has been replaced, while other processes accept the same taps in the new.
     private func checkIsInPlace() throws(NTAGError) {
-        guard !files.identities.starts(with: identities) else { return }
+        guard let files, !files.identities.starts(with: identities) else { return }
         throw NTAGError(
             .registryUnavailable,
             "the registry \(path) or one of its side files was moved, removed or replaced while it was in use",
@@ -197,7 +201,7 @@ final class SQLiteDatabase {
 
     /// The commits in a log that has been removed live only as long as this process, unless they go into the database.
     private func saveRemovedLog() {
-        if files.hasLostLog(since: identities) { checkpoint() }
+        if files?.hasLostLog(since: identities) == true { checkpoint() }
     }
 
     /// Moves the log into the database, while no connection can write.
@@ -213,7 +217,7 @@ final class SQLiteDatabase {
     }
 
     private func openLockHolder() throws(NTAGError) {
-        guard lockHolder == nil else { return }
+        guard lockHolder == nil, files != nil else { return }
         try checkIsInPlace()
         let holder = try SQLiteDatabase(path: path, patience: patience)
         guard try holder.readsUnlessBusy() else { throw failure(SQLITE_BUSY, cause: "database is locked") }

@@ -31,7 +31,7 @@ final class SQLiteStore: RegistryStore {
     func transaction<Result>(cards: [UID], locks: [RegistryLock], _ body: () throws(NTAGError) -> Result)
         throws(NTAGError) -> Result
     {
-        let lock = locks.contains(.issues) ? try database.files.lock(patience: database.patience) : nil
+        let lock = locks.contains(.issues) ? try database.files?.lock(patience: database.patience) : nil
         defer { withExtendedLifetime(lock) {} }
         // SQLite keeps no queue of writers, so a job's next group would get in before a tap that has waited for this one.
         defer { if cards.count > CounterTable.largestLoggedGroup { usleep(3000) } }
@@ -58,7 +58,7 @@ final class SQLiteStore: RegistryStore {
     func transaction(
         draft: () throws(NTAGError) -> Void, apply: (() throws(NTAGError) -> Void) throws(NTAGError) -> Void
     ) throws(NTAGError) {
-        let lock = try database.files.lock(patience: database.patience)
+        let lock = try database.files?.lock(patience: database.patience)
         defer { withExtendedLifetime(lock) {} }
         try flushCounters()
         counterTable.forget()

@@ -169,6 +169,11 @@ public struct Deployment: Sendable {
 
     /// Later messages would repeat a path, and a mistyped database address may hold a password.
     private static func checked(_ address: String) throws(NTAGError) -> String {
+        guard address != Registry.memoryAddress || Files.exists(address) else {
+            throw NTAGError(
+                .usage, "a registry in memory would forget every card and tap when the program ends",
+                hint: "name a file, or postgres://USER@HOST/DATABASE")
+        }
         let resemblesDatabase =
             ["://", "postgres:", "postgresql:", "password="].contains(where: address.lowercased().contains)
             || address.drop { $0 != ":" }.contains("@")

@@ -21,6 +21,13 @@ import Testing
         try await user.json("cards", "revoke", uid)
     }
 
+    @Test func aRegistryInMemoryIsRefused() async throws {
+        try await user.json("verify", spent, "--db", ":memory:").expectFailure("usage", exit: 2)
+        try await user.json("registry", "create", "--db", ":memory:").expectFailure("usage", exit: 2)
+        try await User().json("init", "--url", Bench.base, "--db", ":memory:").expectFailure("usage", exit: 2)
+        #expect(!FileManager.default.fileExists(atPath: ":memory:"))
+    }
+
     private var commands: [[String]] {
         [
             ["verify", spent], ["verify", spent, "--dry-run"], ["explain", spent],

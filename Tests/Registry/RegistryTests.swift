@@ -17,6 +17,18 @@ import Testing
         #expect(try bench.registry.card(tag.uid)?.counter == 4)
     }
 
+    @Test func aRegistryInMemoryWorksAndMakesNoFile() async throws {
+        var bench = try Bench()
+        let tag = SoftwareTag()
+        bench.registry = try Registry.sqlite(at: ":memory:")
+        try await bench.program(Wire(tag))
+        try await bench.expectProgrammed(tag)
+        let rows = (UInt64(1)...5000).map { "\(UID(number: 0x04 << 48 | $0)),0" }
+        #expect(try bench.importing("uid,generation\n" + rows.joined(separator: "\n")).count == 5000)
+        #expect(try Registry.sqlite(at: ":memory:").card(tag.uid) == nil)
+        #expect(!FileManager.default.fileExists(atPath: ":memory:"))
+    }
+
     @Test func aForgeryStoresNothing() async throws {
         let (bench, tag) = (try Bench(), SoftwareTag())
         try await bench.program(Wire(tag))
