@@ -10,7 +10,7 @@ extension NTAGError {
     }
 
     /// A stable name for a kind of failure. Later releases add codes, so this is no enum.
-    public struct Code: Hashable, Sendable {
+    public struct Code: Hashable, Sendable, CustomStringConvertible {
         /// The `code` field of the command's JSON.
         public let name: String
         /// The broad kind of the failure.
@@ -20,6 +20,9 @@ extension NTAGError {
             self.name = name
             self.category = category
         }
+
+        /// The `name`.
+        public var description: String { name }
 
         /// The card left the field, or the transport failed.
         public static let cardLost: Code = Code("card_lost", .refused)

@@ -1,3 +1,9 @@
+#if canImport(FoundationEssentials)
+public import FoundationEssentials
+#else
+public import Foundation
+#endif
+
 /// A tag's 7-byte serial number. The 4-byte ID that a Random ID card shows on the air is no UID.
 public struct UID: Hashable, Comparable, Sendable, CustomStringConvertible {
     /// The seven bytes as a big-endian number.
@@ -21,6 +27,9 @@ public struct UID: Hashable, Comparable, Sendable, CustomStringConvertible {
 
     /// The seven bytes, manufacturer code first.
     public var bytes: [UInt8] { number.bigEndianBytes(7) }
+
+    /// The seven bytes, which `init(bytes:)` reads back.
+    public var data: Data { Data(bytes) }
 
     /// Fourteen upper-case hex digits.
     public var description: String { bytes.hex }

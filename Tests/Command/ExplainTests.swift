@@ -16,6 +16,14 @@ private let master = Bench.master.exposedHex()
         #expect(result.out.contains("'myprefix://uid={mac_start}{uid}&ctr={ctr}&mac={mac}'"))
     }
 
+    @Test func itShowsValuesOnlyWhenAsked() async throws {
+        let url = "https://ntag.nxp.com/424?e=EF963FF7828658A599F3041510671E88&c=0123456789ABCDEF"
+        #expect(try await !User().json("explain", url).out.contains("94EED9EE65337086"))
+        let values = try await User().json("explain", url, "--values").lines.first?["values"]
+        #expect(values?.field("expected_mac") == "94EED9EE65337086")
+        #expect(values?.field("session_vector") == "3CC30001008004DE5F1EACC0403D0000")
+    }
+
     @Test func itCountsAShortPlaceholder() async throws {
         let result = try await User().json(
             "explain", "/tag?cmac=3024237ECA5E5B44&picc_data=D3754B026C37ADE1E02BF49CF491F4")

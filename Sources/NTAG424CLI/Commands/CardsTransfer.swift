@@ -10,6 +10,9 @@ extension Option {
         help: "The state of the cards; pending keeps their taps refused (active)")
     fileprivate static let sharedMetaKey: Option = Option(
         "meta-key", "KEY", help: "The key of the PICC data, for a file that leaves it out")
+    fileprivate static let importedScheme: Option = Option(
+        "scheme", "S", choices: [KeyScheme.dnaCommunicator.description],
+        help: "dnacommunicator: a card that has only k0 gets the keys of its taps from that key")
     fileprivate static let format: Option = Option(
         "format", "F", choices: Manifest.Format.allCases.map(\.rawValue),
         help: "csv, json, bolt-wipe or lnbits (json with --json or for a .json file, else csv)")
@@ -25,13 +28,13 @@ extension Command {
             It takes the whole file or nothing, and never lowers a counter or a generation. A row needs a UID and the
             keys of its taps; with --keyset, only a UID.
             """,
-        options: [.uid, .keyset, .column, .importedState, .metaSlot, .fileSlot, .sharedMetaKey, .reason, .masterKey]
-            + Option.store,
+        options: [.uid, .keyset, .column, .importedState, .metaSlot, .fileSlot, .sharedMetaKey, .importedScheme]
+            + [.reason, .masterKey] + Option.store,
         example: "ntag424 cards import lnbits-cards.json",
         action: .run { arguments in
             let options = try arguments.importOptions()
-            // Here --meta-key is the imported cards', and not the profile's.
-            let profile = try arguments.without(.sharedMetaKey).profile(needsMasterKey: true)
+            // Here --meta-key and --scheme are the imported cards', and not the profile's.
+            let profile = try arguments.without(.sharedMetaKey).without(.importedScheme).profile(needsMasterKey: true)
             let manifest = try Manifest(registry: arguments.deployment().open(for: profile), profile: profile)
             var count = 0
             let warnings = try manifest.importCards(path: arguments.operands[0], options) {
@@ -99,6 +102,12 @@ extension Arguments {
         options.state = try choice(.state)
         options.columns = all(.column)
         options.metaKey = try key(.sharedMetaKey, AESKey.init(hex:))
+        if let scheme = try self[.importedScheme].map(KeyScheme.init(named:)) {
+            guard scheme == .dnaCommunicator else {
+                throw misuse("only the scheme dnacommunicator derives keys from k0; for another scheme, add a key set")
+            }
+            options.derivesFromKey0 = true
+        }
         options.metaSlot = try slot(.metaSlot)
         options.fileSlot = try slot(.fileSlot)
         return options

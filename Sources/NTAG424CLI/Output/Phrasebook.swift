@@ -30,6 +30,7 @@ enum Phrasebook {
         "leave the suffix out": "leave --suffix out",
         "check the scheme": "check --scheme",
         "a key given to `load`": "--master-key",
+        "set `derivesFromKey0`": "add --scheme dnacommunicator",
 
         // Programming and wiping
         "a `Wiper` with those keys": "`ntag424 wipe --keys FILE`",

@@ -39,6 +39,7 @@ public struct PaymentRecord: Hashable, Sendable {
     }
 
     package static let magic: [UInt8] = [0xE1, 0x80]
+    private static let textScheme: String = "binary:"
 
     /// Whom the card names.
     public var payee: Payee
@@ -57,6 +58,19 @@ public struct PaymentRecord: Hashable, Sendable {
     /// Nil for any other record. None of these fields is under the MAC.
     public init?(_ record: NDEFRecord) {
         guard let head = Self.parts(of: record)?.head else { return nil }
+        self.init(head: head)
+    }
+
+    /// Reads the record from the text form of its tap. Nil for any other text.
+    package init?(tap: String) {
+        guard tap.hasPrefix(Self.textScheme),
+            let head = Hex.decode(tap.utf8.dropFirst(Self.textScheme.count).prefix { $0 != UInt8(ascii: "?") }),
+            head.starts(with: Self.magic)
+        else { return nil }
+        self.init(head: head)
+    }
+
+    private init?(head: [UInt8]) {
         var reader = ByteReader(head.dropFirst(Self.magic.count))
         guard let flags = reader.byte(),
             let hash: Int = flags & Flag.hasChain == 0 ? Int(Chain.mainnet.hashPrefix) : reader.bigEndian(4)
@@ -81,7 +95,7 @@ public struct PaymentRecord: Hashable, Sendable {
     /// Spells a binary tap like a URL, so that the URL verifier can check it. The MAC still holds, because it covers
     /// none of the record's bytes.
     package static func text(head: [UInt8], picc: String, mac: String) -> String {
-        "binary:\(head.hex)?picc_data=\(picc)&cmac=\(mac)"
+        "\(textScheme)\(head.hex)?picc_data=\(picc)&cmac=\(mac)"
     }
 
     static func tap(in record: NDEFRecord) -> String? {

@@ -1,3 +1,9 @@
+#if canImport(FoundationEssentials)
+public import FoundationEssentials
+#else
+public import Foundation
+#endif
+
 /// A 16-byte key. It prints and reflects as redacted, compares in constant time and wipes its memory on release.
 public struct AESKey: Equatable, Sendable, CustomStringConvertible, CustomReflectable {
     /// Sixteen zero bytes: every key of a new tag.
@@ -29,6 +35,9 @@ public struct AESKey: Equatable, Sendable, CustomStringConvertible, CustomReflec
 
     /// The key in the clear. The copy is not wiped; the name is one to search for in a review.
     public func exposedHex() -> String { exposedBlock.bytes.hex }
+
+    /// The key in the clear, which `init(bytes:)` reads back. The copy is not wiped.
+    public func exposedData() -> Data { secret.withBytes { Data($0) } }
 
     package var exposedBlock: Block { secret.block }
 

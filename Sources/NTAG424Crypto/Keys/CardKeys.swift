@@ -93,4 +93,10 @@ public struct CardKeys: Equatable, Sendable {
         return keys
     }
 
+    /// These keys as a card holds them whose MAC key is in `slot`. The key of that slot takes the MAC key's place.
+    package func movingFileKey(to slot: KeySlot) -> CardKeys {
+        var moved = with(KeyRoles(ofExistingCard: (roles.meta == slot ? roles.file : roles.meta, slot)))
+        moved.keys.swapAt(roles.file.index, slot.index)
+        return moved
+    }
 }

@@ -77,6 +77,13 @@ public struct KeyDerivation: Sendable {
         self.suffix = suffix
     }
 
+    /// The scheme `dnacommunicator`, in which the master key is key 0. Every key has a size that it takes.
+    fileprivate init(key0: AESKey) {
+        scheme = .dnaCommunicator
+        master = MasterKey(key0)
+        suffix = []
+    }
+
     /// The keys of one card. Key 1 is the same for all cards, since a verifier needs it to learn the UID.
     public func keys(for uid: UID, generation: UInt32) -> CardKeys {
         let diversifier = Diversifier(self)
@@ -85,4 +92,10 @@ public struct KeyDerivation: Sendable {
 
     /// Key 1, which decrypts the PICC data of every card.
     public var metaKey: AESKey { AESKey(Diversifier(self).metaKey()) }
+}
+
+extension CardKeys {
+    /// All five keys of a card from its key 0, under the scheme `dnacommunicator`. An app then has one key to save for
+    /// each card, and the keys of a tap are those that DnaCommunicator's sample app derives.
+    public init(key0: AESKey, uid: UID) { self = KeyDerivation(key0: key0).keys(for: uid, generation: 0) }
 }

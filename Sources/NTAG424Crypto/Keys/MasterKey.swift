@@ -1,12 +1,26 @@
+#if canImport(FoundationEssentials)
+public import FoundationEssentials
+#else
+public import Foundation
+#endif
+
 /// The secret from which a ``KeyScheme`` derives the keys of every card. It is kept like an ``AESKey``.
 ///
 /// It is a type of its own so that it cannot be mistaken for a key on a tag.
 public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomReflectable {
+    private static let sizes: ClosedRange<Int> = Block.size...64
+
     let secret: SecretBytes
 
     /// Reads 16 to 64 bytes of hex, written as for an ``AESKey``. Only the sdm-backend schemes take more than 16.
     public init(hex: String) throws(NTAGError) {
-        secret = try SecretBytes(hex: hex, sizes: Block.size...64)
+        secret = try SecretBytes(hex: hex, sizes: Self.sizes)
+    }
+
+    /// Nil unless there are 16 to 64 bytes.
+    public init?(bytes: some Collection<UInt8>) {
+        guard Self.sizes.contains(bytes.count) else { return nil }
+        secret = SecretBytes(bytes)
     }
 
     package init(_ key: AESKey) {
@@ -30,6 +44,9 @@ public struct MasterKey: Equatable, Sendable, CustomStringConvertible, CustomRef
 
     /// The key in the clear. The copy is not wiped; the name is one to search for in a review.
     public func exposedHex() -> String { secret.withBytes { $0.hex } }
+
+    /// The key in the clear, which `init(bytes:)` reads back. The copy is not wiped.
+    public func exposedData() -> Data { secret.withBytes { Data($0) } }
 
     /// HMAC-SHA-256 under the key's own bytes.
     package func sign(_ message: [UInt8]) -> [UInt8] {

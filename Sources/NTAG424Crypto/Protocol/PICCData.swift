@@ -48,6 +48,11 @@ package struct PICCData: Sendable {
         sessionVector(.mac).bytes.dropFirst(2) + [0x1E, 0xE1]
     }
 
+    /// The vector from which the MAC's session key is made.
+    package func macSessionVector(_ mode: CipherMode) -> [UInt8] {
+        mode == .aes ? sessionVector(.mac).bytes : lrpSessionVector
+    }
+
     enum SessionPurpose: UInt8 {
         case encryption = 0xC3
         case mac = 0x3C
@@ -113,7 +118,7 @@ package final class PICCCipher {
         return start + lrp.codebook(.encrypt, plaintext.bytes, counter: &counter)
     }
 
-    func plaintext(of cryptogram: PICCCryptogram) -> Block {
+    package func plaintext(of cryptogram: PICCCryptogram) -> Block {
         guard var counter = cryptogram.lrpCounter?.bigEndianBytes(8) else { return aes.process(cryptogram.block) }
         return Block(lrp.codebook(.decrypt, cryptogram.block.bytes, counter: &counter))
     }

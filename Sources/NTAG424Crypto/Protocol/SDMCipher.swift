@@ -47,12 +47,17 @@ package final class SDMCipher {
     }
 
     package func mac(_ input: UnsafeRawBufferPointer, for tap: PICCData, mode: CipherMode) -> ShortMAC {
+        fullMAC(input, for: tap, mode: mode).truncated
+    }
+
+    /// The MAC before it is truncated.
+    package func fullMAC(_ input: UnsafeRawBufferPointer, for tap: PICCData, mode: CipherMode) -> Block {
         switch mode {
         case .aes:
             session.rekey(sessionKey(.mac, for: tap))
-            return session.mac(input).truncated
+            return session.mac(input)
         case .lrp:
-            return lrpSession(for: tap, updatedKey: 0).mac(input).truncated
+            return lrpSession(for: tap, updatedKey: 0).mac(input)
         }
     }
 

@@ -21,13 +21,20 @@ extension Entry {
     }
 
     /// The key of a tap's MAC and any of the others, or nil if there is none.
-    func knownKeys(_ options: ImportOptions) throws(FormatFlaw) -> KnownKeys? {
+    func knownKeys(of uid: UID, _ options: ImportOptions) throws(FormatFlaw) -> KnownKeys? {
         let roles = try roles(options) ?? .standard
-        guard let found = try slots(roles, metaKey: options.metaKey) else { return nil }
+        guard var found = try slots(roles, metaKey: options.metaKey) else { return nil }
+        let hasOnlyKey0 = found.dropFirst().allSatisfy { $0 == nil } && roles.meta != .master && roles.file != .master
+        if hasOnlyKey0, options.derivesFromKey0, let key0 = found[KeySlot.master.index] {
+            // Keys 3 and 4 stay unknown, since they depend on the app that has programmed the card.
+            let derived = CardKeys(key0: key0, uid: uid)
+            found[roles.meta.index] = derived.metaKey
+            found[roles.file.index] = derived.fileKey
+        }
         guard let keys = KnownKeys(roles: roles, { found[$0.index] }) else {
             throw flaw(
                 "\(roles.file.fieldName) is missing, the key of a tap's MAC; \(FieldNames.cure("file_key")), or name its slot"
-            )
+                    + (hasOnlyKey0 ? "; if DnaCommunicator has derived it from k0, set `derivesFromKey0`" : ""))
         }
         return keys
     }

@@ -38,7 +38,7 @@ final class ImportedCard {
         place = entry.place
         record = CardRecord(uid: uid, state: .active, generation: 0)
 
-        keys = try entry.knownKeys(given)
+        keys = try entry.knownKeys(of: uid, given)
         roles = try entry.roles(given)
         lacksSpares = entry.lacksSpares
         // LNbits needs a name, so an export gives it the UID of a card without one.

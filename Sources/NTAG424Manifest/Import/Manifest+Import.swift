@@ -16,6 +16,9 @@ public struct ImportOptions: Sendable {
     public var fileSlot: KeySlot?
     /// The meta key of all the cards, which a service may keep apart from them.
     public var metaKey: AESKey?
+    /// Whether a card that has only its key 0 gets the keys of its taps from that key, as under the scheme
+    /// `dnacommunicator`. It always does if the key set has that scheme.
+    public var derivesFromKey0: Bool = false
 
     /// The file says everything itself.
     public init() {}
@@ -40,6 +43,10 @@ extension Manifest {
     public func importCards(
         path: String, _ options: ImportOptions = ImportOptions(), eachPage: ([CardRecord]) -> Void = { _ in }
     ) throws(NTAGError) -> [String] {
+        var options = options
+        if keys?.setOrCurrent(named: options.keyset).keys.derivation?.scheme == .dnaCommunicator {
+            options.derivesFromKey0 = true
+        }
         let file = try ReadAhead(ImportFile(path, options))
         var warnings = ImportWarnings(self, requestedKeyset: options.keyset)
         var pages = try (0...Self.smallImport).map { (_) throws(NTAGError) in try file.next() }[...]

@@ -3,6 +3,8 @@ final class CardConnection {
     let tag: DNATag
     /// What each slot holds, once the inspector has found that out.
     var keys: CardKeys = .factory
+    /// The slots that hold someone else's key, which no command can use.
+    var foreignSlots: Set<KeySlot> = []
     /// The versions of keys 0 to 4.
     private(set) var versions: [UInt8] = .zeros(KeySlot.allCases.count)
     /// The NDEF file's settings.
@@ -46,7 +48,9 @@ final class CardConnection {
     /// Authenticates with a key that meets one of the conditions. False if none can be met.
     func obtain(_ conditions: [AccessCondition]) async throws(NTAGError) -> Bool {
         if conditions.mode(in: tag.channel?.slot, protected: .full) != nil { return true }
-        guard let slot = conditions.lazy.compactMap(\.slot).first else { return false }
+        guard let slot = conditions.compactMap(\.slot).first(where: { !foreignSlots.contains($0) }) else {
+            return false
+        }
         do {
             _ = try await session(slot)
         } catch {

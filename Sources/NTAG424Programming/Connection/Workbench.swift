@@ -12,6 +12,9 @@ package struct Workbench {
         self.archive = archive
     }
 
+    /// The key sets from which a card's keys may come. An app that brings each card's keys has none.
+    var derivingSets: [KeySet] { profile.sets.filter { $0.keys.derivation != nil } }
+
     /// Programs one card, or finishes it.
     ///
     /// - Parameters:

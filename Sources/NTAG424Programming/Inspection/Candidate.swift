@@ -61,6 +61,9 @@ struct Candidate {
         return mixed
     }
 
+    /// This candidate on a card whose MAC key is in `slot`.
+    func movingFileKey(to slot: KeySlot) -> Candidate { Candidate(keys: keys.movingFileKey(to: slot), origin: origin) }
+
     /// The version that a generation's keys get unless the card already shows it. It lets a torn card tell its
     /// generation when the registry cannot.
     static func version(for generation: UInt32) -> UInt8 { UInt8(generation % 255) + 1 }

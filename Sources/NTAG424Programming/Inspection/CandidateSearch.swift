@@ -6,6 +6,8 @@ final class CandidateSearch {
     let expected: UID?
     /// Nil where only given keys can be tried.
     let bench: Workbench?
+    /// Whether the two keys of a tap may be in any slots. DnaCommunicator passes over a slot that it cannot change.
+    var triesOtherSlots: Bool = false
     /// The cards that have been looked up, with nil for one that is not on record.
     private var cards: [UID: Card?] = [:]
 
@@ -15,7 +17,7 @@ final class CandidateSearch {
         self.given = given
     }
 
-    var sets: [KeySet] { bench?.profile.sets ?? [] }
+    var sets: [KeySet] { bench?.derivingSets ?? [] }
 
     /// Nil if the card is not on record.
     func card(_ uid: UID) throws(NTAGError) -> Card? {
@@ -52,8 +54,8 @@ final class CandidateSearch {
         let givenKeys = given(uid).map { Candidate(keys: $0, origin: .given) }
         guard let profile = bench?.profile else { return givenKeys }
         let record = try card(uid)?.record
-        let guesses = try (record.map { [profile.setOrCurrent(named: $0.keyset)] } ?? sets).map {
-            (set) throws(NTAGError) in
+        let ownSet = record.map { profile.setOrCurrent(named: $0.keyset).name }
+        let guesses = try sets.filter { ownSet == nil || $0.name == ownSet }.map { (set) throws(NTAGError) in
             let hinted = set.keys.hasGenerations ? set.generation(withVersion: versions.first { $0 != 0 }) : nil
             return try guess(uid, hinted ?? record?.generation ?? set.generation, in: set)
         }
@@ -80,13 +82,16 @@ final class CandidateSearch {
         throws(NTAGError) -> Candidate?
     {
         func fits(_ keys: CardKeys) -> Bool { isSigner(keys[slot]) }
-        guard let uid else { return given(nil).first(where: fits).map { Candidate(keys: $0, origin: .given) } }
-        let matches = try likely(for: uid, versions: versions).filter { fits($0.keys) }
+        var likely = given(nil).map { Candidate(keys: $0, origin: .given) }
+        if let uid { likely = try self.likely(for: uid, versions: versions) }
+        if triesOtherSlots { likely += likely.map { $0.movingFileKey(to: slot) } }
+        let matches = likely.filter { fits($0.keys) }
         // With a fixed MAC key every generation fits, and only the version tells a stale record from the card's own.
         let uncontradicted = matches.first {
             $0.writtenVersion.map(versions.contains) != false || $0.slotVersions != nil
         }
         if let match = uncontradicted ?? matches.first { return match }
+        guard let uid else { return nil }
         if let own = try ownIssues(of: uid).first(where: { fits($0.keys) }) { return own }
         for set in sets {
             for generation in set.keys.hasGenerations ? Keyring.generations(from: set.generation) : [set.generation] {
@@ -151,7 +156,7 @@ final class CandidateSearch {
     }
 
     /// What a card with these keys 0 to 2 may hold in slot 3 or 4 instead: LNbits repeats keys 1 and 2 there, and an
-    /// import from it cannot tell whether it did.
+    /// import from it cannot tell whether it did. An app on this library may have derived them from key 0.
     func spares(in slot: KeySlot, beside proved: CardKeys, of uid: UID) throws(NTAGError) -> [AESKey] {
         guard bench != nil, slot == .key3 || slot == .key4, proved[.master] != .factory else { return [] }
         var keys = try storedKeys(of: uid).filter { $0[.master] == proved[.master] }.compactMap { $0[slot] }
@@ -159,18 +164,26 @@ final class CandidateSearch {
             let generation = try set.keys.generation(of: uid, withKey0: proved[.master], from: set.generation)
             if let generation { keys.append(try set.keys.keys(for: uid, generation: generation)[slot]) }
         }
-        return keys + [proved[slot == .key3 ? .key1 : .key2]]
+        return keys + [proved[slot == .key3 ? .key1 : .key2], CardKeys(key0: proved[.master], uid: uid)[slot]]
     }
 
     /// The keys that may encrypt PICC data from `slot`. Without a UID, that is every stored or half-moved card's.
     func metaKeys(in slot: KeySlot, for uid: UID?) throws(NTAGError) -> [AESKey] {
-        let common = sets.compactMap(\.keys.metaKey) + [.factory] + given(uid).map { $0[slot] }
-        guard let bench else { return common }
-        guard let uid else {
-            return try common + bench.archive.keysOfAnyCard(under: bench.profile).compactMap { $0[slot] }
+        var known = given(uid).map(KnownKeys.init)
+        if let bench, let uid {
+            known += try storedKeys(of: uid)
+            if let former = try card(uid).flatMap(bench.profile.formerKeys) { known.append(KnownKeys(former.keys)) }
+        } else if let bench {
+            known += try bench.archive.keysOfAnyCard(under: bench.profile)
         }
-        let former = try card(uid).flatMap(bench.profile.formerKeys)
-        return try common + storedKeys(of: uid).compactMap { $0[slot] } + [former?.keys[slot]].compactMap { $0 }
+        let moved = triesOtherSlots ? known.filter { $0.roles.meta != slot }.compactMap(\.metaKey) : []
+        return (bench?.profile.sets ?? []).compactMap(\.keys.metaKey) + [.factory] + known.compactMap { $0[slot] }
+            + moved
+    }
+
+    /// The keys that a candidate may have in another slot than their usual one.
+    func movableKeys(of candidate: Candidate) -> [AESKey] {
+        triesOtherSlots ? [candidate.keys.metaKey, candidate.keys.fileKey] : []
     }
 
     /// What to say if no key fits this slot because the card was imported without it.

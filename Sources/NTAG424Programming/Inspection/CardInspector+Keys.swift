@@ -4,8 +4,8 @@
 /// we left half done and hints on any other; and at most two failed authentications. For a card that shows the UID of
 /// one in use, only authentications count until it has proved one of that card's keys.
 extension CardInspector {
-    /// Proves all five keys.
-    func identifyKeys(_ search: CandidateSearch) async throws(NTAGError) -> CardSnapshot {
+    /// Proves all five keys, other than those of foreign slots that a wipe may leave.
+    func identifyKeys(_ search: CandidateSearch, for purpose: Purpose? = nil) async throws(NTAGError) -> CardSnapshot {
         var tap = try await observeTap()
         try await connection.readVersions()
         let proved = try tap.sample.flatMap { (sample) throws(NTAGError) in try examine(sample, search) }
@@ -15,7 +15,7 @@ extension CardInspector {
         let evidence = proved ?? Evidence()
         let uid = if let uid { uid } else { try await askForUID(search) }
         self.uid = uid
-        let (owner, unprovedCard) = try await proveSlots(of: uid, evidence, search)
+        let (owner, unprovedCard) = try await proveSlots(of: uid, evidence, search, for: purpose)
         guard owner != nil || connection.keys == .factory else { throw unknownKeys("its keys belong to no one set") }
         tap.reading = tap.hasReachedLimit && unprovedCard == nil ? readingAtLimit() : evidence.reading
 
@@ -23,6 +23,7 @@ extension CardInspector {
         card.owner = owner
         card.unprovedCard = unprovedCard
         card.tap = tap
+        card.foreignSlots = connection.foreignSlots
         return card
     }
 
@@ -38,12 +39,14 @@ extension CardInspector {
         return error
     }
 
-    private func proveSlots(of uid: UID, _ evidence: Evidence, _ search: CandidateSearch) async throws(NTAGError) -> (
-        owner: Candidate?, unprovedCard: CardInUse?
-    ) {
+    private func proveSlots(of uid: UID, _ evidence: Evidence, _ search: CandidateSearch, for purpose: Purpose?)
+        async throws(NTAGError) -> (owner: Candidate?, unprovedCard: CardInUse?)
+    {
         var owner: Candidate?
         // A card that was revoked half done may hold no key of its own yet, and must still be wiped.
         var unprovedCard = try search.card(uid)?.wasRevokedHalfDone == true ? nil : try search.cardInUse(uid)
+        // Resetting a key sends that key. Given keys may be those of a card in use, so the card must first prove one.
+        var owesProof = if case .wiping = purpose { !search.given(uid).isEmpty } else { false }
         var candidates = try search.likely(for: uid, versions: connection.versions)
         if let signer = evidence.signer {
             candidates =
@@ -55,30 +58,47 @@ extension CardInspector {
         var postponed: [KeySlot] = []
         while !slots.isEmpty {
             let slot = slots.removeFirst()
-            let found = try await findKey(
-                slot, of: uid, among: candidates, evidence, search, isTrusted: unprovedCard == nil)
+            let isTrusted = unprovedCard == nil && !owesProof
+            let found = try await findKey(slot, of: uid, among: candidates, evidence, search, isTrusted: isTrusted)
             guard let key = found else {
                 // A locked slot can be tested only after another has proved the card.
-                guard unprovedCard != nil, slot != .master, !postponed.contains(slot) else {
-                    let refusal =
-                        slot == .master && evidence.signer != nil
-                        ? unprovedCard?.masterKeyRefusal : unprovedCard?.refusal
-                    throw try search.lack(of: slot, on: uid) ?? refusal
-                        ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
+                if !isTrusted, slot != .master, !postponed.contains(slot) {
+                    slots.append(slot)
+                    postponed.append(slot)
+                    continue
                 }
-                slots.append(slot)
-                postponed.append(slot)
-                continue
+                if case .wiping(leavesForeignSlots: true) = purpose,
+                    isForeign(slot, to: candidates.flatMap(search.movableKeys), isTrusted: isTrusted)
+                {
+                    connection.foreignSlots.insert(slot)
+                    continue
+                }
+                let refusal =
+                    slot == .master && evidence.signer != nil ? unprovedCard?.masterKeyRefusal : unprovedCard?.refusal
+                throw try search.lack(of: slot, on: uid) ?? refusal
+                    ?? unknownKeys("\(slot) is neither the factory key nor one that is known here")
             }
             connection.keys[slot] = key
+            if key != .factory { owesProof = false }
             if unprovedCard?.isProved(by: key, among: candidates) == true { unprovedCard = nil }
             // The first secret key tells whose card it is. Given keys may still fill the slots that we never reached.
-            if owner == nil, key != .factory, let match = candidates.first(where: { $0.keys[slot] == key }) {
+            if owner == nil, key != .factory,
+                let match = candidates.first(where: { $0.keys[slot] == key })
+                    ?? candidates.first(where: { search.movableKeys(of: $0).contains(key) })
+            {
                 owner = match
                 candidates = [match] + candidates.filter(\.isGiven)
             }
         }
         return (owner, unprovedCard)
+    }
+
+    /// Whether a slot whose key was not found is sure to hold none of these keys, and plays no part in the card's taps.
+    private func isForeign(_ slot: KeySlot, to keys: [AESKey], isTrusted: Bool) -> Bool {
+        let mirroring = connection.settings.mirroring
+        guard ![.master, mirroring?.metaRead.slot, mirroring?.mac?.key].contains(slot) else { return false }
+        // The tests of an untrusted card end after two failures, so a key may not have been tried.
+        return isTrusted || keys.allSatisfy { tester.hasRejected($0, in: slot) }
     }
 
     /// Any key opens GetCardUID. A wipe resets a spare key before the mirror goes, and programming changes it after.
@@ -116,8 +136,9 @@ extension CardInspector {
         // On an untrusted card only the factory key can be tested without risking the last failure, so it goes first.
         if !isTrusted && tester.hasFailed { ranked.insert(.factory, at: 0) }
         if let key = try await tester.first(of: ranked, heldIn: slot, isTrusted: isTrusted) { return key }
-        let spares = try search.spares(in: slot, beside: connection.keys, of: uid).filter { !ranked.contains($0) }
-        return try await tester.first(of: spares, heldIn: slot, isTrusted: isTrusted)
+        let moved = slot == .master ? [] : candidates.filter { isWorthTrying($0, in: slot) }.flatMap(search.movableKeys)
+        let others = try search.spares(in: slot, beside: connection.keys, of: uid) + moved
+        return try await tester.first(of: others.filter { !ranked.contains($0) }, heldIn: slot, isTrusted: isTrusted)
     }
 
     /// Whether the version byte says that the slot holds this candidate's key.

@@ -5,7 +5,9 @@
 final class CardInspector {
     /// What an inspection has to find out beyond the keys.
     enum Purpose {
-        case wiping
+        /// - Parameter leavesForeignSlots: Whether a slot that holds someone else's key is left, where the card would
+        ///   otherwise be refused. That is never key 0, nor a key of the card's tap.
+        case wiping(leavesForeignSlots: Bool)
         /// - Parameters:
         ///   - mayAssumeNew: Whether a card that looks new is spared the tests of keys 1 to 4.
         ///   - needsTamper: Whether a chip without tamper detection is refused.
@@ -32,11 +34,12 @@ final class CardInspector {
         var card: CardSnapshot
         switch purpose {
         case .wiping:
-            card = try await identifyKeys(search)
+            search.triesOtherSlots = true
+            card = try await identifyKeys(search, for: purpose)
         case .programming(let mayAssumeNew, let needsTamper):
             let tamper = needsTamper ? try await connection.tamperStatus() : nil
             let assumed = mayAssumeNew ? try await assumeNew(search) : nil
-            card = if let assumed { assumed } else { try await identifyKeys(search) }
+            card = if let assumed { assumed } else { try await identifyKeys(search, for: purpose) }
             card.tamper = tamper
         }
         try check(is: search.expected)

@@ -8,6 +8,8 @@ struct CardSnapshot {
     var settings: FileSettings = TagFile.ndef.factorySettings
     /// What each slot holds.
     var keys: CardKeys = .factory
+    /// The slots that hold someone else's key, and for which `keys` therefore says nothing. Only a wipe allows any.
+    var foreignSlots: Set<KeySlot> = []
     /// The versions of keys 0 to 4.
     var versions: [UInt8] = .zeros(KeySlot.allCases.count)
     /// Whether only key 0 was proved. Keys 1 to 4 are then assumed to be the factory's, which saves a new card APDUs.

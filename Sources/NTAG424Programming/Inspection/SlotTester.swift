@@ -11,9 +11,11 @@ final class SlotTester {
 
     var hasFailed: Bool { !rejected.isEmpty }
 
+    func hasRejected(_ key: AESKey, in slot: KeySlot) -> Bool { rejected.contains { $0 == (slot, key) } }
+
     /// One authentication. False if the card rejects the key, has done so before, or has rejected enough.
     func attempt(_ slot: KeySlot, _ key: AESKey) async throws(NTAGError) -> Bool {
-        guard rejected.count < Self.failureLimit, !rejected.contains(where: { $0 == (slot, key) }) else { return false }
+        guard rejected.count < Self.failureLimit, !hasRejected(key, in: slot) else { return false }
         do {
             _ = try await connection.tag.authenticate(slot, with: key)
             return true

@@ -29,6 +29,10 @@ public struct CardOutcome: Sendable {
     public internal(set) var keyset: String?
     /// What the operator should know although the job is done.
     public package(set) var warnings: [String] = []
+    /// The slots that a wipe has left, since they hold someone else's key. Only `DNATag.wipe` leaves any.
+    public internal(set) var foreignSlots: Set<KeySlot> = []
+    /// The counter of the last tap that programming has read.
+    var counter: UInt32?
     /// Whether a wipe has ended an issue on record, which it can do for a card that was blank already.
     package var hasEndedIssue: Bool = false
 }

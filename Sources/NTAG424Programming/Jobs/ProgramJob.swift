@@ -135,9 +135,8 @@ struct ProgramJob {
         }
         warnings += report.warnings
         // Each run uses up a tap or two, which matters only if few are left.
-        if let counter = (report.proof?.reading ?? planner.card.tap.reading)?.counter,
-            let limit = connection.settings.mirroring?.counter?.limit, limit < counter + 100
-        {
+        let counter = (report.proof?.reading ?? planner.card.tap.reading)?.counter
+        if let counter, let limit = connection.settings.mirroring?.counter?.limit, limit < counter + 100 {
             warnings.append(
                 "this run has counted toward the card's read limit; taps left: \(limit - min(limit, counter))")
         }
@@ -147,6 +146,6 @@ struct ProgramJob {
                 status: report.proof == nil ? .alreadyProgrammed : .programmed, uid: record.uid,
                 generation: record.generation, isGenuine: planner.card.isGenuine,
                 url: isProofSpent ? report.proof?.url : nil, label: record.label, keyset: record.keyset,
-                warnings: warnings))
+                warnings: warnings, counter: counter))
     }
 }

@@ -11,7 +11,9 @@ struct WipePlanner {
     ///
     /// - Parameter hasGivenKeys: Whether the operator has given keys for this card.
     func plan(hasGivenKeys: Bool = false) throws(NTAGError) -> Plan {
-        var warnings: [String] = []
+        var warnings = KeySlot.allCases.filter(card.foreignSlots.contains).map {
+            "\($0) of card \(card.uid) is someone else's, and stays; the card cannot be programmed until that key is reset"
+        }
         if let inUse = card.unprovedCard, card.isProvedBlank {
             warnings.append(inUse.retirementWarning)
         } else if let inUse = card.unprovedCard {
@@ -62,11 +64,12 @@ struct WipePlanner {
     /// under Random ID. The MAC key stays while the mirror can show the card's generation. Key 0 goes last.
     private func restoreFactoryState(into list: inout StepList) {
         let macSlot = (card.owner?.keys.roles ?? .standard).file
-        for slot in ApplicationKeySlot.allCases.reversed() where slot.slot != macSlot {
+        let slots = ApplicationKeySlot.allCases.filter { !card.foreignSlots.contains($0.slot) }
+        for slot in slots.reversed() where slot.slot != macSlot {
             list.changeKey(slot, to: .factory, version: 0)
         }
         for file in [TagFile.ndef, .capabilityContainer, .proprietary] { list.add(.restoreFile(file)) }
-        for slot in ApplicationKeySlot.allCases { list.changeKey(slot, to: .factory, version: 0) }
+        for slot in slots { list.changeKey(slot, to: .factory, version: 0) }
         guard card.keys[.master] != .factory || card.versions[KeySlot.master.index] != 0 else { return }
         list.add(.changeMasterKey(to: .factory, version: 0))
         list.add(.authenticate)

@@ -2,7 +2,7 @@
 ///
 /// It goes through the stages of verifying and, where one fails, searches the usual causes. Only a diagnosis searches:
 /// verification never does.
-public struct TapExplainer {
+public struct TapExplainer: Sendable {
     /// One step of verifying.
     public struct Stage: Sendable {
         /// `url`, `picc_data`, `mac`, `registry` or `seal`.
@@ -43,6 +43,8 @@ public struct TapExplainer {
         public package(set) var keyset: String?
         /// The template under which the search has found the MAC to hold, and the tap as read with it.
         public internal(set) var reading: (template: URLTemplate, tap: VerifiedTap)?
+        /// Nil unless it was asked for, and the URL has come as far as its MAC.
+        public package(set) var worksheet: MACWorksheet?
 
         package init() {}
 
@@ -69,8 +71,13 @@ public struct TapExplainer {
         self.set = set
     }
 
-    /// - Parameter generation: The key generation that verifying would use for a card.
-    public func explain(_ url: String, generation: (UID?) -> UInt32 = { _ in 0 }) -> Explanation {
+    /// - Parameters:
+    ///   - url: The tap.
+    ///   - withWorksheet: Whether to add the intermediate values, which include the MAC that would be genuine.
+    ///   - generation: The key generation that verifying would use for a card.
+    public func explain(_ url: String, withWorksheet: Bool = false, generation: (UID?) -> UInt32 = { _ in 0 })
+        -> Explanation
+    {
         var explanation = Explanation()
         do {
             explanation = try explainUpToMAC(url, generation: generation)
@@ -79,10 +86,11 @@ public struct TapExplainer {
             explanation.addStage("mac", passed: false, error.message)
         }
         if explanation.tap?.showsOpenedSeal == true { explanation.failAtSeal() }
+        if !withWorksheet { explanation.worksheet = nil }
         return explanation
     }
 
-    /// Throws if the key source or `generation` fails.
+    /// The explanation has its worksheet. Throws if the key source or `generation` fails.
     package func explainUpToMAC(_ text: String, generation: (UID?) throws(NTAGError) -> UInt32) throws(NTAGError)
         -> Explanation
     {
@@ -92,6 +100,10 @@ public struct TapExplainer {
         let expected = try generation(uid)
         var explanation = Explanation()
         var stage = "url"
+        let fileKey =
+            if let uid { try set.keys.fileKey(of: uid, generation: expected).map(AESKey.init) } else {
+                set.keys.fixedFileKey
+            }
         url.withUnsafeBytes { url in
             do throws(TapRejection) {
                 let fields = try verifier.locate(url)
@@ -103,6 +115,10 @@ public struct TapExplainer {
                     "UID \(uid?.description ?? "absent"), counter \(unverified.picc.counter.map { String($0) } ?? "absent")"
                 explanation.addStage(stage, passed: true, "\(unverified.isPlain ? "plain" : "decrypts"): \(identity)")
                 stage = "mac"
+                explanation.worksheet = fileKey.flatMap {
+                    MACWorksheet(
+                        of: unverified, in: url, decryptor: set.keys.metaKey.map(PICCCipher.init(key:)), fileKey: $0)
+                }
                 explanation.tap = try verifier.verify(unverified, in: url, generation: expected)
                 explanation.addStage(stage, passed: true, "matches")
             } catch {
@@ -111,6 +127,7 @@ public struct TapExplainer {
             }
         }
         if explanation.status != .valid { try diagnose(url, generation: expected, into: &explanation) }
+        if let worksheet = explanation.worksheet { explanation.blame(worksheet) }
         if let flaw = URLTemplate.doubledScheme(in: text) { explanation.causes.append(flaw) }
         if let tap = explanation.tap, tap.tamper == nil { explanation.advice = unreadSeal(of: tap, in: url) }
         return explanation
