@@ -3,7 +3,7 @@ extension SoftwareTag {
     /// Random ID takes effect at the next activation, which shows in the radio ID.
     private var hidesUID: Bool { radioID.count == 4 }
 
-    func getVersion(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+    func getVersion(_ command: CommandAPDU) throws(Refusal) -> ResponseAPDU {
         _ = try unwrap(command, headerSize: 0, mode: .mac)
         var version = memory.version
         version.overwrite(at: 14, with: hidesUID ? .zeros(7) : memory.uid.bytes)
@@ -11,39 +11,48 @@ extension SoftwareTag {
         return nextFrame(of: [Array(sealed[..<7]), Array(sealed[7..<14]), Array(sealed[14...])])
     }
 
-    func getCardUID(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        guard volatile.channel != nil else { throw .authenticationError }
+    func getCardUID(_ command: CommandAPDU) throws(Refusal) -> ResponseAPDU {
+        guard volatile.channel != nil else { throw .noSession(needing: "a session with any key") }
         _ = try unwrap(command, headerSize: 0, mode: .full)
         return wrap(memory.uid.bytes, mode: .full)
     }
 
-    func readSignature(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        guard volatile.channel != nil || !hidesUID else { throw .signatureDenied }
-        guard let address = try? unwrap(command, headerSize: 1, mode: .full).header else {
-            throw volatile.channel == nil ? .signatureFormat : .signatureDenied
+    func readSignature(_ command: CommandAPDU) throws(Refusal) -> ResponseAPDU {
+        guard volatile.channel != nil || !hidesUID else {
+            throw .noSession(needing: "a session under Random ID", status: .signatureDenied)
         }
-        guard address == [0x00] else { throw .signatureFormat }
+        let address: [UInt8]
+        do {
+            address = try unwrap(command, headerSize: 1, mode: .full).header
+        } catch {
+            throw Refusal(volatile.channel == nil ? .signatureFormat : .signatureDenied, error.cause)
+        }
+        guard address == [0x00] else { throw Refusal(.signatureFormat, "the signature's address must be 00") }
         return wrap(memory.signature, mode: .full, status: .signatureOK)
     }
 
-    func getTTStatus(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
-        guard let tamper = memory.tamper else { throw .illegalCommand }
+    func getTTStatus(_ command: CommandAPDU) throws(Refusal) -> ResponseAPDU {
+        guard let tamper = memory.tamper else { throw Refusal(.illegalCommand, "this chip is no TagTamper") }
         try requireApplication()
         _ = try grant([tamper.access], protected: .full)
         _ = try unwrap(command, headerSize: 0, mode: .full)
         return wrap(tamper.status, mode: .full)
     }
 
-    func setConfiguration(_ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+    func setConfiguration(_ command: CommandAPDU) throws(Refusal) -> ResponseAPDU {
         try requireApplication()
         _ = try grant([.key(.master)], protected: .full)
         let (header, data) = try unwrap(command, headerSize: 1, mode: .full, hasData: true)
         let sizes: [UInt8: Int] = [0x00: 1, 0x04: 2, 0x05: 10, 0x07: 2, 0x0A: 5, 0x0B: 1]
-        guard let size = sizes[header[0]], header[0] != 0x07 || memory.tamper != nil else { throw .parameterError }
-        guard data.count == size else { throw .lengthError }
+        guard let size = sizes[header[0]], header[0] != 0x07 || memory.tamper != nil else {
+            throw Refusal(.parameterError, "this chip has no option \(header.hex)")
+        }
+        guard data.count == size else {
+            throw .length(of: "the data of option \(header.hex)", data.count, expected: "\(size)")
+        }
         switch header[0] {
         case 0x00:
-            guard data[0] & ~0x02 == 0 else { throw .parameterError }
+            guard data[0] & ~0x02 == 0 else { throw Refusal(.parameterError, "option 00 takes only 00 or 02") }
             if data[0] != 0 { memory.hasRandomID = true }
         case 0x04:
             if data[0] & 0x04 != 0 { memory.allowsChainedWrites = false }
@@ -52,7 +61,7 @@ extension SoftwareTag {
             if data[4] & 0x02 != 0 { enableLRP() }
         case 0x07:
             guard data[0] <= 1, let access = AccessCondition(nibble: data[1]) else {
-                throw .parameterError
+                throw Refusal(.parameterError, "option 07 takes 00 or 01, and then a key from 00 to 04, 0E or 0F")
             }
             if data[0] == 1 { memory.tamper?.isEnabled = true }
             memory.tamper?.access = access
@@ -71,13 +80,13 @@ extension SoftwareTag {
         volatile.channel = nil
     }
 
-    private func configureFailureCounter(_ data: [UInt8]) throws(StatusWord) {
+    private func configureFailureCounter(_ data: [UInt8]) throws(Refusal) {
         let limit = UInt16(bigEndianBytes: data[1...2].reversed())
         guard data[0] & 1 != 0 else {
             memory.failureLimit = nil
             return
         }
-        guard limit > 0 else { throw .parameterError }
+        guard limit > 0 else { throw Refusal(.parameterError, "the limit of failed authentications must not be 0") }
         memory.failureLimit = limit
         memory.failureDecrement = UInt16(bigEndianBytes: data[3...4].reversed())
     }

@@ -1,7 +1,7 @@
 /// Secure Dynamic Messaging (data sheet 9.3).
 extension SoftwareTag {
     /// A file as a read sees it: as stored in a session, and mirrored outside one.
-    func contents(of file: TagFile, for instruction: Instruction) throws(StatusWord) -> [UInt8] {
+    func contents(of file: TagFile, for instruction: Instruction) throws(Refusal) -> [UInt8] {
         guard volatile.channel == nil, let mirroring = memory[file].settings.mirroring else {
             volatile.tap = nil
             return memory[file].contents
@@ -10,7 +10,9 @@ extension SoftwareTag {
         if let counter = mirroring.counter {
             let limit = counter.limit ?? DNATag.lastCounter
             guard memory.readCounter < limit else {
-                throw counter.limit == nil ? .integrityError : .permissionDenied
+                throw Refusal(
+                    counter.limit == nil ? .integrityError : .permissionDenied,
+                    "the read counter has reached its limit of \(limit)")
             }
             memory.readCounter += 1
         }

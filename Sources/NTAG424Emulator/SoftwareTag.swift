@@ -33,9 +33,11 @@ public final class SoftwareTag: TagTransport {
     var volatile: Volatile = Volatile()
     /// Where RndB, TI and padding come from.
     var random: (Int) -> [UInt8] = SystemCrypto.randomBytes
-    /// The data sheet leaves open whether new settings restart the read counter while mirroring stays on. By default
-    /// they do, which is the harder case for replay protection.
-    var restartsCounterOnRewrite: Bool = true
+    /// A recorded card keeps its read counter under new settings while mirroring stays on. The data sheet does not
+    /// promise that, so tests also try a chip that restarts it.
+    var restartsCounterOnRewrite: Bool = false
+    /// Why the tag refused the last command, in more detail than its status gives; nil if it took the command.
+    public private(set) var refusalCause: String?
     /// What a reader sees on the air: the UID, or under Random ID four bytes that change at each ``reset()``.
     public private(set) var radioID: [UInt8] = []
 
@@ -85,33 +87,21 @@ public final class SoftwareTag: TagTransport {
 
     /// Answers one APDU. Any error ends the authentication (data sheet 9.1.9).
     public func transmit(_ command: [UInt8]) -> [UInt8] {
+        refusalCause = nil
         do {
             return try execute(command).bytes
         } catch {
+            refusalCause = error.cause
             volatile.channel = nil
             volatile.tap = nil
-            return ResponseAPDU(status: error).bytes
+            return ResponseAPDU(status: error.status).bytes
         }
     }
 
-    private func execute(_ bytes: [UInt8]) throws(StatusWord) -> ResponseAPDU {
+    private func execute(_ bytes: [UInt8]) throws(Refusal) -> ResponseAPDU {
         let continuation = volatile.continuation
         volatile.continuation = nil
-        let isNative = bytes.first == Instruction.nativeClass
-        guard let command = CommandAPDU(bytes: bytes) else {
-            throw isNative ? .lengthError : .isoWrongLength
-        }
-        guard isNative || command.classByte == Instruction.isoClass else { throw .isoUnknownClass }
-        if continuation != nil && command.instruction != .additionalFrame {
-            throw isNative ? .commandAborted : .isoConditions
-        }
-        guard let instruction = command.instruction else {
-            throw isNative ? .illegalCommand : .isoUnknownInstruction
-        }
-        if isNative {
-            guard command.p1 == 0, command.p2 == 0 else { throw .isoWrongParameters }
-            guard command.le == 0 else { throw .lengthError }
-        }
+        let (command, instruction) = try Self.parse(bytes, continues: continuation != nil)
         if volatile.tap?.instruction != instruction { volatile.tap = nil }
 
         switch instruction {
@@ -135,12 +125,46 @@ public final class SoftwareTag: TagTransport {
         }
     }
 
-    private func proceed(_ continuation: Continuation?, _ command: CommandAPDU) throws(StatusWord) -> ResponseAPDU {
+    /// - Parameter continues: Whether the tag has answered 91AF, and so takes only an additional frame.
+    private static func parse(_ bytes: [UInt8], continues: Bool) throws(Refusal) -> (CommandAPDU, Instruction) {
+        let isNative = bytes.first == Instruction.nativeClass
+        guard let command = CommandAPDU(bytes: bytes) else {
+            let status: StatusWord = isNative ? .lengthError : .isoWrongLength
+            guard bytes.count > 4 else {
+                throw .length(of: "the APDU", bytes.count, expected: "4 or more", status: status)
+            }
+            throw Refusal(
+                status, "Lc is \(bytes[4]), and \(bytes.count - 5) bytes follow it; only the data and one Le may follow"
+            )
+        }
+        guard isNative || command.classByte == Instruction.isoClass else {
+            throw Refusal(
+                .isoUnknownClass, "the class is \([command.classByte].hex), and the chip knows only 00 and 90")
+        }
+        if continues && command.instruction != .additionalFrame {
+            throw Refusal(
+                isNative ? .commandAborted : .isoConditions,
+                "the last reply ended in 91AF, so 90 AF had to come next; both commands are dropped")
+        }
+        guard let instruction = command.instruction else {
+            throw Refusal(
+                isNative ? .illegalCommand : .isoUnknownInstruction,
+                "the chip has no instruction \([command.code].hex) in class \([command.classByte].hex)")
+        }
+        guard isNative else { return (command, instruction) }
+        guard command.p1 == 0, command.p2 == 0 else {
+            throw Refusal(.isoWrongParameters, "P1 and P2 must be 00 in class 90")
+        }
+        guard command.le == 0 else { throw Refusal(.lengthError, "a command of class 90 must end in an Le of 00") }
+        return (command, instruction)
+    }
+
+    private func proceed(_ continuation: Continuation?, _ command: CommandAPDU) throws(Refusal) -> ResponseAPDU {
         switch continuation {
         case nil:
-            throw .illegalCommand
+            throw Refusal(.illegalCommand, "no command is waiting for another frame")
         case .versionFrames(let frames):
-            guard command.data.isEmpty else { throw .lengthError }
+            guard command.data.isEmpty else { throw .length(of: "its data", command.data.count, expected: "none") }
             return nextFrame(of: frames)
         case .authentication(let slot, let rndB, let capabilities, let previous):
             return try finishAuthentication(command.data, slot, rndB: rndB, hostCapabilities: capabilities, previous)
@@ -150,41 +174,5 @@ public final class SoftwareTag: TagTransport {
     func nextFrame(of frames: [[UInt8]]) -> ResponseAPDU {
         if frames.count > 1 { volatile.continuation = .versionFrames(Array(frames.dropFirst())) }
         return ResponseAPDU(frames.first ?? [], status: frames.count > 1 ? .additionalFrame : .ok)
-    }
-
-    /// Checks and strips a command's protection, and counts it. Gives header and data.
-    func unwrap(
-        _ command: CommandAPDU, headerSize: Int, mode: CommunicationMode, hasData: Bool = false
-    ) throws(StatusWord) -> (header: [UInt8], data: [UInt8]) {
-        var body = command.data
-        if var channel = volatile.channel {
-            guard channel.counter != .max else { throw .integrityError }
-            do {
-                body = try channel.open(.command, code: command.code, headerSize: headerSize, body, mode: mode)
-            } catch {
-                throw error == .missingMAC ? .lengthError : .integrityError
-            }
-            channel.counter += 1
-            volatile.channel = channel
-        }
-        guard hasData ? body.count > headerSize : body.count == headerSize else { throw .lengthError }
-        return (Array(body.prefix(headerSize)), Array(body.dropFirst(headerSize)))
-    }
-
-    func wrap(_ data: [UInt8] = [], mode: CommunicationMode, status: StatusWord = .ok) -> ResponseAPDU {
-        let code = UInt8(truncatingIfNeeded: status.rawValue)
-        return ResponseAPDU(volatile.channel?.seal(.reply, code: code, data: data, mode: mode) ?? data, status: status)
-    }
-
-    func requireApplication() throws(StatusWord) {
-        guard volatile.isApplicationSelected else { throw .permissionDenied }
-    }
-
-    /// The mode in which the present authentication may use a right.
-    func grant(_ conditions: [AccessCondition], protected: CommunicationMode) throws(StatusWord) -> CommunicationMode {
-        if let mode = conditions.mode(in: volatile.channel?.slot, protected: protected) {
-            return mode
-        }
-        throw conditions.allSatisfy { $0 == .never } ? .permissionDenied : .authenticationError
     }
 }

@@ -102,7 +102,7 @@ import Testing
         let tag = try await selected(wire)
         tag.authenticationDelayLimit = .seconds(3600)
         #expect(try await tag.authenticate(.master, with: .factory).slot == .master)
-        #expect(wire.log.count { $0.reply == [0x91, 0xAD] } == 5)
+        #expect(wire.log.count { $0.reply == [0x91, 0xAD] } == 2)
 
         wire.alter = { _, _ in [0x91, 0xAD] }
         tag.authenticationDelayLimit = .milliseconds(20)

@@ -30,7 +30,9 @@ extension DNATag {
             (channel) async throws(NTAGError) in
             epoch += 1
             mayHoldSession = true
-            var handshake = Handshake(slot: slot, key: key, mode: mode, previous: continuing ? channel : nil)
+            var handshake = Handshake(
+                slot: slot, key: key, mode: mode, previous: continuing ? channel : nil,
+                capabilityCount: offeredCapabilityCount)
             let deadline: ContinuousClock.Instant = .now + authenticationDelayLimit
             while true {
                 do throws(NTAGError) {
@@ -42,7 +44,8 @@ extension DNATag {
                     // The delay runs down only while the tag is asked, so this pause just spares the processor.
                     guard (try? await Task.sleep(for: .milliseconds(2))) != nil else { throw error }
                     // The refusal has ended any session, so only First can follow.
-                    handshake = Handshake(slot: slot, key: key, mode: mode, previous: nil)
+                    handshake = Handshake(
+                        slot: slot, key: key, mode: mode, previous: nil, capabilityCount: offeredCapabilityCount)
                 }
             }
         }

@@ -8,6 +8,8 @@ struct Handshake {
     let mode: CipherMode
     /// The channel that a NonFirst authentication continues; nil for First.
     let previous: SecureChannel?
+    /// LenCap: how many bytes of PCDcap2 to send. Nil for the usual number, which is none in AES and all six in LRP.
+    var capabilityCount: Int?
 
     var instruction: Instruction { previous == nil ? .authenticateEV2First : .authenticateEV2NonFirst }
 
@@ -15,7 +17,8 @@ struct Handshake {
     private var capabilities: [UInt8] { [mode == .lrp ? 0x02 : 0x00] + .zeros(5) }
 
     var opening: CommandAPDU {
-        let offer = mode == .lrp ? [6] + capabilities : [0]
+        let offered = capabilities.prefix(capabilityCount ?? (mode == .lrp ? capabilities.count : 0))
+        let offer = [UInt8(offered.count)] + offered
         return CommandAPDU(instruction, data: [slot.rawValue] + (previous == nil ? offer : []))
     }
 
@@ -58,6 +61,7 @@ struct Handshake {
             var channel = SecureChannel(
                 cipher: cipher, transactionID: handshake.previous?.transactionID ?? Array(terms.prefix(4)),
                 counter: handshake.previous?.counter ?? 0, slot: handshake.slot)
+            channel.key = handshake.key
             channel.capabilities = handshake.previous?.capabilities ?? Array(terms.dropFirst(4).prefix(6))
             return channel
         }

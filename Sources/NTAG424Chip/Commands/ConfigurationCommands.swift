@@ -4,7 +4,7 @@ public enum TagConfiguration: Hashable, Sendable {
     case randomID
     /// Refuses protected writes that span several frames. It cannot be undone.
     case noChainedWrites
-    /// Switches from AES to LRP, which ends the session and switches mirroring off. It cannot be undone.
+    /// Switches from AES to LRP, which switches mirroring off. It cannot be undone.
     case lrp
     /// Two bytes for your own use (PDCap2.5 and PDCap2.6), which the tag tells at each first authentication.
     case capabilities(UInt8, UInt8)
@@ -86,25 +86,58 @@ public struct TamperStatus: Hashable, Sendable, CustomStringConvertible {
 
 extension Session {
     /// SetConfiguration, in a session with key 0. See ``TagConfiguration/permanentEffect`` before you call it.
+    ///
+    /// Real tags answer the switch to LRP without a MAC, and anyone could forge such a reply. It counts only if the card
+    /// shows the change after a new authentication, with which this session then goes on.
     public mutating func configure(_ change: TagConfiguration) async throws(NTAGError) {
         try change.check()
-        let (option, data) = change.encoded(keeping: try openChannel(for: .setConfiguration).capabilities)
+        let opened = try openChannel(for: .setConfiguration)
+        let (option, data) = change.encoded(keeping: opened.capabilities)
         try await setConfiguration(option: option, data)
-        if case .capabilities(let first, let second) = change, var channel = tag.channel {
+        guard var channel = tag.channel else { return try await confirm(change, with: opened.key) }
+        if case .capabilities(let first, let second) = change {
             channel.capabilities.overwrite(at: 4, with: [first, second])
             tag.state = .authenticated(channel)
+        }
+    }
+
+    /// Throws unless the card shows, in a new session with key 0, that it has made the change.
+    private mutating func confirm(_ change: TagConfiguration, with key: AESKey?) async throws(NTAGError) {
+        let isShown: (DNATag) async throws(NTAGError) -> Bool
+        switch change {
+        case .lrp:
+            isShown = { $0.cipherMode == .lrp }
+        case .capabilities(let first, let second):
+            isShown = { $0.channel?.capabilities.suffix(2) == [first, second] }
+        case .backModulation(let isStrong):
+            isShown = { (tag) async throws(NTAGError) in try await tag.version().hasStrongModulation == isStrong }
+        case .randomID, .tamperDetection, .noChainedWrites, .failureCounter, .noFailureCounter:
+            throw NTAGError(
+                .badReply,
+                "the card's reply to SetConfiguration lacks its MAC, and the card cannot confirm this change now",
+                hint: "it may or may not be made; lift the card, lay it again and repeat the command",
+                during: .setConfiguration)
+        }
+        if let key { self = try await tag.authenticate(.master, with: key) }
+        guard tag.channel != nil, try await isShown(tag) else {
+            throw NTAGError(
+                .proofFailed, "the card answered SetConfiguration without a MAC, and does not show the change",
+                hint: "lift it, and run the command again; if this repeats, the card is faulty or a fake",
+                during: .setConfiguration)
         }
     }
 
     /// The six bytes of PDcap2 that the tag told when the session began; nil once it has closed.
     public var capabilities: [UInt8]? { slot == nil ? nil : tag.channel?.capabilities }
 
+    /// A reply without a MAC closes the session, and is no proof of the change.
     package mutating func setConfiguration(option: UInt8, _ data: [UInt8]) async throws(NTAGError) {
         try openChannel(for: .setConfiguration)
-        // Real tags answer the switch to LRP without a MAC.
         let enablesLRP = option == 0x05 && data.count == 10 && data[4] & 0x02 != 0
         if enablesLRP { tag.cipherMode = nil }
-        try await tag.send(.setConfiguration, header: [option], data: data, mode: .full, endsSession: enablesLRP)
+        try await tag.send(
+            .setConfiguration, header: [option], data: data, mode: .full, endsSession: enablesLRP, mayLackMAC: true
+        ) { $0.isEmpty ? () : nil }
     }
 }
 

@@ -9,7 +9,8 @@ extension DNATag {
 
     /// ChangeFileSettings. It needs a session with the Change key of the `current` settings, unless that is free.
     ///
-    /// Switching mirroring on restarts the read counter at zero.
+    /// Switching mirroring from off to on restarts the read counter at zero. While mirroring stays on, the chip keeps
+    /// the counter, and refuses a read limit that the counter has reached.
     public func changeSettings(
         of file: TagFile, from current: FileSettings, to new: FileSettings
     ) async throws(NTAGError) {

@@ -22,7 +22,8 @@ extension DNATag {
     /// Ends the authentication on the card, if there may be one, by selecting its application again.
     ///
     /// Some readers ignore a reset, so the next program could otherwise use the rights of our key. ``Programmer``,
-    /// ``Wiper`` and ``ReaderSession/withTag(timeout:_:)`` call it for you.
+    /// ``Wiper`` and ``ReaderSession/withTag(timeout:_:)`` call it for you. The data sheet does not say that a select ends a
+    /// session, and no recording of a real card shows it, so lift a card that matters.
     public func closeSession() async throws(NTAGError) {
         if mayHoldSession { try await enterApplication() }
     }

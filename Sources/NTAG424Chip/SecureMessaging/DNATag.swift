@@ -29,6 +29,8 @@ public final class DNATag {
     /// session that we have dropped.
     var mayHoldSession: Bool = false
     package var makeChallenge: () -> Block = { Block(SystemCrypto.randomBytes(Block.size)) }
+    /// The LenCap of a recorded host, for replaying its authentications.
+    package var offeredCapabilityCount: Int?
     private let transport: any TagTransport
 
     /// - Parameter radioID: Saves three commands when programming. Leave it out if the reader does not tell it.
@@ -113,10 +115,12 @@ public final class DNATag {
 
     /// A native command, in `mode` if there is a session and in plain if not.
     ///
-    /// - Parameter endsSession: The tag drops its session keys before it replies, so the reply may lack a MAC.
+    /// - Parameters:
+    ///   - endsSession: The tag drops its session keys before it replies, so the reply may lack a MAC.
+    ///   - mayLackMAC: A bare status is taken, and ends the session. It proves nothing, so the caller has to check.
     func send<Result>(
         _ instruction: Instruction, header: [UInt8] = [], data: [UInt8] = [], mode: CommunicationMode,
-        endsSession: Bool = false, parse: ([UInt8]) -> Result?
+        endsSession: Bool = false, mayLackMAC: Bool = false, parse: ([UInt8]) -> Result?
     ) async throws(NTAGError) -> Result {
         try await exclusively(instruction) { (channel) async throws(NTAGError) in
             guard channel?.counter != .max else {
@@ -129,7 +133,7 @@ public final class DNATag {
                 ?? header + data
             channel?.counter += 1
             let response = try await transmitChained(instruction, payload)
-            if endsSession && response.data.isEmpty { channel = nil }
+            if (endsSession || mayLackMAC) && response.data.isEmpty { channel = nil }
             let plaintext: [UInt8]
             do throws(SecureChannel.Flaw) {
                 plaintext =

@@ -23,6 +23,8 @@ package struct SecureChannel {
     package let slot: KeySlot
     /// PDcap2, as told in the first authentication.
     var capabilities: [UInt8] = .zeros(6)
+    /// The key that the host has proved, for authenticating again. Nil on the tag's side and in a replay.
+    var key: AESKey?
 
     package init(cipher: SessionCipher, transactionID: [UInt8], counter: UInt16, slot: KeySlot) {
         self.cipher = cipher

@@ -38,6 +38,7 @@ struct HostReplay {
         guard let first = step.apdus.first.flatMap({ CommandAPDU(bytes: $0.command) }),
             let last = step.apdus.last.flatMap({ ResponseAPDU(bytes: $0.response) })
         else { throw FormatFlaw("it holds no whole APDU") }
+        if step.provesNoSession { tag.state = .unauthenticated }
         let before = tag.channel
         recording.remaining = step.apdus[...]
         var returned: [UInt8] = []
@@ -78,6 +79,7 @@ struct HostReplay {
         case "AuthenticateEV2First", "AuthenticateLRPFirst", "AuthenticateEV2NonFirst", "AuthenticateLRPNonFirst":
             let rndA = try json.block("rnd_a")
             tag.makeChallenge = { rndA }
+            tag.offeredCapabilityCount = recorded.data.dropFirst().first.map(Int.init)
             if step.operation.hasSuffix("NonFirst") {
                 try await session.reauthenticate(step.slot(), with: json.key("key"))
             } else {

@@ -22,6 +22,8 @@ struct TagReplay {
 
     func play(_ step: Transcript.Step) throws {
         if step.operation == "Gap" { tag.stage(selecting: nil, channel: try step.skipGap(tag.channel)) }
+        if step.provesNoSession && tag.channel != nil { tag.reset() }
+        if let padded = try recordedPICCPlaintext(in: step) { tag.random = { Array(padded.prefix($0)) } }
         if step.isAuthentication {
             let rndB = try step.json.block("rnd_b").bytes
             let transactionID = try step.json.optional("ti") { try step.json.bytes($0, count: 4) } ?? .zeros(4)
@@ -30,6 +32,25 @@ struct TagReplay {
         for (command, response) in step.apdus {
             try tag.transmit(command).check(isRecorded: response, "the software tag's reply")
         }
+    }
+
+    /// The decrypted PICC data of a recorded tap in AES mode. The tag takes only the random padding from it, and fills in
+    /// its own UID and counter.
+    private func recordedPICCPlaintext(in step: Transcript.Step) throws -> [UInt8]? {
+        guard tag.channel == nil, step.isSuccess, let (sent, reply) = step.apdus.first,
+            let command = CommandAPDU(bytes: sent),
+            case .encrypted(let slot, let offset, _) = tag.memory[.ndef].settings.mirroring?.identity
+        else { return nil }
+        let start: Int
+        switch command.instruction {
+        case .isoReadBinary: start = Int(command.p2)
+        case .readData: start = try step.extent().offset
+        default: return nil
+        }
+        guard offset >= start, let cryptogram = Hex.decode(reply.dropFirst(offset - start).prefix(2 * Block.size)),
+            cryptogram.count == Block.size
+        else { return nil }
+        return AES(.decrypt, key: tag.memory[slot].value.exposedBlock).cbc(cryptogram)
     }
 }
 

@@ -25,6 +25,12 @@ package struct Transcript {
 
         var isSuccess: Bool { ["9000", "9100", "9190"].contains(try? json.string("status")) }
 
+        /// A log shows no resets. A card in a session refuses a GetVersion without a MAC, so one that was answered shows
+        /// that any session had ended.
+        var provesNoSession: Bool {
+            operation == "GetVersion" && isSuccess && apdus.first.flatMap { CommandAPDU(bytes: $0.command) }?.data == []
+        }
+
         func slot() throws -> KeySlot { try Self.slot(json.integer("key_no")) }
 
         /// The key slot or file that the header names.

@@ -102,15 +102,8 @@ final class CardConnection {
         var session = try await session()
         hasChanged = true
         try await session.configure(change)
-        guard change == .lrp else { return }
-        // The reply had no MAC, so only a new authentication shows that the switch was made.
-        _ = try await self.session()
-        guard tag.cipherMode == .lrp else {
-            throw NTAGError(
-                .proofFailed, "the card still uses AES after the switch to LRP",
-                hint: "lift it, and run the command again")
-        }
-        try await readSettings()
+        // The switch to LRP turns the mirror off.
+        if change == .lrp { try await readSettings() }
     }
 
     /// Leaves the card unauthenticated.
