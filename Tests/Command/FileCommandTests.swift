@@ -71,15 +71,27 @@ import Testing
         #expect(try await user.memory()[.capabilityContainer].contents == TagFile.capabilityContainer.factoryContents)
     }
 
-    @Test func aCounterThatNewSettingsRestartedIsCaughtUp() async throws {
+    @Test func newSettingsKeepTheCounter() async throws {
         let user = try await User.initialized()
         try await user.run("program", user.card())
         for _ in 0..<3 { #expect(try await user.verdict()["status"] == "valid") }
-        #expect(
-            try await user.run("file", "settings", "2", "--counter-access", "anyone", user.card()).err.contains(
-                "restart"))
-        #expect(try await user.json("file", "counter", user.card())["counter"] == "0")
-        try await user.run("file", "settings", "2", "--counter-access", "nobody", user.card())
+        #expect(try await user.run("file", "settings", "2", "--counter-access", "anyone", user.card()).err == "")
+        #expect(try await user.json("file", "counter", user.card())["counter"] == "5")
+        let refused = try await user.json("file", "settings", "2", "--read-limit", "3", user.card())
+        refused.expectFailure("command_refused", exit: 1)
+        #expect(refused["hint"]?.contains("give a --read-limit above that counter, which is 6") == true)
+        #expect(try await user.verdict()["status"] == "valid")
+    }
+
+    @Test func aCounterThatWasRestartedIsCaughtUp() async throws {
+        let user = try await User.initialized()
+        try await user.run("program", user.card())
+        for _ in 0..<3 { #expect(try await user.verdict()["status"] == "valid") }
+        let usual = try #require(try await user.json("file", "settings", "2", user.card())["settings"])
+        for edit in [["--no-mirroring"], ["--raw", usual]] {
+            #expect(
+                try await user.start(["file", "settings", "2", user.card()] + edit).wait().err.contains("restarts"))
+        }
         #expect(try await user.verdict()["status"] == "replayed")
         #expect(try await user.json("program", user.card())["status"] == "programmed")
         #expect(try await user.verdict()["counter"] == "7")

@@ -236,12 +236,14 @@ import Testing
         #expect(try await benches.new.verdict(tag.tap()).keyset == "new")
     }
 
-    @Test(arguments: [Kind.sameURL, .otherURL])
-    func aReadLimitThatMayStartAnewDrawsAWarning(kind: Kind) async throws {
+    @Test(arguments: [Kind.sameURL, .otherURL], [false, true])
+    func aReadLimitStartsAnewOnlyWithTheSwitchToLRP(kind: Kind, enablesLRP: Bool) async throws {
         let (benches, tag) = (try Scene.benches(kind), SoftwareTag())
         try await benches.old.program(Wire(tag)) { $0.options.readLimit = 30 }
-        let warnings = try await benches.new.reissue(Wire(tag)).warnings
-        #expect(warnings.joined().contains("all 30 taps") == (kind == .otherURL))
+        tag.memory.readCounter = 20
+        let outcome = try await benches.new.program(Wire(tag)) { ($0.reissues, $0.enablesLRP) = (true, enablesLRP) }
+        #expect(outcome.warnings.joined().contains("all 30 taps") == enablesLRP)
+        #expect(outcome.warnings.joined().contains("taps left: \(enablesLRP ? 29 : 8)"))
     }
 
     @Test(arguments: [Kind.sameURL, .withoutGenerations], [Manifest.Format.boltWipe, .lnbits, .csv, .json])

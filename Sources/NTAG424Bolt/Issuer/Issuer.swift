@@ -151,7 +151,7 @@ public final class Issuer: CustomReflectable {
         guard set.cipher != .lrp else { throw refusal("they do not speak LRP") }
         guard set.keys.fixedFileKey == nil, set.keys.hasGenerations else {
             throw refusal(
-                "a reset restarts the card's counter, so each issue needs a new MAC key, which only the scheme bolt "
+                "a reset may restart the card's counter, so each issue needs a new MAC key, which only the scheme bolt "
                     + "without a fixed file key gives")
         }
         return base

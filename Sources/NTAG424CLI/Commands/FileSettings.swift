@@ -38,10 +38,12 @@ extension Command {
                 let before = try await editor.settings(of: file)
                 try await editor.changeSettings(of: file, to: edit.applied(to: before), allowsLocking: locks)
                 let after = try await editor.settings(of: file)
-                if after != before && before.mirroring?.mac != nil {
+                let switchesMirroring = (before.mirroring == nil) != (after.mirroring == nil)
+                if switchesMirroring && (before.mirroring ?? after.mirroring)?.mac != nil {
                     arguments.console.warn(
-                        "the read counter may restart, and new taps then count as replays; `ntag424 program` "
-                            + "restores the usual settings, and catches the counter up")
+                        "the read counter restarts whenever mirroring is switched on, and new taps under the same key then "
+                            + "count as replays; `ntag424 program` restores the usual settings, and catches the counter up"
+                    )
                 }
                 if before.mirroring?.mac?.encryptedData != nil && after.mirroring?.mac?.encryptedData == nil {
                     arguments.console.warn(

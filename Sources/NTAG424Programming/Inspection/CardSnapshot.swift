@@ -53,7 +53,14 @@ struct CardSnapshot {
             && layout.holds(fileData: sample.fileData(under: keys))
     }
 
-    /// New file settings restart the read counter. Until it passes the highest spent counter, taps count as replays.
+    /// The chip's read counter, whichever key makes the MAC. Nil unless a tap has shown it, or the card is used up.
+    var counter: UInt32? {
+        if tap.hasReachedLimit { return settings.mirroring?.counter?.limit ?? DNATag.lastCounter }
+        return tap.reading?.counter ?? tap.sample?.reading(under: keys)?.picc.counter
+    }
+
+    /// Switching mirroring off and on restarts the read counter. Until it passes the highest spent counter, taps count
+    /// as replays.
     func counterLags(behind highestSpent: UInt32?) -> Bool {
         guard let counter = tap.reading?.counter else { return false }
         return counter <= (highestSpent ?? 0)

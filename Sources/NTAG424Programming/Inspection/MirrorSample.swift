@@ -55,12 +55,15 @@ struct MirrorSample {
         }
     }
 
+    /// Nil unless these keys made the tap.
+    func reading(under keys: CardKeys) -> Reading? {
+        readings(metaKeys: metaSlot.map { [keys[$0]] } ?? []).first { isSigned(by: keys[mac.key], as: $0) }
+    }
+
     /// The decrypted `{enc}` data, if there is any and these keys made the tap.
     func fileData(under keys: CardKeys) -> [UInt8]? {
         guard let area = mac.encryptedData, let encrypted = Hex.decode(file[area]),
-            let reading = readings(metaKeys: metaSlot.map { [keys[$0]] } ?? []).first(where: {
-                isSigned(by: keys[mac.key], as: $0)
-            })
+            let reading = reading(under: keys)
         else { return nil }
         return sdm.fileData(.decrypt, encrypted, for: reading.picc, mode: reading.cipher)
     }

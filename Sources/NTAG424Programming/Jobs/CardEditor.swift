@@ -95,8 +95,9 @@ public final class CardEditor {
         return mode
     }
 
-    /// Does nothing if the file has these settings already. New settings can restart the NDEF file's read
-    /// counter, so every tap up to now is first spent in the registry, if the keys come from one.
+    /// Does nothing if the file has these settings already. The NDEF file keeps its read counter while mirroring
+    /// stays on, and refuses a read limit that the counter has reached. New settings can hide the counter or lead to its
+    /// restart, so every tap up to now is first spent in the registry, if the keys come from one.
     ///
     /// - Parameter allowsLocking: Consent to a Change right of `never`, which cannot be undone.
     public func changeSettings(of file: TagFile, to new: FileSettings, allowsLocking: Bool = false)
@@ -114,9 +115,19 @@ public final class CardEditor {
                 .usage, "these settings would lock file \(file.rawValue) for good",
                 hint: "give your consent if you mean it")
         }
-        if current.mirroring?.mac != nil { try await spendTaps() }
+        let spent = current.mirroring?.mac == nil ? nil : try await spendTaps()
         _ = try await obtain([current.access.change], .full)
-        try await connection.changeSettings(of: file, from: current, to: new)
+        do {
+            try await connection.changeSettings(of: file, from: current, to: new)
+        } catch var error {
+            if error.status == .parameterError, current.mirroring != nil, new.mirroring?.counter?.limit != nil {
+                let counter = spent.map { ", which is \($0)" } ?? ""
+                error.hint =
+                    "the settings were not changed; the card keeps its read counter under new settings, so give a read limit "
+                    + "above that counter\(counter)"
+            }
+            throw error
+        }
     }
 
     /// The NDEF file's read counter, if its settings let anyone ask.
@@ -177,12 +188,17 @@ public final class CardEditor {
 
     /// A later issue under the same MAC key could otherwise not know how far the counter had come, and would let this
     /// holder's taps pass.
-    private func spendTaps() async throws(NTAGError) {
-        guard let bench else { return }
+    ///
+    /// - Returns: The card's counter, if it was spent.
+    private func spendTaps() async throws(NTAGError) -> UInt32? {
+        guard let bench else { return nil }
         // A device that only shows the UID could otherwise claim a read limit, and have every counter up to it spent.
         try await authenticate(.master)
         if reading == nil { reading = try await inspector.readCounter() }
-        if let reading { try bench.archive.spendTaps(upTo: reading) }
+        // The card may give further taps before the next change, so a reading serves only once.
+        guard let latest = reading.take() else { return nil }
+        try bench.archive.spendTaps(upTo: latest)
+        return latest.counter
     }
 
     private func settleKeys() async throws(NTAGError) {

@@ -64,17 +64,21 @@ extension Planner {
 
     private func write(_ target: ProgramTarget, _ layout: CardLayout, version: UInt8, into list: inout StepList) {
         list.add(.authenticate)
-        let switchesToLRP = target.switches.contains(.lrp) && !card.has(.lrp)
-        let isWritable = card.settings.writeConditions.mode(in: .master, protected: .full) != nil
+        let restarts = restartsCounter(for: target, layout)
         // Both turn the mirror off. Under Random ID, a spare key is then the way to the UID after a tear.
-        if card.hasRandomID && (switchesToLRP || (!isWritable && !card.shows(layout))) {
+        if card.hasRandomID && (restarts || switchesToLRP(for: target)) {
             for slot in ApplicationKeySlot.allCases where slot.slot == target.keys.roles.spares.last {
                 list.changeKey(slot, to: .factory, version: 0)
             }
         }
-        if switchesToLRP { list.configure(.lrp) }
+        if restarts { list.changeSettings(to: TagFile.ndef.factorySettings) }
+        if switchesToLRP(for: target) { list.configure(.lrp) }
         if !list.card.shows(layout) {
-            if !isWritable { list.changeSettings(to: TagFile.ndef.factorySettings) }
+            if list.card.settings.writeConditions.mode(in: .master, protected: .full) == nil {
+                // The new settings let key 0 write, and keep a counter that is running.
+                let isMirroring = list.card.settings.mirroring != nil
+                list.changeSettings(to: isMirroring ? layout.settings : TagFile.ndef.factorySettings)
+            }
             list.add(.write(layout.file))
         }
         list.changeSettings(to: layout.settings)
@@ -88,24 +92,6 @@ extension Planner {
     private static func rollback(of layout: CardLayout) -> [Step] {
         ApplicationKeySlot.allCases.reversed().map { .changeKey($0, to: .factory, version: 0) }
             + [.changeSettings(TagFile.ndef.factorySettings), .restoreContents(count: layout.file.count), .withdraw]
-    }
-
-    /// The proving tap must lie above every spent counter, within the card's read limit and within reach.
-    private func checkCounter(for target: ProgramTarget, _ layout: CardLayout) throws(NTAGError) {
-        let present = card.tap.reading.flatMap { $0.id == target.counterID ? $0.counter : nil } ?? 0
-        let spent = max(target.highestSpent ?? 0, present)
-        let keepsSettings = card.settings == layout.settings
-        // The chip refuses a limit that its counter has reached, whichever key makes the MAC (data sheet 10.7.1).
-        let reads = card.tap.hasReachedLimit ? card.settings.mirroring?.counter?.limit : card.tap.reading?.counter
-        let used = max(spent, reads ?? 0)
-        if let limit = layout.settings.mirroring?.counter?.limit, used >= limit {
-            throw NTAGError(
-                .wrongState, "the card has used up a read limit of \(limit)",
-                hint: "nothing was changed; give a read limit above \(used), or wipe the card and give it "
-                    + "another MAC key")
-        }
-        let switchesToLRP = target.switches.contains(.lrp) && !card.has(.lrp)
-        try settings.catchUp.check(from: keepsSettings && !switchesToLRP ? present : 0, past: spent)
     }
 
     /// A version that no slot shows unless it holds its new key, so that the versions tell how far a torn run got.

@@ -44,11 +44,11 @@ extension Planner {
         if card.settings.mirroring?.mac?.encryptedData != nil && !template.has(.fileData) {
             target.warnings.append("card \(card.uid) loses its file data, since the new URL has no {enc}")
         }
-        if let new = target.url?.layout.settings, new != card.settings, settings.options.readLimit == nil,
-            let limit = new.mirroring?.counter?.limit
+        if switchesToLRP(for: target), settings.options.readLimit == nil,
+            let limit = target.url?.layout.settings.mirroring?.counter?.limit
         {
             target.warnings.append(
-                "new settings may restart the counter of card \(card.uid), and so allow all \(limit) taps of its read limit again"
+                "the switch to LRP restarts the counter of card \(card.uid), and so allows all \(limit) taps of its read limit again"
             )
         }
         return target
