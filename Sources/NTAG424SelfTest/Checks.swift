@@ -52,9 +52,12 @@ struct Check: Sendable {
             try await session.reauthenticate(.key2, with: .factory)
             return try await session.uid()
         }
-        try await trial.ask("a command without a MAC after the session is closed") {
+        try await trial.attempt(
+            "a command without a MAC after a select",
+            note: "No recording of a real card shows that a select ends a session, as this toolkit assumes"
+        ) {
             try await trial.tag.closeSession()
-            return try await trial.tag.keyVersion(.key1)
+            _ = try await trial.tag.keyVersion(.key1)
         }
     }
 
@@ -109,6 +112,10 @@ struct Check: Sendable {
         }
         try await trial.attempt("GetKeyVersion of key 5") {
             try await tag.send(.getKeyVersion, header: [5], data: [], mode: .mac)
+        }
+        try await trial.attempt("ChangeFileSettings in a session, with a MAC but not encrypted") {
+            _ = try await trial.open()
+            try await tag.send(.changeFileSettings, header: [2], data: TagFile.ndef.factorySettings.encoded, mode: .mac)
         }
         try await trial.attempt("PICC data and MAC that overlap") {
             _ = try await trial.open()

@@ -18,6 +18,8 @@ public struct SelfTest {
         public let software: String
         /// Whether the data sheet leaves the answer open, so that a difference is news and no fault.
         public let isUnspecified: Bool
+        /// Why the card's answer is worth knowing even if it agrees; nil for most questions.
+        public let note: String?
 
         /// Whether the two answered alike.
         public var agrees: Bool { card == software }
@@ -84,7 +86,7 @@ public struct SelfTest {
             software.first { $0.question == answer.question }.map {
                 Finding(
                     check: check.name, question: $0.question, card: answer.text, software: $0.text,
-                    isUnspecified: $0.isUnspecified)
+                    isUnspecified: $0.isUnspecified, note: $0.note)
             }
         }
     }

@@ -2,7 +2,7 @@ internal import NTAG424
 
 /// One check on one blank tag, with the answers that the tag gave.
 final class Trial {
-    typealias Answer = (question: String, text: String, isUnspecified: Bool)
+    typealias Answer = (question: String, text: String, isUnspecified: Bool, note: String?)
 
     let tag: DNATag
     let uid: UID
@@ -14,7 +14,10 @@ final class Trial {
     }
 
     /// A refusal is an answer too. Only a lost card or reader is thrown.
-    func ask(_ question: String, isUnspecified: Bool = false, _ body: () async throws -> any CustomStringConvertible)
+    func ask(
+        _ question: String, isUnspecified: Bool = false, note: String? = nil,
+        _ body: () async throws -> any CustomStringConvertible
+    )
         async throws
     {
         let text: String
@@ -32,12 +35,12 @@ final class Trial {
         } catch let rejection as TapRejection {
             text = rejection.reason
         }
-        answers.append((question, text, isUnspecified))
+        answers.append((question, text, isUnspecified, note))
     }
 
     /// Asks whether the tag takes a command.
-    func attempt(_ question: String, _ body: () async throws -> Void) async throws {
-        try await ask(question) {
+    func attempt(_ question: String, note: String? = nil, _ body: () async throws -> Void) async throws {
+        try await ask(question, note: note) {
             try await body()
             return "is taken"
         }

@@ -31,13 +31,14 @@ import Testing
                 $0.card.contains("\(tag.uid), counter 1")
             })
         #expect(!findings.contains { $0.card == "false" })
+        #expect(findings.filter { $0.note?.contains("No recording") == true }.map(\.card) == ["is taken"])
         before.readCounter = tag.memory.readCounter
         #expect(tag.memory == before)
     }
 
     @Test func itTellsWhereACardDiffers() async throws {
         let wire = Wire(SoftwareTag())
-        wire.tag.restartsCounterOnRewrite = false
+        wire.tag.restartsCounterOnRewrite = true
         wire.alter = { $1 == bytes("91BE") ? bytes("919E") : $1 }
         let differences = try await run(wire).filter { !$0.agrees }
         #expect(differences.map(\.question) == ["ReadData past the end", "the next tap after new settings"])

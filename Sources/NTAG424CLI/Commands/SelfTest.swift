@@ -11,7 +11,8 @@ extension Command {
         discussion: """
             It puts a blank card through every reversible feature, wipes it, and reports where it differed. Its files
             are overwritten, and its failure limit is set as at delivery. It needs no profile, and makes no one-way
-            switch. If the card is lifted, run it again.
+            switch. If the card is lifted, run it again. No recording shows that a select ends a session, so the card's
+            answer to that is always printed.
             """,
         options: [.uid] + Option.card, example: "ntag424 selftest --uid 04A39493CC8680 --record selftest.txt",
         action: .run { arguments in
@@ -45,12 +46,13 @@ extension SelfTest.Finding {
     fileprivate var status: String { agrees ? "agreed" : isUnspecified ? "unspecified" : "differed" }
 
     fileprivate var json: JSON {
-        JSON(["status": status, "check": check, "question": question, "card": card, "software": software])
+        JSON(["status": status, "check": check, "question": question, "card": card, "software": software, "note": note])
     }
 
     fileprivate var lines: [String] {
-        guard !agrees else { return [] }
+        let remark = note.map { ["\($0). On this card, \(question): \(card)"] } ?? []
+        guard !agrees else { return remark }
         let lead = isUnspecified ? "Differs where the data sheet leaves it open" : "DIFFERS"
-        return ["\(lead): \(question)", "  card:     \(card)", "  software: \(software)"]
+        return remark + ["\(lead): \(question)", "  card:     \(card)", "  software: \(software)"]
     }
 }
