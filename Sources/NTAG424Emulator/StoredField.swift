@@ -47,7 +47,7 @@ public actor StoredField: TagField {
 
 extension SoftwareTag {
     /// Answers an APDU of class FF, which is meant for the reader. Only "get UID" works. Nil for any other class.
-    func readerReply(to command: [UInt8]) -> [UInt8]? {
+    package func readerReply(to command: [UInt8]) -> [UInt8]? {
         guard command.first == 0xFF else { return nil }
         let asksForID = command.count == 5 && command.starts(with: [0xFF, 0xCA, 0x00, 0x00])
         return ResponseAPDU(asksForID ? radioID : [], status: asksForID ? .isoOK : .isoUnsupported).bytes
