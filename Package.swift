@@ -31,6 +31,7 @@ func linuxLibrary(_ name: String) -> Target.Dependency {
 /// The vectors that `ntag424 vectors` has built in.
 let fixtures: [String] = [
     "an10922", "an12196", "an12304-lrp", "an12321-lrp", "bolt-deterministic", "key-schemes", "nist-aes-cmac",
+    "sun-verifier",
 ]
 
 #if os(macOS)

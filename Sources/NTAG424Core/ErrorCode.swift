@@ -64,6 +64,8 @@ extension NTAGError {
         public static let serviceRefused: Code = Code("service_refused", .refused)
         /// The card's taps are refused here, but the service that verifies them has not been told.
         public static let stillEnabled: Code = Code("still_enabled", .refused)
+        /// The program that the vectors are run against has stopped answering them.
+        public static let noAnswer: Code = Code("no_answer", .refused)
         /// A service gives a card's keys to anyone who names its UID.
         public static let keysExposed: Code = Code("keys_exposed", .badInput)
         /// The feature was left out of this build.

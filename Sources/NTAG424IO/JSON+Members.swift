@@ -59,10 +59,14 @@ extension JSON {
         self[name] == nil ? nil : try read(name)
     }
 
+    /// The members of this object that have another value in `actual`. Letter case does not count, and null is absence.
+    package func members(unlike actual: JSON) -> [Member] {
+        members.filter { $0.value.text.uppercased() != actual[$0.name].orNull.text.uppercased() }
+    }
+
     /// Throws unless `actual` has every member of this object, in either case, so that nothing that is expected goes unchecked.
     package func check(against actual: JSON, ignoring ignored: Set<String> = []) throws(FormatFlaw) {
-        for member in members where !ignored.contains(member.name) {
-            guard member.value.text.uppercased() != actual[member.name].orNull.text.uppercased() else { continue }
+        for member in members(unlike: actual) where !ignored.contains(member.name) {
             throw FormatFlaw("\"\(member.name)\" \(actual[member.name] == nil ? "was not produced" : "differs")")
         }
     }

@@ -3,6 +3,9 @@ public struct JUnitReport: Sendable {
     /// The results of each file, by its name.
     public var suites: [(name: String, results: [VectorResult])] = []
 
+    /// What the flags of failed cases mean.
+    public var flags: [VectorFlag] = []
+
     /// An empty report.
     public init() {}
 
@@ -13,22 +16,33 @@ public struct JUnitReport: Sendable {
             #"<testsuites name="ntag424 vectors" \#(Self.counts(suites.flatMap(\.results)))>"#,
         ]
         for (name, results) in suites {
-            lines.append(#"  <testsuite name="\#(Self.escaped(name))" \#(Self.counts(results)) skipped="0">"#)
-            lines += results.map { Self.testCase($0, in: name) }
+            let skipped = results.count { $0.outcome == .skipped }
+            lines.append(#"  <testsuite name="\#(Self.escaped(name))" \#(Self.counts(results)) skipped="\#(skipped)">"#)
+            lines += results.map { testCase($0, in: name) }
             lines.append("  </testsuite>")
         }
         return (lines + ["</testsuites>", ""]).joined(separator: "\n")
     }
 
-    private static func testCase(_ result: VectorResult, in suite: String) -> String {
-        let start = #"    <testcase classname="\#(escaped(suite))" name="\#(escaped(result.id))""#
-        guard let reason = result.failure.map(escaped) else { return start + "/>" }
-        // Some services show the attribute, and others the text.
-        return """
-            \(start)>
-                  <failure type="\(escaped(result.kind))" message="\(reason)">\(reason)</failure>
-                </testcase>
-            """
+    private func testCase(_ result: VectorResult, in suite: String) -> String {
+        let start = #"    <testcase classname="\#(Self.escaped(suite))" name="\#(Self.escaped(result.id))""#
+        guard let inner = element(for: result) else { return start + "/>" }
+        return "\(start)>\n      \(inner)\n    </testcase>"
+    }
+
+    private func element(for result: VectorResult) -> String? {
+        switch result.outcome {
+        case .passed: return nil
+        case .skipped: return "<skipped/>"
+        case .differed(let difference): return "<system-out>\(Self.escaped("optional: \(difference)"))</system-out>"
+        case .failed, .unanswered:
+            let flag = result.outcome == .unanswered ? nil : flags.first { $0.name == result.flag }
+            let reason = [result.subject, result.failure].compactMap { $0 }.joined(separator: ": ")
+            let text = [reason, flag?.bug, flag?.effect].compactMap { $0 }.joined(separator: "\n")
+            // Some services show the attribute, and others the text.
+            return #"<failure type="\#(Self.escaped(flag?.name ?? result.kind))" message="\#(Self.escaped(reason))">"#
+                + "\(Self.escaped(text))</failure>"
+        }
     }
 
     private static func counts(_ results: [VectorResult]) -> String {

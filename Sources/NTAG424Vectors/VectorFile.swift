@@ -1,25 +1,20 @@
 @_exported public import NTAG424
 internal import NTAG424Emulator
-internal import NTAG424IO
-
-/// The outcome of one test vector.
-public struct VectorResult: Sendable {
-    /// The case's `id`.
-    public let id: String
-    /// The case's `kind`.
-    public let kind: String
-    /// What differed; nil if the case passed. It names fields and positions, never values.
-    public let failure: String?
-}
+package import NTAG424IO
 
 /// A file of test vectors, which ``run()`` puts through the same code that handles cards. Fixtures/README.md has the
 /// layout.
 public struct VectorFile: Sendable {
     /// The file's path, or the name of a built-in file.
     public let name: String
+    /// What it says of its cases' flags, in the order in which their bugs are best mended.
+    public let flags: [VectorFlag]
     private let cases: [JSON]
+    /// Whether it is a built-in file or a copy of one, whose keys are no secret.
+    private let isPublic: Bool
 
-    /// The files that are built in: NXP's, NIST's and Bolt Card's published figures, and our own for the key schemes.
+    /// The files that are built in: NXP's, NIST's and Bolt Card's published figures, and our own for the key schemes
+    /// and for verifiers.
     public static func published() throws(NTAGError) -> [VectorFile] {
         try builtIn.map { (file) throws(NTAGError) in try VectorFile(name: file.name, text: file.bytes) }
     }
@@ -33,6 +28,7 @@ public struct VectorFile: Sendable {
         ("bolt-deterministic.json", PackageResources.bolt_deterministic_json),
         ("key-schemes.json", PackageResources.key_schemes_json),
         ("nist-aes-cmac.json", PackageResources.nist_aes_cmac_json),
+        ("sun-verifier.json", PackageResources.sun_verifier_json),
     ]
 
     /// The file at `path`; or, for a folder, the files in it that end in `.json` and are not hidden, by name.
@@ -55,8 +51,11 @@ public struct VectorFile: Sendable {
 
     init(name: String, text: [UInt8]) throws(NTAGError) {
         self.name = name
+        isPublic = Self.builtIn.contains { $0.bytes == text }
         do throws(FormatFlaw) {
-            cases = try JSON(parsing: text).array("cases")
+            let json = try JSON(parsing: text)
+            flags = try json["flags"] == nil ? [] : json.array("flags").map(VectorFlag.init)
+            cases = try json.array("cases")
             guard !cases.isEmpty else { throw FormatFlaw("it has no cases") }
         } catch {
             throw NTAGError(
@@ -69,30 +68,44 @@ public struct VectorFile: Sendable {
 
     /// One result for each case, in order. A case of an unknown kind fails.
     public func run() async -> [VectorResult] {
+        await results { vector in
+            guard vector.kind != "transcript" else {
+                try await Transcript.replay(vector.json)
+                return .passed
+            }
+            guard let compute = Computations.byKind[vector.kind] else {
+                throw FormatFlaw("\"\(vector.kind)\" is no known kind of case")
+            }
+            return try vector.judge(compute(vector.json.member("input"), vector.expected()), showsKeys: isPublic)
+        }
+    }
+
+    /// One result for each case, from the answers of another implementation.
+    ///
+    /// - Parameter answer: Takes `{"id","kind","input"}`, and gives the fields of `expected` or `{"skip":true}`. Nil
+    ///   means that the implementation has stopped answering.
+    package func run(against answer: (JSON) -> JSON?) async -> [VectorResult] {
+        await results { vector in
+            guard let reply = answer(try vector.question()) else { return vector.isOptional ? .skipped : .unanswered }
+            return try reply["skip"] == .bool(true) ? .skipped : vector.judge(reply, showsKeys: isPublic)
+        }
+    }
+
+    private func results(_ check: (VectorCase) async throws -> VectorResult.Outcome) async -> [VectorResult] {
         var results: [VectorResult] = []
-        for (index, vector) in cases.enumerated() {
-            var failure: String?
+        for (index, json) in cases.enumerated() {
+            let id = (try? json.string("id")) ?? "case \(index + 1)"
+            let outcome: VectorResult.Outcome
             do {
-                try await Self.run(vector)
+                outcome = try await check(VectorCase(json, id: id))
             } catch {
-                failure = String(describing: error)
+                outcome = .failed(String(describing: error))
             }
             results.append(
                 VectorResult(
-                    id: (try? vector.string("id")) ?? "case \(index + 1)", kind: (try? vector.string("kind")) ?? "",
-                    failure: failure))
+                    id: id, kind: (try? json.string("kind")) ?? "", flag: try? json.string("flag"),
+                    note: try? json.string("note"), outcome: outcome))
         }
         return results
-    }
-
-    private static func run(_ vector: JSON) async throws {
-        let kind = try vector.string("kind")
-        guard kind != "transcript" else { return try await Transcript.replay(vector) }
-        guard let compute = Computations.byKind[kind] else {
-            throw FormatFlaw("\"\(kind)\" is no known kind of case")
-        }
-        let expected = try vector.member("expected")
-        guard !expected.members.isEmpty else { throw FormatFlaw("it expects nothing") }
-        try expected.check(against: compute(vector.member("input"), expected))
     }
 }

@@ -16,7 +16,7 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
                 count += 1
             }
         }
-        #expect(count == 197)
+        #expect(count == 928)
     }
 
     @Test(

@@ -50,3 +50,16 @@ need_build_tools() {
     # Debian has several builds of libcurl, which exclude each other, and any will do.
     pkg-config --exists libcurl 2>/dev/null || need_packages libcurl4-openssl-dev
 }
+
+# Puts Python on the PATH with the linters and the crypto library of Fixtures/Generator and Tests/Oracle.
+need_python() {
+    local tools=$PWD/.build/python wanted=(mypy==2.5.0 pycryptodome==4.8.1 ruff==0.17.8)
+    if [[ $(cat "$tools/installed" 2>/dev/null) != "${wanted[*]}" ]]; then
+        need_packages python3-venv
+        python3 -m venv --clear "$tools"
+        "$tools/bin/pip" install --quiet "${wanted[@]}" >&2
+        echo "${wanted[*]}" >"$tools/installed"
+    fi
+    # Compiled files beside the sources would make the release build look out of date.
+    export PATH=$tools/bin:$PATH PYTHONDONTWRITEBYTECODE=1
+}

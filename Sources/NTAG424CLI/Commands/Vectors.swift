@@ -2,6 +2,10 @@ import NTAG424IO
 import NTAG424Vectors
 
 extension Option {
+    fileprivate static let against: Option = Option(
+        "against", "COMMAND", help: "Put the cases to a shell command, in place of our own code")
+    fileprivate static let answerTimeout: Option = Option(
+        "timeout", "SECONDS", help: "How long COMMAND may take over one answer (30)")
     fileprivate static let junit: Option = Option("junit", "FILE", help: "Also write the results to FILE as JUnit XML")
     fileprivate static let export: Option = Option(
         "export", "DIR", help: "Write the built-in files into DIR, for testing another implementation")
@@ -10,48 +14,39 @@ extension Option {
 extension Command {
     static let vectors: Command = Command(
         name: "vectors", operands: "[FILE…]",
-        summary: "Reproduce NXP's and NIST's test vectors",
+        summary: "Reproduce NXP's test vectors, or test your own verifier",
         discussion: """
             Without files it runs those that are built in. A folder stands for the .json files in it. Each
             transcript is replayed byte for byte against both the host code and the software tag.
+
+            With --against, COMMAND gets a line {"id","kind","input"} on stdin for each case. It answers each
+            with one line on stdout: the fields that the case expects, or {"skip":true}.
             """,
-        options: [.junit, .export], example: "ntag424 vectors --json",
+        options: [.against, .answerTimeout, .junit, .export],
+        example: "ntag424 vectors --against 'python3 adapter.py' --junit report.xml",
         action: .run { arguments in
-            let console = arguments.console
             if let folder = arguments[.export] { return try exportVectors(to: folder, arguments) }
             let given = try arguments.operands.flatMap(VectorFile.all(at:))
             if let path = arguments[.junit] { try checkReportPath(path, inputs: given.map(\.name), arguments) }
-            var report = JUnitReport()
-            var passed = 0
-            var failed = 0
-            for file in try given.isEmpty ? VectorFile.published() : given {
-                let results = await file.run()
-                report.suites.append((file.name, results))
-                for result in results {
-                    let json = JSON([
-                        "file": file.name, "id": result.id, "kind": result.kind,
-                        "status": result.failure == nil ? "passed" : "failed", "reason": result.failure,
-                    ])
-                    try console.emit(json, result.failure.map { ["FAILED \(result.id): \($0)"] } ?? [])
-                }
-                let good = results.count { $0.failure == nil }
-                if !console.isJSON {
-                    try console.write(["\(file.name.printable): \(good) of \(results.count) cases pass"])
-                }
-                passed += good
-                failed += results.count - good
+            let files = try given.isEmpty ? VectorFile.published() : given
+            let other = try arguments[.against].map {
+                try AnsweringCommand($0, patience: arguments.seconds(.answerTimeout) ?? .seconds(30))
             }
-            if let path = arguments[.junit] { try save(Array(report.xml.utf8), to: path, flags: O_TRUNC) }
-            // Every known kind of case is built, so none is skipped.
-            try console.emit(
-                JSON(["passed": passed, "failed": failed, "skipped": 0]),
-                ["\(passed) passed, \(failed) failed, 0 skipped"])
-            try ExitStatus.check(failed == 0)
+            defer { other?.close() }
+
+            var tally = VectorTally(console: arguments.console)
+            for file in files {
+                let results = if let other { await file.run(against: other.answer) } else { await file.run() }
+                try tally.add(results, of: file)
+            }
+            if let path = arguments[.junit] { try save(Array(tally.report.xml.utf8), to: path, flags: O_TRUNC) }
+            try tally.finish(breakdown: other?.breakdown)
         })
 }
 
 /// A file that is there already must be the same, and nothing is written unless all are.
 private func exportVectors(to folder: String, _ arguments: Arguments) throws {
+    try arguments.checkExclusive(.export, .against)
     guard arguments.operands.isEmpty, !arguments.has(.junit), folder.unlessStandardOutput != nil else {
         throw arguments.misuse("--export takes a folder and runs nothing, so it goes with neither files nor --junit")
     }
