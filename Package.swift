@@ -28,12 +28,6 @@ func linuxLibrary(_ name: String) -> Target.Dependency {
     .target(name: name, condition: .when(platforms: [.linux]))
 }
 
-/// The vectors that `ntag424 vectors` has built in.
-let fixtures: [String] = [
-    "an10922", "an12196", "an12304-lrp", "an12321-lrp", "bolt-deterministic", "key-schemes", "nist-aes-cmac",
-    "sun-verifier",
-]
-
 #if os(macOS)
 // Apple's SDKs have SQLite, and pkg-config could only find a copy that is built for the host.
 let sqlitePackage: String? = nil
@@ -132,9 +126,8 @@ let package: Package = Package(
         module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
         module("NTAG424Service", ["NTAG424Postgres", "NTAG424Profile", "NTAG424SQLite"]),
         module("NTAG424Server", ["NTAG424Bolt", "NTAG424Jobs", library("CMicroHTTPD", trait: "Server")]),
-        .target(
-            name: "NTAG424Vectors", dependencies: ["NTAG424", "NTAG424Emulator", "NTAG424IO"],
-            resources: fixtures.map { .embedInCode("../../Fixtures/\($0).json") }, swiftSettings: settings),
+        .target(name: "CFixtures"),
+        module("NTAG424Vectors", ["CFixtures", "NTAG424", "NTAG424Emulator", "NTAG424IO"]),
         module("NTAG424SelfTest", ["NTAG424Emulator", "NTAG424SQLite"]),
         .executableTarget(
             name: "NTAG424CLI",

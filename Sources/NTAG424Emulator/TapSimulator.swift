@@ -1,6 +1,6 @@
 /// Makes genuine taps of made-up cards, for testing whatever verifies them.
 ///
-/// The cards tap in turn, and each one's counter rises from 1. With real keys and a real card's UID, the taps are as good
+/// The cards tap in turn, and each one's counter rises by 1. With real keys and a real card's UID, the taps are as good
 /// as that card's own. It reuses its crypto contexts, and so is not `Sendable`.
 public final class TapSimulator {
     /// What the template and the keys do not say.
@@ -17,8 +17,12 @@ public final class TapSimulator {
         public var cipher: CipherMode = .aes
         /// The plaintext of `{enc}`, padded with zero bytes. If nil, the plaintext is ASCII zeros.
         public var fileData: [UInt8]?
-        /// Where the tamper letters lie in the plaintext of `{enc}`. They are `CC`, there and in `{tt}`.
+        /// Where the tamper letters lie in the plaintext of `{enc}`.
         public var tamperOffset: Int?
+        /// Whether the tamper letters are `OO` instead of `CC`. It needs `{tt}` or a `tamperOffset`.
+        public var isSealOpen: Bool = false
+        /// The counter of each card's first tap, from 1 to 16,777,215.
+        public var firstCounter: UInt32 = 1
 
         /// One card of generation 0, in AES mode.
         public init(cards: Int = 1, seed: UInt64? = nil) {
@@ -35,6 +39,8 @@ public final class TapSimulator {
         public let uid: UID
         /// The card's read counter.
         public let counter: UInt32
+        /// The plaintext of `{enc}`, with any tamper letters in it. Nil if the template has no `{enc}`.
+        public let fileData: [UInt8]?
     }
 
     private struct Card {
@@ -47,7 +53,6 @@ public final class TapSimulator {
     public static let cardLimit: Int = 1_000_000_000
     /// How many cards are kept between their taps, since some schemes take milliseconds for a key.
     private static let keptLimit: Int = 1 << 17
-    private static let closedLoop: [UInt8] = Array("CC".utf8)
 
     private let keys: Keyring
     private let options: Options
@@ -56,6 +61,7 @@ public final class TapSimulator {
     private let layout: CardLayout
     private let writer: MirrorWriter
     private let firstUID: UID
+    private let tamperLetters: [UInt8]
     private var kept: [Card] = []
     private var tapCount: Int = 0
     /// Where padding and LRP's counter come from.
@@ -70,12 +76,18 @@ public final class TapSimulator {
     public init(template: URLTemplate?, keys: Keyring, options: Options = Options()) throws(NTAGError) {
         let metaKey = keys.metaKey
         let template = if let template { template } else { try Self.usualTemplate(options, hidesUID: metaKey != nil) }
-        try Self.check(template, keys: keys, cards: options.cards)
+        try Self.check(template, keys: keys, options: options)
         var generator = SplitMix64(state: options.seed ?? .random(in: 0 ... .max))
         let serial = generator.next() >> 16
         firstUID = options.uid ?? UID(number: 0x04 << 48 | serial)
         self.template = template
         layout = try Self.layout(template, of: firstUID, options)
+        guard !options.isSealOpen || layout.settings.mirroring?.tamperOffset != nil else {
+            throw NTAGError(
+                .badTemplate, "the template has no tamper letters, so a tap cannot show an opened seal",
+                hint: "put {mac_start}{tt} before its {mac}, or give a tamper offset for its {enc}")
+        }
+        tamperLetters = Array((options.isSealOpen ? "OO" : "CC").utf8)
         random = { generator.bytes($0) }
         writer = MirrorWriter(cipher: options.cipher, metaKey: metaKey)
         self.keys = keys
@@ -83,26 +95,35 @@ public final class TapSimulator {
     }
 
     /// How many taps the cards can give in all, since a counter has 24 bits.
-    public var capacity: Int { options.cards * Int(DNATag.lastCounter) }
+    public var capacity: Int { options.cards * Int(DNATag.lastCounter - options.firstCounter + 1) }
 
     /// The tap of the next card. It throws once the counters have passed 16,777,215, where a chip's ends too.
     public func next() throws(NTAGError) -> Tap {
         guard tapCount < capacity else {
-            throw NTAGError(.usage, "each card has given its \(DNATag.lastCounter) taps", hint: "simulate more cards")
+            throw NTAGError(
+                .usage, "each card's counter has reached its end, \(DNATag.lastCounter)", hint: "simulate more cards")
         }
         let (round, index) = tapCount.quotientAndRemainder(dividingBy: options.cards)
         let card = try card(at: index)
-        let counter = UInt32(round + 1)
+        let counter = options.firstCounter + UInt32(round)
         tapCount += 1
-        let file = card.layout.settings.mirroring.map {
+        let mirrored = card.layout.settings.mirroring.map {
             writer.mirror(
-                $0, into: card.layout.file, uid: card.uid, counter: counter, tamper: Self.closedLoop,
+                $0, into: card.layout.file, uid: card.uid, counter: counter, tamper: tamperLetters,
                 fileKey: card.fileKey, random: random)
         }
-        guard let file, let url = try NDEFMessage(file: file).tap else {
+        guard let mirrored, let url = try NDEFMessage(file: mirrored).tap else {
             throw NTAGError(.badTemplate, "a card with this template gives no tap", hint: "use another template")
         }
-        return Tap(url: url, uid: card.uid, counter: counter)
+        return Tap(url: url, uid: card.uid, counter: counter, fileData: fileData(in: card.layout))
+    }
+
+    /// The plaintext is the first half of the placeholder (data sheet 9.3.6), once the tamper letters are in place.
+    private func fileData(in layout: CardLayout) -> [UInt8]? {
+        guard let mirroring = layout.settings.mirroring, let area = mirroring.mac?.encryptedData else { return nil }
+        var file = layout.file
+        if let offset = mirroring.tamperOffset { file.overwrite(at: offset, with: tamperLetters) }
+        return Array(file[area].prefix(area.count / 2))
     }
 
     private func card(at index: Int) throws(NTAGError) -> Card {
@@ -134,10 +155,15 @@ public final class TapSimulator {
         return try URLTemplate("https://example.com/t?\(fields)&cmac={mac}")
     }
 
-    private static func check(_ template: URLTemplate, keys: Keyring, cards: Int) throws(NTAGError) {
+    private static func check(_ template: URLTemplate, keys: Keyring, options: Options) throws(NTAGError) {
         guard !keys.isVerifyOnly else { throw .verifyOnly }
-        guard (1...cardLimit).contains(cards) else {
-            throw NTAGError(.usage, "\(cards) cards cannot be simulated", hint: "ask for 1 to \(cardLimit)")
+        guard (1...cardLimit).contains(options.cards) else {
+            throw NTAGError(.usage, "\(options.cards) cards cannot be simulated", hint: "ask for 1 to \(cardLimit)")
+        }
+        guard (1...DNATag.lastCounter).contains(options.firstCounter) else {
+            throw NTAGError(
+                .usage, "no tap has the counter \(options.firstCounter)",
+                hint: "begin with a counter from 1 to \(DNATag.lastCounter)")
         }
         guard keys.metaKey != nil || !template.has(.picc) else {
             throw NTAGError(.usage, "there is no key for {picc}", hint: "give a meta key or a master key")

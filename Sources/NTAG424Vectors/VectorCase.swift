@@ -3,7 +3,9 @@ internal import NTAG424IO
 /// One case of a file, and how an answer to it is judged.
 struct VectorCase {
     /// Fields whose values are no keys, however long they are.
-    private static let publicFields: Set<String> = ["uid", "file_data", "file", "mac", "ciphertext", "padding"]
+    private static let publicFields: Set<String> = [
+        "uid", "file_data", "file", "mac", "ciphertext", "plaintext", "padding", "sv", "sv1", "sv2",
+    ]
     /// Any other value is shown only up to this length, which is too short for a key.
     private static let harmlessLength: Int = 12
     /// The longest value of the built-in cases, but for lists, is a whole NDEF file in hex.

@@ -1,3 +1,4 @@
+internal import CFixtures
 @_exported public import NTAG424
 internal import NTAG424Emulator
 package import NTAG424IO
@@ -20,16 +21,10 @@ public struct VectorFile: Sendable {
     }
 
     /// The built-in files, byte for byte as they are in Fixtures.
-    public static let builtIn: [(name: String, bytes: [UInt8])] = [
-        ("an10922.json", PackageResources.an10922_json),
-        ("an12196.json", PackageResources.an12196_json),
-        ("an12304-lrp.json", PackageResources.an12304_lrp_json),
-        ("an12321-lrp.json", PackageResources.an12321_lrp_json),
-        ("bolt-deterministic.json", PackageResources.bolt_deterministic_json),
-        ("key-schemes.json", PackageResources.key_schemes_json),
-        ("nist-aes-cmac.json", PackageResources.nist_aes_cmac_json),
-        ("sun-verifier.json", PackageResources.sun_verifier_json),
-    ]
+    public static let builtIn: [(name: String, bytes: [UInt8])] = (0..<ntag_fixture_count).map { index in
+        let file = ntag_fixture_at(index)
+        return (String(cString: file.name), Array(UnsafeBufferPointer(start: file.bytes, count: file.size)))
+    }
 
     /// The file at `path`; or, for a folder, the files in it that end in `.json` and are not hidden, by name.
     public static func all(at path: String) throws(NTAGError) -> [VectorFile] {

@@ -12,7 +12,8 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
         var count = 0
         for file in try VectorFile.published() {
             for result in await file.run() {
-                #expect(result.failure == nil, "\(result.id)")
+                // The optional cases, too, expect what our own verifier answers.
+                #expect(result.outcome == .passed, "\(result.id)")
                 count += 1
             }
         }
@@ -73,6 +74,7 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
         #"{"id":"x","kind":"crc32","input":{"data":"00"},"expected":{}}"#,
         #"{"id":"x","kind":"crc32","input":{"data":"00"},"expected":{"checksum":"00"}}"#,
         #"{"id":"x","kind":"aes_cmac","input":{"key":"00","message":""},"expected":{"mac":"00"}}"#,
+        #"{"id":"x","kind":"crc32","optional":"yes","input":{"data":""},"expected":{"crc":"FFFFFFFF"}}"#,
         #"{"id":"x","kind":"transcript","input":{"mode":"aes"},"expected":{"steps":[]}}"#,
     ])
     func aCaseThatCannotBeCheckedFails(vector: String) async throws {

@@ -46,6 +46,16 @@ import Testing
         }
     }
 
+    @Test(arguments: [0, 0x100_0000, UInt32.max])
+    func aFirstCounterThatNoTapHasIsRefused(counter: UInt32) {
+        var options = TapSimulator.Options()
+        options.firstCounter = counter
+        let error = #expect(throws: NTAGError.self) {
+            try TapSimulator(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory), options: options)
+        }
+        #expect(error?.code == .usage)
+    }
+
     /// Given the padding that NXP's tag drew, it prints NXP's URL.
     @Test(arguments: ["EF963FF7828658A599F3041510671E88", "FDE4AFA99B5C820A", "FD91EC264309878B"])
     func itReproducesTheURLsOfAN12196(picc: String) throws {

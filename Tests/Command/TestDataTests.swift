@@ -51,6 +51,40 @@ import Testing
         #expect(verdict["uid"] == "04A1B2C3D4E580")
     }
 
+    @Test func countersMayBeginAnywhereAndReachTheLast() async throws {
+        let user = User()
+        let words = ["simulate", "--json", "--cards", "2", "--count", "4", "--first-counter", "16777214"]
+        let made = try await user.start(words + Self.master).wait()
+        let input = try user.scratch.write("taps", made.out)
+        let verdicts = try await user.start(["verify", "--json", "--no-replay-check", "--input", input] + Self.master)
+            .wait()
+        #expect(made.column("counter") == ["16777214", "16777214", "16777215", "16777215"])
+        #expect(verdicts.column("counter") == made.column("counter"))
+        #expect(made.lines.allSatisfy { $0.members.map(\.name) == ["counter", "uid", "url"] })
+    }
+
+    @Test(
+        arguments: [
+            (["--tamper-offset", "1"], "304F4F" + String(repeating: "30", count: 13)),
+            (["--template", "https://e.example/?p={picc}&t={mac_start}{tt}&c={mac}"], nil),
+        ] as [([String], String?)])
+    func anOpenedSealAndTheFileDataAreWhatVerifyFinds(options: [String], fileData: String?) async throws {
+        let user = User()
+        let made = try await user.start(["simulate", "--json", "--loop", "open"] + options + Self.master).wait()
+        let url = try #require(made["url"])
+        let verdict = try await user.start(["verify", "--json", "--no-replay-check", url] + options + Self.master)
+            .wait()
+        #expect(verdict["status"] == "tampered")
+        #expect(verdict["tamper"] == "OO")
+        #expect(made["file_data"] == fileData)
+        #expect(verdict["file_data"] == fileData)
+    }
+
+    @Test func aSealCannotBeOpenedWithoutItsLetters() async throws {
+        try await User().start(["simulate", "--json", "--loop", "open"] + Self.master).wait()
+            .expectFailure("bad_template", exit: 2)
+    }
+
     @Test func aProfilesKeySetsAreUsedAndItsRegistryIsNot() async throws {
         let user = try await User.initialized()
         try await user.run("keysets", "add", "gifts", "--url", "https://gift.example.com/t")
@@ -64,7 +98,8 @@ import Testing
 
     @Test(arguments: [
         ["--count", "16777216"], ["--cards", "2", "--count", "33554431"], ["--cards", "0"], ["--count", "0"],
-        ["--seed", "-1"], ["--uid", "04A1"], ["--keyset", "gifts"],
+        ["--seed", "-1"], ["--uid", "04A1"], ["--keyset", "gifts"], ["--first-counter", "0"],
+        ["--first-counter", "16777216"], ["--first-counter", "16777215", "--count", "2"], ["--loop", "ajar"],
     ])
     func whatCannotBeSimulatedIsRefused(options: [String]) async throws {
         let result = try await User().start(["simulate", "--json"] + options + Self.master).wait()

@@ -33,6 +33,7 @@ import NTAG424IO
         try require(found.uid ?? tap.uid == tap.uid && found.counter ?? tap.counter == tap.counter, "it is another tap")
         try require(found.tamper ?? "CC" == "CC", "the tamper letters differ")
         try require(found.fileData?.starts(with: options.fileData ?? []) ?? !flags[1], "the file data differs")
+        try require(found.fileData == tap.fileData, "the tap names other file data than it holds")
     }
     return true
 }
