@@ -33,7 +33,7 @@ import Testing
         }
         for (name, card) in zip(["card", "other"], cards) {
             let url = try #require(try await user.json("read", user.card(name))["tap"])
-            let mac = try await user.json("explain", "--values", "--", String(url.dropLast(16)) + "0123456789ABCDEF")
+            let mac = try await user.json("explain", "--values", String(url.dropLast(16)) + "0123456789ABCDEF")
             #expect(mac.lines.first?["values"]?.field("expected_mac") == String(url.suffix(16)))
             let verdicts = try await user.json("verify", url, url)
             #expect(verdicts.column("status") == ["valid", "replayed"])

@@ -27,6 +27,10 @@ def compare(name, flag, condition, more=None):
     return Bug(name, flag, {COMPARE: f"({condition})"} | (more or {}))
 
 
+def unpadded(name):
+    return f"({name}[: -{name}[-1]] if 0 < {name}[-1] <= 16 else {name})"
+
+
 # These must also be caught in a verifier that skips all but a Bolt Card's layout.
 IN_ANY_LAYOUT = [
     compare("the MAC is not checked", "mac-unchecked", "True"),
@@ -85,7 +89,7 @@ IN_ANY_LAYOUT = [
     Bug(
         "the PICC data is unpadded",
         "picc-padding",
-        {"    uid = plain[1:8]": '    plain = plain.rstrip(b"\\0")\n    uid = plain[1:8]'},
+        {"if " + TAG_CHECK: f"plain = {unpadded('plain')}\n    if not plain or {TAG_CHECK}"},
     ),
     Bug("the PICC data may be longer than a block", "field-length", {'else "{32}"': 'else "{32,}"'}),
     Bug("hex stops at a bad digit, as in Node", "not-hex", ANY_MAC_TEXT | LIKE_NODE),
@@ -143,7 +147,7 @@ IN_OTHER_LAYOUTS = [
     Bug(
         "file data is unpadded",
         "file-data-bytes",
-        {DATA: DATA.replace("data", "(data[: -data[-1]] if 0 < data[-1] <= 16 else data)")},
+        {DATA: DATA.replace("data", unpadded("data"))},
     ),
     Bug("LRP's counter stands still", "file-data-blocks", {"int.from_bytes(counter) + 1": "int.from_bytes(counter)"}),
     Bug("LRP's counter loses leading zeros", "lrp", {"picc[:8],": 'picc[:8].lstrip(b"\\0") or b"\\0",'}),

@@ -7,7 +7,7 @@ import Testing
     private static let explainer = TapExplainer(template: nil, keys: Keyring(metaKey: .factory, fileKey: .factory))
     private static let start = "https://ntag.nxp.com/424?e=EF963FF7828658A599F3041510671E88&c="
 
-    /// The values are those of AN12196's table 3 and section 4.4.4.2.1.
+    /// The values are those of AN12196's tables 3 and 5.
     @Test func itHasNXPsValuesOnlyWhenAsked() throws {
         let url = Self.start + "0123456789ABCDEF"
         #expect(Self.explainer.explain(url).worksheet == nil)
