@@ -70,6 +70,10 @@ FLAGS: dict[str, tuple[str, str]] = {
         "A URL is accepted with a second UID or counter, or a list of values skips a check.",
         "Code that reads the accepted URL again may take the forged value.",
     ),
+    "unsigned-value": (
+        "A parameter that the MAC does not cover takes the place of the decrypted UID or counter.",
+        "Whoever has one tap can make it pass as another card's, or as a fresh one.",
+    ),
     "picc-tag": (
         "The first byte of the decrypted PICC data is not checked. It is C7 for a UID of 7 bytes and a counter.",
         "A wrong meta key goes unnoticed, and random bytes are read as a UID and a counter.",
@@ -87,7 +91,7 @@ FLAGS: dict[str, tuple[str, str]] = {
         "Some cards are refused, or are taken for other cards.",
     ),
     "zero-bytes": (
-        "Zero bytes at an end of a key, a MAC or the PICC data are lost.",
+        "Zero bytes or spaces at an end of a key, a MAC or the PICC data are lost.",
         "About one tap in 256 is refused, or every tap under such a key.",
     ),
     "picc-padding": (
@@ -133,6 +137,10 @@ FLAGS: dict[str, tuple[str, str]] = {
     "key-scheme": (
         "A card's keys are not derived by the formula of its scheme.",
         "Cards are refused, or one card's key is good for another card.",
+    ),
+    "state-kept": (
+        "If no other flag fails: a verdict, a key or a field is kept from an earlier tap, and used for this one.",
+        "A forgery passes after a genuine tap, or a genuine tap fails after another.",
     ),
     "altered-url": (
         "None. Phones and proxies alter URLs, and a verifier may be strict or lenient about that.",

@@ -43,6 +43,17 @@ def with_first_mac_bytes_swapped(tap: Tap) -> str:
     return tap.url(mac=mac[2:4] + mac[:2] + mac[4:])
 
 
+def with_digit_moved(tap: Tap, base: int) -> str:
+    """The MAC's first two bytes change as from 1, 23 to 12, 3, which is the same text if the bytes are not padded."""
+    first, second, *rest = bytes.fromhex(tap.fields()["mac"])
+    return tap.url(mac=digits(bytes([first * base + second // base, second % base, *rest])))
+
+
+def can_move_digit(tap: Tap, base: int) -> bool:
+    first, second = bytes.fromhex(tap.fields()["mac"])[:2]
+    return 0 < first < base <= second < base**2
+
+
 def add_changed_macs(suite: Suite) -> None:
     for position in range(8):
         change = partial(flipped, name="mac", position=position)
@@ -54,6 +65,10 @@ def add_changed_macs(suite: Suite) -> None:
         change = partial(flipped, name="mac", position=0, mask=bytes.fromhex(mask))
         suite.refuse("mac-compare", f"XORed with {mask}", [BOLT], change)
     suite.refuse("mac-compare", "two bytes swapped", [BOLT, PLAIN], with_first_mac_bytes_swapped)
+    for base in [10, 16]:
+        note = f"the same text if its bytes are joined in base {base}"
+        moved = partial(with_digit_moved, base=base)
+        suite.refuse("mac-compare", note, [BOLT, PLAIN], moved, where=partial(can_move_digit, base=base))
     last = partial(flipped, name="mac", position=-1)
     suite.refuse(
         "mac-compare", "changed after a zero byte", [BOLT, PLAIN], last, where=lambda t: t.fields()["mac"][:2] == "00"

@@ -9,6 +9,7 @@ import derived
 import forged
 import genuine
 import malformed
+import sequences
 from flags import FLAGS
 from suite import Suite
 
@@ -25,7 +26,7 @@ def one_per_line(items: Iterable[dict[str, Any]]) -> str:
 
 def main() -> None:
     suite = Suite()
-    for group in (genuine, forged, malformed, derived, debatable):
+    for group in (genuine, forged, malformed, derived, sequences, debatable):
         group.add_all(suite)
     if unmatched := {case["flag"] for case in suite.cases.values()} ^ set(FLAGS):
         raise ValueError(f"these flags lack either cases or a description: {sorted(unmatched)}")

@@ -24,6 +24,9 @@ def add_layouts(suite: Suite) -> None:
         "fixed parameters around the fields": "https://example.com/t?app=1&p={picc}&c={mac}&v=2",
     }.items():
         suite.accept("layout", note, both_modes(Layout(template)))
+    for layout in [BOLT, PICC]:
+        for text in ["&uid=04FFFFFFFFFFFF", "&ctr=FFFFFF"]:
+            suite.accept("unsigned-value", f"fixed text {text}", [Layout(layout.template + text)])
 
 
 def add_mac_inputs(suite: Suite) -> None:
@@ -66,10 +69,12 @@ def add_edges(suite: Suite) -> None:
     }.items():
         suite.accept("uid-edge", f"a UID with {note}", [BOLT, PICC, PLAIN], uid=bytes.fromhex(uid))
     for padding in ["0000000000", "FFFFFFFFFF", "8000000000", "0505050505", "A1B2C3D401", "A1B2C3D410"]:
-        suite.accept("picc-padding", f"padding {padding}", [BOLT, PICC.lrp], padding=bytes.fromhex(padding))
+        suite.accept("picc-padding", f"padding {padding}", [BOLT, ENC, PICC.lrp], padding=bytes.fromhex(padding))
     for meta, file in [("0000" + "A5" * 14, "00" + "5A" * 15), ("A5" * 14 + "0000", "5A" * 15 + "00")]:
         layout = replace(BOLT, keys={"meta": meta, "file": file})
         suite.accept("zero-bytes", "keys with zero bytes at one end", [layout])
+    spaced = replace(BOLT, keys={"meta": "20" + "A5" * 14 + "0A", "file": "09" + "5A" * 14 + "20"})
+    suite.accept("zero-bytes", "keys with the bytes of spaces at both ends", [spaced])
     suite.accept("zero-bytes", "a MAC that begins with 00", USUAL[:3], where=lambda t: t.fields()["mac"][:2] == "00")
     suite.accept("zero-bytes", "a MAC that ends in 00", USUAL[:3], where=lambda t: t.fields()["mac"][-2:] == "00")
     suite.accept("zero-bytes", "PICC data that begins with 00", [BOLT, PICC], where=lambda t: t.picc()[:2] == "00")
@@ -110,6 +115,10 @@ def add_tamper(suite: Suite) -> None:
         data = data[:offset] + letters.encode() + data[offset + 2 :]
         layout = replace(ENC, tamper_offset=offset)
         suite.accept("tamper", f"{letters} at byte {offset} of the file data", both_modes(layout), file_data=data)
+    suite.accept("tamper", "OO, and CC in the PICC data", [SEAL], tamper="OO", where=lambda t: "CC" in t.picc())
+    data = "é€".encode() + b"OO" + b"C" * 9
+    suite.accept("tamper", "OO after bytes that are no ASCII", [replace(ENC, tamper_offset=5)], file_data=data)
+    suite.accept("tamper", "file data of C, and no seal", [ENC], file_data=b"C" * 16, absent=["tamper"])
 
 
 def add_all(suite: Suite) -> None:

@@ -131,6 +131,7 @@ def add_not_hex(suite: Suite) -> None:
     flag = "not-hex"
     lenient: dict[str, Edit] = {
         "and two letters": lambda v: v + "ZZ",
+        "and an escaped line end and a letter": lambda v: v + "%0AZ",
         "after 0x": lambda v: "0x" + v,
         "with a space inside": lambda v: f"{v[:2]} {v[2:]}",
         "with an escaped space inside": lambda v: f"{v[:2]}%20{v[2:]}",

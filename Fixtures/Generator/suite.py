@@ -42,16 +42,24 @@ class Suite:
         valid: bool,
         optional: bool = False,
         where: Callable[[Tap], bool] = lambda _: True,
+        series: str | None = None,
+        absent: Iterable[str] = (),
         **values: Any,
     ) -> None:
-        """Adds a case for each layout. Its tap has the given `values`, and is the first that satisfies `where`."""
+        """Adds a case for each layout. Its tap has the given `values`, and is the first that satisfies `where`.
+
+        The cases of a `series` stand together in the order of adding, and share the values that are not given.
+        `absent` names fields that the answer must not have.
+        """
         for layout in layouts:
             # An id says nothing about the answer, and neither does the order of the ids.
-            name = "sun-" + arbitrary(4, flag, note, layout).hex()
+            name = seed = "sun-" + (arbitrary(4, series) if series else arbitrary(4, flag, note, layout)).hex()
+            if series:
+                name += f"-{1 + sum(known.startswith(seed) for known in self.cases)}"
             if name in self.cases:
                 raise ValueError(f"two cases of {flag} have the note {note!r} and the same layout")
-            keys = layout.keys or fixed_keys(layout, name)
-            tap = next(filter(where, (make_tap(layout, keys, f"{name}/{n}", values) for n in count())))
+            keys = layout.keys or fixed_keys(layout, seed)
+            tap = next(filter(where, (make_tap(layout, keys, f"{seed}/{n}", values) for n in count())))
             given: dict[str, Any] = {"url": url(tap), "template": layout.template, "mode": layout.mode, "keys": keys}
             if layout.tamper_offset is not None:
                 given["tamper_offset"] = layout.tamper_offset
@@ -63,7 +71,7 @@ class Suite:
                 **({"optional": True} if optional else {}),
                 "note": note,
                 "input": given,
-                "expected": findings(tap, layout) if valid else {"valid": False},
+                "expected": findings(tap, layout) | dict.fromkeys(absent) if valid else {"valid": False},
             }
 
     def accept(self, flag: str, note: str, layouts: Iterable[Layout], **options: Any) -> None:

@@ -56,6 +56,9 @@ import Testing
     @Test func anOptionalCaseNeverFails() async throws {
         let result = try await run(answering(Self.genuine, Self.genuine, Self.skip), "--json")
         #expect(result.column("status") == ["passed", "passed", "skipped", nil])
+        #expect(
+            try await run(answering(Self.genuine, Self.genuine, Self.skip)).out
+                .contains("2 of 3 cases pass (1 of them optional, with another answer), 1 skipped"))
         #expect(result.lines[1].field("difference") == #""valid": expected false, got true"#)
         #expect(result.status == 0)
     }

@@ -31,6 +31,19 @@ def unpadded(name):
     return f"({name}[: -{name}[-1]] if 0 < {name}[-1] <= 16 else {name})"
 
 
+def cache(name, key):
+    """The answer to a tap is remembered under too little of the tap."""
+    return Bug(
+        name,
+        "state-kept",
+        {
+            "ZERO = bytes(16)": "ZERO = bytes(16)\nSEEN = {}",
+            "    file_key = key_of": f"    if {key} in SEEN:\n        return SEEN[{key}]\n    file_key = key_of",
+            "    return answer": f"    return SEEN.setdefault({key}, answer)",
+        },
+    )
+
+
 # These must also be caught in a verifier that skips all but a Bolt Card's layout.
 IN_ANY_LAYOUT = [
     compare("the MAC is not checked", "mac-unchecked", "True"),
@@ -57,6 +70,9 @@ IN_ANY_LAYOUT = [
     compare("differences are summed", "mac-compare", "sum(wanted) == sum(mac)"),
     compare("the MACs are C strings", "mac-compare", 'wanted.split(b"\\0")[0] == mac.split(b"\\0")[0]'),
     compare("the MACs are UTF-8", "mac-compare", 'wanted.decode(errors="replace") == mac.decode(errors="replace")'),
+    compare("the MACs are hex without zeros", "mac-compare", '"%x" * 8 % tuple(wanted) == "%x" * 8 % tuple(mac)'),
+    cache("verdicts are kept by UID and counter", "(uid, counter)"),
+    cache("verdicts are kept by MAC", 'fields["mac"]'),
     Bug("the first half of the CMAC is kept", "mac-truncation", {"full[1::2]": "full[:8]"}),
     compare("the even bytes of the CMAC pass too", "mac-truncation", "mac in (wanted, full[::2])"),
     Bug(
@@ -153,6 +169,16 @@ IN_OTHER_LAYOUTS = [
     Bug("LRP's counter loses leading zeros", "lrp", {"picc[:8],": 'picc[:8].lstrip(b"\\0") or b"\\0",'}),
     Bug("LRP decrypts with the MAC's key", "file-data", {"lrp(master_key, 1)": "lrp(master_key, 0)"}),
     compare("an LRP tap's MAC is not checked", "mac-unchecked", "is_lrp or wanted == mac"),
+    Bug(
+        "a ctr parameter outranks the PICC data",
+        "unsigned-value",
+        {COUNTER: f'(int(re.search("ctr=(.{{6}})", url)[1], 16) if "ctr=" in url else {COUNTER})'},
+    ),
+    Bug(
+        "the tamper letters are searched for in the URL",
+        "tamper",
+        {'fields.get("tt")': 'fields.get("tt") and re.search("CC|OC|OO|II", url)[0]'},
+    ),
     Bug("the tamper offset is ignored", "tamper", {'data[given["tamper_offset"] :]': "data"}),
     Bug("the tamper letters are swapped", "tamper", {'fields.get("tt")': 'fields.get("tt", "")[::-1] or None'}),
     Bug("AN10922 is plain CMAC", "key-scheme", {", least=32": ""}),

@@ -20,6 +20,14 @@ import Testing
         #expect(worksheet.mistakes == [])
     }
 
+    @Test func itNamesAMACThatWasNotTruncated() {
+        let explanation = Self.explainer.explain(Self.start + "E194C7EE12D9F7EE8A65C8331B704386")
+        #expect(explanation.status == .malformed)
+        #expect(explanation.causes.map { $0.hasPrefix("the MAC was not truncated") } == [true])
+        let other = Self.explainer.explain(Self.start + "E194C7EE12D9F7EE8A65C8331B704387")
+        #expect(!other.causes.contains { $0.contains("truncated") })
+    }
+
     /// OpenSSL's command has made these MACs.
     @Test(arguments: [
         ("E194C7EE12D9F7EE", ["first 8"]),

@@ -21,7 +21,7 @@ extension Command {
             let explanation = try checker.explain(url, withWorksheet: arguments.has(.values))
             let values = explanation.worksheet?.rows
             if arguments.has(.values) && values == nil {
-                arguments.console.note("There are no values, since these keys do not take the URL as far as its MAC.")
+                arguments.console.note("There are no values, since a stage before the MAC fails with these options.")
             }
             // The cure names its own keys, which may have no registry.
             let cure = explanation.cure.map { $0.options + ["--\(Option.noReplayCheck.name)"] }

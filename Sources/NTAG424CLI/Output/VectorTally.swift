@@ -23,7 +23,11 @@ struct VectorTally {
         guard !console.isJSON else { return }
         let counts = Counts(results)
         let skipped = counts.skipped == 0 ? "" : ", \(counts.skipped) skipped"
-        try console.write(["\(file.name.printable): \(counts.passed) of \(results.count) cases pass\(skipped)"])
+        let differing = results.count { $0.difference != nil }
+        let optional = differing == 0 ? "" : " (\(differing) of them optional, with another answer)"
+        try console.write([
+            "\(file.name.printable): \(counts.passed) of \(results.count) cases pass\(optional)\(skipped)"
+        ])
     }
 
     /// Throws the exit status unless a case has run and none has failed.

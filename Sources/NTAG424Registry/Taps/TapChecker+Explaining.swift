@@ -41,7 +41,7 @@ extension TapChecker {
                 let worksheet = try worksheet(for: url, of: card)
             {
                 explanation.worksheet = worksheet
-                explanation.blame(worksheet)
+                explanation.blame(worksheet.mistakes)
             }
         }
         if verdict.status == .tampered { explanation.failAtSeal() }

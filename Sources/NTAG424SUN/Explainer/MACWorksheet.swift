@@ -2,6 +2,8 @@
 ///
 /// Its `expectedMAC` turns the URL into a genuine tap, so keep it out of logs.
 public struct MACWorksheet: Sendable {
+    static let truncationRule: String = "a chip keeps bytes 1, 3, … 15, counting from 0"
+
     /// The decrypted PICC data; nil for a plain mirror.
     public let piccPlaintext: [UInt8]?
     /// From this the file key makes the session key: SV2 of data sheet 9.3.9.1, or with LRP the SV of 9.3.9.2.
@@ -68,16 +70,16 @@ public struct MACWorksheet: Sendable {
         ]
         return [(full.truncated.bytes, nil)]
             + wrong.map {
-                ($0, "the MAC was truncated to the CMAC's \($1); a chip keeps bytes 1, 3, … 15, counting from 0")
+                ($0, "the MAC was truncated to the CMAC's \($1); \(truncationRule)")
             }
     }
 }
 
 extension TapExplainer.Explanation {
-    /// Takes a worksheet's mistakes as the causes, if it has any.
-    package mutating func blame(_ worksheet: MACWorksheet) {
-        guard !worksheet.mistakes.isEmpty else { return }
-        causes = worksheet.mistakes
+    /// Takes the mistakes of whoever has computed the MAC as the causes, if there are any.
+    package mutating func blame(_ mistakes: [String]) {
+        guard !mistakes.isEmpty else { return }
+        causes = mistakes
         cure = nil
         advice = "the keys are right, but no chip makes such a MAC; mend the program that has made this URL"
     }

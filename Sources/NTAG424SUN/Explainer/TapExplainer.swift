@@ -127,7 +127,7 @@ public struct TapExplainer: Sendable {
             }
         }
         if explanation.status != .valid { try diagnose(url, generation: expected, into: &explanation) }
-        if let worksheet = explanation.worksheet { explanation.blame(worksheet) }
+        if let worksheet = explanation.worksheet { explanation.blame(worksheet.mistakes) }
         if let flaw = URLTemplate.doubledScheme(in: text) { explanation.causes.append(flaw) }
         if let tap = explanation.tap, tap.tamper == nil { explanation.advice = unreadSeal(of: tap, in: url) }
         return explanation
@@ -157,6 +157,9 @@ public struct TapExplainer: Sendable {
             }
         }
         guard url.count <= Self.searchLimit else { return }
+        if isMalformed && hasUntruncatedMAC(url, generation: generation) {
+            return explanation.blame(["the MAC was not truncated; \(MACWorksheet.truncationRule)"])
+        }
 
         let search = CureSearch(
             url: url, template: set.template, keys: set.keys, cipher: set.cipher, generation: generation,
@@ -191,6 +194,17 @@ public struct TapExplainer: Sendable {
         explanation.reading = cure.map { ($0.template, $0.tap) }
         explanation.advice = finding.advice
         explanation.cure = finding.advice == nil ? cure : nil
+    }
+
+    /// Whether the URL verifies once a block of hex digits in it is truncated as a chip would.
+    private func hasUntruncatedMAC(_ url: [UInt8], generation: UInt32) -> Bool {
+        let verifier = TapVerifier(set)
+        return url.split { Hex.value(of: $0) == nil }.contains { run in
+            guard run.count == 2 * Block.size, let fullMAC = Hex.decode(run) else { return false }
+            var mended = url
+            mended.replaceSubrange(run.indices, with: Block(fullMAC).truncated.bytes.hex.utf8)
+            return (try? verifier.verify(String(decoding: mended, as: UTF8.self), generation: generation)) != nil
+        }
     }
 
     /// Whether the URL has a UID or PICC data, and nothing else that could be even half a MAC.
