@@ -17,7 +17,7 @@ private let extraFolder = ProcessInfo.processInfo.environment["NTAG424_EXTRA_VEC
                 count += 1
             }
         }
-        #expect(count == 928)
+        #expect(count == 1002)
     }
 
     @Test(

@@ -210,7 +210,7 @@ import Testing
         let user = User()
         let published = try await user.json("vectors")
         #expect(published.status == 0)
-        #expect(published.out.hasSuffix(#"{"passed":928,"failed":0,"skipped":0}"# + "\n"))
+        #expect(published.out.hasSuffix(#"{"passed":1002,"failed":0,"skipped":0}"# + "\n"))
         let text = try String(contentsOfFile: "\(repository)/Fixtures/an12196.json", encoding: .utf8)
         let changed = try await user.json(
             "vectors", user.scratch.write("v", text.replacing("57BFF87B1241E93D", with: "57BFF87B1241E93E")))
