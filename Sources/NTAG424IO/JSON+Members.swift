@@ -65,8 +65,8 @@ extension JSON {
     }
 
     /// Throws unless `actual` has every member of this object, in either case, so that nothing that is expected goes unchecked.
-    package func check(against actual: JSON, ignoring ignored: Set<String> = []) throws(FormatFlaw) {
-        for member in members(unlike: actual) where !ignored.contains(member.name) {
+    package func check(against actual: JSON, ignoring ignored: Set<String>) throws(FormatFlaw) {
+        if let member = members(unlike: actual).first(where: { !ignored.contains($0.name) }) {
             throw FormatFlaw("\"\(member.name)\" \(actual[member.name] == nil ? "was not produced" : "differs")")
         }
     }

@@ -47,10 +47,10 @@ struct TagReplay {
         case .readData: start = try step.extent().offset
         default: return nil
         }
-        guard offset >= start, let cryptogram = Hex.decode(reply.dropFirst(offset - start).prefix(2 * Block.size)),
-            cryptogram.count == Block.size
-        else { return nil }
-        return AES(.decrypt, key: tag.memory[slot].value.exposedBlock).cbc(cryptogram)
+        guard offset >= start else { return nil }
+        let digits = reply.dropFirst(offset - start).prefix(CipherMode.aes.piccDigits)
+        guard let cryptogram = digits.withUnsafeBytes(PICCCryptogram.init(digits:)) else { return nil }
+        return PICCCipher(key: tag.memory[slot].value).plaintext(of: cryptogram).bytes
     }
 }
 

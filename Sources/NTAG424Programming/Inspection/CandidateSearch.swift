@@ -82,8 +82,10 @@ final class CandidateSearch {
         throws(NTAGError) -> Candidate?
     {
         func fits(_ keys: CardKeys) -> Bool { isSigner(keys[slot]) }
-        var likely = given(nil).map { Candidate(keys: $0, origin: .given) }
-        if let uid { likely = try self.likely(for: uid, versions: versions) }
+        var likely =
+            if let uid { try self.likely(for: uid, versions: versions) } else {
+                given(nil).map { Candidate(keys: $0, origin: .given) }
+            }
         if triesOtherSlots { likely += likely.map { $0.movingFileKey(to: slot) } }
         let matches = likely.filter { fits($0.keys) }
         // With a fixed MAC key every generation fits, and only the version tells a stale record from the card's own.

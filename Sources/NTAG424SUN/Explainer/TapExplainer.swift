@@ -126,8 +126,11 @@ public struct TapExplainer: Sendable {
                 explanation.status = error.kind == .malformed ? .malformed : .invalid
             }
         }
-        if explanation.status != .valid { try diagnose(url, generation: expected, into: &explanation) }
-        if let worksheet = explanation.worksheet { explanation.blame(worksheet.mistakes) }
+        if let mistakes = explanation.worksheet?.mistakes, !mistakes.isEmpty {
+            explanation.blame(mistakes)
+        } else if explanation.status != .valid {
+            try diagnose(url, generation: expected, into: &explanation)
+        }
         if let flaw = URLTemplate.doubledScheme(in: text) { explanation.causes.append(flaw) }
         if let tap = explanation.tap, tap.tamper == nil { explanation.advice = unreadSeal(of: tap, in: url) }
         return explanation
