@@ -126,13 +126,15 @@ let package: Package = Package(
         module("NTAG424Postgres", ["NTAG424", "NTAG424IO", library("CLibPQ", trait: "Postgres")]),
         module("NTAG424Service", ["NTAG424Postgres", "NTAG424Profile", "NTAG424SQLite"]),
         module("NTAG424Server", ["NTAG424Bolt", "NTAG424Jobs", library("CMicroHTTPD", trait: "Server")]),
+        .target(name: "CDeskPage", exclude: ["Page"]),
+        module("NTAG424Desk", ["CDeskPage", "NTAG424Server"]),
         .target(name: "CFixtures"),
         module("NTAG424Vectors", ["CFixtures", "NTAG424", "NTAG424Emulator", "NTAG424IO"]),
         module("NTAG424SelfTest", ["NTAG424Emulator", "NTAG424SQLite"]),
         .executableTarget(
             name: "NTAG424CLI",
             dependencies: [
-                "CAllocator", "NTAG424Bolt", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC",
+                "CAllocator", "NTAG424Bolt", "NTAG424Desk", "NTAG424Emulator", "NTAG424Jobs", "NTAG424PCSC",
                 "NTAG424SelfTest", "NTAG424Server", "NTAG424Service", "NTAG424Vectors",
             ],
             swiftSettings: settings),

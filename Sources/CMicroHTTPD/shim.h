@@ -8,8 +8,8 @@ typedef void *(*ntag_http_begin)(void *server, const char *target, struct MHD_Co
 static inline struct MHD_Daemon *ntag_http_start(int listener, void *server, ntag_http_begin begin,
                                                  MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback end,
                                                  MHD_NotifyConnectionCallback notice,
-                                                 unsigned connection_limit, unsigned idle_seconds) {
-    return MHD_start_daemon(MHD_USE_AUTO, 0, NULL, NULL, handle, server,
+                                                 unsigned connection_limit, unsigned idle_seconds, int suspends) {
+    return MHD_start_daemon(MHD_USE_AUTO | (suspends ? MHD_ALLOW_SUSPEND_RESUME : 0), 0, NULL, NULL, handle, server,
                             MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_URI_LOG_CALLBACK, begin, server,
                             MHD_OPTION_NOTIFY_CONNECTION, notice, server,
                             MHD_OPTION_NOTIFY_COMPLETED, end, server, MHD_OPTION_CONNECTION_LIMIT, connection_limit,

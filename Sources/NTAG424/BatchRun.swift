@@ -53,6 +53,8 @@ public actor BatchRun {
     private let goal: Int?
     private let patience: Duration?
     private let observer: Observer
+    /// Whether the run goes on after what would fail every card, for whoever watches it to wait that out.
+    private var outlastsOutages: Bool = false
     private var lastActivity: ContinuousClock.Instant = .now
     private var inProgress: Int = 0
     private var isOver: Bool = false
@@ -66,6 +68,34 @@ public actor BatchRun {
         self.goal = goal
         self.patience = patience
         self.observer = observer
+    }
+
+    /// A run for a caller that has its own reader sessions, and hands it cards through `take`. Only `stop` and its goal end it.
+    package init(goal: Int?, observer: @escaping Observer) {
+        self.goal = goal
+        self.observer = observer
+        patience = nil
+        outlastsOutages = true
+    }
+
+    /// Works on one card as part of this run. Nil if the run is over.
+    package nonisolated(nonsending) func take(
+        _ tag: DNATag, on reader: String, _ perform: (DNATag) async throws -> CardOutcome
+    ) async -> Result<CardOutcome, NTAGError>? {
+        while await !admit() {
+            guard await !isOver, (try? await Task.sleep(for: Self.pause)) != nil else { return nil }
+        }
+        let result: Result<CardOutcome, NTAGError>
+        do {
+            result = .success(try await perform(tag))
+        } catch {
+            var failure = NTAGError(
+                wrapping: error, as: .workerFailed, hint: "mend what the worker has failed on, and lay the card again")
+            failure.uid = failure.uid ?? tag.radioUID
+            result = .failure(failure)
+        }
+        await record(result, reader, wasAdmitted: true)
+        return result
     }
 
     /// Whether a card is in progress, or may yet be begun.
@@ -116,26 +146,11 @@ public actor BatchRun {
         let check = CompletionCheck(isComplete: worker.isComplete)
         await askWhileIdle(check)
         while true {
-            var wasAdmitted = false
-            var radioUID: UID?
             do {
-                let outcome = try await session.withTag { tag in
-                    while await !admit() { try await Task.sleep(for: Self.pause) }
-                    wasAdmitted = true
-                    radioUID = tag.radioUID
-                    return try await worker.perform(tag)
-                }
-                await record(.success(outcome), session.name, wasAdmitted: true)
-                await stopIfComplete(check)
-            } catch var error as NTAGError where wasAdmitted || error.code == .readerBusy {
-                error.uid = error.uid ?? radioUID
-                await record(.failure(error), session.name, wasAdmitted: wasAdmitted)
-            } catch let cause where wasAdmitted {
-                var error = NTAGError(
-                    wrapping: cause, as: .workerFailed,
-                    hint: "mend what the worker has failed on, and lay the card again")
-                error.uid = radioUID
-                await record(.failure(error), session.name, wasAdmitted: true)
+                let result = try await session.withTag { await take($0, on: session.name, worker.perform) }
+                if case .success = result { await stopIfComplete(check) }
+            } catch let error as NTAGError where error.code == .readerBusy {
+                await record(.failure(error), session.name, wasAdmitted: false)
             }
             guard await !isOver else { return }
             try await session.waitForRemoval()
@@ -175,7 +190,7 @@ public actor BatchRun {
             if earlier == nil { counts.failed += 1 }
             error.isHalfDone = error.isHalfDone || earlier?.isHalfDone == true
             if let uid = error.uid { unfinished[uid] = error }
-            if error.code.category != .refused && error.code != .readerBusy { isOver = true }
+            if error.endsBatch && !outlastsOutages { isOver = true }
         }
         if counts.done == goal { isOver = true }
         report(result, reader)
@@ -206,4 +221,9 @@ public actor BatchRun {
             report(.failure(.noNewCard), nil)
         }
     }
+}
+
+extension NTAGError {
+    /// Whether the next card would fail in the same way.
+    package var endsBatch: Bool { code.category != .refused && code != .readerBusy }
 }

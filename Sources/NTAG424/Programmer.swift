@@ -42,9 +42,9 @@ public struct Programmer {
 
     /// Programs the card, or finishes it. Done means: writing locked, all keys changed, key 0 proved, one tap verified.
     public func program(_ tag: DNATag, order: CardOrder = CardOrder()) async throws(NTAGError) -> CardOutcome {
-        try await bench.program(tag, settings, from: order, numbers: numbers, service: nil)
+        try settings.numbering?.check(isForList: false)
+        return try await bench.program(tag, settings, from: order, numbers: numbers, service: nil)
     }
-
 }
 
 extension Profile {

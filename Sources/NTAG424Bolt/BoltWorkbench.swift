@@ -21,7 +21,8 @@ public struct BoltWorkbench {
     var testsEveryTap: Bool = false
     /// Gives each new card its URL and keys. The card stays pending until LNbits has accepted its proving tap.
     var enrolment: LNbitsEnrolment?
-    let programmer: Programmer
+    var wallets: Wallets
+    private(set) var programmer: Programmer
     var client: LinkClient
 
     /// - Parameters:
@@ -34,7 +35,7 @@ public struct BoltWorkbench {
         transport: (any LinkTransport)? = nil
     ) {
         self.programmer = programmer
-
+        wallets = Wallets(in: programmer.registry) { programmer.bench.profile }
         client = LinkClient(
             profile: programmer.bench.profile, registry: programmer.registry, timeout: timeout,
             repeatsUnanswered: repeatsUnanswered, service: ServiceClient(transport: transport))
@@ -42,7 +43,7 @@ public struct BoltWorkbench {
 
     /// Starts a list, or goes on where it stopped.
     public func progress(of list: CardList) -> Progress {
-        Progress(orders: ListOrders(list, client: client))
+        Progress(orders: ListOrders(Roster(fixed: list), client: client, wallets: wallets))
     }
 
     /// Programs a card with its row, or with the next free one.
@@ -58,7 +59,34 @@ public struct BoltWorkbench {
         return try await program(tag, with: LinkOrders(link: link, label: label, client: client))
     }
 
+    /// Throws unless the card can be replaced as the run asks.
+    func checkCanReplace(_ name: String, _ terms: CardTerms) async throws(NTAGError) {
+        let server = try await Replacement(of: name, in: wallets, terms, usualTerms: nil).lnbits?.server
+        let isLimitIgnored = server == nil && (terms.paymentLimit != nil || terms.dailyLimit != nil)
+        guard isLimitIgnored || enrolment.map({ $0.lnbits.server.link.address != server?.link.address }) == true else {
+            return
+        }
+        throw NTAGError(
+            .usage, "the card that is to be replaced does not pay at \(server == nil ? "" : "this ")LNbits",
+            hint: "nothing was changed; the new card gets the old one's wallet and limits, so name no others")
+    }
+
+    func program(_ tag: DNATag, replacing name: String, _ terms: CardTerms) async throws(NTAGError) -> CardOutcome {
+        let replacement = try await Replacement(of: name, in: wallets, terms, usualTerms: enrolment?.lnbits.terms)
+        var workbench = self
+        workbench.programmer.numbering = nil
+        workbench.programmer.reissues = false
+        workbench.enrolment = replacement.lnbits.map { LNbitsEnrolment(lnbits: $0, wallets: wallets) }
+        return try await workbench.program(tag, with: replacement)
+    }
+
     func program(_ tag: DNATag, with source: any OrderSource) async throws(NTAGError) -> CardOutcome {
+        try programmer.numbering?.check(isForList: false)
+        try await (source as? ListOrders)?.refresh()
+        return try await wallets.recovering(tag) { () async throws(NTAGError) in try await attempt(tag, with: source) }
+    }
+
+    private func attempt(_ tag: DNATag, with source: any OrderSource) async throws(NTAGError) -> CardOutcome {
         let outcome = try await programmer.bench.program(
             tag, programmer.settings, from: source, numbers: programmer.numbers, service: enrolment)
         if let enrolment {

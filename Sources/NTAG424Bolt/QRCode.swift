@@ -2,7 +2,7 @@
 internal import CQREncode
 #endif
 
-/// A QR code for a terminal. It needs the trait QR.
+/// A QR code for a terminal or a page. It needs the trait QR.
 public struct QRCode: Sendable {
     /// Rows of modules, true for dark, with the quiet zone around them.
     let modules: [[Bool]]
@@ -27,6 +27,16 @@ public struct QRCode: Sendable {
         #else
         throw .missingTrait("QR", for: "QR codes")
         #endif
+    }
+
+    /// Black on white, and as large as its place in a page. Each run of dark modules is one rectangle.
+    public var svg: String {
+        let runs = modules.enumerated().flatMap { top, row in
+            row.indices.split { !row[$0] }.map { "M\($0.lowerBound) \(top)h\($0.count)v1h-\($0.count)z" }
+        }
+        let width = modules.count
+        return #"<svg viewBox="0 0 \#(width) \#(width)" shape-rendering="crispEdges" role="img" aria-label="QR code">"#
+            + #"<rect width="\#(width)" height="\#(width)" fill="white"/><path d="\#(runs.joined())"/></svg>"#
     }
 
     /// Two rows to a line, with the light modules drawn, as a dark terminal needs them.

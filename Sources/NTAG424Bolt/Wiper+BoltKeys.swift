@@ -3,6 +3,14 @@ extension Wiper {
     public func wipe(_ tag: DNATag, keys: [BoltKeys], expecting expected: UID? = nil) async throws(NTAGError)
         -> CardOutcome
     {
+        try await wipe(tag, keys: keys, expecting: expected) { (_) async throws(NTAGError) in false }
+    }
+
+    /// - Parameter disable: Called before the card is changed. It returns whether it has disabled the card at its service.
+    func wipe(_ tag: DNATag, keys: [BoltKeys], expecting expected: UID?, disable: (UID) async throws(NTAGError) -> Bool)
+        async throws(NTAGError) -> CardOutcome
+    {
+        var isDisabled = false
         let client = registry.flatMap { registry in
             job.bench.map { LinkClient(profile: $0.profile, registry: registry) }
         }
@@ -10,10 +18,12 @@ extension Wiper {
         var outcome = try await job.run(on: tag, expecting: expected ?? (keys.count == 1 ? keys[0].uid : nil)) { uid in
             (keys.map { (uid: $0.uid, keys: $0.keys) } + kept).filter { uid == nil || $0.uid == nil || $0.uid == uid }
                 .map(\.keys)
+        } beforeWiping: { (uid) async throws(NTAGError) in
+            isDisabled = try await disable(uid)
         }
         let hadKeptKeys = kept.contains { $0.uid == outcome.uid }
         if hadKeptKeys { try client?.dropWipeKeys(of: outcome.uid) }
-        guard outcome.status == .wiped || outcome.hasEndedIssue else { return outcome }
+        guard !isDisabled, outcome.status == .wiped || outcome.hasEndedIssue else { return outcome }
         if let registry, outcome.generation != nil {
             outcome.warnings += try registry.serviceWarning(for: [outcome.uid]).map { [$0] } ?? []
         } else if !keys.isEmpty || hadKeptKeys {

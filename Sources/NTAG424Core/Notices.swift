@@ -7,8 +7,10 @@ public struct Notices: Sendable {
     public let note: @Sendable (String) -> Void
     /// Gets a risk or a flaw that did not stop the work.
     public let warn: @Sendable (String) -> Void
+    /// Hears what is being done, and how many of its parts are done.
+    public var progress: @Sendable (_ work: String, _ done: Int, _ total: Int) -> Void = { _, _, _ in }
 
-    /// Either closure may be called on any thread.
+    /// Any closure may be called on any thread.
     public init(note: @escaping @Sendable (String) -> Void, warn: @escaping @Sendable (String) -> Void) {
         self.note = note
         self.warn = warn

@@ -38,6 +38,17 @@ package enum Files {
     /// Nil if there is no such file.
     package static func identity(of path: String) -> Identity? { status(of: path).map(Identity.init) }
 
+    /// Changes whenever an ordinary file is written or replaced. Nil for anything else, such as a pipe.
+    package static func revision(of path: String) -> [Int]? {
+        guard let status = status(of: path), status.st_mode & S_IFMT == S_IFREG else { return nil }
+        #if canImport(Glibc)
+        let time = status.st_mtim
+        #else
+        let time = status.st_mtimespec
+        #endif
+        return [Int(truncatingIfNeeded: status.st_ino), Int(status.st_size), time.tv_sec, time.tv_nsec]
+    }
+
     /// Whether both paths lead to one file.
     package static func isSame(_ left: String, _ right: String) -> Bool {
         identity(of: left).map { $0 == identity(of: right) } ?? false

@@ -72,6 +72,11 @@ extension String {
         }
     }
 
+    /// Safe as text in a page, and as the value of an attribute.
+    package var htmlEscaped: String {
+        replacing(/[&<>"']/.matchingSemantics(.unicodeScalar)) { "&#\($0.output.utf8.first ?? 0);" }
+    }
+
     /// Safe to show on a terminal: control and direction characters are spelled out.
     package var printable: String {
         var text = ""

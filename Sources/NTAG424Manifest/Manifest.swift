@@ -69,6 +69,12 @@ public struct Manifest {
         return (keys, chosen, released.flatMap { registry.logRelease(ofKeys: [$0], as: "cards keys") })
     }
 
+    /// A wallet in the clear. Nil unless the registry keeps one with this id.
+    package func wallet(_ id: String?) throws(NTAGError) -> KeptWallet? {
+        guard let id else { return nil }
+        return try registry.wallet(id, under: requireKeys())
+    }
+
     /// The card's URL as the registry has it; nil if it came with stored keys and without one.
     func url(of card: Card) -> String? {
         let issue = card.issue

@@ -131,6 +131,7 @@ extension RegistryLock {
         case .issues: [100]
         case .profiles: [101]
         case .keptAnswers: [102]
+        case .guests: [103]
         case .closing: []
         case .claim(let source): [1000 + Int(source.first ?? 0)]
         }

@@ -74,8 +74,11 @@ package struct CardMerge {
             if new.isOrBecomesActive && (hasBarredKey || missedRevocation) { outcome = .keptRevoked }
         } else {
             // A file without a label says nothing about it, but a registry's history shows that it was removed.
-            let wasRelabelled = source.isRegistry && incoming.changes(since: own).contains(.labelled)
+            let since = incoming.changes(since: own)
+            let wasRelabelled = since.contains(.replaced) || (source.isRegistry && since.contains(.labelled))
             card.record.label = wasRelabelled ? new.label : new.label ?? known.label
+            // A file from before the card was replaced would give its label to two cards.
+            if own.replacement != nil && source != .list && !wasRelabelled { card.record.label = nil }
             card.record.issuedAt = known.issuedAt ?? new.issuedAt
             // Only a record from a workbench can tell that the card has given its proving tap.
             card.record.isProved = known.isProved || (new.isProved && new.origin.isWorkbench)

@@ -41,6 +41,11 @@ package struct Card: Equatable, Sendable {
     /// Whether a workbench began the issue, and the card was revoked before its proving tap.
     package var wasRevokedHalfDone: Bool { record.state == .revoked && !record.isProved }
 
+    /// The event at which the present issue gave up its label. Nil if it has not, or has got another since.
+    package var replacement: CardEvent? {
+        record.label == nil ? events.last { $0.kind == .replaced && $0.generation == record.generation } : nil
+    }
+
     /// Adds counters to those that are spent.
     package mutating func addSpent(_ spent: [Int64: SpentCounters]) {
         counters.merge(spent) { $0.union($1) }

@@ -14,6 +14,8 @@ package enum CardChange {
     case restore
     /// Nil removes the label.
     case label(String?)
+    /// The card gives up its label and its row, for another card to take. Its state stays.
+    case handOver
     /// A tap has shown the TagTamper seal as opened.
     case noteOpenedSeal
     /// The card's keys are about to be shown, exported or given to a phone. Only its history changes.
@@ -62,6 +64,10 @@ package enum CardChange {
         case .label(let label):
             card.record.label = label
             if card.record != before { event = (.labelled, nil) }
+        case .handOver:
+            card.events.append(CardEvent(.replaced, of: before, stamp))
+            card.record.label = nil
+            card.issues = card.issues.map { $0.generation == before.generation ? $0.withoutSource : $0 }
         case .noteOpenedSeal:
             card.record.openedAt = before.openedAt ?? stamp.time
         case .logKeyRelease(let cause):

@@ -12,6 +12,8 @@ public struct CardEvent: Equatable, Sendable {
         case restored
         /// The card got another label.
         case labelled
+        /// The card has given up its label and its row, for another card to take.
+        case replaced
         /// A file has added or changed the card.
         case imported
         /// The card's keys were shown, exported or given to a phone.

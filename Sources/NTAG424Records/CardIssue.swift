@@ -17,6 +17,8 @@ package struct CardIssue: Equatable, Sendable {
     /// The fingerprint of the list row or the link that the issue came from, so that none is used twice.
     package var source: [UInt8]?
     package var verifier: IssueVerifier = .registry
+    /// The card whose label and row this issue has taken over, as for a card that was lost.
+    package var replaces: UID?
 
     /// An issue that follows its key set in everything.
     package init(uid: UID, generation: UInt32) {
@@ -38,6 +40,12 @@ package struct CardIssue: Equatable, Sendable {
                     Sealer.keyCount(in: $0) < KeySlot.allCases.count ? .partial(sealed: $0) : .stored(sealed: $0)
                 } ?? .derived
         }
+    }
+
+    var withoutSource: CardIssue {
+        var issue = self
+        issue.source = nil
+        return issue
     }
 
     /// Nil if the keys are derived, or sealed under another master key.

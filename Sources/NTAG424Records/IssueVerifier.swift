@@ -11,6 +11,9 @@ package enum IssueVerifier: Equatable, Sendable {
     /// The path of an LNbits card's URL, up to the card's id.
     package static let lnbitsPath: String = "/boltcards/api/v1/scan/"
 
+    /// The id of the wallet, if it is one at LNbits and its id is on record.
+    package var walletID: String? { if case .lnbits(let id) = self { id } else { nil } }
+
     /// Whether the text can be a wallet's id, which goes into messages.
     package static func isWalletID(_ text: String) -> Bool {
         (1...64).contains(text.utf8.count)

@@ -26,9 +26,13 @@ extension Registry: CardArchive {
         let source = begun?.issue.source
         let writesIssue = begun.map { $0.hasOwnIssue($0.record.generation) } ?? false
         let locks: [RegistryLock] = (writesIssue ? [.issues] : []) + (source.map { [.claim(source: $0)] } ?? [])
-        let (before, claim) = try store.transaction(cards: [uid], locks: locks) { () throws(NTAGError) in
+        // An issue takes over from the card that it replaces as it is first recorded.
+        let replaced = begun?.record.generation == update.previous?.generation ? nil : begun?.issue.replaces
+        let uids = [uid, replaced].compactMap { $0 }
+        let (before, predecessor, claim) = try store.transaction(cards: uids, locks: locks) { () throws(NTAGError) in
+            try check(update, against: card(uid))
+            let predecessor = try replaced.map(handOver)
             let before = try wholeCard(uid)
-            try check(update, against: before?.record)
             let stamp = try stamp(reader: update.reader)
             var card = before
             for change in update.changes { card = try change.apply(to: card, uid, stamp) }
@@ -42,11 +46,11 @@ extension Registry: CardArchive {
             }
             try save(card.map { [$0] } ?? [], replacing: before.map { [uid: $0] } ?? [:], under: profile)
             if let reading = update.spending { try addSpent([CounterRow(reading)]) }
-            return (before, claim)
+            return (before, predecessor, claim)
         }
         // What takes the update back.
         return { [self] () throws(NTAGError) in
-            try store.transaction(cards: [uid], locks: locks) { () throws(NTAGError) in
+            try store.transaction(cards: uids, locks: locks) { () throws(NTAGError) in
                 guard let card = try wholeCard(uid), card.record.state == .pending,
                     card.record.generation == begun?.record.generation
                 else { return }
@@ -55,6 +59,7 @@ extension Registry: CardArchive {
                     store.willChangeCards()
                     try sql.delete(from: CardRow.table, where: "uid", in: [uid])
                 }
+                if let predecessor { try takeBackHandOver(of: predecessor) }
                 // A service's reply is stored again, so that its keys can go to another card.
                 if let claim { try sql.save(claim) }
                 try sql.execute(

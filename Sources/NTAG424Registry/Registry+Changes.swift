@@ -63,6 +63,29 @@ extension Registry {
         try store.transaction(cards: [uid]) { () throws(NTAGError) in try apply(.label(label), to: [uid])[0].record }
     }
 
+    /// Frees a card's label and its row for another card. The card must be one whose taps are refused.
+    package func freeLabelAndRow(of uid: UID) throws(NTAGError) {
+        try store.transaction(cards: [uid], locks: [.issues]) { () throws(NTAGError) in _ = try handOver(uid) }
+    }
+
+    /// Call it in a transaction that locks the card and the issues. It throws if another process has come first.
+    ///
+    /// - Returns: The card as it was.
+    func handOver(_ uid: UID) throws(NTAGError) -> Card {
+        guard let card = try wholeCard(uid) else { throw .unknownCard(uid) }
+        guard card.replacement == nil else { throw .changedMeanwhile(uid) }
+        try save([CardChange.handOver.apply(to: card, uid, stamp())], replacing: [uid: card], under: nil)
+        return card
+    }
+
+    /// Gives a card its label and its row again, since the card that was to replace it could not be programmed.
+    func takeBackHandOver(of earlier: Card) throws(NTAGError) {
+        guard let stored = try wholeCard(earlier.uid) else { return }
+        var card = try CardChange.label(earlier.record.label).apply(to: stored, earlier.uid, stamp())
+        card.issues = earlier.issues
+        try save([card], replacing: [earlier.uid: stored], under: nil)
+    }
+
     /// Makes one change to each of these cards. Call it in a transaction that locks them.
     ///
     /// - Parameters:

@@ -53,6 +53,22 @@ extension Registry {
         }
     }
 
+    /// The rows and numbers that are kept for a card which is not on record with them yet.
+    package func sources(keptFor uid: UID) throws(NTAGError) -> [[UInt8]] {
+        try sql.select(from: Claim.table, where: "uid = $1", uid).map(\.source)
+    }
+
+    /// Those of these rows that are kept for a card or a reader, or whose link has been asked.
+    package func claimedSources(among sources: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]] {
+        try sql.select(from: Claim.table, where: "source", in: sources).map(\.source)
+    }
+
+    /// The card that each of these rows is kept for, by source.
+    package func holders(ofClaims sources: Set<[UInt8]>) throws(NTAGError) -> [[UInt8]: UID] {
+        let claims = try sql.select(from: Claim.table, where: "source", in: sources)
+        return Dictionary(claims.compactMap { claim in claim.holder.map { (claim.source, $0) } }) { $1 }
+    }
+
     /// Frees a row that this card cannot take. Its stored replies stay with the row.
     package func release(_ source: [UInt8], from uid: UID) throws(NTAGError) {
         try updateClaim(on: source) { if $0.holder == uid { $0.holder = nil } }

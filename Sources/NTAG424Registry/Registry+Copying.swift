@@ -24,7 +24,7 @@ extension Registry {
     package func merge(from source: Registry, for purpose: CopyPurpose = .saving) throws(NTAGError) -> CopyReport {
         var report = CopyReport()
         let isMove = purpose != .saving && purpose != .restoring
-        try store.transaction(locks: [.allCards, .issues, .profiles]) { () throws(NTAGError) in
+        try store.transaction(locks: [.allCards, .issues, .profiles, .guests]) { () throws(NTAGError) in
             report.wasBehind = try cardCount() == 0
             try source.store.snapshot { (unsettled) throws(NTAGError) in
                 report.retired = try copyKeysets(from: source)
@@ -32,11 +32,14 @@ extension Registry {
                 try copyCards(from: source, as: isMove ? .move : .backup, &report)
                 try addSpent(unsettled)
                 try copyWork(from: source.sql)
+                try copyGuests(from: source.sql)
                 try sql.insert(source.owners(), into: OwnerRecord.table, onConflict: OwnerRecord.completing)
                 let theirs = try source.state()
                 try sql.execute(
-                    "UPDATE @registry_state SET generation_lane = coalesce(generation_lane, $1), mark = coalesce($2, mark)",
-                    theirs.lane, isMove ? theirs.mark : nil)
+                    """
+                    UPDATE @registry_state SET generation_lane = coalesce(generation_lane, $1), mark = coalesce($2, mark),
+                        backed_up_at = coalesce(backed_up_at, $3)
+                    """, theirs.lane, isMove ? theirs.mark : nil, theirs.backedUpAt)
             }
             if purpose == .restoring && report.wasBehind { try changeLane() }
             guard purpose == .moving(allowsConflicts: false), let uid = report.conflicts.first else { return }
@@ -108,6 +111,15 @@ extension Registry {
         for (macKeys, profiles) in Dictionary(grouping: theirs, by: \.macKeys) {
             let own = try self.profiles(sharing: macKeys)
             try ProfileRecord.replace(by: profiles.filter { !own.contains($0) } + own, in: sql)
+        }
+    }
+
+    /// No wallet is dropped, since it may hold money. A guest who has one on each side keeps this registry's.
+    private func copyGuests(from source: any SQLConnection) throws(NTAGError) {
+        try copyMissingRows(of: WalletRow.table, from: source)
+        try source.forEachPage(of: Guest.table) { (guests) throws(NTAGError) in
+            try sql.insert(
+                guests, into: Guest.table, onConflict: .update("wallet = coalesce(@guests.wallet, excluded.wallet)"))
         }
     }
 

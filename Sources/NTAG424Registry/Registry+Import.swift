@@ -29,6 +29,18 @@ extension Registry {
             return merges.map { ($0, $0.card.record.label.flatMap { holders[$0] }.map { $0.count > 1 } ?? false) }
         }
 
+        /// Keeps these wallets, other than those that the registry has already in a form that the profile opens.
+        package func keep(_ wallets: [SealedWallet]) throws(NTAGError) {
+            var stored = try registry.sealedWallets(Set(wallets.map(\.id)))
+            let sealer = profile?.sealer
+            for wallet in wallets {
+                let isBetter = sealer.map { stored[wallet.id]?.opened(by: $0) == nil && wallet.opened(by: $0) != nil }
+                guard stored[wallet.id] == nil || isBetter == true else { continue }
+                try registry.save(wallet, isChecked: false)
+                stored[wallet.id] = wallet
+            }
+        }
+
         /// An import never ends a retirement.
         package func retire(keysets names: Set<String>) throws(NTAGError) {
             try registry.save(isRetired: true, ofKeysets: names)

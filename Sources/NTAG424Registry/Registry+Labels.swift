@@ -1,6 +1,10 @@
+internal import NTAG424IO
+
 /// Finds cards by what people call them.
 extension Registry {
     /// The card that each name stands for. A name is a UID or a label, and a UID need not be on record.
+    ///
+    /// A name that is no card's label exactly may differ from one in case and accents, and may leave out a guest's number.
     ///
     /// - Parameters:
     ///   - names: It throws for one that names no card, or several.
@@ -8,7 +12,17 @@ extension Registry {
     public func resolve(_ names: [String], includingFormer: Bool = false) throws(NTAGError) -> [UID] {
         let known = Set(try store.statuses(Set(names.compactMap { UID($0) }).sorted(), withTapKeys: false).map(\.uid))
         let labels = Set(names.filter { UID($0).map(known.contains) != true })
-        let holders = try cards(labelled: labels, includingFormer: includingFormer)
+        var holders = try cards(labelled: labels, includingFormer: includingFormer)
+        let unmatched = labels.filter { holders[$0] == nil && UID($0) == nil }
+        let meant = try self.labels(meantBy: unmatched, includingFormer: includingFormer)
+        let loose = try cards(labelled: Set(meant.values.joined()), includingFormer: includingFormer)
+        for (name, labels) in meant {
+            let uids = Set(labels.flatMap { loose[$0] ?? [] }).sorted()
+            // A guest of an earlier event may have had the same name, and has given the card back.
+            let records = try cards(uids)
+            let inUse = uids.filter { records[$0]?.state != .wiped }
+            if !uids.isEmpty { holders[name] = inUse.isEmpty ? uids : inUse }
+        }
         return try names.map { (name) throws(NTAGError) in
             guard let cards = holders[name] ?? UID(name).map({ [$0] }) else {
                 let isMistypedUID = name.hasPrefix("04") && name.allSatisfy { $0.isHexDigit || $0 == ":" }
@@ -50,6 +64,36 @@ extension Registry {
             holders.merge(found.mapValues { Set($0.map(\.uid)).sorted() }) { present, _ in present }
         }
         return holders
+    }
+
+    /// Every label that a card has, and with `includingFormer` those that one had at one of its events.
+    package func labels(includingFormer: Bool) throws(NTAGError) -> [String] {
+        let former = includingFormer ? " UNION SELECT label FROM @events WHERE label IS NOT NULL" : ""
+        return try sql.column("SELECT DISTINCT label FROM @cards WHERE label IS NOT NULL" + former)
+    }
+
+    /// The guests who have this name or label, in any case and with or without accents.
+    package func guests(called name: String) throws(NTAGError) -> [Guest] {
+        let wanted = name.searchForm
+        return try guests().filter { [$0.name, $0.label].contains { $0?.searchForm == wanted } }
+    }
+
+    /// The labels that each name may stand for. A part of a name never counts, since it may be meant for someone else.
+    private func labels(meantBy names: Set<String>, includingFormer: Bool) throws(NTAGError) -> [String: [String]] {
+        guard !names.isEmpty else { return [:] }
+        var labelsByForm: [String: [String]] = Dictionary(names.map { ($0.searchForm, []) }) { $1 }
+        for label in try labels(includingFormer: includingFormer) {
+            let form = label.searchForm
+            labelsByForm[form]?.append(label)
+            // An export has the labels and not the guests, so a number in front is also known by its digits.
+            if case (let number, let name?) = form.cut(at: " "), number.contains(where: \.isNumber) {
+                labelsByForm[name]?.append(label)
+            }
+        }
+        for guest in try guests() {
+            if let name = guest.name, let label = guest.label { labelsByForm[name.searchForm]?.append(label) }
+        }
+        return Dictionary(names.map { ($0, labelsByForm[$0.searchForm] ?? []) }) { $1 }
     }
 
     /// What to tell the operator if another card has this one's label.

@@ -48,6 +48,8 @@ extension Registry {
     func changeLane() throws(NTAGError) {
         let lane = try GenerationLane(after: state().lane, at: store.now())
         try sql.execute("UPDATE @registry_state SET generation_lane = $1", lane)
+        // The lost registry may have issued cards into any wallet.
+        try sql.execute("UPDATE @wallets SET is_checked = 0")
     }
 
     /// Oldest first.

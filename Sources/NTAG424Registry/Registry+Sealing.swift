@@ -3,7 +3,7 @@
 ///
 /// Both passes go over the cards a page at a time, so taps go on meanwhile. One that was cut short is simply run again.
 extension Registry {
-    /// Seals under the current set all stored keys and replies that another set of the profile opens.
+    /// Seals under the current set all stored keys, replies and wallets that another set of the profile opens.
     ///
     /// - Returns: How many cards have moved to the current set.
     package func resealStoredKeys(under profile: Profile) throws(NTAGError) -> Int {
@@ -24,6 +24,11 @@ extension Registry {
                     let resealed = sealer.reseal(reply.sealedBody, context: ServiceReply.sealingContext)
                     claim.replies[index].sealedBody = resealed ?? reply.sealedBody
                 }
+            }
+        }
+        try sql.forEachPage(of: WalletRow.table) { (rows) throws(NTAGError) in
+            try store.transaction { () throws(NTAGError) in
+                for row in rows { try save(row.wallet.resealed(by: sealer), isChecked: row.isChecked) }
             }
         }
         return moved

@@ -3,7 +3,7 @@ package struct QueuedRow {
     package let index: Int
     package let label: String?
     /// The fingerprint under which it is claimed.
-    let source: [UInt8]
+    package let source: [UInt8]
 
     package init(index: Int, label: String?, source: [UInt8]) {
         self.index = index
@@ -65,6 +65,19 @@ package final class RowQueue {
             if index == open.count { addNumbers() }
         }
         return nil
+    }
+
+    /// Reserves this row for a reader's next card, in place of any other. False if the row is not free.
+    package func reserve(_ source: [UInt8], for reader: String) throws(NTAGError) -> Bool {
+        guard let row = open.first(where: { $0.source == source }) else { return false }
+        try endReservations(of: reader)
+        return try claim(row, for: nil, at: Self.station(of: reader))
+    }
+
+    /// The row that is kept for a card which was lifted before it got onto the record.
+    package func row(keptFor card: UID) throws(NTAGError) -> QueuedRow? {
+        let sources = try registry.sources(keptFor: card)
+        return open.first { sources.contains($0.source) }
     }
 
     /// Frees what is reserved for a reader.
@@ -136,8 +149,7 @@ package final class RowQueue {
     private func takers(of rows: [QueuedRow]) throws(NTAGError) -> [[UInt8]: (card: UID, isPending: Bool)] {
         var takers: [[UInt8]: (card: UID, isPending: Bool)] = [:]
         guard numbers != nil else {
-            let issues = try registry.sql.select(from: IssueRow.table, where: "source", in: Set(rows.map(\.source)))
-                .map(\.issue)
+            let issues = try registry.issues(from: Set(rows.map(\.source))).values
             let pending = try registry.cards(issues.map(\.uid)).filter { $0.value.state == .pending }
             for issue in issues {
                 takers[issue.source ?? []] = (issue.uid, pending[issue.uid]?.generation == issue.generation)

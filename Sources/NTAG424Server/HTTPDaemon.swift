@@ -49,8 +49,11 @@ final class HTTPDaemon: @unchecked Sendable {
     private static let standbyMilliseconds: UInt32 = 20
 
     private let router: any Routes
-    /// Nil once the server has closed.
-    private var queue: RequestQueue?
+    /// Nil for routes that answer in tasks of their own.
+    private let queue: RequestQueue?
+    private var isOpen: Bool = true
+    /// The connections that wait for such a task, by address. The library does not look at one until it is resumed.
+    private let suspended: Mutex<Set<Int>> = Mutex([])
     private let onClose: @Sendable () -> Void
     private let listener: Descriptor
     private var daemon: OpaquePointer?
@@ -64,7 +67,7 @@ final class HTTPDaemon: @unchecked Sendable {
     private let lock: Mutex<Void> = Mutex(())
     private let standby: DispatchQueue = DispatchQueue(label: "ntag424.http.standby")
 
-    init(listener: Descriptor, router: any Routes, queue: RequestQueue, onClose: @escaping @Sendable () -> Void)
+    init(listener: Descriptor, router: any Routes, queue: RequestQueue?, onClose: @escaping @Sendable () -> Void)
         throws(NTAGError)
     {
         self.listener = listener
@@ -99,7 +102,7 @@ final class HTTPDaemon: @unchecked Sendable {
             { server, connection, _, event in
                 guard let daemon = server.map(HTTPDaemon.from), let connection else { return }
                 daemon.connections[connection] = event == ntag_http_opened ? .client(since: .now, isUpload: false) : nil
-            }, Self.connectionLimit, Self.idleSeconds)
+            }, Self.connectionLimit, Self.idleSeconds, queue == nil ? 1 : 0)
         guard daemon != nil else {
             throw NTAGError(
                 .cannotListen, "libmicrohttpd does not start", hint: "check the limits on open files and threads")
@@ -121,35 +124,45 @@ final class HTTPDaemon: @unchecked Sendable {
 
     private func run() {
         // The wait is short so that `stop` is noticed soon. The library does not wait while a request lacks its reply.
-        while let queue = lock.withLock({ _ in serve(waitingUpTo: queue?.count == 0 ? 50 : 0) }) { queue.runRound() }
+        while lock.withLock({ _ in serve(waitingUpTo: queue?.count ?? 0 == 0 ? 50 : 0) }) { queue?.runRound() }
     }
 
     private func standBy() {
-        var isOpen = true
-        while isOpen {
+        var wasOpen = true
+        while wasOpen {
             usleep(1000 * Self.standbyMilliseconds)
             lock.withLockIfAvailable { _ in
                 if let queue, queue.stall > .milliseconds(Self.standbyMilliseconds) { _ = serve(waitingUpTo: 0) }
-                isOpen = queue != nil
+                wasOpen = isOpen
             }
         }
     }
 
     /// Reads and answers what it can. After `stop` it takes no new connection, and closes once all is answered.
     ///
-    /// - Returns: Nil once it has closed.
-    private func serve(waitingUpTo milliseconds: Int32) -> RequestQueue? {
-        guard queue != nil else { return nil }
+    /// - Returns: False once it has closed.
+    private func serve(waitingUpTo milliseconds: Int32) -> Bool {
+        guard isOpen else { return false }
         if drainDeadline == nil && isStopping.load(ordering: .relaxed) {
             MHD_quiesce_daemon(daemon)
             drainDeadline = .now + Self.drainLimit
         }
         turn(waitingUpTo: milliseconds)
-        guard let drainDeadline, openExchanges == 0 || ContinuousClock.now >= drainDeadline else { return queue }
+        guard let drainDeadline, openExchanges == 0 || ContinuousClock.now >= drainDeadline else { return true }
+        // The library aborts the process if it is stopped with a suspended connection.
+        suspended.withLock { $0 }.forEach(resume)
+        MHD_run(daemon)
         MHD_stop_daemon(daemon)
         for response in fixedResponses.values { MHD_destroy_response(response) }
-        queue = nil
-        return nil
+        isOpen = false
+        return false
+    }
+
+    /// Any thread may call it. It does nothing for a connection that has been resumed already.
+    private func resume(_ connection: Int) {
+        suspended.withLock {
+            if $0.remove(connection) != nil { MHD_resume_connection(OpaquePointer(bitPattern: connection)) }
+        }
     }
 
     private func turn(waitingUpTo milliseconds: Int32) {
@@ -225,7 +238,7 @@ final class HTTPDaemon: @unchecked Sendable {
             case .readBody:
                 exchange.body = []
                 connections[connection] = .client(since: .now, isUpload: true)
-            case .ask: break
+            case .ask, .later: break
             }
             return ntag_http_go_on
         }
@@ -247,6 +260,20 @@ final class HTTPDaemon: @unchecked Sendable {
             queue?.add(request) { answer in
                 let worded = reply(answer)
                 exchange.shared.withLock { $0.reply = worded }
+            }
+            return ntag_http_go_on
+        case .later(let work):
+            exchange.isQueued = true
+            connections[connection] = .registry
+            MHD_suspend_connection(connection)
+            let address = Int(bitPattern: connection)
+            suspended.withLock { _ = $0.insert(address) }
+            // The task uses only the part of the exchange that is under a lock.
+            nonisolated(unsafe) let exchange = exchange
+            Task {
+                let reply = await work()
+                exchange.shared.withLock { $0.reply = reply }
+                resume(address)
             }
             return ntag_http_go_on
         case .readBody: return ntag_http_hang_up

@@ -1,7 +1,7 @@
-internal import NTAG424IO
+package import NTAG424IO
 
 /// An HTTP answer. None may be cached.
-struct Reply: Sendable {
+package struct Reply: Sendable {
     let status: UInt32
     var contentType: String = "application/json"
     var body: [UInt8] = []
@@ -21,13 +21,19 @@ struct Reply: Sendable {
         431, "usage", "the request line and headers are over 16 KiB", hint: "send fewer")
     static let notFound: Reply = failure(404, "usage", "there is no such route", hint: "see /openapi.json")
 
-    static func json(_ status: UInt32, _ json: JSON) -> Reply { Reply(status: status, body: Array(json.text.utf8)) }
+    package static func json(_ status: UInt32, _ json: JSON) -> Reply {
+        Reply(status: status, body: Array(json.text.utf8))
+    }
 
-    static func failure(_ status: UInt32, _ code: String, _ message: String, hint: String) -> Reply {
+    package static func failure(_ status: UInt32, _ code: String, _ message: String, hint: String) -> Reply {
         json(status, JSON(["status": "error", "code": code, "message": message, "hint": hint]))
     }
 
-    func adding(_ more: [(name: String, value: String)]) -> Reply {
+    package static func file(_ body: [UInt8], type: String) -> Reply {
+        Reply(status: 200, contentType: type, body: body)
+    }
+
+    package func adding(_ more: [(name: String, value: String)]) -> Reply {
         guard !more.isEmpty else { return self }
         return Reply(status: status, contentType: contentType, body: body, headers: headers + more)
     }

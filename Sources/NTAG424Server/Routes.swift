@@ -1,35 +1,37 @@
-internal import NTAG424Bolt
+package import NTAG424Bolt
 
 /// Says what to do with each request, free of any HTTP library.
-protocol Routes {
+package protocol Routes {
     func route(_ request: HTTPRequest) -> RouteStep
 }
 
-struct HTTPRequest {
+package struct HTTPRequest {
     /// As it was sent.
-    let method: String
+    package let method: String
     /// The path and query, as they were sent.
-    let target: String
+    package let target: String
     /// Gives a header's value.
-    let header: (StaticString) -> String?
+    package let header: (StaticString) -> String?
     /// Nil while that of a POST has not been read.
-    let body: [UInt8]?
+    package let body: [UInt8]?
 }
 
-enum RouteStep {
+package enum RouteStep {
     static let bodyLimit: Int = 1 << 20
 
     case reply(Reply)
     /// The closure words the registry's answer, on any thread.
     case ask(TapRequest, (RequestQueue.Answer) -> Reply)
+    /// The closure gives the reply in a task of its own, while other requests are served.
+    case later(@Sendable () async -> Reply)
     /// Call again with the body.
     case readBody
 
-    static func readBody(of request: HTTPRequest) -> RouteStep {
+    package static func readBody(of request: HTTPRequest) -> RouteStep {
         request.header("Content-Length").flatMap { Int($0) } ?? 0 > bodyLimit ? .reply(.tooLarge) : .readBody
     }
 
-    static func wrongMethod(allowing methods: String) -> RouteStep {
+    package static func wrongMethod(allowing methods: String) -> RouteStep {
         .reply(
             .failure(405, "usage", "that method is not allowed here", hint: "use \(methods)").adding([
                 ("Allow", methods)
@@ -44,7 +46,7 @@ enum RouteStep {
 }
 
 extension Issuer: Routes {
-    func route(_ request: HTTPRequest) -> RouteStep {
+    package func route(_ request: HTTPRequest) -> RouteStep {
         guard let action = action(at: request.target) else {
             return .reply(.failure(404, "usage", "there is no such link, or it has expired", hint: "ask for a new one"))
         }

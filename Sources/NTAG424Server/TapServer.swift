@@ -11,7 +11,7 @@ public final class TapServer: Sendable {
     private let daemon: HTTPDaemon
     #endif
 
-    private init(host: String, port: UInt16, routes: any Routes, queue: RequestQueue, log: VerdictLog?)
+    private init(host: String, port: UInt16, routes: any Routes, queue: RequestQueue?, log: VerdictLog?)
         throws(NTAGError)
     {
         #if Server
@@ -32,7 +32,6 @@ public final class TapServer: Sendable {
     /// Starts listening.
     ///
     /// - Parameters:
-
     ///   - port: The port; 0 for any.
     ///   - checker: Gives the verdicts. The server takes it over.
     ///   - limits: Those of the `TapService` that runs the checker.
@@ -59,6 +58,11 @@ public final class TapServer: Sendable {
     public convenience init(host: String, port: UInt16, issuer: Issuer) throws(NTAGError) {
         let queue = RequestQueue(owning: issuer.checker, options: TapService.Options())
         try self.init(host: host, port: port, routes: issuer, queue: queue, log: nil)
+    }
+
+    /// Serves routes that verify no tap.
+    package convenience init(host: String, port: UInt16, routes: any Routes) throws(NTAGError) {
+        try self.init(host: host, port: port, routes: routes, queue: nil, log: nil)
     }
 
     /// Takes no new connection, answers the requests that have begun, and closes. Call it once.

@@ -34,13 +34,16 @@ extension Deployment {
         try checkMayReplace(path, with: directory.contents().files, cardCount: registry.cardCount())
         return try withScratchDatabase { database in
             let time = Timestamp.now
-            let count = try Registry.sqlite(at: database).merge(from: registry).cardCount
+            let registryTime = try registry.now()
+            let count = try copy(registry, to: database, at: registryTime)
             try checkIsWhole(database)
             // Read last, so that it has every key set that the registry knew.
             let (files, warnings) = try directory.contents()
             let wasElsewhere = isRegistryNamed || !usesOwnRegistry
             try BackupFile(time: time, wasRegistryElsewhere: wasElsewhere, cardCount: count, files: files)
                 .write(to: path, database: database)
+            // The time only feeds reminders, and a registry that can no longer be written needs its backup most.
+            try? registry.recordBackup(at: registryTime)
             return BackupReport(time: Timestamp.text(time), cardCount: count, warnings: warnings)
         }
     }
@@ -76,6 +79,13 @@ extension Deployment {
             }
             return (report, Self.name(of: address))
         }
+    }
+
+    /// - Returns: How many cards the copy has. It is closed by then.
+    private func copy(_ registry: Registry, to database: String, at time: Int64) throws(NTAGError) -> Int {
+        let copy = try Registry.sqlite(at: database)
+        try copy.recordBackup(at: time)
+        return try copy.merge(from: registry).cardCount
     }
 
     private var usesOwnRegistry: Bool { (try? directory?.savedRegistry()) == nil }

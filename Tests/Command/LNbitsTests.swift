@@ -45,6 +45,7 @@ import Testing
         lnbits.set("counter", to: .integer(5000))
         #expect(try await program("--label", "Ann")["generation"] == "1")
         #expect(lnbits.cards.map { $0.field("card_name") } == ["Ann"])
+        #expect(["id", "external_id"].allSatisfy { lnbits.cards[0].field($0) != record.field($0) })
         #expect(lnbits.cards[0].field("prev_k0") == record.field("k0"))
         #expect(["k0", "k1", "k2"].allSatisfy { lnbits.cards[0].field($0) != record.field($0) })
         #expect(lnbits.scan(try await user.tap())?.field("tag") == "withdrawRequest")
@@ -54,10 +55,7 @@ import Testing
 
     @Test func aCardTornAnywhereIsFinishedWithOneRecord() async throws {
         let bench = try Bench()
-        let service = try LNbitsEnrolment(
-            LNbits(url: lnbits.service.address + "/boltcards/", apiKey: FakeLNbits.apiKey),
-            paymentLimit: 1,
-            dailyLimit: 1)
+        let service = try LNbitsRun(LNbits(url: lnbits.service.address + "/boltcards/", apiKey: FakeLNbits.apiKey))
         let whole = Wire(SoftwareTag())
         try await bench.program(whole, at: service)
         for (index, tear) in Tear.all(upTo: whole.log.count).enumerated() {

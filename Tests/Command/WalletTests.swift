@@ -29,12 +29,10 @@ import Testing
         try await run(["program", user.card()] + lnbits.programOptions + words, by: other)
     }
 
-    private func enrolment(_ apiKey: String = FakeLNbits.apiKey) async throws -> LNbitsEnrolment {
-        let service = try LNbitsEnrolment(
-            LNbits(url: lnbits.service.address, apiKey: apiKey), paymentLimit: 1, dailyLimit: 1
-        )
-        try await service.connect()
-        return service
+    private func enrolment(_ apiKey: String = FakeLNbits.apiKey) async throws -> LNbitsRun {
+        let run = try LNbitsRun(LNbits(url: lnbits.service.address, apiKey: apiKey))
+        try await run.connect()
+        return run
     }
 
     /// Runs `body` on a card that was begun as Ann's, for each point at which a card can be lifted once it is on record.
@@ -256,6 +254,20 @@ import Testing
         try await run(["program", user.card("blank")]).expectFailure("usage", exit: 2)
         try await run(["cards", "revoke", "Ann"]).expectFailure("still_enabled", exit: 1)
         #expect(try await run(["cards", "revoke", "Ann"] + lnbits.options).status == 0)
+    }
+}
+
+extension LNbitsRun {
+    convenience init(_ wallet: LNbits) throws {
+        try self.init(server: wallet.server, sharedWallet: wallet, terms: CardTerms(paymentLimit: 1, dailyLimit: 1))
+    }
+}
+
+extension Bench {
+    @discardableResult
+    func program(_ wire: Wire, order: CardOrder = CardOrder(), at run: LNbitsRun) async throws -> CardOutcome {
+        let wallets = Wallets(in: registry, given: run.sharedWallet) { profile }
+        return try await program(wire, order: order, at: LNbitsEnrolment(lnbits: run, wallets: wallets))
     }
 }
 #endif

@@ -20,11 +20,13 @@ import Testing
         "counter_log", "cards.first_counter", "cards.first_tap_at", "cards.first_mac_key_id",
         // A reservation belongs to a running process, and these two to a move.
         "claims.station", "claims.reserved_until", "registry_state.is_closed", "registry_state.mark",
+        // After a restore, LNbits has to be asked about each wallet again.
+        "wallets.is_checked",
     ]
     private static let notInExport = notInBackup.union([
         // An export is about cards, and not about the work on them or about the registry.
         "claims", "service_replies", "sealed_claims", "jobs", "kept_answers", "profiles", "owners", "registry_state",
-        "key_holders",
+        "key_holders", "guests", "wallets.kept_at",
         // It has each card's highest counters and its totals, which `expectSameCounters` covers.
         "counters.seen", "counters.taps", "counters.replays", "counters.last_tap_at",
         // The importing profile seals these anew, each with a nonce of its own. The test opens them, or taps need them.
@@ -63,7 +65,15 @@ import Testing
 
         var order = CardOrder(template: try URLTemplate(base: "lnurlw://s.example/own"), keys: cardKeys(9))
         order.source = [5]
+        order.service = .lnbits(wallet: "w1")
+        order.replaces = try await bench.program(Wire(SoftwareTag())).uid
         try await bench.program(Wire(SoftwareTag()), order: order)
+        var guest = Guest(source: [5], content: [6])
+        (guest.id, guest.name, guest.numberedForm, guest.addedTo) = ("7", "Bob", "1 {label}", "list.csv")
+        try registry.updateGuests { _ in [guest] }
+        try registry.keep(
+            KeptWallet(id: "w1", server: "https://s.example", apiKey: "k"), for: guest, under: bench.profile)
+        try registry.recordBackup(at: 1)
         _ = try await bench.numbering(Wire(SoftwareTag()), on: "left")
         for fleet in [Fleet(.withID, 0..<2), Fleet(.withoutID, 2..<4)] { try bench.importing(fleet.csv) }
         try registry.recordLoss()

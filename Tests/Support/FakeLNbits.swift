@@ -2,14 +2,35 @@ import NTAG424
 import NTAG424IO
 import Synchronization
 
-/// A loopback server that keeps the cards of two wallets, and answers as the boltcards extension of LNbits 1.6.2 does.
+/// A loopback server that keeps wallets and their cards, and answers as LNbits 1.6.2 and its boltcards extension do.
 final class FakeLNbits: Sendable {
     typealias Answer = (status: Int, body: String)
     /// Gets each request, and a way to have it served. Nil hangs up.
     typealias Interceptor = @Sendable (Service.Request, _ serve: () -> Answer) -> Answer?
     private typealias Card = [String: JSON]
 
+    /// An account with one wallet.
+    struct Account {
+        var name = "Shared"
+        var id = token(16)
+        var apiKey = token(16)
+        let invoiceKey = token(16)
+        let user = token(16)
+        let address = "guest" + token(4)
+        var millisatoshis = 0
+        var hasExtension = true
+    }
+
+    /// What the server's operator has chosen.
+    struct Settings {
+        var allowsNewAccounts = true
+        var givesExtension = true
+        var allowsLoginByID = true
+    }
+
     private final class State: Sendable {
+        let accounts = Mutex(wallets.map { Account(id: $0.value, apiKey: $0.key) })
+        let settings = Mutex(Settings())
         let cards = Mutex<[Card]>([])
         let interceptor = Mutex<Interceptor>({ $1() })
     }
@@ -37,6 +58,9 @@ final class FakeLNbits: Sendable {
     var options: [String] { ["--lnbits", service.address, "--api-key", Self.apiKey] }
     var otherOptions: [String] { ["--lnbits", service.address, "--api-key", Self.otherAPIKey] }
     var limits: [String] { ["--tx-limit", "5000", "--daily-limit", "50000"] }
+    var guestOptions: [String] { ["--lnbits", service.address, "--new-wallets"] + limits }
+    /// Those that were made through the API, oldest first.
+    var newAccounts: [Account] { state.accounts.withLock { Array($0.dropFirst(Self.wallets.count)) } }
     var programOptions: [String] { options + limits }
 
     /// - Parameter isBehindProxy: Whether the proxy rule of docs/lnbits.md is in place. A stock LNbits has none.
@@ -45,7 +69,7 @@ final class FakeLNbits: Sendable {
             if isBehindProxy && request.method == "POST" && request.target.hasPrefix("/boltcards/api/v1/auth") {
                 return (403, "<html>403 Forbidden</html>")
             }
-            return state.interceptor.withLock { $0 }(request) { state.cards.withLock { Self.serve(request, &$0) } }
+            return state.interceptor.withLock { $0 }(request) { Self.serve(request, state) }
         }
     }
 
@@ -55,10 +79,22 @@ final class FakeLNbits: Sendable {
         state.cards.withLock { for index in $0.indices { $0[index][field] = value } }
     }
 
+    func configure(_ change: (inout Settings) -> Void) { state.settings.withLock { change(&$0) } }
+
+    func account(_ name: String) -> Account? { newAccounts.first { $0.name == name } }
+
+    func fund(_ name: String, satoshis: Int) {
+        state.accounts.withLock {
+            for index in $0.indices where $0[index].name == name { $0[index].millisatoshis = satoshis * 1000 + 999 }
+        }
+    }
+
+    func cards(of name: String) -> [JSON] { cards.filter { $0.field("wallet") == account(name)?.id } }
+
     func scan(_ url: String) -> JSON? {
         let request = Service.Request(
             method: "GET", target: "/" + url.split(separator: "/", maxSplits: 2).last!, body: nil)
-        return try? JSON(parsing: Array(state.cards.withLock { Self.serve(request, &$0) }.body.utf8))
+        return try? JSON(parsing: Array(Self.serve(request, state).body.utf8))
     }
 
     func pays(_ url: String) -> Bool { scan(url)?.field("tag") == "withdrawRequest" }
@@ -70,17 +106,61 @@ final class FakeLNbits: Sendable {
         let request = Service.Request(
             method: "POST", target: "/boltcards/api/v1/cards", body: try! JSON(parsing: Array(fields.utf8)),
             head: "X-Api-Key: \(Self.apiKey)")
-        state.cards.withLock { _ = Self.serve(request, &$0) }
+        _ = Self.serve(request, state)
         return service.address + "/boltcards/api/v1/auth?a=" + cards.last!.field("otp")!
     }
 
-    private static func serve(_ request: Service.Request, _ cards: inout [Card]) -> Answer {
+    private static func serve(_ request: Service.Request, _ state: State) -> Answer {
+        let settings = state.settings.withLock { $0 }
+        let apiKey = request.head.firstMatch(of: /X-Api-Key: (\S+)/).map { String($0.1) }
+        let account = state.accounts.withLock { $0.first { [$0.apiKey, $0.invoiceKey].contains(apiKey) } }
+        let isAdmin = account?.apiKey == apiKey
+        switch request.target.prefix(while: { $0 != "?" }) {
+        case "/api/v1/health": return (200, "{}")
+        case "/wallet":
+            return settings.allowsLoginByID ? (200, "<html>") : failure(401, "Missing user ID or access token.")
+        case "/api/v1/account":
+            guard settings.allowsNewAccounts else { return failure(400, "Account creation is disabled.") }
+            let new = Account(name: request.body!.field("name")!, hasExtension: settings.givesExtension)
+            state.accounts.withLock { $0.append(new) }
+            let reply = JSON([
+                "id": new.id, "user": new.user, "name": new.name, "adminkey": new.apiKey, "inkey": new.invoiceKey,
+                "lightning_address": new.address,
+            ])
+            return (200, reply.text)
+        case "/api/v1/wallet":
+            guard let account else { return failure(404, "Wallet not found.") }
+            return (
+                200,
+                JSON(["name": account.name, "balance": account.millisatoshis, "id": isAdmin ? account.id : nil]).text
+            )
+        default:
+            guard account?.hasExtension != false else { return failure(403, "Extension 'boltcards' not enabled.") }
+            let onlyReads = request.method == "GET" && !request.target.contains("/enable/")
+            guard account == nil || isAdmin || onlyReads else { return failure(403, "Invalid adminkey.") }
+            return state.cards.withLock { serve(request, of: account?.id.json, &$0) }
+        }
+    }
+
+    /// Each card has paid yesterday too, which no limit counts.
+    private static func hits(of cards: [Card]) -> Answer {
+        let hits = cards.flatMap { card in
+            [(0, card[spentToday] ?? 0.json), (86_400_000, 777.json)].map { age, amount in
+                JSON([
+                    "card_id": card["id"], "amount": amount,
+                    "time": "\(Timestamp.text(Timestamp.now - Int64(age)).prefix(19))+00:00",
+                ])
+            }
+        }
+        return (200, hits.json.text)
+    }
+
+    private static func serve(_ request: Service.Request, of wallet: JSON?, _ cards: inout [Card]) -> Answer {
         let route = request.target.prefix { $0 != "?" }.split(separator: "/").dropFirst(3).map(String.init)
         if route.first == "scan" { return scan(request.target, id: route[1], &cards) }
         if route.first == "auth" { return giveKeys(request, &cards) }
-        guard let wallet = wallets.first(where: { request.head.contains("X-Api-Key: \($0.key)") })?.value.json else {
-            return failure(404, "Wallet not found.")
-        }
+        guard let wallet else { return failure(404, "Wallet not found.") }
+        if route == ["hits"] { return hits(of: cards.filter { $0["wallet"] == wallet }) }
         let given = defaults.merging((request.body?.members ?? []).map { ($0.name, $0.value) }) { $1 }
         let fields = given.filter { defaults[$0.key] != nil || ["uid", "card_name"].contains($0.key) }
         guard route != ["cards"] else {
@@ -158,7 +238,7 @@ final class FakeLNbits: Sendable {
 
     private static func failure(_ status: Int, _ detail: String) -> Answer { (status, JSON(["detail": detail]).text) }
 
-    private static func token() -> String { SystemCrypto.randomBytes(11).hex.lowercased() }
+    private static func token(_ size: Int = 11) -> String { SystemCrypto.randomBytes(size).hex.lowercased() }
 
     private static func json(_ card: Card) -> JSON { .object(card.map { JSON.Member($0.key, $0.value) }) }
 }

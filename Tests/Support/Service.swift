@@ -10,6 +10,7 @@ final class Service: Sendable {
         let target: String
         let body: JSON?
         var head = ""
+        var text = ""
     }
 
     /// Nil hangs up without an answer.
@@ -25,14 +26,17 @@ final class Service: Sendable {
 
     var requests: [Request] { log.requests.withLock { $0 } }
 
-    /// A socket on a free loopback port, and its HOST:PORT.
-    static func listen() throws -> (listener: Descriptor, endpoint: String) {
+    /// A socket on a loopback port, and its HOST:PORT. Port 0 stands for a free one.
+    static func listen(on port: UInt16 = 0) throws -> (listener: Descriptor, endpoint: String) {
         let listener = Descriptor(
             socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0), named: "a socket")
         var name = sockaddr_in()
         (name.sin_family, name.sin_addr.s_addr) = (sa_family_t(AF_INET), UInt32(0x7F00_0001).bigEndian)
         var size = socklen_t(MemoryLayout<sockaddr_in>.size)
         let number = listener.number
+        var reuses: Int32 = 1
+        if port != 0 { setsockopt(number, SOL_SOCKET, SO_REUSEADDR, &reuses, 4) }
+        name.sin_port = port.bigEndian
         try withUnsafeMutableBytes(of: &name) { raw in
             let pointer = raw.baseAddress!.assumingMemoryBound(to: sockaddr.self)
             guard bind(number, pointer, size) == 0, Glibc.listen(number, 8) == 0,
@@ -42,23 +46,29 @@ final class Service: Sendable {
         return (listener, "127.0.0.1:\(UInt16(bigEndian: name.sin_port))")
     }
 
-    init(_ handler: @escaping Handler) throws {
-        let socket = try Self.listen()
+    /// - Parameters:
+    ///   - headers: Go with every answer, each ending in a line break.
+    ///   - isConcurrent: Whether each request gets a thread of its own, so that the handler may keep it waiting.
+    init(port: UInt16 = 0, headers: String = "", isConcurrent: Bool = false, _ handler: @escaping Handler) throws {
+        let socket = try Self.listen(on: port)
         listener = socket.listener
         address = "http://" + socket.endpoint
-        Thread.detachNewThread { [listener, log] in
+        let serve: @Sendable (Int32) -> Void = { [log] number in
+            let connection = Descriptor(number, named: "a socket")
+            defer { withExtendedLifetime(connection) { _ = shutdown(number, Int32(SHUT_RDWR)) } }
+            guard let request = Self.read(from: connection) else { return }
+            let earlier = log.requests.withLock {
+                $0.append(request)
+                return $0.count - 1
+            }
+            guard let (status, body) = handler(request, earlier) else { return }
+            let head =
+                "HTTP/1.1 \(status) X\r\nConnection: close\r\nLocation: /elsewhere\r\n\(headers)Content-Length: \(body.utf8.count)\r\n\r\n"
+            _ = (head + body).withCString { send(number, $0, strlen($0), Int32(MSG_NOSIGNAL)) }
+        }
+        Thread.detachNewThread { [listener] in
             while case let number = accept(listener.number, nil, nil), number >= 0 {
-                let connection = Descriptor(number, named: "a socket")
-                defer { shutdown(number, Int32(SHUT_RDWR)) }
-                guard let request = Self.read(from: connection) else { continue }
-                let earlier = log.requests.withLock {
-                    $0.append(request)
-                    return $0.count - 1
-                }
-                guard let (status, body) = handler(request, earlier) else { continue }
-                let head =
-                    "HTTP/1.1 \(status) X\r\nConnection: close\r\nLocation: /elsewhere\r\nContent-Length: \(body.utf8.count)\r\n\r\n"
-                _ = (head + body).withCString { send(number, $0, strlen($0), Int32(MSG_NOSIGNAL)) }
+                if isConcurrent { Thread.detachNewThread { serve(number) } } else { serve(number) }
             }
         }
     }
@@ -80,7 +90,7 @@ final class Service: Sendable {
             let isJSON = parts[0].contains("Content-Type: application/json")
             return Request(
                 method: String(words[0]), target: String(words[1]),
-                body: isJSON ? try? JSON(parsing: Array(parts[1].utf8)) : nil, head: parts[0])
+                body: isJSON ? try? JSON(parsing: Array(parts[1].utf8)) : nil, head: parts[0], text: parts[1])
         }
         return nil
     }

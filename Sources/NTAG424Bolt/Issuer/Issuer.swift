@@ -36,6 +36,7 @@ public final class Issuer: CustomReflectable {
     public init(
         profile: Profile, registry: Registry, pattern: NumberPattern? = nil, cardLimit: Int? = nil, lifetime: Duration
     ) throws(NTAGError) {
+        try pattern?.check(isForList: false)
         secrets = Dictionary(Action.allCases.map { ($0, SystemCrypto.randomBytes(16).hex.lowercased()) }) { $1 }
         expiry = .now + lifetime
         issuing = try PhoneIssuing(profile: profile, registry: registry, pattern: pattern)

@@ -1,47 +1,10 @@
 internal import NTAG424IO
-internal import NTAG424Manifest
 
 /// One wallet at LNbits, through the API of its boltcards extension.
 public struct LNbits: Sendable, CustomReflectable {
-    /// A card as LNbits lists it.
-    struct Card: Sendable, CustomReflectable {
-        let uid: UID
-        let id: String
-        let externalID: String
-        /// Nil if LNbits has not named it.
-        let wallet: String?
-        var isEnabled: Bool
-        /// Whether LNbits has accepted a tap under these keys.
-        let hasTapped: Bool
-        let keys: BoltKeys
-        /// The whole record, keys included. An update must repeat each field that is to stay.
-        private let record: [JSON.Member]
-
-        /// Hides the keys from `dump` and from test reports.
-        var customMirror: Mirror { Mirror(self, children: ["uid": uid]) }
-
-        /// Its record, as `isEnabled` has it.
-        fileprivate var fields: [JSON.Member] {
-            record.map { $0.name == "enable" ? JSON.Member($0.name, isEnabled.json) : $0 }
-        }
-
-        /// Its name there, unless that is only its UID.
-        var label: String? { keys.label == uid.description ? nil : keys.label }
-
-        /// Whether each of these fields has this value.
-        func has(_ wanted: [JSON.Member]) -> Bool { wanted.allSatisfy { JSON.object(fields)[$0.name] == $0.value } }
-
-        /// Whether this is the record against which the issue's taps are checked.
-        func verifies(_ issue: CardIssue) -> Bool {
-            issue.template?.lowercased().contains(IssueVerifier.lnbitsPath + externalID.lowercased() + "?") == true
-        }
-    }
-
-    /// Enough for a hundred thousand cards.
-    private static let listLimit: Int = 64 << 20
-
-    let link: BoltLink
-    let client: ServiceClient
+    let server: LNbitsServer
+    /// The id under which the registry keeps the wallet. Nil for a wallet that is given for one command.
+    private(set) var keptID: String?
     private let apiKey: String
 
     /// - Parameters:
@@ -49,60 +12,95 @@ public struct LNbits: Sendable, CustomReflectable {
     ///   - apiKey: The wallet's admin key.
     ///   - notices: Hears of each wait for an LNbits that has had too many requests.
     public init(url: String, apiKey: String, notices: Notices = .ignored) throws(NTAGError) {
-        let base = url.trimmed.replacing(/(\/boltcards)?\/*$/, with: "")
-        guard base.lowercased().hasPrefix("http"), !base.contains(where: "?#{}".contains) else {
-            throw NTAGError(
-                .usage, "LNbits is named by the address of the server alone",
-                hint: "write it like https://lnbits.example")
-        }
-        guard (1...256).contains(apiKey.utf8.count), apiKey.utf8.allSatisfy({ (0x21...0x7E).contains($0) }) else {
+        server = try LNbitsServer(url: url, notices: notices)
+        guard Self.isAPIKey(apiKey) else {
             throw NTAGError(
                 .badKey, "the API key is empty, too long, or holds a space or an unusual character",
                 hint: "copy the wallet's admin key from its API section in LNbits")
         }
-        link = try BoltLink(base)
         self.apiKey = apiKey
-        client = ServiceClient(notices: notices)
-        try link.checkCanBeReached()
+    }
+
+    init(_ kept: KeptWallet, notices: Notices) throws(NTAGError) {
+        try self.init(url: kept.server, apiKey: kept.apiKey, notices: notices)
+        keptID = kept.id
     }
 
     /// Hides the API key from `dump` and from test reports.
-    public var customMirror: Mirror { Mirror(self, children: ["host": link.host]) }
+    public var customMirror: Mirror { Mirror(self, children: ["host": server.link.host]) }
+
+    /// Whether the text can go into a header as it is.
+    static func isAPIKey(_ text: String) -> Bool {
+        (1...256).contains(text.utf8.count) && text.utf8.allSatisfy { (0x21...0x7E).contains($0) }
+    }
 
     /// The wallet's cards. LNbits has no route for one card.
     func cards() async throws(NTAGError) -> [UID: Card] {
-        let reply = try checked(await request("GET", "/cards"))
-        let outline = JSONOutline(reply, reach: .firstLevel)
-        guard outline.isWhole, outline.nodes.first?.kind == .array else {
-            throw unusable(FormatFlaw("it is no list of cards"))
-        }
         // A card that someone has entered with a mistake is none that could be laid here.
-        let cards = outline.nodes.dropFirst().compactMap { try? Card(Array(reply[$0.range])) }
+        let cards = try await list("/cards").compactMap { try? Card($0, in: self) }
         return Dictionary(cards.map { ($0.uid, $0) }) { $1 }
     }
 
+    /// In satoshis.
+    func balance() async throws(NTAGError) -> Int {
+        let json = try await summary()
+        do {
+            return try json.integer("balance", in: Int.min...Int.max) / 1000
+        } catch {
+            throw server.unusable(error)
+        }
+    }
+
+    /// Throws unless the key is the wallet's admin key, and the wallet's user has the extension.
+    ///
+    /// - Returns: The wallet's id, if LNbits tells it.
+    func checkCanHoldCards() async throws(NTAGError) -> String? {
+        let id = (try? await summary().string("id")).flatMap { IssueVerifier.isWalletID($0) ? $0 : nil }
+        _ = try await cards()
+        guard id == nil else { return id }
+        // An invoice key lists cards too. LNbits looks at the key before it looks for the card, which does not exist.
+        let answer = try await request("GET", "/cards/enable/none/false")
+        if LinkReply.words(of: answer.body).lowercased().contains("admin") { _ = try checked(answer) }
+        return nil
+    }
+
+    /// The satoshis that a card has paid today. LNbits does not tell its time zone, so the day is that of UTC.
+    func spentToday(by card: Card) async throws(NTAGError) -> Int {
+        let today = Timestamp.text(Timestamp.now).prefix(10)
+        var total = 0
+        for text in try await list("/hits") {
+            do throws(FormatFlaw) {
+                let hit = try JSON(parsing: text)
+                guard try hit.string("card_id") == card.id else { continue }
+                // Early versions of the extension give seconds since 1970.
+                let seconds: Int64? = try? hit.integer("time", in: 0...1 << 36)
+                let time = if let seconds { Timestamp.text(seconds * 1000) } else { try hit.string("time") }
+                if time.hasPrefix(today) { total += try hit.integer("amount", in: 0...1 << 40) }
+            } catch {
+                throw server.unusable(error)
+            }
+        }
+        return total
+    }
+
     /// Throws unless LNbits shows the card so afterwards. Up to version 1.0.1, the extension answers and changes nothing.
-    func setEnabled(_ isEnabled: Bool, _ card: Card) async throws(NTAGError) {
+    ///
+    /// - Returns: The card as LNbits has it then.
+    @discardableResult
+    func setEnabled(_ isEnabled: Bool, _ card: Card) async throws(NTAGError) -> Card {
         let reply = try checked(await request("GET", "/cards/enable/\(card.id)/\(isEnabled)"))
-        if (try? JSON(parsing: reply).bool("enable")) == isEnabled { return }
-        guard try await cards()[card.uid]?.isEnabled != isEnabled else { return }
+        if let changed = try? Card(reply, in: self), changed.isEnabled == isEnabled { return changed }
+        if let changed = try await cards()[card.uid], changed.isEnabled == isEnabled { return changed }
         throw NTAGError(
             .serviceRefused,
-            "LNbits at \(link) has answered, but has not \(isEnabled ? "enabled" : "disabled") the card",
+            "LNbits at \(server.link) has answered, but has not \(isEnabled ? "enabled" : "disabled") the card",
             hint: "update its Bolt Cards extension to 1.0.2 or later", uid: card.uid)
     }
 
-    /// Creates a card, which LNbits always enables. If the wallet has one with its UID, that one is given unchanged.
-    func create(_ fields: [JSON.Member], uid: UID) async throws(NTAGError) -> (card: Card, isNew: Bool) {
+    /// Creates a card, which LNbits always enables. Nil if any wallet of the server has a card with its UID.
+    func create(_ fields: [JSON.Member]) async throws(NTAGError) -> Card? {
         let answer = try await request("POST", "/cards", .object(fields))
-        guard answer.status == 400 else { return (try card(in: answer), true) }
-        if let known = try await cards()[uid] { return (known, false) }
-        throw NTAGError(
-            .serviceRefused,
-            "LNbits at \(link) has refused the card, which this wallet does not have: "
-                + withheld(LinkReply.words(of: answer.body)),
-            hint: "nothing was changed; if another wallet there has its UID, delete it in that wallet, and lay it again"
-        )
+        return answer.status == 400 ? nil : try card(in: answer)
     }
 
     /// Changes these fields of a card, and no others.
@@ -111,94 +109,74 @@ public struct LNbits: Sendable, CustomReflectable {
         return try self.card(in: await request("PUT", "/cards/\(card.id)", .object(kept + changes)))
     }
 
+    /// An update writes the card's counter too, and would bring back a tap that was spent since the card was read. So a
+    /// card in use is disabled first, and the update enables it again.
+    func rename(_ card: Card, to label: String?) async throws(NTAGError) {
+        guard card.label != label else { return }
+        let changes = JSON(["card_name": label ?? card.uid.description, "enable": card.isEnabled]).members
+        do throws(NTAGError) {
+            _ = try await update(card.isEnabled ? setEnabled(false, card) : card, with: changes)
+        } catch var error {
+            if card.isEnabled, (try? await setEnabled(true, card)) == nil {
+                error.hint += ". The card may be left disabled there; `ntag424 cards restore \(card.uid)` enables it"
+            }
+            throw error
+        }
+    }
+
     func delete(_ card: Card) async throws(NTAGError) { _ = try checked(await request("DELETE", "/cards/\(card.id)")) }
 
-    /// Asks for the card's keys as anyone could who has held a phone to it: by its UID, and without the API key.
-    func givesKeys(of card: Card) async throws(NTAGError) -> Bool {
-        let answer = try await client.send(
-            LinkRequest(BoltLink(apiBase + "/auth?a=x"), json: JSON(["UID": card.uid]).text))
-        let text = String(utf8: answer.body).uppercased()
-        return KeySlot.allCases.contains { text.contains(card.keys.keys[$0].exposedHex().uppercased()) }
-    }
-
-    /// The URL of the card with this external id.
-    func template(id: String) throws(NTAGError) -> URLTemplate {
-        try URLTemplate(base: "lnurlw" + link.address.drop { $0 != ":" } + IssueVerifier.lnbitsPath + id)
-    }
-
-    /// What it takes to program the card as LNbits has it.
-    func order(for card: Card) throws(NTAGError) -> CardOrder {
-        var order = CardOrder(template: try template(id: card.externalID), keys: card.keys.keys, label: card.label)
-        order.service = .lnbits(wallet: card.wallet)
-        return order
-    }
-
-    private var apiBase: String { link.address + "/boltcards/api/v1" }
-
-    private func request(_ method: String, _ route: String, _ body: JSON? = nil) async throws(NTAGError) -> (
-        status: Int, body: [UInt8]
-    ) {
-        var request = try LinkRequest(BoltLink(apiBase + route), json: body?.text)
-        request.method = method
-        request.headers["X-Api-Key"] = apiKey
-        request.replyLimit = Self.listLimit
+    private func summary() async throws(NTAGError) -> JSON {
+        let reply = try checked(await send("GET", "/api/v1/wallet", nil))
         do {
-            return try await client.send(request)
+            return try JSON(parsing: reply)
+        } catch {
+            throw server.unusable(error)
+        }
+    }
+
+    /// The text of each item that a route lists.
+    private func list(_ route: String) async throws(NTAGError) -> [[UInt8]] {
+        let reply = try checked(await request("GET", route))
+        let outline = JSONOutline(reply, reach: .firstLevel)
+        guard outline.isWhole, outline.nodes.first?.kind == .array else {
+            throw server.unusable(FormatFlaw("it is no list of \(route.dropFirst())"))
+        }
+        return outline.nodes.dropFirst().map { Array(reply[$0.range]) }
+    }
+
+    private func request(_ method: String, _ route: String, _ body: JSON? = nil) async throws(NTAGError)
+        -> LNbitsServer.Answer
+    {
+        try await send(method, LNbitsServer.cardRoutes + route, body)
+    }
+
+    private func send(_ method: String, _ path: String, _ body: JSON?) async throws(NTAGError) -> LNbitsServer.Answer {
+        do {
+            return try await server.request(method, path, body: body, apiKey: apiKey)
         } catch var error {
             error.message = withheld(error.message)
             throw error
         }
     }
 
-    private func card(in answer: (status: Int, body: [UInt8])) throws(NTAGError) -> Card {
+    private func card(in answer: LNbitsServer.Answer) throws(NTAGError) -> Card {
         let reply = try checked(answer)
         do throws(FormatFlaw) {
-            return try Card(reply)
+            return try Card(reply, in: self)
         } catch {
-            throw unusable(error)
+            throw server.unusable(error)
         }
     }
 
-    private func checked(_ answer: (status: Int, body: [UInt8])) throws(NTAGError) -> [UInt8] {
+    private func checked(_ answer: LNbitsServer.Answer) throws(NTAGError) -> [UInt8] {
         guard let complaint = LinkReply.complaint(status: answer.status, answer.body) else { return answer.body }
         throw NTAGError(
-            .serviceRefused, "LNbits at \(link) has refused (HTTP \(answer.status)): \(withheld(complaint))",
+            .serviceRefused, "LNbits at \(server.link) has refused (HTTP \(answer.status)): \(withheld(complaint))",
             hint:
                 "check the address, that the API key is the wallet's admin key, and that its user has the Bolt Cards extension"
         )
     }
 
-    private func unusable(_ flaw: FormatFlaw) -> NTAGError {
-        NTAGError(
-            .serviceRefused, "the reply from \(link) cannot be used: \(flaw)",
-            hint: "check that the address is that of an LNbits server with the Bolt Cards extension")
-    }
-
     private func withheld(_ text: String) -> String { text.replacing(apiKey, with: "…") }
-}
-
-extension LNbits.Card {
-    fileprivate init(_ text: [UInt8]) throws(FormatFlaw) {
-        let json = try JSON(parsing: text)
-        id = try json.string("id")
-        externalID = try json.string("external_id")
-        isEnabled = try json.bool("enable")
-        wallet = (try? json.string("wallet")).flatMap { IssueVerifier.isWalletID($0) ? $0 : nil }
-        hasTapped = json["counter"] != 0.json
-        record = json.members
-        // Both go into URLs.
-        guard [id, externalID].allSatisfy({ $0.wholeMatch(of: /[A-Za-z0-9_-]{1,64}/) != nil }) else {
-            throw FormatFlaw("a card's id is none that fits a URL")
-        }
-        keys = try BoltKeys(Entry(json: text, place: "a card"))
-        guard let uid = keys.uid else { throw FormatFlaw("a card has no uid") }
-        self.uid = uid
-    }
-}
-
-extension [UID: LNbits.Card] {
-    /// The keys of one card, or of all while Random ID hides the UID.
-    func keys(for uid: UID?) -> [CardKeys] {
-        (uid.map { self[$0].map { [$0] } ?? [] } ?? Array(values)).map(\.keys.keys)
-    }
 }

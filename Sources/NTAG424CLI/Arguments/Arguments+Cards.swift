@@ -8,16 +8,17 @@ extension Option {
     fileprivate static let onlyKeyset: Option = Option(
         "keyset", "NAME", help: "Only the cards that hold this set's keys")
     fileprivate static let onlyLabel: Option = Option(
-        "label", "TEXT", help: "Only the cards whose label holds TEXT, in either case")
+        "label", "TEXT", help: "Only the cards whose label holds TEXT, whatever the case and accents")
     static let filter: [Option] = [.state, .onlyKeyset, .onlyLabel]
 
     static let lnbits: Option = Option("lnbits", "URL", help: "Keep the card's record at this LNbits in step")
-    static let apiKey: Option = Option("api-key", "KEY", help: "The admin key of its wallet")
+    static let apiKey: Option = Option(
+        "api-key", "KEY", help: "The admin key of a wallet that the registry does not keep")
 }
 
 /// From options to cards, and to the service that has them too.
 extension Arguments {
-    static let cardNote: String = "A CARD is a UID or a label."
+    static let cardNote: String = "A CARD is a UID, a label or a guest's name."
 
     func filter(in registry: Registry) throws -> CardFilter {
         try CardFilter(
@@ -37,4 +38,8 @@ extension Arguments {
         return try LNbits(url: url, apiKey: apiKey, notices: console.notices)
     }
 
+    /// The wallets that the registry keeps, and any that --lnbits and --api-key name.
+    func wallets(in registry: Registry) throws(NTAGError) -> Wallets {
+        Wallets(in: registry, given: try lnbits(), notices: console.notices) { try storedProfile() }
+    }
 }

@@ -4,9 +4,11 @@ import NTAG424PCSC
 /// From options to a reader and a session on it.
 extension Arguments {
     /// The readers that --reader or --all-readers name, else the only one there is.
-    func fields() async throws -> [any TagField] {
+    ///
+    /// - Parameter takesAll: Whether to act as if --all-readers were given.
+    func fields(takesAll: Bool = false) async throws -> [any TagField] {
         var wanted: [String?] = has(.reader) ? all(.reader) : [nil]
-        if has(.allReaders) {
+        if takesAll || has(.allReaders) {
             let names = try await Reader.slots().filter { !$0.isSAM }.map(\.name)
             if !names.isEmpty { wanted = names }
         }
@@ -24,7 +26,9 @@ extension Arguments {
     }
 
     /// Whether a card may be more than a software tag in a file.
-    var hasRealReader: Bool { !has(.reader) || all(.reader).contains { !$0.hasPrefix(StoredField.prefix) } }
+    var hasRealReader: Bool {
+        !has(.reader) || has(.allowRelay) || all(.reader).contains { !$0.hasPrefix(StoredField.prefix) }
+    }
 
     /// Where --trace and --record send their lines; nil without either.
     func tracer(lead: String = "") throws -> (@Sendable (String) -> Void)? {

@@ -37,7 +37,8 @@ extension Option {
     static let column: Option = Option(
         "column", "FIELD=NAME", repeatable: true, help: "The file's name for one of our fields, such as uid=cid")
     static let numbered: Option = Option(
-        "numbered", "PATTERN", help: "Label each new card with the next unused number, such as 'No. {n:3}'")
+        "numbered", "PATTERN",
+        help: "Label each new card with the next unused number, such as 'No. {n:3}', or with --list '{n:3} {label}'")
 
     static let template: Option = Option(
         "template", "T", help: "The URL, with {picc} {uid} {ctr} {enc} {tt} {mac} {mac_start} {any}")

@@ -5,12 +5,16 @@ import NTAG424Service
 extension Option {
     fileprivate static let since: Option = Option(
         "since", "TIME", help: "Only from this time on: 2026-12-25T09:00:00Z, or a date in UTC")
+    fileprivate static let onlyHere: Option = Option("yes", help: "Rename the card here even if LNbits fails")
 }
 
 extension Command {
     static let cards: Command = Command(
-        name: "cards", summary: "Find, label, revoke, import and export cards", example: "ntag424 cards list",
-        action: .choose([list, show, history, label, revoke, restore, cardKeys, importCards, exportCards]))
+        name: "cards", summary: "Find, check, label, revoke, print, import and export cards",
+        example: "ntag424 cards list",
+        action: .choose([
+            list, show, checkCard, history, label, revoke, restore, cardKeys, printCards, importCards, exportCards,
+        ]))
 
     private static let list: Command = Command(
         name: "list", summary: "List the cards", options: Option.filter + Option.store,
@@ -70,14 +74,17 @@ extension Command {
 
     private static let label: Command = Command(
         name: "label", operands: "CARD TEXT", summary: "Rename a card",
-        discussion: "\(Arguments.cardNote) An empty TEXT removes its label.", options: [.reason] + Option.store,
+        discussion:
+            "\(Arguments.cardNote) An empty TEXT removes its label. A card in a kept wallet is renamed there too.",
+        options: [.reason, .lnbits, .apiKey, .onlyHere] + Option.store,
         example: "ntag424 cards label 04A39493CC8680 'Front desk'",
         action: .run { arguments in
             let label = try arguments.text(arguments.operands[1])
             let registry = try arguments.deployment().open()
-            let card = try registry.setLabel(label, of: arguments.card(in: registry))
+            let wallets = try arguments.wallets(in: registry)
+            wallets.goesOnWithoutLNbits = arguments.has(.yes)
+            let card = try await wallets.setLabel(label, of: arguments.operands[0])
             if let warning = try registry.warning(aboutLabelOf: card) { arguments.console.warn(warning) }
             try arguments.console.emit(card)
         })
-
 }

@@ -9,11 +9,12 @@ extension Option {
 
 extension Command {
     static let cardKeys: Command = Command(
-        name: "keys", operands: "CARD", summary: "Print a card's five keys in the clear",
+        name: "keys", operands: "CARD", summary: "Print the keys of a card and of its wallet in the clear",
         discussion: """
             \(Arguments.cardNote) Whoever sees the keys can forge the card's taps and wipe it, so their release goes
             into its history. --generation picks another than the present one, and --keyset the set that it had. For a
-            card that is not on record, --keyset gives the keys that it would get.
+            card that is not on record, --keyset gives the keys that it would get. For a guest without a card, it gives
+            the wallet's alone.
             """,
         options: [.qr, .generation, .keyset, .reason, .masterKey] + Option.store,
         example: "ntag424 cards keys 04A39493CC8680 --json",
@@ -22,17 +23,34 @@ extension Command {
             let chosen = try arguments.integer(.generation, in: 0...UInt32.max)
             let profile = try arguments.storedProfile()
             let registry = try arguments.deployment().open(for: profile)
-            let uid = try arguments.card(in: registry)
             let console = arguments.console
-            let (keys, generation, warning) = try Manifest(registry: registry, profile: profile).releaseKeys(
+            let manifest = try Manifest(registry: registry, profile: profile)
+            let name = arguments.operands[0]
+            if (try? registry.resolve([name])) == nil, !arguments.has(.qr),
+                case let guests = try registry.guests(called: name),
+                guests.count == 1, let wallet = try manifest.wallet(guests[0].wallet)
+            {
+                return try console.emit(JSON(["label": guests[0].label]) + wallet.exposedJSON, wallet.lines)
+            }
+            let uid = try arguments.card(in: registry)
+            let (keys, generation, warning) = try manifest.releaseKeys(
                 of: uid, generation: chosen, keyset: arguments[.keyset], needsAll: arguments.has(.qr))
             if let warning { console.warn(warning) }
-            if arguments.has(.qr) {
-                try console.write(QRCode(BoltKeys.wipeJSON(keys.all(of: uid), uid: uid)))
-            } else {
-                try console.emit(
-                    JSON(["uid": uid, "generation": generation]) + keys.exposedJSON + keys.roles.json,
-                    KeySlot.allCases.map { "\($0.fieldName)  \(keys[$0]?.exposedHex() ?? "unknown")" })
+            guard !arguments.has(.qr) else {
+                return try console.write(QRCode(BoltKeys.wipeJSON(keys.all(of: uid), uid: uid)))
             }
+            let wallet = try manifest.wallet(registry.wholeCard(uid)?.issue(generation).verifier.walletID)
+            try console.emit(
+                JSON(["uid": uid, "generation": generation]) + keys.exposedJSON + keys.roles.json
+                    + (wallet?.exposedJSON ?? JSON([:])),
+                KeySlot.allCases.map { "\($0.fieldName)  \(keys[$0]?.exposedHex() ?? "unknown")" }
+                    + (wallet?.lines ?? []))
         })
+}
+
+extension KeptWallet {
+    fileprivate var lines: [String] {
+        let fields = exposedJSON
+        return Console.table(fields.members.map { ($0.name, try? fields.string($0.name)) })
+    }
 }

@@ -29,7 +29,6 @@ extension Command {
                 try arguments.check(.names, isNeededBy: .column)
                 for option in options { try arguments.checkExclusive(.lnbits, option) }
                 let console = arguments.console
-                let lnbits = try arguments.lnbits()
                 let input = try arguments[.names].map { try CardNames.read(path: $0, columns: arguments.all(.column)) }
                 for warning in input?.warnings ?? [] { console.warn(warning) }
                 let names = arguments.operands + (input?.names ?? [])
@@ -38,8 +37,8 @@ extension Command {
                 try input?.checkNoCardIsPassedOver(in: registry)
                 let cards =
                     isRevoked
-                    ? try await arguments.revoke(names, in: registry, at: lnbits)
-                    : try await arguments.restore(names, in: registry, at: lnbits)
+                    ? try await arguments.revoke(names, in: registry)
+                    : try await arguments.wallets(in: registry).restore(names)
                 guard cards.count > 1 else {
                     return try cards.forEach(console.emit)
                 }
@@ -51,26 +50,16 @@ extension Command {
 }
 
 extension Arguments {
-    fileprivate func revoke(_ names: [String], in registry: Registry, at lnbits: LNbits?) async throws -> [CardRecord] {
-        if let lnbits {
-            return try await lnbits.revoke(names, in: registry, othersAreDisabled: has(.yes)) {
-                try storedProfile()
-            }
+    fileprivate func revoke(_ names: [String], in registry: Registry) async throws -> [CardRecord] {
+        let wallets = try wallets(in: registry)
+        wallets.goesOnWithoutLNbits = has(.yes)
+        guard !has(.lnbits) else { return try await wallets.revoke(names) }
+        let deployment = try deployment()
+        let generation = try integer(.generation, in: 0...UInt32.max)
+        return try await wallets.revoke(names) { (uids) throws(NTAGError) in
+            try deployment.enrolment(
+                ofUnmetAmong: uids, in: registry, keyset: self[.keyset], generation: generation,
+                assumesEnrolling: has(.unmet))
         }
-        let uids = try registry.resolve(names)
-        let enrolment = try deployment().enrolment(
-            ofUnmetAmong: uids, in: registry, keyset: self[.keyset],
-            generation: integer(.generation, in: 0...UInt32.max),
-            assumesEnrolling: has(.unmet))
-        return try registry.revoke(uids, areDisabledAtServices: has(.yes), enrolling: enrolment)
     }
-
-    fileprivate func restore(_ names: [String], in registry: Registry, at lnbits: LNbits?) async throws -> [CardRecord]
-    {
-        if let lnbits { return try await lnbits.restore(names, in: registry) }
-        let cards = try registry.restore(registry.resolve(names))
-        if let warning = try registry.serviceWarning(for: cards.map(\.uid)) { console.warn(warning) }
-        return cards
-    }
-
 }

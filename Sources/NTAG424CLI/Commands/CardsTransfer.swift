@@ -17,7 +17,7 @@ extension Option {
         "format", "F", choices: Manifest.Format.allCases.map(\.rawValue),
         help: "csv, json, bolt-wipe or lnbits (json with --json or for a .json file, else csv)")
     fileprivate static let withKeys: Option = Option(
-        "with-keys", help: "Add each card's keys, in the clear, to csv or json")
+        "with-keys", help: "Add the keys of each card and its wallet, in the clear, to csv or json")
 }
 
 extension Command {
@@ -111,25 +111,5 @@ extension Arguments {
         options.metaSlot = try slot(.metaSlot)
         options.fileSlot = try slot(.fileSlot)
         return options
-    }
-
-    /// Lets `body` write to stdout, or to a file that appears only once it is whole.
-    fileprivate func writing<Value>(to path: String?, _ body: (([UInt8]) throws -> Void) throws -> Value) throws
-        -> Value
-    {
-        guard let path else {
-            return try body { text in
-                guard Descriptor.standardOutput.isTerminal else { return try Descriptor.standardOutput.writeAll(text) }
-                // In a file a label stays as it is, but on a terminal it must not steer.
-                let lines = text.split(separator: 0x0A, omittingEmptySubsequences: false).map {
-                    String(utf8: $0).printable
-                }
-                try Descriptor.standardOutput.writeAll(Array(lines.joined(separator: "\n").utf8))
-            }
-        }
-        let output = try OutputFile(replacing: path, allowsDevice: true)
-        let value = try body(output.file.writeAll)
-        try output.finish()
-        return value
     }
 }

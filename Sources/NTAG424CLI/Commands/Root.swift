@@ -11,7 +11,8 @@ extension Command {
             ntag424 verify -- "$(ntag424 read --reader emulator:card.json)"
             """,
         action: .choose([
-            .initialize, .program, .wipe, .info, .read, .verify, .explain, .serve, .issuer, .cards, .keysets, .registry,
+            .initialize, .program, .desk, .wipe, .info, .read, .verify, .explain, .serve, .issuer, .cards, .keysets,
+            .registry,
             .backup, .file, .config, .apdu, .selfTest, .readers, .emulate, .simulate, .vectors, .demo, .completions,
             .manual,
         ]))

@@ -3,10 +3,11 @@ import NTAG424Service
 
 extension Command {
     static let wipe: Command = Command(
-        name: "wipe", summary: "Return cards to the factory state",
+        name: "wipe", operands: "[CARD]", summary: "Return cards to the factory state",
         discussion: """
             A card's taps are refused from the first step on. If it is lifted too early, lay it again. With --keys
-            or --lnbits no profile is needed.
+            or --lnbits no profile is needed. A card in a kept wallet is disabled there first, and its balance is shown.
+            \(Arguments.cardNote) With one, any other card is refused.
             """,
         options: Option.bulk + [
             .keys, .link, .lnbits, .apiKey, .reason, .cardUID, .yes, .askAgain, .dryRun, .generation, .masterKey,
@@ -16,7 +17,11 @@ extension Command {
         action: .run { arguments in
             try arguments.checkExclusive(.keys, .link, .lnbits)
             try arguments.checkExclusive(.link, .cardUID)
-            let uid = try arguments[.cardUID].map(arguments.uid)
+            let name = arguments.operands.first
+            if name != nil, let other = [Option.link, .cardUID].first(where: arguments.has) {
+                throw arguments.misuse("give either CARD or --\(other.name)")
+            }
+            let statedUID = try arguments[.cardUID].map(arguments.uid)
             let run = try CardRun(arguments)
             let keys = try arguments[.keys].map(BoltKeys.read(path:)) ?? []
             let link = try arguments[.link].map(BoltLink.init)
@@ -24,7 +29,7 @@ extension Command {
             try link?.check(isForWiping: true)
             let lnbits = try arguments.lnbits()
             let needsProfile =
-                (keys.isEmpty && lnbits == nil) || arguments.has(.reason) || arguments.isRegistryNamed
+                (keys.isEmpty && lnbits == nil) || name != nil || arguments.has(.reason) || arguments.isRegistryNamed
             let profile = try (needsProfile ? arguments.storedProfile() : arguments.profileIfAny())
                 .map(arguments.overriding)
             if arguments.has(.dryRun) {
@@ -48,11 +53,18 @@ extension Command {
                 var wiper = try registry.flatMap { try profile?.wiper(registry: $0) } ?? Wiper()
                 wiper.progress = run.progress
                 wiper.allowsSameKeys = arguments.has(.yes)
-                return Station(registry: registry) { [wiper] tag in
-                    guard let lnbits else { return try await wiper.wipe(tag, keys: keys, expecting: uid) }
-                    return try await wiper.wipe(tag, at: lnbits, expecting: uid)
+                guard let registry, let profile else {
+                    return Station(registry: nil) { [wiper] tag in
+                        guard let lnbits else { return try await wiper.wipe(tag, keys: keys, expecting: statedUID) }
+                        return try await wiper.wipe(tag, at: lnbits, expecting: statedUID)
+                    }
                 }
-
+                let uid = try name.map { try registry.resolve([$0])[0] } ?? statedUID
+                let wallets = Wallets(in: registry, given: lnbits, notices: arguments.console.notices) { profile }
+                wallets.goesOnWithoutLNbits = arguments.has(.yes)
+                return Station(registry: registry) { [wiper] in
+                    try await wallets.wipe($0, with: wiper, keys: keys, expecting: uid)
+                }
             }
         })
 }

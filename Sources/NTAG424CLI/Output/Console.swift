@@ -13,6 +13,12 @@ struct Console: Sendable {
         try write(isJSON ? [json.text] : lines().map(\.printable))
     }
 
+    /// One result of a run of cards. On a terminal, its line has a colour and breaks between its cells.
+    func emit(_ json: JSON, line: String, _ colour: Terminal.Colour, below: [String] = []) throws(NTAGError) {
+        guard !isJSON, let terminal = Terminal(.standardOutput) else { return try emit(json, [line] + below) }
+        try write(terminal.lines(of: line.printable).map { terminal.paint($0, colour) } + below.map(\.printable))
+    }
+
     /// Lines that hold nothing from a card or a file.
     func write(_ lines: [String]) throws(NTAGError) {
         if Descriptor.standardOutput.isTerminal { live() }
@@ -28,27 +34,44 @@ struct Console: Sendable {
         try write(lines)
     }
 
-    func note(_ line: String) {
-        let prefix = Descriptor.standardError.isTerminal ? Self.erase : ""
-        try? Descriptor.standardError.writeAll(Array("\(prefix)\(line.printable)\n".utf8))
+    func note(_ line: String) { note(line, nil) }
+
+    func note(_ line: String, _ colour: Terminal.Colour?) {
+        let shown = Terminal(.standardError).map { terminal in
+            Self.erase + terminal.paint(terminal.lines(of: line.printable).joined(separator: "\n"), colour)
+        }
+        try? Descriptor.standardError.writeAll(Array("\(shown ?? line.printable)\n".utf8))
     }
 
-    func warn(_ line: String) { note("warning: \(line.inCommandTerms)") }
+    func warn(_ line: String) { note("warning: \(line.inCommandTerms)", .warning) }
 
-    var notices: Notices { Notices(note: { note($0) }, warn: { warn($0) }) }
+    var notices: Notices {
+        var notices = Notices(note: { note($0) }, warn: { warn($0) })
+        notices.progress = { work, done, total in
+            let line = "\(work): \(done) of \(total)"
+            if done == total || (done.isMultiple(of: 25) && !Descriptor.standardError.isTerminal) {
+                note(line)
+            } else {
+                live(line)
+            }
+        }
+        return notices
+    }
 
     /// A line that only a person at a terminal sees.
     func status(_ line: String) {
         if Descriptor.standardError.isTerminal { note(line) }
     }
 
-    /// Like `status`, but whatever comes next takes their place. They do not wrap, so the cursor can go back to the first.
+    /// Like `status`, but whatever comes next takes their place. The terminal itself must not wrap them, or the cursor could
+    /// not go back to the first.
     func live(_ lines: String...) { live(lines) }
 
-    func live(_ lines: [String]) {
-        guard Descriptor.standardError.isTerminal else { return }
+    func live(_ texts: [String]) {
+        guard let terminal = Terminal(.standardError) else { return }
+        let lines = texts.flatMap { terminal.lines(of: $0.printable) }
         let back = lines.count > 1 ? "\u{1B}[\(lines.count - 1)A" : ""
-        let text = lines.isEmpty ? "" : "\u{1B}[?7l\(lines.map(\.printable).joined(separator: "\n"))\u{1B}[?7h\(back)\r"
+        let text = lines.isEmpty ? "" : "\u{1B}[?7l\(lines.joined(separator: "\n"))\u{1B}[?7h\(back)\r"
         try? Descriptor.standardError.writeAll(Array((Self.erase + text).utf8))
     }
 
@@ -70,7 +93,11 @@ struct Console: Sendable {
         if isJSON && (try? write([json.text])) != nil { return }
         let uid = error.uid.flatMap { error.message.contains($0.description) ? nil : "card \($0)" }
         let card = [uid, error.label].compactMap { $0 }.joined(separator: ", ")
-        note("\(reader.map { "[\($0)] " } ?? "")error: \(error.message)\(card.isEmpty ? "" : " (\(card))")")
+        // A terminal keeps what follows two spaces on one line.
+        let gap = Descriptor.standardError.isTerminal ? "  " : " "
+        note(
+            "\(reader.map { "[\($0)] " } ?? "")error: \(error.message)\(card.isEmpty ? "" : "\(gap)(\(card))")",
+            .failure)
         note("hint: \(error.hint)")
     }
 

@@ -106,6 +106,13 @@ enum Phrasebook {
         "{enc} for the file data": "{enc} for --file-data",
         "choose the set that all these cards are to get, and set `requiresKeyset`":
             "name the set that all these cards are to get with --keyset",
+        "enroll the run at that LNbits": "give --lnbits with that LNbits, and both limits",
+        "leave the shared wallet's key out": "give --new-wallets in place of --api-key",
+        "or set `makesWallets`": "or add --new-wallets, or --api-key for one wallet that all cards share",
+        "name that LNbits as it is written here": "give that address to --lnbits",
+        "a `paymentLimit` and a `dailyLimit`": "--tx-limit and --daily-limit",
+        "set `goesOnWithoutLNbits`": "add --yes",
+        "for LNbits, give the API key of": "for LNbits, give --lnbits and the API key of",
         "LNbits is named by": "--lnbits takes",
         "the API key of the card's own wallet": "the --api-key of the card's own wallet",
         ", unless you have disabled it yourself": "; --yes says that you have disabled it yourself",
@@ -131,9 +138,25 @@ enum Phrasebook {
         "to the traits of the dependency in Package.swift":
             "to `swift build --traits`, or use scripts/run, which turns every trait on",
     ]
+
+    /// What a hint says in place of advice to run the command again, while a batch is running.
+    static let batchPhrases: KeyValuePairs<String, String> = [
+        "lay it on the reader, keep it there and run the command again": "lay the card again, and hold it still",
+        "leave it on the reader and run the command again": "lay the card again",
+        "lay it again and repeat the command": "and lay it again",
+        "`program` finishes it and `wipe` blanks it": "lay it again",
+        "the same command finishes it and `wipe` blanks it": "lay it again",
+        "run the same `wipe` on it again": "lay it again",
+        "run the same command again": "lay the card again",
+        "run the command again": "lay the card again",
+        "repeat the command": "lay the card again",
+    ]
 }
 
 extension String {
     /// A message, a hint or a warning of the library, as the command says it.
     var inCommandTerms: String { Phrasebook.phrases.reduce(self) { $0.replacing($1.key, with: $1.value) } }
+
+    /// A hint about a card, for a batch that goes on.
+    var inBatchTerms: String { Phrasebook.batchPhrases.reduce(self) { $0.replacing($1.key, with: $1.value) } }
 }

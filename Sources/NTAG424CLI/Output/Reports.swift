@@ -12,16 +12,20 @@ extension Console {
         let json = JSON([
             "status": outcome.status.rawValue, "uid": outcome.uid, "generation": outcome.generation.orNull,
             "reader": reader, "genuine": outcome.isGenuine, "url": outcome.url, "label": outcome.label,
-            "keyset": outcome.keyset,
+            "keyset": outcome.keyset, "balance": outcome.balance,
             "warnings": outcome.warnings.isEmpty ? nil : outcome.warnings.map(\.inCommandTerms),
         ])
         let words: [String?] = [
             outcome.status.rawValue.split(separator: "_").joined(separator: " "), outcome.uid.description,
             outcome.generation.map { "generation \($0)" },
             outcome.keyset.flatMap { $0 == Keyring.defaultKeyset ? nil : "key set \($0)" }, outcome.label,
+            outcome.balance.map { "balance \($0.counted("sat"))" },
         ]
         let line = words.compactMap { $0 }.joined(separator: "  ")
-        try emit(json, namesReader ? ["[\(reader)] \(line)"] : [line] + (outcome.url.map { ["  \($0)"] } ?? []))
+        let isNew = outcome.status == .programmed || outcome.status == .wiped
+        try emit(
+            json, line: namesReader ? "[\(reader)] \(line)" : line, isNew ? .success : .warning,
+            below: namesReader ? [] : outcome.url.map { ["  \($0)"] } ?? [])
     }
 }
 

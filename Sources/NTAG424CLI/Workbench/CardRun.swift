@@ -39,6 +39,7 @@ struct CardRun: Sendable {
     /// - Parameter makeStation: Called once for each reader, and once for the tally.
     func run(_ makeStation: @escaping @Sendable () throws -> Station) async throws {
         let station = try makeStation()
+        try await station.refresh()
         guard usesTally else {
             let (outcome, reader) = try await arguments.withOneCard {
                 Interruption.catchOnce()
@@ -48,7 +49,9 @@ struct CardRun: Sendable {
         }
         let fields = try await arguments.fields()
         let limits = try arguments.sessionLimits()
-        let tally = Tally(console: arguments.console, goal: arguments.has(.count) ? goal : nil)
+        let tally = Tally(console: arguments.console, goal: arguments.has(.count) ? goal : nil) { [isBulk] in
+            isBulk && !$0.endsBatch
+        }
         let batch = BatchRun(goal: goal, patience: patience, observer: tally.record)
         if isBulk, try station.worker.isComplete() {
             arguments.console.note("Every row of the list is used up. --ask-again retries links that were turned down.")
@@ -71,6 +74,9 @@ struct CardRun: Sendable {
             }
             await batch.stop()
         }
+        // The tally's own station must not wait for LNbits, or the reservations would run out.
+        let follower = Task { [isBulk] in if isBulk { try await makeStation().followList() } }
+        defer { follower.cancel() }
         if let readers { await keepShowing(tally, of: batch, at: station, readers: readers) }
         await work.value
         try await tally.close(batch.counts, unfinished: batch.unfinished, at: station)

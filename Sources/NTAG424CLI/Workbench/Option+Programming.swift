@@ -16,4 +16,16 @@ extension Option {
         "allow-key-exposure", help: "Go on although this LNbits gives a card's keys to anyone who names its UID")
     static let paymentLimit: Option = Option("tx-limit", "N", help: "The most satoshis in one payment, for --lnbits")
     static let dailyLimit: Option = Option("daily-limit", "N", help: "The most satoshis in one day, for --lnbits")
+    static let newWallets: Option = Option("new-wallets", help: "Give each row of the list a new wallet at --lnbits")
+    static let replaces: Option = Option(
+        "replaces", "CARD", help: "Revoke CARD, and give the new card its label, wallet and limits")
+
+    /// All that `program` takes.
+    static let programming: [Option] =
+        bulk + [
+            .keyset, .reissue, .replaces, .keys, .link, .list, .column, .label, .numbered, .reason, .lnbits, .apiKey,
+            .newWallets, .paymentLimit, .dailyLimit, .allowKeyExposure, .testTap, .noTestTap, .cardUID, .fileData,
+            .readLimit, .requireGenuine, .randomID, .enableLRP, .enableTamper, .yes, .askAgain, .catchUpLimit, .dryRun,
+            .generation, .masterKey,
+        ] + card + store
 }

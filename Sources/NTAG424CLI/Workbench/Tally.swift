@@ -8,12 +8,15 @@ final class Tally: Sendable {
 
     private let console: Console
     private let goal: Int?
+    private let goesOn: @Sendable (NTAGError) -> Bool
     private let start: ContinuousClock.Instant = .now
     /// Of every error that was printed, since scripts rely on that.
     private let worstStatus: Mutex<Int32> = Mutex(0)
     private let hasNews: Atomic<Bool> = Atomic(true)
 
-    init(console: Console, goal: Int?) {
+    /// - Parameter goesOn: Whether the run takes further cards after this failure.
+    init(console: Console, goal: Int?, goesOn: @escaping @Sendable (NTAGError) -> Bool) {
+        self.goesOn = goesOn
         self.console = console
         self.goal = goal
     }
@@ -26,7 +29,8 @@ final class Tally: Sendable {
         case .success(let outcome):
             try console.emit(outcome, reader: reader ?? "", namesReader: true)
             console.ring(times: 1)
-        case .failure(let error):
+        case .failure(var error):
+            if goesOn(error) { error.hint = error.hint.inBatchTerms }
             console.report(error, reader: reader)
             console.ring(times: 2)
             worstStatus.withLock { $0 = max($0, error.code.category.rawValue) }
@@ -38,13 +42,12 @@ final class Tally: Sendable {
 
     /// Shows the count, and reserves and shows the label of each reader's next card.
     func show(_ counts: BatchRun.Counts, at station: Station, readers: [String]) {
-        let width = readers.map(\.count).max() ?? 0
         // A registry that fails here will fail the next card too, which reports it.
         let forecasts = readers.compactMap { reader in
-            (try? station.forecast(for: reader)).map { "  \(reader.padded(to: width))  next: \($0)" }
+            (try? station.forecast(for: reader)).map { "  \(reader)  next: \($0)" }
         }
         let summary = summary(counts, failed: counts.failed, rowsLeft: try? station.rowsLeft())
-        console.live(["\(summary). Lay the next card; Ctrl-C ends."] + forecasts)
+        console.live(["\(summary).  Lay the next card; Ctrl-C ends."] + forecasts)
     }
 
     /// Prints the summary, and throws the exit status unless all went well.
@@ -72,8 +75,11 @@ final class Tally: Sendable {
         }
         if let (count, _, names) = rowsLeft, count > 0 {
             let more = count > names.count ? ", and \(count - names.count) more" : ""
-            console.note("\(count.counted("row")) left over: \(names.joined(separator: ", "))\(more)")
+            // A terminal keeps what stands between two spaces on one line.
+            let list = names.joined(separator: Descriptor.standardError.isTerminal ? ",  " : ", ")
+            console.note("\(count.counted("row")) left over: \(list)\(more)")
         }
+        if let reminder = try? station.registry?.backupReminder() { console.note(reminder, .warning) }
         if case let code = worstStatus.withLock({ $0 }), code != 0 { throw ExitStatus(code: code) }
     }
 

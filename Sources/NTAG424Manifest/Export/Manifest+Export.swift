@@ -10,7 +10,7 @@ extension Manifest {
     /// - Parameters:
     ///   - format: What the file is for.
     ///   - filter: The cards that it holds.
-    ///   - withKeys: Adds `k0` to `k4`, in the clear, to CSV and JSON.
+    ///   - withKeys: Adds `k0` to `k4`, in the clear, to CSV and JSON, and the keys of each card's kept wallet.
     ///   - asLines: Gives JSON Lines in place of a JSON array.
     ///   - write: Gets the text, piece by piece.
     /// - Returns: The number of cards in the file, and what the operator should know.
@@ -25,7 +25,10 @@ extension Manifest {
             + ["keyset", "issued_at", "last_tap_at", "taps", "replays", "read_limit"]
             + (withKeys ? ["file_data", "meta_slot", "file_slot"] : ["sealed_options"]) + Self.sealFields
         // A card's newer fields go last, for programs that count columns.
-        let columns = released + CardRecord.shownFields.map(\.name).filter { !released.contains($0) }
+        let hasWallets = try withKeys && !registry.walletIDs().isEmpty
+        let columns =
+            released + CardRecord.shownFields.map(\.name).filter { !released.contains($0) }
+            + (hasWallets ? KeptWallet.fieldNames : [])
         let retired = try registry.retiredKeysets().sorted()
         let isArray = (format == .json || format == .lnbits) && !asLines
         let hasKeys = withKeys || format.needsKeys
@@ -39,6 +42,7 @@ extension Manifest {
         try registry.forEachPage(of: filter, .whole) { page in
             revoked += page.count { $0.record.state == .revoked }
             var written: [CardRecord] = []
+            let wallets = try registry.sealedWallets(Set(page.flatMap(\.walletIDs)))
             for card in page where format.holds(card.record.state) {
                 let record = card.record
                 let keys = hasKeys ? try requireKeys().presentKeys(of: card) : nil
@@ -50,7 +54,8 @@ extension Manifest {
                     inRetiredSets += 1
                     if format == .lnbits { continue }
                 }
-                let summary = summary(of: card, keys: keys)
+                let wallet = hasWallets ? try wallet(card.issue.verifier.walletID) : nil
+                let summary = summary(of: card, keys: keys) + (wallet?.exposedJSON ?? JSON([:]))
                 let seal = JSON.object(
                     summary.members.filter { Self.sealFields.contains($0.name) && $0.value != .null })
                 let line: String
@@ -60,7 +65,7 @@ extension Manifest {
                     line = try (Self.lnbits(record, url: url(of: card), keys: keys) + seal).text
                     if keys[.key3] != keys[.key1] || keys[.key4] != keys[.key2] { unlikeLNbits += 1 }
                 case (.csv, _): line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
-                default: line = (summary + Self.history(of: card, retired: retired)).text
+                default: line = (summary + Self.history(of: card, wallets: wallets, retired: retired)).text
                 }
                 text += (isArray ? (count == 0 ? "\n" : ",\n") + line : line + "\n").utf8
                 count += 1
@@ -122,8 +127,9 @@ extension Manifest {
         return card.record.json + fields + (keys.map { $0.exposedJSON + $0.roles.json } ?? JSON([:]))
     }
 
-    private static func history(of card: Card, retired: [String]) -> JSON {
-        JSON([
+    private static func history(of card: Card, wallets: [String: SealedWallet], retired: [String]) -> JSON {
+        let ownWallets = card.walletIDs.compactMap { wallets[$0]?.json }
+        return JSON([
             "format": 1, "origin": card.record.origin.rawValue, "proved": card.record.isProved,
             "counters": card.counters.sorted { $0.key < $1.key }.map {
                 JSON(["key_id": spell($0.key), "highest": $0.value.highest])
@@ -131,9 +137,10 @@ extension Manifest {
             "issues": card.issues.map {
                 JSON([
                     "generation": $0.generation, "sealed_keys": $0.sealedKeys?.hex, "template": $0.template,
-                    "source": $0.source?.hex, "verifier": $0.verifier.rawValue,
+                    "source": $0.source?.hex, "verifier": $0.verifier.rawValue, "replaces": $0.replaces,
                 ])
             },
+            "wallets": ownWallets.isEmpty ? nil : ownWallets,
             "events": card.events.map { JSON.object($0.json.members.filter { $0.name != "uid" && $0.value != .null }) },
             "former_keys": card.record.state == .active ? nil : card.sealedFormerKeys?.hex,
 

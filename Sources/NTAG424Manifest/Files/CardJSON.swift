@@ -23,6 +23,9 @@ extension CardKeys {
 }
 
 extension Card {
+    /// The wallets at LNbits that its issues have paid from, in order of id.
+    var walletIDs: [String] { Set(issues.compactMap(\.verifier.walletID)).sorted() }
+
     /// Whether retiring its key set would stop it.
     var isActiveOnDerivedKeys: Bool { record.state == .active && issue.keys == .derived }
 }

@@ -9,6 +9,14 @@ package struct EntryOptions: Sendable {
     /// The issue that they are sealed for.
     private let card: Card?
 
+    /// For a card that no file describes.
+    package init() {
+        clear = CardLayout.Options()
+        sealed = nil
+        tamperOffset = nil
+        card = nil
+    }
+
     package init(_ entry: Entry, uid: UID?) throws(FormatFlaw) {
         clear = try CardLayout.Options(
             fileData: entry.bytes("filedata"), readLimit: entry.number("readlimit", upTo: DNATag.lastCounter))

@@ -27,9 +27,9 @@ package enum FieldNames {
     package static let list: Set<String> = identifying.union(labels).union([
         "uidprivacy", "action", "filedata", "readlimit", "sealedoptions", "keyset", "protocolname", "protocolversion",
         "version", "metaslot", "fileslot", "format", "keyid", "origin", "proved", "keyversion", "issues", "counters",
-        "retiredkeysets", "formerkeys", "events", "activatesontap", "tamperoffset",
-    ]).union(CardRecord.shownFields.map(\.name.foldedName))
-    static let all: Set<String> = list.union(enabled + disabled + ["externalid", "id"])
+        "retiredkeysets", "formerkeys", "events", "activatesontap", "tamperoffset", "id", "wallets",
+    ]).union(KeptWallet.fieldNames.map(\.foldedName)).union(CardRecord.shownFields.map(\.name.foldedName))
+    static let all: Set<String> = list.union(enabled + disabled + ["externalid"])
     /// What LNbits keeps of a card for itself.
     static let lnbits: Set<String> = ["wallet", "txlimit", "dailylimit", "prevk0", "prevk1", "prevk2", "otp", "time"]
 

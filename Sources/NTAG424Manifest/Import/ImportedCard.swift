@@ -25,6 +25,9 @@ final class ImportedCard {
     let retiredKeysets: [String]
     let sealedFormerKeys: [UInt8]?
     let events: [CardEvent]
+    /// Each of these is sealed in a JSON export. An export with keys has the present one in the clear.
+    let sealedWallets: [SealedWallet]
+    let wallet: KeptWallet?
     private(set) var history: (issues: [CardIssue], spent: [CounterReading])?
 
     var uid: UID { record.uid }
@@ -55,6 +58,8 @@ final class ImportedCard {
             throw entry.flaw("it names a key set by a name that none can have")
         }
         sealedFormerKeys = try entry.bytes("formerkeys")
+        sealedWallets = try (entry.list("wallets") ?? []).map(SealedWallet.init)
+        wallet = try KeptWallet(entry)
         for (name, field) in Self.plainFields {
             guard let value = try entry.value(name, as: field.kind) else { continue }
             guard field.assign(value, &record) else { throw entry.flaw("its \(field.name) is out of range") }
@@ -108,6 +113,7 @@ final class ImportedCard {
                 if json["sealed_keys"] != nil { issue.sealedKeys = try json.bytes("sealed_keys") }
                 if json["template"] != nil { issue.template = try json.string("template") }
                 if json["source"] != nil { issue.source = try json.bytes("source") }
+                if json["replaces"] != nil { issue.replaces = try json.uid("replaces") }
                 let verifier =
                     json["verifier"] == nil
                     ? stated.inferredVerifier(of: issue) : IssueVerifier(rawValue: try json.string("verifier"))

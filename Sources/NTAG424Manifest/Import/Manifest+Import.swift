@@ -63,6 +63,7 @@ extension Manifest {
                     haveKeys[index] = own == nil && placement.hasKeys
                     return (try incoming(placement, beside: own), page[index].generation == nil ? .list : .export)
                 }
+                try importer.keep(page.flatMap(sealedWallets))
                 for (index, result) in results.enumerated() {
                     try warnings.note(
                         page[index], merged: result.merge, sharesLabel: result.sharesLabel, hasKeys: haveKeys[index])
@@ -98,6 +99,12 @@ extension Manifest {
         return false
     }
 
+    /// A row's wallets, under this profile's seal as far as it can open them.
+    private func sealedWallets(of row: ImportedCard) -> [SealedWallet] {
+        guard let sealer = keys?.sealer else { return row.sealedWallets }
+        return row.sealedWallets.map { $0.resealed(by: sealer) } + (row.wallet.map { [$0.sealed(by: sealer)] } ?? [])
+    }
+
     /// A row as a card that can be merged into the own one.
     private func incoming(_ placement: Placement, beside own: Card?) throws(NTAGError) -> Card {
         let row = placement.card
@@ -105,6 +112,13 @@ extension Manifest {
         try checkCanOpenTaps(of: row, placedAs: card)
         // A vendor's sheet is imported again to activate its cards, which must not undo a renaming.
         if row.isOnlyUID, let label = own?.record.label { card.record.label = label }
+        if let wallet = row.wallet, card.hasOwnIssue(card.record.generation) {
+            var issue = card.issue
+            issue.verifier = .lnbits(wallet: wallet.id)
+            // Under another master key the issue is made anew from the keys in the clear, and would lose its predecessor.
+            issue.replaces = row.history?.issues.first { $0.generation == issue.generation }?.replaces
+            card.set(issue)
+        }
         card.events = row.events
         card.sealedFormerKeys = row.sealedFormerKeys
         card.sealedOptions = try sealedOptions(of: row, for: card.record)

@@ -27,6 +27,8 @@ public struct CardOutcome: Sendable {
     public internal(set) var label: String?
     /// Its key set; nil for a card that the registry does not know.
     public internal(set) var keyset: String?
+    /// The satoshis that are left in a wiped card's own wallet; nil for any other card.
+    public package(set) var balance: Int?
     /// What the operator should know although the job is done.
     public package(set) var warnings: [String] = []
     /// The slots that a wipe has left, since they hold someone else's key. Only `DNATag.wipe` leaves any.

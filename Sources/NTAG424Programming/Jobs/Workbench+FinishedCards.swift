@@ -1,14 +1,19 @@
 /// Work on finished cards that changes nothing on them.
 extension Workbench {
-    /// Records a card that only its service knows as pending, with the keys, the URL and the label that it has there.
-    package func record(_ uid: UID, fromService order: CardOrder) throws(NTAGError) {
-        let generation = try archive.issuingRules(for: uid).generation(after: nil, in: profile.current)
+    /// Records an issue that only its service knows, with the keys, the URL, the label and the state that it has there.
+    package func record(_ uid: UID, fromService order: CardOrder, state: ServiceState) throws(NTAGError) {
+        let previous = try archive.wholeCard(uid)?.record
+        let generation = try archive.issuingRules(for: uid).generation(after: previous?.generation, in: profile.current)
         var card = Card(
             CardRecord(
                 uid: uid, state: .pending, generation: generation, label: order.label, origin: .imported,
                 keyID: order.keys?.keyID, keyset: profile.keyset))
+        card.record.isProved = false
         if let issue = order.issue(of: card.record, under: profile) { card.set(issue) }
-        var update = CardUpdate([.begin(card)], to: uid, previous: nil)
+        var changes: [CardChange] = [.begin(card)]
+        if state != .unproved { changes.append(.finish(cause: "found at its service")) }
+        if state == .disabled { changes.append(.revoke) }
+        var update = CardUpdate(changes, to: uid, previous: previous)
         update.keysFingerprint = order.keysFingerprint(under: profile)
         try archive.apply(update, under: profile)
     }
@@ -56,16 +61,19 @@ extension Workbench {
         return try outcome.get()
     }
 
-    /// The UID of a card that hides it. A key that cards share is asked first, since that needs no tap.
+    /// The UID of a card that hides it.
+    ///
+    /// A key that a set's cards share needs no tap, so it is asked first if the card is laid out as that set's are. Any
+    /// other card gives a tap first, since each wrong key brings it closer to its lock.
     package func uid(ofHidden tag: DNATag) async throws(NTAGError) -> UID {
         let inspector = CardInspector(tag)
         try await inspector.survey()
-        for set in profile.sets {
-            guard let key = set.keys.metaKey else { continue }
-            let slot = set.keys.roles.meta
-            let held = try await tag.keyVersion(slot) == 0 ? .factory : key
-            if let uid = try await inspector.tester.uid(trying: CardKeys { _ in held }, in: [slot]) { return uid }
+        let mirroring = inspector.connection.settings.mirroring
+        let isLaidOutAlike = { (set: KeySet) in
+            let layout = set.template.flatMap { try? CardLayout(programming: $0, cipher: set.cipher) }
+            return mirroring?.mac == nil || layout?.settings.mirroring?.mac?.offset == mirroring?.mac?.offset
         }
+        if let uid = try await inspector.uid(askingMetaKeysOf: profile.sets.filter(isLaidOutAlike)) { return uid }
         try await tag.selectApplication()
         if let sample = try await inspector.observeTap().sample,
             try inspector.examine(sample, CandidateSearch(at: self)) != nil,
@@ -73,8 +81,23 @@ extension Workbench {
         {
             return uid
         }
+        if let uid = try await inspector.uid(askingMetaKeysOf: profile.sets.filter { !isLaidOutAlike($0) }) {
+            return uid
+        }
         throw NTAGError(
             .unknownCard, "the card hides its UID, and no key that is known here opens it",
             hint: "use the profile that programmed it")
+    }
+}
+
+extension CardInspector {
+    fileprivate func uid(askingMetaKeysOf sets: [KeySet]) async throws(NTAGError) -> UID? {
+        for set in sets {
+            guard let key = set.keys.metaKey else { continue }
+            let slot = set.keys.roles.meta
+            let held = try await tag.keyVersion(slot) == 0 ? .factory : key
+            if let uid = try await tester.uid(trying: CardKeys { _ in held }, in: [slot]) { return uid }
+        }
+        return nil
     }
 }

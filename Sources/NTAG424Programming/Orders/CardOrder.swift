@@ -19,19 +19,22 @@ public struct CardOrder: Sendable {
     package var isLabelRequired: Bool = true
     /// The link or the wallet that the keys and the URL come from.
     package var service: IssueVerifier?
+    /// The card that gives up its label and its row as this order's card is recorded.
+    package var replaces: UID?
 
     /// Who verifies the card's taps. Those of a card with the profile's URL come to this registry.
     var verifier: IssueVerifier { service ?? (keys != nil && template != nil ? .service(link: nil) : .registry) }
 
     /// What is to be recorded of the issue that a card gets by this order. Nil if it follows its key set in everything.
     func issue(of card: CardRecord, under profile: Profile) -> CardIssue? {
-        guard keys != nil || template != nil || source != nil else { return nil }
+        guard keys != nil || template != nil || source != nil || replaces != nil else { return nil }
         var issue = CardIssue(uid: card.uid, generation: card.generation)
         if let keys { issue.store(KnownKeys(keys), under: profile.sealer) }
         // Stored keys do not follow a key set, so their issue names its URL even if that is the profile's.
         issue.template = (template ?? (keys == nil ? nil : profile.template))?.description
         issue.source = source
         issue.verifier = verifier
+        issue.replaces = replaces
         return issue
     }
 

@@ -113,7 +113,7 @@ extension Planner {
 
 extension Card {
     /// Says whose the card is: its label and its verifier.
-    fileprivate func refusal(_ cause: String, otherCure: String? = nil) -> NTAGError {
+    package func refusal(_ cause: String, otherCure: String? = nil) -> NTAGError {
         let name = record.label.map { " as \"\($0.prefix(100))\"" } ?? ""
         let verb = record.state == .pending ? "was begun" : "is already issued"
         let cure = otherCure ?? (record.state == .pending ? "the command that began it finishes it" : nil)

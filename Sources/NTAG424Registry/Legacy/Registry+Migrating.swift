@@ -27,6 +27,18 @@ extension Registry {
         ALTER TABLE @cards DROP COLUMN activates_on_tap
         """,
         "ALTER TABLE @cards ADD COLUMN is_proved INTEGER NOT NULL DEFAULT 1",
+        """
+        ALTER TABLE @issues ADD COLUMN replaces INTEGER;
+        ALTER TABLE @registry_state ADD COLUMN backed_up_at INTEGER;
+        CREATE TABLE @wallets (
+            id TEXT PRIMARY KEY, sealed_wallet BLOB NOT NULL, kept_at INTEGER NOT NULL, is_checked INTEGER NOT NULL
+        ) STRICT;
+        CREATE TABLE @guests (
+            source BLOB PRIMARY KEY, content BLOB NOT NULL, id TEXT, name TEXT, numbered_form TEXT, wallet TEXT,
+            added_to TEXT
+        ) STRICT;
+        CREATE INDEX @guests_by_wallet ON @guests (wallet)
+        """,
     ]
 
     /// Nothing is written to a database that is not ours, is newer, or needs more than the opening allows.

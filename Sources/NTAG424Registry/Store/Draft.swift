@@ -3,7 +3,7 @@ private struct DraftedTable {
     static let all: [DraftedTable] = [
         DraftedTable(CardRow.table), DraftedTable(CounterRow.table), DraftedTable(IssueRow.table),
         DraftedTable(URLPart.table), DraftedTable(CardBytes.options), DraftedTable(CardBytes.formerKeys),
-        DraftedTable(KeySetRecord.table), DraftedTable(TrialKey.table, isNumbered: true),
+        DraftedTable(KeySetRecord.table), DraftedTable(WalletRow.table), DraftedTable(TrialKey.table, isNumbered: true),
         DraftedTable(EventRow.table, isNumbered: true),
     ]
 

@@ -5,7 +5,8 @@ struct IssueRow {
         [
             Field("uid", \.issue.uid), Field("generation", \.issue.generation),
             Field("sealed_keys", \.issue.sealedKeys), Field("template", \.issue.template),
-            Field("source", \.issue.source), Field("verifier", \.issue.verifier), Field("trial_key", \.trialKey),
+            Field("source", \.issue.source), Field("verifier", \.issue.verifier), Field("replaces", \.issue.replaces),
+            Field("trial_key", \.trialKey),
         ])
 
     var issue: CardIssue

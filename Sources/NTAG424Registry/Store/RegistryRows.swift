@@ -75,7 +75,10 @@ struct ProfileRecord: Equatable {
 struct RegistryState {
     static let table: Table<RegistryState> = Table(
         "registry_state", key: "", blank: RegistryState(),
-        [Field("is_closed", \.isClosed), Field("generation_lane", \.lane), Field("mark", \.mark)])
+        [
+            Field("is_closed", \.isClosed), Field("generation_lane", \.lane), Field("mark", \.mark),
+            Field("backed_up_at", \.backedUpAt),
+        ])
 
     /// Whether the registry's cards have moved to another.
     var isClosed: Bool = false
@@ -83,6 +86,8 @@ struct RegistryState {
     var lane: GenerationLane?
     /// Random bytes by which two connections find out that they lead to one database. A move hands them on.
     var mark: [UInt8]?
+    /// When the last backup read the registry.
+    var backedUpAt: Int64?
 }
 
 /// The answer to a request with an `Idempotency-Key`.

@@ -102,6 +102,7 @@ package enum RegistryLock: Equatable {
     /// The URL ids and trial keys of all issues.
     case issues
     case profiles
+    case guests
     case keptAnswers
     /// Waits for every other transaction, and keeps new ones out.
     case closing

@@ -146,6 +146,7 @@ private func answer(_ request: HTTPRequest, _ routes: some Routes, _ queue: Requ
     let reply: Reply
     switch step {
     case .readBody: throw Violation(description: "the body is asked for twice")
+    case .later: throw Violation(description: "a route leaves the queue, and so has no deadline")
     case .reply(let given): reply = given
     case .ask(let question, let word):
         let outcome = Locked<RequestQueue.Answer?>(nil)
