@@ -9,8 +9,11 @@ struct CardReport: Sendable {
     private let isReplaced: Bool
     private let history: [CardEvent]
 
-    init(_ check: CardCheck, in registry: Registry) throws(NTAGError) {
-        let card = if let uid = check.uid { try registry.wholeCard(uid) } else { Card?.none }
+    init(at station: Station, _ ask: (Wallets) async throws(NTAGError) -> CardCheck) async throws(NTAGError) {
+        let wallets = try station.wallets()
+        wallets.checksOtherServicesCards = true
+        let check = try await ask(wallets)
+        let card = if let uid = check.uid { try wallets.registry.wholeCard(uid) } else { Card?.none }
         self.check = check
         state = card?.record.state
         isReplaced = card?.replacement != nil
@@ -27,7 +30,7 @@ struct CardReport: Sendable {
         }
         return check.json
             + JSON([
-                "history": events, "can_block": state == .active || (state == .revoked && !isReplaced),
+                "history": events, "can_block": state == .active || (state == .revoked && check.isEnabledAtLNbits),
                 "is_blocked": state == .revoked, "can_replace": state != nil && !isReplaced,
                 "can_reprint": state == .active,
             ])

@@ -153,8 +153,9 @@ extension Desk {
     }
 
     private func report(on uid: UID) async throws(NTAGError) -> CardReport {
-        let wallets = try station.wallets()
-        return try await CardReport(wallets.check(uid.description), in: wallets.registry)
+        try await CardReport(at: station) { (wallets) async throws(NTAGError) in
+            try await wallets.check(uid.description)
+        }
     }
 
     @discardableResult

@@ -16,6 +16,8 @@ package actor Desk {
         /// Whether a page may lend the desk a reader of its own computer.
         let allowsRelay: Bool
         let notices: Notices
+        /// Gets each APDU of a lent reader, with its secrets withheld.
+        package var trace: (@Sendable (String) -> Void)?
 
         /// - Parameters:
         ///   - issuing: Counts and reports the cards that are programmed.
@@ -132,7 +134,9 @@ package actor Desk {
         relayCount += 1
         let secret = SystemCrypto.randomBytes(16).hex
         let field = RelayField(name: "Laptop \(relayCount)")
-        relays[secret] = Relay(field: field, panel: addPanel(for: field))
+        let traced: (any TagField)? = setup.trace.map { trace in TracingField(field) { trace("[\(field.name)] \($0)") }
+        }
+        relays[secret] = Relay(field: field, panel: addPanel(for: traced ?? field))
         setup.notices.note("A page has lent its reader, as \(field.name).")
         update()
         return secret

@@ -104,8 +104,8 @@ struct Panel {
             return sign("done", "Done", label, "Give the card to this guest.")
         case .checked(let report):
             let pays = report.check.status == .ok
-            return sign(
-                pays ? "done" : "stop", pays ? "It pays" : "It does not pay", report.check.label, report.check.advice)
+            let headline = report.check.isUpToService ? "In order here" : pays ? "It pays" : "It does not pay"
+            return sign(pays ? "done" : "stop", headline, report.check.label, report.check.advice)
         case .offered(let report):
             return sign(
                 "hold", "Take it back?", report.check.label, report.check.balance.map { "Balance: \($0) sats." },

@@ -118,7 +118,6 @@ struct ReaderLoop: Sendable {
 
 extension Station {
     fileprivate func report(on tag: DNATag) async throws(NTAGError) -> CardReport {
-        let wallets = try wallets()
-        return try await CardReport(wallets.check(tag), in: wallets.registry)
+        try await CardReport(at: self) { (wallets) async throws(NTAGError) in try await wallets.check(tag) }
     }
 }

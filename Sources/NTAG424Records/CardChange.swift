@@ -14,7 +14,8 @@ package enum CardChange {
     case restore
     /// Nil removes the label.
     case label(String?)
-    /// The card gives up its label and its row, for another card to take. Its state stays.
+    /// The card gives up its label and its row, for another card to take. One that is not finished is revoked too, so
+    /// that it never will be.
     case handOver
     /// A tap has shown the TagTamper seal as opened.
     case noteOpenedSeal
@@ -67,6 +68,7 @@ package enum CardChange {
         case .handOver:
             card.events.append(CardEvent(.replaced, of: before, stamp))
             card.record.label = nil
+            if before.state == .pending { card.record.state = .revoked }
             card.issues = card.issues.map { $0.generation == before.generation ? $0.withoutSource : $0 }
         case .noteOpenedSeal:
             card.record.openedAt = before.openedAt ?? stamp.time

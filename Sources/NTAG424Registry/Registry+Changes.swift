@@ -63,7 +63,7 @@ extension Registry {
         try store.transaction(cards: [uid]) { () throws(NTAGError) in try apply(.label(label), to: [uid])[0].record }
     }
 
-    /// Frees a card's label and its row for another card. The card must be one whose taps are refused.
+    /// Frees a card's label and its row for another card, and revokes it if it is not finished.
     package func freeLabelAndRow(of uid: UID) throws(NTAGError) {
         try store.transaction(cards: [uid], locks: [.issues]) { () throws(NTAGError) in _ = try handOver(uid) }
     }
@@ -83,6 +83,7 @@ extension Registry {
         guard let stored = try wholeCard(earlier.uid) else { return }
         var card = try CardChange.label(earlier.record.label).apply(to: stored, earlier.uid, stamp())
         card.issues = earlier.issues
+        card.record.state = earlier.record.state
         try save([card], replacing: [earlier.uid: stored], under: nil)
     }
 

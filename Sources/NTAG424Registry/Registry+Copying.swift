@@ -8,7 +8,7 @@ extension Registry {
         package fileprivate(set) var conflicts: [UID] = []
         /// The key sets that were retired only in the source.
         package fileprivate(set) var retired: Set<String> = []
-        /// Whether this registry was empty, or lacked a card or a change that the source has.
+        /// Whether this registry was empty, or lacked a card, a wallet or a change that the source has.
         package fileprivate(set) var wasBehind: Bool = false
     }
 
@@ -26,6 +26,7 @@ extension Registry {
         let isMove = purpose != .saving && purpose != .restoring
         try store.transaction(locks: [.allCards, .issues, .profiles, .guests]) { () throws(NTAGError) in
             report.wasBehind = try cardCount() == 0
+            let walletCount = try walletIDs().count
             try source.store.snapshot { (unsettled) throws(NTAGError) in
                 report.retired = try copyKeysets(from: source)
                 try copyIndexes(from: source.sql)
@@ -41,6 +42,7 @@ extension Registry {
                         backed_up_at = coalesce(backed_up_at, $3)
                     """, theirs.lane, isMove ? theirs.mark : nil, theirs.backedUpAt)
             }
+            if try walletIDs().count > walletCount { report.wasBehind = true }
             if purpose == .restoring && report.wasBehind { try changeLane() }
             guard purpose == .moving(allowsConflicts: false), let uid = report.conflicts.first else { return }
             throw NTAGError(

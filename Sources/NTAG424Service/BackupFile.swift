@@ -14,6 +14,7 @@ struct BackupFile {
     /// Whether the registry was another than the directory's own.
     let wasRegistryElsewhere: Bool
     let cardCount: Int
+    let walletCount: Int
     let files: ProfileDirectory.Contents
 
     /// Whether a file starts as a backup does. A pipe has no size, and is left unread.
@@ -28,7 +29,7 @@ struct BackupFile {
         let output = try OutputFile(replacing: path, allowsDevice: true)
         let header = JSON([
             Self.mark: Self.format, "time": Timestamp.text(time), "registry_elsewhere": wasRegistryElsewhere,
-            "cards": cardCount, "registry_size": source.size,
+            "cards": cardCount, "wallets": walletCount, "registry_size": source.size,
             "files": JSON.object(files.sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) }),
         ])
         var chunk = Array("\(header.text)\n".utf8)
@@ -58,6 +59,8 @@ struct BackupFile {
             let files = try header.member("files")
             return try BackupFile(
                 time: time, wasRegistryElsewhere: header.bool("registry_elsewhere"), cardCount: header.integer("cards"),
+                // Backups of version 0.1 have no wallets, and do not count them.
+                walletCount: header.optional("wallets") { try header.integer($0) } ?? 0,
                 files: Dictionary(files.members.map { ($0.name, try files.string($0.name)) }) { $1 })
         } catch {
             throw error as? NTAGError

@@ -16,6 +16,8 @@ public struct BackupReport: Sendable {
     public let time: String
     /// How many cards it has.
     public let cardCount: Int
+    /// How many guests' wallets it has.
+    public let walletCount: Int
     /// What the operator should know.
     public fileprivate(set) var warnings: [String] = []
     /// Nil unless the backup was restored.
@@ -31,20 +33,22 @@ extension Deployment {
         try directory.checkHasProfile()
         guard BackupFile.isBackup(path) || !needsFile(at: path) else { throw NTAGError.wouldOverwrite(path) }
         let registry = try open()
-        try checkMayReplace(path, with: directory.contents().files, cardCount: registry.cardCount())
+        try checkMayReplace(path, with: directory.contents().files, of: registry)
         return try withScratchDatabase { database in
             let time = Timestamp.now
             let registryTime = try registry.now()
-            let count = try copy(registry, to: database, at: registryTime)
+            let (cards, wallets) = try copy(registry, to: database, at: registryTime)
             try checkIsWhole(database)
             // Read last, so that it has every key set that the registry knew.
             let (files, warnings) = try directory.contents()
             let wasElsewhere = isRegistryNamed || !usesOwnRegistry
-            try BackupFile(time: time, wasRegistryElsewhere: wasElsewhere, cardCount: count, files: files)
-                .write(to: path, database: database)
+            try BackupFile(
+                time: time, wasRegistryElsewhere: wasElsewhere, cardCount: cards, walletCount: wallets, files: files
+            )
+            .write(to: path, database: database)
             // The time only feeds reminders, and a registry that can no longer be written needs its backup most.
             try? registry.recordBackup(at: registryTime)
-            return BackupReport(time: Timestamp.text(time), cardCount: count, warnings: warnings)
+            return BackupReport(time: Timestamp.text(time), cardCount: cards, walletCount: wallets, warnings: warnings)
         }
     }
 
@@ -61,7 +65,8 @@ extension Deployment {
             let owner = try directory.checkMayRestore(backup.files)
             // Opening it brings it to this release's schema, and refuses a later one's.
             _ = try Registry.sqlite(at: database)
-            var report = BackupReport(time: Timestamp.text(backup.time), cardCount: backup.cardCount)
+            var report = BackupReport(
+                time: Timestamp.text(backup.time), cardCount: backup.cardCount, walletCount: backup.walletCount)
             let suffix = ".damaged-\(Timestamp.now)"
             try directory.makeDirectory()
             report.outcome = try restoreRegistry(from: database, of: owner, to: address, keepingAs: suffix, &report)
@@ -81,11 +86,13 @@ extension Deployment {
         }
     }
 
-    /// - Returns: How many cards the copy has. It is closed by then.
-    private func copy(_ registry: Registry, to database: String, at time: Int64) throws(NTAGError) -> Int {
+    /// - Returns: How many cards and wallets the copy has. It is closed by then.
+    private func copy(_ registry: Registry, to database: String, at time: Int64) throws(NTAGError) -> (
+        cards: Int, wallets: Int
+    ) {
         let copy = try Registry.sqlite(at: database)
         try copy.recordBackup(at: time)
-        return try copy.merge(from: registry).cardCount
+        return try (copy.merge(from: registry).cardCount, copy.walletIDs().count)
     }
 
     private var usesOwnRegistry: Bool { (try? directory?.savedRegistry()) == nil }
@@ -152,8 +159,9 @@ extension Deployment {
             + "repeat those. Cards issued since then are unknown until `ntag424 program` sees them again"
     }
 
-    /// The file may be the only copy of a key, so it is replaced only by a backup that has all its keys and as many cards.
-    private func checkMayReplace(_ path: String, with files: ProfileDirectory.Contents, cardCount: Int)
+    /// The file may be the only copy of a key, so it is replaced only by a backup that has all its keys and as many
+    /// cards and wallets.
+    private func checkMayReplace(_ path: String, with files: ProfileDirectory.Contents, of registry: Registry)
         throws(NTAGError)
     {
         guard let size = Files.size(of: path), size > 0 else { return }
@@ -164,9 +172,14 @@ extension Deployment {
                 .usage, "the output would overwrite \(path), which is no earlier backup of these keys",
                 hint: "name another file")
         }
-        guard earlier.cardCount <= cardCount else {
+        let counts = try [
+            (noun: "cards", earlier: earlier.cardCount, present: registry.cardCount()),
+            (noun: "wallets", earlier: earlier.walletCount, present: registry.walletIDs().count),
+        ]
+        if let fewer = counts.first(where: { $0.present < $0.earlier }) {
             throw NTAGError(
-                .usage, "the backup in \(path) has \(earlier.cardCount) cards, and the registry only \(cardCount)",
+                .usage,
+                "the backup in \(path) has \(fewer.earlier) \(fewer.noun), and the registry only \(fewer.present)",
                 hint:
                     "check which registry this is, or restore that backup if the registry was lost; else name another file"
             )

@@ -60,6 +60,16 @@ import Testing
         #expect(try await event.run("cards", "list", "--state", "active").out == "")
     }
 
+    @Test func anEarlierBackupOrExportGivesAReplacedCardNoLabelBack() async throws {
+        try await event.run("cards", "export", event.table["export.json"])
+        let new = try await event.run("program", event.card("second"), "--replaces", "Ann Lee")["uid"]
+        for words in [["backup", "restore", event.table["backup"]], ["cards", "import", event.table["export.json"]]] {
+            #expect(try await event.run(words).status == 0)
+            #expect(try await event.run("cards", "list", "--label", "Ann").column("uid") == [new])
+            #expect(try await event.issue("second")["status"] == "already_programmed")
+        }
+    }
+
     @Test mutating func aCardThatHasChangedHandsIsItsNewHolders() async throws {
         try await event.run("wipe", event.card("ann"))
         let uid = try #require(try await event.issue("ann")["uid"])

@@ -145,6 +145,19 @@ import Testing
         #expect(try await !event.pays("a"))
     }
 
+    @Test func noBackupWithWalletsIsReplacedByOneWithout() async throws {
+        let event = try await Event()
+        try await event.run(["program", "--reader=emulator:/dev/null/none"] + event.options)
+        let saved = try await event.run("backup", "create", event.table["backup"])
+        #expect([saved["cards"], saved["wallets"]] == ["0", "3"])
+        unlink(event.user.scratch["dir/registry.sqlite"])
+        try await event.run("registry", "create", "--yes")
+        try await event.run("backup", "create", event.table["backup"]).expectFailure("usage", exit: 2)
+        try await event.run("backup", "restore", event.table["backup"])
+        #expect(try await event.issue("a")["label"] == "001 Ann Lee")
+        #expect(event.lnbits.newAccounts.count == 3)
+    }
+
     @Test func walletsMoveToANewKeySet() async throws {
         let event = try await Event()
         try await event.issue("a")

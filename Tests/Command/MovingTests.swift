@@ -20,6 +20,24 @@ private let stores: [Store] = Cluster.folder == nil ? [.sqlite] : Store.allCases
         return (old, new)
     }
 
+    #if Network
+    @Test(arguments: stores) func guestsAndTheirWalletsMoveToo(store: Store) async throws {
+        var event = try await Event()
+        try await event.issue("a")
+        let address = try store.newAddress(in: target)
+        try await event.run("registry", "create", "--db", address)
+        try #require(try await event.run("registry", "use", "--db", address).status == 0)
+        try event.write("id,label\n1,Anne Lee\n2,José García\n4,Dee\n")
+        #expect(try await event.issue("b")["label"] == "002 José García")
+        #expect(try await event.run("program", event.card("c"), "--replaces", "anne lee")["label"] == "001 Anne Lee")
+        try await event.backUp()
+        #expect(try await !event.issue("d").err.contains("backup"))
+        try await event.restore()
+        #expect(try await event.run("cards", "revoke", "dee")["label"] == "004 Dee")
+        #expect(event.lnbits.newAccounts.count == 4)
+    }
+    #endif
+
     @Test(arguments: stores, stores) func aMoveLosesNothingThatCameAfterABackup(source: Store, store: Store)
         async throws
     {

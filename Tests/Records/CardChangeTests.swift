@@ -41,6 +41,9 @@ struct CardChangeTests {
             (Self.card(.wiping), .finishWipe(cause: nil), .wiped, .wiped),
             (Self.card(.wiped), .label("Ann"), .wiped, .labelled),
             (Self.card(.active), .label(nil), .active, nil),
+            (Self.card(.revoked), .handOver, .revoked, .replaced),
+            (Self.card(.wiped), .handOver, .wiped, .replaced),
+            (Self.card(.pending), .handOver, .revoked, .replaced),
             (Self.card(.active), .noteOpenedSeal, .active, nil),
             (Self.card(.revoked), .logKeyRelease(cause: "export"), .revoked, .keysReleased),
         ]

@@ -48,6 +48,7 @@ export function reportView(report, { panel, onChange = () => {} }) {
     const text = "It stops paying at once. The money stays in the guest's wallet.";
     if (await ask(`Block the card of ${nameOf(report)}?`, text, [{ caption: "Block it", value: true }])) {
       onChange(await act("block", { uid: report.uid }));
+      await search();
     }
   });
   const replace = button("Replace", async () => {

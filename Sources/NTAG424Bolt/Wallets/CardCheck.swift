@@ -30,6 +30,10 @@ public struct CardCheck: Sendable {
     public internal(set) var balance: Int?
     /// The satoshis that its daily limit still allows; nil without a record at LNbits.
     public internal(set) var leftToday: Int?
+    /// Whether LNbits accepts the card's taps, whatever the registry says.
+    package internal(set) var isEnabledAtLNbits: Bool = false
+    /// Whether a service that cannot be asked has the last word. See `Wallets.checksOtherServicesCards`.
+    package internal(set) var isUpToService: Bool = false
 
     init(_ status: Status, _ advice: String) {
         self.status = status

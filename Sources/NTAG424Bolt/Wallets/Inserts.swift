@@ -23,11 +23,10 @@ public struct Inserts {
         h1 { flex: none; font-size: 15pt; line-height: 1.15; overflow-wrap: anywhere }
         h1.long { font-size: 9pt }
         div { display: flex; flex: 1; gap: 2mm; min-height: 0 }
-        figure { display: flex; flex: 1; align-items: center; min-width: 0 }
-        svg { flex: none; height: 100%; max-height: 38mm; aspect-ratio: 1 }
-        figcaption { min-width: 0; overflow-wrap: anywhere }
-        .secret figure { flex-direction: column; text-align: center; font-size: 7pt }
-        .secret svg { flex: 1; height: 0 }
+        figure { display: flex; flex: 1; flex-direction: column; align-items: center; min-width: 0; text-align: center }
+        svg { flex: 1; height: 0; max-height: 38mm; aspect-ratio: 1 }
+        figcaption { overflow-wrap: anywhere }
+        .secret figcaption { font-size: 7pt }
         b { display: block; font-size: 10pt }
         """
 

@@ -93,15 +93,20 @@ extension Wallets {
                 refusal ?? CardCheck(record, limits: limits, balance: balance, leftToday: left, topUpAddress: address)
             check.balance = balance
             check.leftToday = left
+            check.isEnabledAtLNbits = record.isEnabled
         } else if wallet?.keptID != nil {
             check =
                 refusal
                 ?? CardCheck(.disabled, "This card has been deleted at LNbits, and can be replaced with a new one.")
             check.balance = try await wallet?.balance()
         } else if let issue = card?.issue, issue.verifier != .registry, refusal == nil {
-            throw NTAGError(
-                .usage, "the card is active here, but only \(issue.verifierName) can tell whether it pays",
-                hint: "ask there; for LNbits, give the API key of the card's own wallet", uid: issue.uid)
+            guard checksOtherServicesCards else {
+                throw NTAGError(
+                    .usage, "the card is active here, but only \(issue.verifierName) can tell whether it pays",
+                    hint: "ask there; for LNbits, give the API key of the card's own wallet", uid: issue.uid)
+            }
+            check = CardCheck(.ok, "This card is in order here, but only its own service can tell whether it pays.")
+            check.isUpToService = true
         } else {
             check = refusal ?? CardCheck(.ok, "This card is accepted, and has no wallet here.")
         }

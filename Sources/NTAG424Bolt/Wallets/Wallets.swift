@@ -6,6 +6,9 @@ public final class Wallets {
     /// Your word that a card needs nothing done at LNbits. A card is then revoked, renamed or wiped even if LNbits fails.
     public var goesOnWithoutLNbits: Bool = false
 
+    /// Whether a check takes an active card for sound if only its service can tell, where it would otherwise throw.
+    package var checksOtherServicesCards: Bool = false
+
     package let registry: Registry
     let given: LNbits?
     let notices: Notices

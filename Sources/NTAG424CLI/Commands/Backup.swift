@@ -21,7 +21,7 @@ extension Command {
             let report = try arguments.deployment().backUp(to: path)
             try arguments.console.emit(
                 report, JSON(["file": path]),
-                "Saved the profile, its keys and \(report.cardCount.counted("card")) to \(path).")
+                "Saved the profile, its keys and \(report.contents) to \(path).")
         })
 
     private static let restoreBackup: Command = Command(
@@ -37,7 +37,7 @@ extension Command {
             try arguments.console.emit(
                 report, JSON(["dir": directory.path, "registry": registry, "outcome": report.outcome?.rawValue]),
                 "\(report.outcome == .merged ? "Merged" : "Restored") the backup of \(report.time), with "
-                    + "\(report.cardCount.counted("card")), into \(directory.path).")
+                    + "\(report.contents), into \(directory.path).")
         })
 }
 
@@ -45,9 +45,15 @@ extension Console {
     fileprivate func emit(_ report: BackupReport, _ fields: JSON, _ line: String) throws(NTAGError) {
         for warning in report.warnings { warn(warning) }
         let shared = JSON([
-            "status": "ok", "time": report.time, "cards": report.cardCount,
+            "status": "ok", "time": report.time, "cards": report.cardCount, "wallets": report.walletCount,
             "warnings": report.warnings.isEmpty ? nil : report.warnings.map(\.inCommandTerms),
         ])
         try emit(shared + fields, [line])
+    }
+}
+
+extension BackupReport {
+    fileprivate var contents: String {
+        (walletCount == 0 ? "" : "\(walletCount.counted("wallet")) and ") + cardCount.counted("card")
     }
 }

@@ -27,9 +27,6 @@ extension Command {
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8426")
             try DeskRoutes.check(listenHost: host, publicURL: arguments[.publicURL])
             try arguments.checkExclusive(.reader, .allReaders)
-            guard !arguments.has(.timeout) else {
-                throw arguments.misuse("the desk waits for ever, and takes no --timeout")
-            }
             let goal = try arguments.integer(.count, in: 1...1_000_000_000)
             let limits = try arguments.sessionLimits()
             guard let makeStation = try await arguments.prepareIssuing(progress: { _, _, _ in }) else { return }
@@ -37,10 +34,11 @@ extension Command {
             let console = arguments.console
             let tally = Tally(console: console, goal: goal) { _ in true }
             let issuing = BatchRun(goal: goal, observer: tally.record)
-            let desk = try await Desk(
-                Desk.Setup(
-                    issuing: issuing, returning: BatchRun(goal: nil, observer: tally.record), limits: limits,
-                    allowsRelay: arguments.has(.allowRelay), notices: console.notices, makeStation: makeStation))
+            var setup = Desk.Setup(
+                issuing: issuing, returning: BatchRun(goal: nil, observer: tally.record), limits: limits,
+                allowsRelay: arguments.has(.allowRelay), notices: console.notices, makeStation: makeStation)
+            setup.trace = try arguments.tracer()
+            let desk = try await Desk(setup)
             let routes = DeskRoutes(desk, listenHost: host, publicURL: arguments[.publicURL])
             Interruption.catchOnce()
             let server = try TapServer(host: host, port: port, routes: routes)

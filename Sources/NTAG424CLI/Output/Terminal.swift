@@ -35,6 +35,7 @@ struct Terminal {
     /// Breaks a line between its cells, which two spaces set apart. Only a cell that is longer than a line is broken
     /// between its words, and no word is broken at all. So a name stays whole.
     func lines(of text: String) -> [String] {
+        guard Self.columns(of: text) >= width else { return [text] }
         let indent = "  "
         var lines = [String(text.prefix { $0 == " " })]
         for cell in text.split(separator: indent).map({ String($0).trimmed }) where !cell.isEmpty {
