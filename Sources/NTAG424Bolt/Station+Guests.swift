@@ -5,11 +5,11 @@ extension Station {
     /// Someone who has a card or is waiting for one.
     package struct Holder: Sendable {
         package let label: String
-        /// Names the guest's row while it is on no finished card.
+        /// Names the guest's row while the guest has no finished card.
         package let row: [UInt8]?
         /// The card that the guest has, or that has been begun.
         package let card: UID?
-        /// Nil unless that card is on record.
+        /// Nil unless the guest has, or has had, a card on record.
         package let state: CardState?
     }
 
@@ -51,12 +51,17 @@ extension Station {
                 found.append(Holder(label: label, row: nil, card: card.uid, state: card.state))
             }
         }
-        return found
+        return try found + guestsWithoutCard(where: fits)
     }
 
-    /// Makes a row the next on a reader. False if the row is not free.
+    /// Makes a row the next on a reader, also if its guest has given a card back. False if the row is not free.
     package func choose(_ row: [UInt8], for reader: String) throws(NTAGError) -> Bool {
-        try queue()?.reserve(row, for: reader) ?? false
+        if let list, try list.rows().entries.contains(where: { $0.source == row && $0.canGetAnotherCard }),
+            try registry?.reopen(row: row) == true
+        {
+            list.roster.noteReopenedRow()
+        }
+        return try queue()?.reserve(row, for: reader) ?? false
     }
 
     /// Moves a row behind all others. A reader that shows it has to end its reservation.
@@ -78,8 +83,10 @@ extension Station {
         return try queue()?.row(keptFor: uid)?.label
     }
 
-    /// Gives up on a card that has been begun. It will never pay, and its row goes to another card.
-    package func putAside(_ uid: UID) async throws(NTAGError) {
+    /// Gives up on a card that has been begun, and revokes it. If LNbits fails, the card and its guest stay as they are.
+    ///
+    /// - Parameter freesRow: Whether its label and its row go to another card. Otherwise it waits to be replaced.
+    package func putAside(_ uid: UID, freesRow: Bool) async throws(NTAGError) {
         let wallets = try wallets()
         let registry = wallets.registry
         for source in try registry.sources(keptFor: uid) {
@@ -88,8 +95,16 @@ extension Station {
             if let wallet = try registry.guest(source)?.wallet { try await wallets.synchronize(wallet) }
         }
         guard let card = try registry.wholeCard(uid), card.record.state == .pending else { return }
-        if card.issue.verifier != .registry { try await wallets.revoke([uid.description]) }
-        try registry.freeLabelAndRow(of: uid)
+        let isAtService = card.issue.verifier != .registry
+        if isAtService { try await wallets.disableAtLNbits(uid) }
+        if freesRow {
+            try registry.freeLabelAndRow(of: uid)
+        } else if isAtService {
+            try registry.revoke([uid], areDisabledAtServices: true)
+        }
+        if case .service = card.issue.verifier {
+            wallets.notices.warn("card \(uid) has been put aside; disable it at \(card.issue.verifierName) too")
+        }
     }
 
     /// Revokes a card here, and at LNbits if it pays there.
@@ -116,10 +131,27 @@ extension Station {
         return try await workbench.wallets.wipe(tag, with: wiper, expecting: uid)
     }
 
+    /// The guests whose cards have been taken back and have gone to someone else, so that no card has their label.
+    private func guestsWithoutCard(where fits: (String) -> Bool) throws(NTAGError) -> [Holder] {
+        guard let registry, let rows = try list?.rows() else { return [] }
+        let entries = rows.entries.filter { $0.canGetAnotherCard && $0.label.map(fits) == true }
+        let issues = try registry.issues(from: Set(entries.map(\.source)))
+        let cards = try registry.cards(issues.values.map(\.uid))
+        return entries.compactMap { entry in
+            guard let issue = issues[entry.source], cards[issue.uid]?.generation != issue.generation else { return nil }
+            return Holder(label: entry.label ?? "", row: entry.source, card: nil, state: .wiped)
+        }
+    }
+
     private func programming() throws(NTAGError) -> BoltWorkbench {
         guard let workbench else {
             throw NTAGError(.usage, "this station programs no cards", hint: "get one from an `IssuingRun`")
         }
         return workbench
     }
+}
+
+extension Roster.Entry {
+    /// False for a row with keys, a one-time link or a UID, which suit only one card.
+    fileprivate var canGetAnotherCard: Bool { row.isKnownByLabel }
 }

@@ -141,10 +141,11 @@ extension Desk {
         let panel = panels.values.first { $0.unfinished?.uid == uid }
         if let panel, panel.replacing != nil {
             // The unfinished card has the label by now, so the next blank card replaces that one.
+            try await station.putAside(uid, freesRow: false)
             panels[panel.id]?.replacing = panel.unfinished
         } else {
             let row = try station.waitingGuests().first { $0.card == uid }?.row
-            try await station.putAside(uid)
+            try await station.putAside(uid, freesRow: true)
             if let panel, let row { _ = try station.choose(row, for: panel.reader) }
         }
         guard let panel else { return }
@@ -158,9 +159,20 @@ extension Desk {
         }
     }
 
-    @discardableResult
-    private func block(_ uid: UID) async throws(NTAGError) -> CardReport {
-        try await station.block(uid)
+    /// The registry has the card as revoked even if LNbits fails, so the volunteer has to hear that it still pays.
+    private func revoke(_ uid: UID) async throws {
+        do {
+            try await station.block(uid)
+        } catch {
+            setup.notices.warn("card \(uid) could not be blocked: \(error.message); \(error.hint)")
+            let trouble = Trouble(error)
+            let mayPass = error.code.category == .unreachable
+            throw Trouble("The card may still pay. \(trouble.cause)", mayPass ? "Try again in a minute." : trouble.cure)
+        }
+    }
+
+    private func block(_ uid: UID) async throws -> CardReport {
+        try await revoke(uid)
         let report = try await report(on: uid)
         for panel in panels.values {
             if case .checked(let shown) = panel.result, shown.check.uid == uid {
@@ -176,9 +188,10 @@ extension Desk {
         guard try idlePanel(in: request).unfinished == nil else {
             throw Trouble("That reader waits for an unfinished card.", "Finish that card, or put it aside.")
         }
-        if card.state == .active { try await station.block(uid) }
+        // An earlier attempt may have revoked the card here alone.
+        if card.isInUse { try await revoke(uid) }
         var panel = try idlePanel(in: request)
-        panel.replacing = Panel.NamedCard(uid: uid, label: card.label ?? uid.description)
+        panel.replacing = Panel.NamedCard(uid: uid, label: card.label ?? uid.description, generation: card.generation)
         panel.result = nil
         panel.wantsCardAgain = false
         panels[panel.id] = panel

@@ -13,6 +13,8 @@ struct Panel {
     struct NamedCard: Sendable {
         let uid: UID
         let label: String
+        /// Nil unless the card was on record when it was named. With another generation it has another holder.
+        var generation: UInt32?
     }
 
     /// What a reader does with one card.

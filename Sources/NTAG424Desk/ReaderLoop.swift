@@ -49,7 +49,7 @@ struct ReaderLoop: Sendable {
         do throws(NTAGError) {
             switch job {
             case .issue(let unfinished, let replacing):
-                return try await issue(tag, at: station, unfinished: unfinished, replacing: replacing?.uid)
+                return try await issue(tag, at: station, unfinished: unfinished, replacing: replacing)
             case .check:
                 return .checked(try await station.report(on: tag))
             case .takeBack(let confirmed):
@@ -61,15 +61,21 @@ struct ReaderLoop: Sendable {
         }
     }
 
-    private func issue(_ tag: DNATag, at station: Station, unfinished: Panel.NamedCard?, replacing: UID?)
+    private func issue(_ tag: DNATag, at station: Station, unfinished: Panel.NamedCard?, replacing: Panel.NamedCard?)
         async throws(NTAGError) -> Panel.Result
     {
         if let unfinished, let shown = try await shownUID(of: tag), shown != unfinished.uid {
             return .stopped(Trouble(expecting: unfinished.label, found: try station.registry?.card(shown)))
         }
+        // A wiped card may replace itself, and is then in its next generation while it is unfinished.
+        if let replacing, replacing.uid != unfinished?.uid,
+            try station.registry?.card(replacing.uid)?.generation != replacing.generation
+        {
+            return .stopped(.hasChangedHands)
+        }
         let result = await setup.issuing.take(tag, on: field.name) { tag in
             if let replacing {
-                try await station.replace(replacing, with: tag)
+                try await station.replace(replacing.uid, with: tag)
             } else {
                 try await station.worker.perform(tag)
             }
@@ -81,12 +87,13 @@ struct ReaderLoop: Sendable {
             return .stopped(Trouble(belongingTo: outcome.label))
         case .failure(let error):
             guard let uid = error.uid else { return .stopped(Trouble(error)) }
-            let trouble = Trouble(error, card: try station.registry?.card(uid))
+            let card = try station.registry?.card(uid)
+            let trouble = Trouble(error, card: card)
             // A card that another run has begun is not this reader's to wait for.
             guard error.code != .wrongState, let label = try station.unfinishedLabel(of: uid) else {
                 return .stopped(trouble)
             }
-            return .stopped(trouble, unfinished: Panel.NamedCard(uid: uid, label: label))
+            return .stopped(trouble, unfinished: Panel.NamedCard(uid: uid, label: label, generation: card?.generation))
         case nil:
             return .stopped(.runIsOver)
         }

@@ -10,6 +10,9 @@ struct Trouble: Error, Equatable, Sendable {
         "All the cards that were asked for are done.", "Call the organiser for more.")
     static let liftedEarly: Trouble = Trouble(
         "The card was lifted too early.", "Lay the same card again, and hold it still.")
+    static let hasChangedHands: Trouble = Trouble(
+        "The card that was to be replaced has gone to someone else.",
+        "Choose Replace it later, and find the guest again.")
     private static let layAnother: String = "Lift it, and lay a blank card."
     private static let callOrganiser: String = "Call the organiser, whose terminal has the details."
 

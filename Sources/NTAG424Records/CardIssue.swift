@@ -42,7 +42,7 @@ package struct CardIssue: Equatable, Sendable {
         }
     }
 
-    var withoutSource: CardIssue {
+    package var withoutSource: CardIssue {
         var issue = self
         issue.source = nil
         return issue

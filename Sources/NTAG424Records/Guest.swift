@@ -14,7 +14,7 @@ package struct Guest: Equatable, Sendable {
     package var numberedForm: String?
     /// The id of the guest's `KeptWallet`.
     package var wallet: String?
-    /// The path of the list that the guest was added to at the desk. Nil for a row of the file itself.
+    /// The file name of the list that the guest was added to at the desk. Nil for a row of the file itself.
     package var addedTo: String?
 
     package init(source: [UInt8], content: [UInt8]) {

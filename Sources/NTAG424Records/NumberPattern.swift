@@ -40,12 +40,10 @@ public struct NumberPattern: Sendable {
     }
 
     /// The numbers that give this text, with any name in the place of `{label}`.
-    package func numbers(in text: String) -> [Int] {
-        text.split { !$0.isASCII || !$0.isNumber }.compactMap { Int($0) }.filter { number in
-            let ends = label(number).split(separator: Self.labelMark, omittingEmptySubsequences: false)
-            return ends.count == 2 && text.hasPrefix(ends[0]) && text.dropFirst(ends[0].count).hasSuffix(ends[1])
-        }
-    }
+    package func numbers(in text: String) -> [Int] { readings(of: text).map(\.number) }
+
+    /// What stands for `{label}` in a text that the pattern gives.
+    package func name(in text: String) -> String? { readings(of: text).first?.name }
 
     /// Throws unless the pattern suits a run with a list, or one without.
     package func check(isForList: Bool) throws(NTAGError) {
@@ -56,6 +54,16 @@ public struct NumberPattern: Sendable {
                 ? "the pattern lacks {label}, so the list's labels would be lost"
                 : "{label} in a pattern stands for a row's label, and there is no list",
             hint: "write it like '\(isForList ? "{n:3} {label}" : "No. {n:3}")'")
+    }
+
+    private func readings(of text: String) -> [(number: Int, name: String)] {
+        text.split { !$0.isASCII || !$0.isNumber }.compactMap { Int($0) }.compactMap { number in
+            let ends = label(number).split(separator: Self.labelMark, omittingEmptySubsequences: false)
+            guard ends.count == 2, text.hasPrefix(ends[0]), text.dropFirst(ends[0].count).hasSuffix(ends[1]) else {
+                return nil
+            }
+            return (number, String(text.dropFirst(ends[0].count).dropLast(ends[1].count)))
+        }
     }
 }
 

@@ -68,6 +68,22 @@ extension Registry {
         try store.transaction(cards: [uid], locks: [.issues]) { () throws(NTAGError) in _ = try handOver(uid) }
     }
 
+    /// Lets a row go to another card, if its card has been wiped or has been issued anew since.
+    ///
+    /// - Returns: Whether the row was such a one.
+    package func reopen(row source: [UInt8]) throws(NTAGError) -> Bool {
+        guard let uid = try issues(from: [source])[source]?.uid else { return false }
+        return try store.transaction(cards: [uid], locks: [.issues]) { () throws(NTAGError) in
+            guard let stored = try wholeCard(uid), stored.issue.source != source || stored.record.state == .wiped else {
+                return false
+            }
+            var card = stored
+            card.issues = stored.issues.map { $0.source == source ? $0.withoutSource : $0 }
+            try save([card], replacing: [uid: stored], under: nil)
+            return true
+        }
+    }
+
     /// Call it in a transaction that locks the card and the issues. It throws if another process has come first.
     ///
     /// - Returns: The card as it was.

@@ -18,10 +18,7 @@ extension Registry {
         let loose = try cards(labelled: Set(meant.values.joined()), includingFormer: includingFormer)
         for (name, labels) in meant {
             let uids = Set(labels.flatMap { loose[$0] ?? [] }).sorted()
-            // A guest of an earlier event may have had the same name, and has given the card back.
-            let records = try cards(uids)
-            let inUse = uids.filter { records[$0]?.state != .wiped }
-            if !uids.isEmpty { holders[name] = inUse.isEmpty ? uids : inUse }
+            if !uids.isEmpty { holders[name] = uids }
         }
         return try names.map { (name) throws(NTAGError) in
             guard let cards = holders[name] ?? UID(name).map({ [$0] }) else {

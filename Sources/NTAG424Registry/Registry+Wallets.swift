@@ -19,12 +19,16 @@ extension Registry {
         Dictionary(try sql.select(from: WalletRow.table, where: "id", in: ids).map { ($0.wallet.id, $0.wallet) }) { $1 }
     }
 
-    /// The ids of the kept wallets, oldest first.
+    /// The ids of the kept wallets, oldest first. Those without a card on record go first, since a card that the registry
+    /// lacks is most likely in one of them.
     ///
     /// - Parameter onlyUnchecked: Whether to give only those that may have cards from after a backup or an export.
     package func walletIDs(onlyUnchecked: Bool = false) throws(NTAGError) -> [String] {
         try sql.column(
-            "SELECT id FROM @wallets WHERE is_checked <= $1 ORDER BY is_checked, kept_at, id", !onlyUnchecked)
+            """
+            SELECT id FROM @wallets WHERE is_checked <= $1
+            ORDER BY is_checked, 'lnbits:' || id IN (SELECT verifier FROM @issues), kept_at, id
+            """, !onlyUnchecked)
     }
 
     /// Keeps a wallet, in place of any with its id. It is durable on return.

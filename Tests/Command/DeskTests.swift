@@ -84,10 +84,61 @@ import Testing
             for name in ["Zoë", "Yan"] { #expect(try desk.post("add", ["name": name])["row"] != nil) }
         }
         #expect(try await event.issue("b")["label"] == "002 Zoë")
-        try event.write("label\nAnn\nZoë\nYan\n")
+        try event.write("id,label\n1,Ann\n2,Zoe\n3,Yan\n")
         #expect(try await event.issue("c")["label"] == "003 Yan")
         try await event.issue("d").expectFailure("no_row", exit: 1)
         #expect(event.lnbits.newAccounts.map(\.name) == ["Ann", "Zoë", "Yan"])
+    }
+
+    @Test func whatAnOutageHasCutShortIsDoneAtTheNextAttempt() async throws {
+        let event = try await Event()
+        let ann = try #require(try await event.issue("ann")["uid"])
+        event.lnbits.intercept { $0.target.contains("/scan/") ? (503, "") : $1() }
+        try await RunningDesk.running(event.user, [event.card("slot")] + event.options) { desk in
+            let torn = try await desk.panel(showing: "put_aside").field("put_aside")
+            event.lnbits.intercept { _, _ in (503, "") }
+            #expect(try desk.post("put-aside", ["uid": torn]).field("status") == "error")
+            try await desk.panel(showing: "002 José García", "put_aside")
+            event.lnbits.intercept { $1() }
+            try desk.post("put-aside", ["uid": torn])
+            try await desk.panel(showing: "Lay a card", "002 José García")
+
+            event.lnbits.intercept { _, _ in (503, "") }
+            #expect(
+                try desk.post("replace", ["uid": ann, "panel": 1]).field("message")?.contains("may still pay") == true)
+            event.lnbits.intercept { $0.target.contains("/scan/") ? (503, "") : $1() }
+            try desk.post("replace", ["uid": ann, "panel": 1])
+            #expect(event.lnbits.cards(of: "Ann Lee").map { $0.field("enable") } == ["false"])
+            unlink(event.table["slot"])
+            let second = try await desk.panel(showing: "put_aside", "001 Ann Lee").field("put_aside")
+            try desk.post("put-aside", ["uid": second])
+            #expect(try await event.run("cards", "show", second!)["state"] == "revoked")
+            event.lnbits.intercept { $1() }
+            unlink(event.table["slot"])
+            try await desk.panel(showing: "Done", "001 Ann Lee")
+            #expect(event.lnbits.cards(of: "Ann Lee").map { $0.field("enable") } == ["false", "false", "true"])
+        }
+    }
+
+    @Test func aCardThatHasChangedHandsIsNotReplacedAndItsFormerGuestGetsAnother() async throws {
+        let event = try await Event()
+        let uid = try #require(try await event.issue("a")["uid"])
+        try await RunningDesk.running(event.user, [event.card("slot")] + event.options) { desk in
+            try await desk.panel(showing: "Done", "002 José García")
+            try desk.post("replace", ["uid": uid, "panel": 1])
+            try await event.run("wipe", event.card("a"))
+            #expect(try await event.issue("a")["label"] == "003 Bob")
+            unlink(event.table["slot"])
+            try await desk.panel(showing: "has gone to someone else")
+            #expect(try await event.pays("a"))
+
+            try desk.post("cancel-replacement", ["panel": 1])
+            let row = try desk.post("find", ["text": "ann"])["found"]?.items.first?.field("row")
+            #expect(try desk.post("choose", ["row": row, "panel": 1]) == JSON([:]))
+            unlink(event.table["slot"])
+            try await desk.panel(showing: "Done", "001 Ann Lee")
+            #expect(event.lnbits.cards(of: "Ann Lee").count == 1 && event.lnbits.newAccounts.count == 3)
+        }
     }
 
     @Test func helpWritesNothingAndALyingCardIsNotIssued() async throws {

@@ -43,6 +43,15 @@ import Testing
         try await event.run("cards", "label", "Ann", "Anne").expectFailure("service_unreachable", exit: 3)
         #expect(try await event.pays("a"))
         #expect(try await event.run("cards", "list")["label"] == "Ann")
+
+        event.lnbits.intercept { $0.method == "PUT" || $0.target.hasSuffix("/true") ? (500, "") : $1() }
+        try await event.run("cards", "label", "Ann", "Anne").expectFailure("service_unreachable", exit: 3)
+        event.lnbits.intercept { $1() }
+        #expect(try await event.run("cards", "label", "Ann", "Anne").status == 0)
+        #expect(try await event.pays("a"))
+        event.lnbits.set("enable", to: .bool(false))
+        #expect(try await event.run("cards", "label", "Anne", "Anna").status == 0)
+        #expect(try await !event.pays("a"))
     }
 
     @Test func anOutageIsNoSuccess() async throws {
@@ -163,6 +172,7 @@ import Testing
         try await event.run("program", event.card("d"), "--replaces", old).expectFailure("wrong_state", exit: 1)
         #expect(try await event.issue("c", "--allow-key-exposure")["status"] == "already_programmed")
         #expect(try await event.issue("d", "--allow-key-exposure")["label"] == "003 Bob")
+        try await event.run("cards", "restore", old).expectFailure("wrong_state", exit: 1)
         let found = try await event.run("cards", "check", event.card("a"))
         #expect([found["status"], found["label"]] == ["inactive", "001 Ann Lee"])
     }

@@ -20,15 +20,48 @@ import Testing
         #expect(try await event.pays("a"))
     }
 
-    @Test(arguments: ["1,Xavier\n2,Yusuf\n3,Bob", "1,Ann Lee\n2,Bob\n3,José García"])
+    @Test(arguments: [
+        "1,Xavier\n2,Yusuf\n3,Cy Wu", "1,Bob Lee\n2,Ann Lee\n3,Cy Wu", "1,Bob Lee\n2,Cy Wu", "1,Bob Lee",
+        "1,Zoltan Kiss",
+    ])
     func idsThatHavePassedToOtherPeopleAreRefused(rows: String) async throws {
-        let event = try await Event()
+        let event = try await Event("id,label\n1,Ann Lee\n2,Bob Lee\n3,Cy Wu\n")
         try await event.issue("a")
         try event.write("id,label\n\(rows)\n")
         let refused = try await event.issue("b")
         refused.expectFailure("bad_file", exit: 2)
-        #expect(refused["message"]?.contains("line 3 was \"José García\"") == true)
+        #expect(refused["message"]?.contains("line 2 was \"Ann Lee\"") == true)
         #expect(try await event.run("cards", "list").column("label") == ["001 Ann Lee"])
+    }
+
+    @Test func aGuestInDoubtIsNamed() async throws {
+        var event = try await Event()
+        try await event.issue("a")
+        try event.write("id,label\n1.23457E+17,Ann Lee\n")
+        try await event.issue("b").expectFailure("bad_file", exit: 2)
+        try event.write("id,label\n2,Zoltan Kiss\n3,Bob\n9,ann lee\n")
+        let warnings = try await event.issue("b").err
+        #expect(warnings.contains("line 2 is taken for the guest who was \"002 José García\""))
+        #expect(warnings.contains(/line 4 has the name of card \w+, "001 Ann Lee"/))
+
+        try await event.run("cards", "export", event.table["cards.csv"], "--with-keys")
+        event.user = try await User.initialized("--scheme", "bolt")
+        try await event.run("cards", "import", event.table["cards.csv"])
+        #expect(
+            try await event.issue("c")["message"]?.contains("\"002 Zoltan Kiss\", which has a wallet already") == true)
+    }
+
+    @Test func aColumnOfKeysThatComesOrGoesMakesNoNewGuest() async throws {
+        let event = try await Event("label,api_key\nAnn,\(FakeLNbits.apiKey)\nBob,\n")
+        try await event.issue("a")
+        try event.write("label,api_key\nAnn,\(FakeLNbits.otherAPIKey)\nBob,\(FakeLNbits.otherAPIKey)\n")
+        let message = try await event.issue("b")["message"] ?? ""
+        #expect(
+            message.contains("line 2: its card pays from another")
+                && message.contains("line 3: this guest has been given"))
+        try event.write("label\nAnn\nBob\n")
+        #expect(try await event.issue("b")["label"] == "002 Bob")
+        #expect(event.lnbits.newAccounts.map(\.name) == ["Bob"])
     }
 
     @Test(arguments: [

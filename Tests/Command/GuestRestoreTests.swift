@@ -60,6 +60,35 @@ import Testing
         #expect(try await event.run("cards", "list", "--state", "active").out == "")
     }
 
+    @Test mutating func aReplacementThatWasRenamedSinceIsNotTakenForRevoked() async throws {
+        try await event.run("program", event.card("second"), "--replaces", "Ann Lee")
+        try await event.run("cards", "label", "Ann Lee", "001 Anne Lee")
+        try await event.restore()
+        try await event.run("cards", "revoke", "Ann Lee").expectFailure("unknown_card", exit: 1)
+        #expect(try await event.run("cards", "revoke", "Anne Lee").status == 0)
+        #expect(try await !event.pays("second"))
+    }
+
+    @Test mutating func aNamesakeFromAfterTheBackupMakesANameAmbiguous() async throws {
+        try event.write("id,label\n1,Ann Lee\n5,Ann Lee\n")
+        try await event.run(["program", "--reader=emulator:/dev/null/none"] + event.options)
+        try await event.backUp()
+        #expect(try await event.issue("other")["label"] == "005 Ann Lee")
+        try await event.restore()
+        try await event.run("cards", "revoke", "Ann Lee").expectFailure("ambiguous_card", exit: 2)
+    }
+
+    #if QR
+    @Test mutating func insertsArePrintedForCardsFromAfterTheBackup() async throws {
+        for (names, count) in [([], "3"), (["bob"], "1")] {
+            try await event.restore()
+            #expect(
+                try await event.run(["cards", "print", "--output", event.table["inserts.html"]] + names)["printed"]
+                    == count)
+        }
+    }
+    #endif
+
     @Test func anEarlierBackupOrExportGivesAReplacedCardNoLabelBack() async throws {
         try await event.run("cards", "export", event.table["export.json"])
         let new = try await event.run("program", event.card("second"), "--replaces", "Ann Lee")["uid"]

@@ -116,7 +116,7 @@ export function personView(person) {
     buttons = readers.map(({ id, reader }) =>
       button(readers.length > 1 ? `Next on ${reader}` : "Issue next", () => choose(person.row, id)));
   }
-  const state = person.uid ? stateWords[person.state || "pending"] : "Waiting for a card";
+  const state = stateWords[person.state] || (person.uid ? stateWords.pending : "Waiting for a card");
   return element(
     "li", {}, element("strong", { dir: "auto" }, person.label), element("span", {}, state),
     element("div", { class: "buttons" }, ...buttons));

@@ -36,7 +36,7 @@ public struct CardList: Sendable {
         fileprivate var content: String {
             JSON([
                 "link": link?.address, "url": order.keys == nil ? order.template?.description : nil, "uid": order.uid,
-                "keys": order.keys?.exposedJSON, "label": isKnownByLabel ? order.label : nil, "api_key": apiKey,
+                "keys": order.keys?.exposedJSON, "label": isKnownByLabel ? order.label : nil,
             ]).text
         }
 
@@ -117,6 +117,9 @@ public struct CardList: Sendable {
         }
         guard let id = try entry.text("id") else { return row }
         guard id.count <= idLimit else { throw entry.flaw("its id has over \(idLimit) characters") }
+        guard id.wholeMatch(of: /[0-9]([.,][0-9]+)?[eE]\+[0-9]+/) == nil else {
+            throw entry.flaw("its id has been rounded as a number; format that column as text and enter it again")
+        }
         // A spreadsheet drops an id's leading zeros, and may add a fraction.
         row.id = id.wholeMatch(of: /0*([0-9]+?)(?:\.0+)?/).map { String($0.1) } ?? id
         return row

@@ -6,20 +6,20 @@ internal import NTAG424IO
 /// stays used when its name is corrected, or when the list gains or loses the column of ids.
 struct GuestMatcher {
     private let rows: [(row: CardList.Row, content: [UInt8])]
-    private let path: String?
+    private let fileName: String?
     private let pattern: NumberPattern?
     private let lnbits: LNbitsRun?
     private let client: LinkClient
 
-    /// - Parameter path: Where the list's file is, if the guests who were added to it count too.
-    init(_ list: CardList, addedTo path: String?, pattern: NumberPattern?, lnbits: LNbitsRun?, client: LinkClient) {
+    /// - Parameter fileName: The name of the list's file, if the guests who were added to it count too.
+    init(_ list: CardList, addedTo fileName: String?, pattern: NumberPattern?, lnbits: LNbitsRun?, client: LinkClient) {
         let sealer = client.profile.sealer
         rows = list.rows.map { row in
             // A card may be named again for its next holder, who must not get the last one's wallet.
             let isNamedCard = row.order.uid != nil && row.hasOwnWallet(under: lnbits)
             return (row, sealer.fingerprint(row.identity + (isNamedCard ? Array((row.order.label ?? "").utf8) : [])))
         }
-        self.path = path
+        self.fileName = fileName
         self.pattern = pattern
         self.lnbits = lnbits
         self.client = client
@@ -27,9 +27,11 @@ struct GuestMatcher {
 
     private var registry: Registry { client.registry }
 
+    /// - Parameter notices: Hears of corrected names, and of new guests who have a namesake.
     /// - Returns: The file's rows, and then the guests who were added at the desk.
-    func admit() throws(NTAGError) -> [Roster.Entry] {
+    func admit(notices: Notices) throws(NTAGError) -> [Roster.Entry] {
         var entries: [Roster.Entry] = []
+        var warnings: [String] = []
         try registry.updateGuests { (known) throws(NTAGError) in
             entries = try match(with: known)
             let issues = try registry.issues(from: Set(entries.map(\.source)))
@@ -38,35 +40,41 @@ struct GuestMatcher {
                 issues[entry.source].flatMap { cards[$0.uid]?.generation == $0.generation ? cards[$0.uid] : nil }
             }
             let stored = Dictionary(known.map { ($0.source, $0) }) { $1 }
-            try checkIDsAreNotReused(in: entries.filter { stored[$0.source] != nil }) {
-                issues[$0.source] != nil && holder($0)?.state ?? .wiped == .wiped
-            }
+            let isFree = { (entry: Roster.Entry) in issues[entry.source] == nil }
+            let doubts = GuestDoubts(entries: entries, known: stored)
+            try doubts.checkIDsAreNotReused { !isFree($0) && holder($0)?.state ?? .wiped == .wiped }
+            warnings = try doubts.checkNewGuestsHaveNoCard(in: registry, pattern: pattern, isFree: isFree)
             for (index, entry) in entries.enumerated() {
-                if issues[entry.source] == nil { try checkWallet(of: entry) }
+                if isFree(entry) { try checkWallet(of: entry) }
                 // The name on a card is corrected together with the card, which may take a request to LNbits.
                 let isOnCard = holder(entry).map { $0.state != .wiped && $0.label == entry.guest?.label } == true
-                if !isOnCard { entries[index].guest?.name = entry.row.order.label }
+                guard !isOnCard, let guest = entry.guest, guest.name != entry.row.order.label else { continue }
+                entries[index].guest?.name = entry.row.order.label
+                warnings.append(
+                    "\(entry.row.place) is taken for the guest who was \"\(guest.label?.prefix(100) ?? "")\" so far")
             }
-            try number(&entries, beside: known) { issues[$0.source] == nil }
+            try number(&entries, beside: known, isFree: isFree)
             return entries.compactMap(\.guest).filter { $0 != stored[$0.source] }
         }
+        warnings.forEach(notices.warn)
         return entries
     }
 
     private func match(with known: [Guest]) throws(NTAGError) -> [Roster.Entry] {
         let byID = Dictionary(known.compactMap { guest in guest.id.map { ($0, guest) } }) { $1 }
         let byContent = Dictionary(grouping: known, by: \.content)
+        let added = Dictionary(
+            grouping: known.filter { $0.addedTo != nil && $0.addedTo == fileName }, by: \.name?.searchForm)
         let guestSources = Set(known.map(\.source))
         let contents = Set(rows.filter { id(of: $0.row) != nil }.map(\.content))
         let used = try Set(registry.issues(from: contents).keys).union(registry.claimedSources(among: contents))
         var matched = Set(rows.compactMap { id(of: $0.row).flatMap { byID[$0]?.source } })
         var entries = rows.map { row, content in
             let id = id(of: row)
-            let alike = (byContent[content] ?? []).filter {
-                !matched.contains($0.source) && (id == nil || $0.id == nil)
-            }
-            var guest =
-                id.flatMap { byID[$0] } ?? alike.first { $0.addedTo != nil && $0.addedTo == path } ?? alike.first
+            let isCandidate = { (guest: Guest) in !matched.contains(guest.source) && (id == nil || guest.id == nil) }
+            // A volunteer may have typed a name without its accents, and the organiser lists the guest later.
+            let addedAlike = added.isEmpty || !row.isKnownByLabel ? [] : added[row.order.label?.searchForm] ?? []
+            var guest = id.flatMap { byID[$0] } ?? (addedAlike + (byContent[content] ?? [])).first(where: isCandidate)
             let isContentTaken = guestSources.contains(content)
             if guest == nil, id != nil || isContentTaken || pattern != nil || row.hasOwnWallet(under: lnbits) {
                 // An export has each issue's source and no guests, so a source is made from what the list itself tells.
@@ -80,8 +88,8 @@ struct GuestMatcher {
             if let guest { matched.insert(guest.source) }
             return Roster.Entry(row: row, source: guest?.source ?? content, guest: guest)
         }
-        let added = known.filter { $0.addedTo != nil && $0.addedTo == path && !matched.contains($0.source) }
-        for guest in added.sorted(by: { $0.label ?? "" < $1.label ?? "" }) {
+        let unlisted = added.values.joined().filter { !matched.contains($0.source) }
+        for guest in unlisted.sorted(by: { $0.label ?? "" < $1.label ?? "" }) {
             entries.append(
                 Roster.Entry(row: try CardList.Row(addedAs: guest.name ?? ""), source: guest.source, guest: guest))
         }
@@ -91,39 +99,6 @@ struct GuestMatcher {
     /// Nil for a row with keys, a one-time link or a UID, which tell by themselves which row it is.
     private func id(of row: CardList.Row) -> String? {
         row.isKnownByLabel || row.hasOwnWallet(under: lnbits) ? row.id : nil
-    }
-
-    /// Another event's list may count from 1 again, and would give its guests the wallets of the earlier ones.
-    ///
-    /// - Parameters:
-    ///   - entries: The rows whose guests were on record before.
-    ///   - hasLeft: Whether a guest has given the card back.
-    private func checkIDsAreNotReused(in entries: [Roster.Entry], hasLeft: (Roster.Entry) -> Bool) throws(NTAGError) {
-        let identified = entries.filter { id(of: $0.row) != nil }
-        let renamed = identified.filter { $0.guest?.name != $0.row.order.label }
-        let formerNames = Set(renamed.compactMap(\.guest?.name))
-        let strangers = renamed.filter { !Self.resembles($0.row.order.label ?? "", $0.guest?.name ?? "") }
-        let isAnotherList = strangers.count > 1 && 2 * strangers.count > identified.count
-        let doubtful = strangers.filter {
-            isAnotherList || hasLeft($0) || formerNames.contains($0.row.order.label ?? "")
-        }
-        guard !doubtful.isEmpty else { return }
-        let changes = doubtful.prefix(20).map {
-            "\($0.row.place) was \"\($0.guest?.name?.prefix(100) ?? "")\" and is \"\($0.row.order.label?.prefix(100) ?? "")\""
-        }
-        throw NTAGError(
-            .badFile,
-            "\(doubtful.count) of the list's ids seem to have passed to other people: \(changes.joined(separator: "; "))",
-            hint:
-                "no card was touched; an id stands for one guest for good, so give new guests ids that no list has had")
-    }
-
-    /// Whether one name may be a correction of the other: they share a word, or most of their letters.
-    private static func resembles(_ name: String, _ other: String) -> Bool {
-        let forms = [name, other].map { String($0.searchForm.prefix(60)) }
-        let words = forms.map { Set($0.split { !$0.isLetter }) }
-        let sharedLetters = forms[0].count - forms[1].difference(from: forms[0]).removals.count
-        return !words[0].isDisjoint(with: words[1]) || 5 * sharedLetters >= 3 * min(forms[0].count, forms[1].count)
     }
 
     /// Refuses a free row whose card would not pay from the row's own wallet, or from any.

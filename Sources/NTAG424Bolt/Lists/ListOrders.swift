@@ -147,7 +147,12 @@ final class ListOrders: OrderSource {
             do {
                 try await wallets.synchronize(wallet)
             } catch var error {
-                if error.code.category != .unreachable { try client.registry.release(entry.source, from: uid) }
+                if error.code.category != .unreachable {
+                    try client.registry.release(entry.source, from: uid)
+                    error.hint =
+                        "nothing was changed; if the wallet of \(entry.row.place) has a new admin key, give that in a column "
+                        + "api_key. If the wallet is gone, remove the row or give it a new id"
+                }
                 error.label = entry.label
                 throw error
             }

@@ -4,7 +4,7 @@ extension Roster {
     func provideWallets(for entries: inout [Entry], _ wallets: Wallets) async throws(NTAGError) {
         guard let lnbits else { return }
         let registry = wallets.registry
-        try await wallets.synchronizeUnchecked()
+        try await wallets.recoverCards()
         let used = try registry.issues(from: Set(entries.map(\.source)))
         for entry in entries where used[entry.source] == nil {
             guard let kept = try wallets.kept(entry.guest?.wallet), kept.server != lnbits.server.link.address else {
@@ -56,6 +56,10 @@ extension Roster {
                 guard used[entry.source].map({ $0.verifier.walletID == wallet.id }) ?? true else {
                     throw NTAGError(.serviceRefused, "its card pays from another wallet", hint: "")
                 }
+                // Only the registry has the key of a wallet that it has made, and that may hold money by now.
+                guard try wallets.kept(guest.wallet)?.link == nil || guest.wallet == wallet.id else {
+                    throw NTAGError(.serviceRefused, "this guest has been given another wallet", hint: "")
+                }
                 try wallets.registry.keep(wallet, for: guest, under: wallets.bench().profile)
             } catch {
                 guard error.code == .serviceRefused else { throw error }
@@ -66,7 +70,9 @@ extension Roster {
         guard !flaws.isEmpty else { return }
         throw NTAGError(
             .badFile, "the list has API keys that cannot be used: \(flaws.joined(separator: "; "))",
-            hint: "no card was touched; give each wallet's admin key, and enable the Bolt Cards extension for its user")
+            hint:
+                "no card was touched; give each wallet's admin key, and enable the Bolt Cards extension for its user. "
+                + "A guest who is to change wallets needs a new id")
     }
 
     private func makeWallets(for entries: [Entry], at server: LNbitsServer, _ wallets: Wallets) async throws(NTAGError)

@@ -49,8 +49,9 @@ final class Roster: Sendable {
 
     let pattern: NumberPattern?
     let lnbits: LNbitsRun?
-    /// Where the list's file is. Nil if the roster does not follow it.
-    private let path: String?
+    /// Guests are added to a list under this name, which stays the same on another machine. Nil if the roster does not follow
+    /// the file.
+    private let fileName: String?
     private let checkRows: @Sendable (CardList) throws(NTAGError) -> Void
     private let state: Locked<State>
 
@@ -58,7 +59,7 @@ final class Roster: Sendable {
     init(fixed list: CardList) {
         pattern = nil
         lnbits = nil
-        path = nil
+        fileName = nil
         checkRows = { _ in }
         state = Locked(State(list: list))
     }
@@ -71,7 +72,7 @@ final class Roster: Sendable {
         self.pattern = pattern
         self.lnbits = lnbits
         self.checkRows = checkRows
-        path = Files.resolved(list.path)
+        fileName = String(list.path.split(separator: "/").last ?? "")
         state = Locked(State(list: list))
     }
 
@@ -79,7 +80,7 @@ final class Roster: Sendable {
     func edition(in client: LinkClient) throws(NTAGError) -> Edition {
         let (list, edition) = state.withLock { ($0.list, $0.edition) }
         guard edition.number == 0 else { return edition }
-        return publish(try admit(list, in: client), of: list)
+        return publish(try admit(list, in: client, notices: .ignored), of: list)
     }
 
     /// Whether the file has changed, or a guest has been added, since the last refresh.
@@ -111,7 +112,7 @@ final class Roster: Sendable {
                 try checkRows(list)
                 list.warnings.filter { !known.warnings.contains($0) }.forEach(wallets.notices.warn)
             }
-            var entries = try admit(list, in: client)
+            var entries = try admit(list, in: client, notices: wallets.notices)
             try await provideWallets(for: &entries, wallets)
             try await correctNames(of: &entries, wallets)
             publish(entries, of: list)
@@ -133,7 +134,10 @@ final class Roster: Sendable {
         }
     }
 
-    /// Records a guest whom the file lacks, for this run and for later ones with this file.
+    /// Has every reader look at all rows again, since one that was used is free.
+    func noteReopenedRow() { state.withLock { $0.edition.number += 1 } }
+
+    /// Records a guest whom the file lacks, for this run and for later ones with a file of this name.
     ///
     /// - Returns: The source of the guest's row.
     func add(guest name: String, in client: LinkClient, _ wallets: Wallets) async throws(NTAGError) -> [UInt8] {
@@ -151,15 +155,16 @@ final class Roster: Sendable {
         var guest = Guest(
             source: SystemCrypto.randomBytes(32), content: client.profile.sealer.fingerprint(row.identity))
         guest.name = name
-        guest.addedTo = path
+        guest.addedTo = fileName
         try client.registry.updateGuests { _ in [guest] }
         state.withLock { $0.pausedUntil = .now }
         try await refresh(in: client, wallets)
         return guest.source
     }
 
-    private func admit(_ list: CardList, in client: LinkClient) throws(NTAGError) -> [Entry] {
-        try GuestMatcher(list, addedTo: path, pattern: pattern, lnbits: lnbits, client: client).admit()
+    private func admit(_ list: CardList, in client: LinkClient, notices: Notices) throws(NTAGError) -> [Entry] {
+        try GuestMatcher(list, addedTo: fileName, pattern: pattern, lnbits: lnbits, client: client).admit(
+            notices: notices)
     }
 
     @discardableResult
@@ -173,8 +178,8 @@ final class Roster: Sendable {
     }
 
     private func origin(in registry: Registry) throws(NTAGError) -> Origin {
-        guard let path else { return Origin(file: nil, addedCount: 0) }
+        guard let fileName else { return Origin(file: nil, addedCount: 0) }
         let file = state.withLock { $0.list.revision == nil ? nil : $0.list.path }
-        return Origin(file: file.flatMap(Files.revision), addedCount: try registry.guestCount(addedTo: path))
+        return Origin(file: file.flatMap(Files.revision), addedCount: try registry.guestCount(addedTo: fileName))
     }
 }

@@ -109,21 +109,6 @@ public struct LNbits: Sendable, CustomReflectable {
         return try self.card(in: await request("PUT", "/cards/\(card.id)", .object(kept + changes)))
     }
 
-    /// An update writes the card's counter too, and would bring back a tap that was spent since the card was read. So a
-    /// card in use is disabled first, and the update enables it again.
-    func rename(_ card: Card, to label: String?) async throws(NTAGError) {
-        guard card.label != label else { return }
-        let changes = JSON(["card_name": label ?? card.uid.description, "enable": card.isEnabled]).members
-        do throws(NTAGError) {
-            _ = try await update(card.isEnabled ? setEnabled(false, card) : card, with: changes)
-        } catch var error {
-            if card.isEnabled, (try? await setEnabled(true, card)) == nil {
-                error.hint += ". The card may be left disabled there; `ntag424 cards restore \(card.uid)` enables it"
-            }
-            throw error
-        }
-    }
-
     func delete(_ card: Card) async throws(NTAGError) { _ = try checked(await request("DELETE", "/cards/\(card.id)")) }
 
     private func summary() async throws(NTAGError) -> JSON {

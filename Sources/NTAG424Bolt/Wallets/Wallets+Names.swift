@@ -1,3 +1,5 @@
+internal import NTAG424IO
+
 /// Finds the cards that people name, in the registry and in their wallets.
 extension Wallets {
     /// The cards that some names stand for, and what their wallets have of them.
@@ -8,6 +10,13 @@ extension Wallets {
         let records: [UID: LNbits.Card]
     }
 
+    /// The card that each name stands for, without repeats. It also finds a card that was issued since the backup from which
+    /// the registry has come.
+    public func resolve(_ names: [String]) async throws(NTAGError) -> [UID] {
+        if try registry.walletIDs(onlyUnchecked: true).isEmpty, let uids = try? registry.resolve(names) { return uids }
+        return try await cards(called: names).uids
+    }
+
     /// - Parameter names: UIDs or labels. The given wallet's names stand in for cards that the registry has lost.
     func cards(called names: [String]) async throws(NTAGError) -> NamedCards {
         let givenCards = try await given?.cards() ?? [:]
@@ -15,7 +24,14 @@ extension Wallets {
         var records = givenCards
         let uids = try resolve(names, with: givenCards)
         let known = try registry.load(uids, .issues)
-        for id in Set(known.values.compactMap(\.issue.verifier.walletID)).sorted() {
+        var ids = Set(known.values.compactMap(\.issue.verifier.walletID))
+        if !ids.isEmpty {
+            // A namesake may have got a card since the backup, and the name is then ambiguous.
+            let forms = Set(names.map(\.searchForm))
+            ids.formUnion(
+                try registry.guests().filter { forms.contains($0.name?.searchForm ?? "") }.compactMap(\.wallet))
+        }
+        for id in ids.sorted() {
             records.merge(try await synchronize(id)) { $1 }
         }
         for uid in uids where records[uid] == nil {
@@ -38,7 +54,7 @@ extension Wallets {
         let isResolved = { [registry] (name: String) in (try? registry.resolve([name])) != nil }
         for name in names where !isResolved(name) {
             for case let id? in try registry.guests(called: name).map(\.wallet) { try await synchronize(id) }
-            if !isResolved(name) { try await synchronizeUnchecked() }
+            if !isResolved(name) { try await recoverCards() }
             guard isResolved(name) else { return }
         }
     }

@@ -16,8 +16,9 @@ extension Wallets {
         return cards
     }
 
-    /// Synchronizes each wallet that has come from a backup or an export, and has not been asked since.
-    func synchronizeUnchecked() async throws(NTAGError) {
+    /// Records the cards that the registry lacks, from each wallet that has come from a backup or an export and has not been
+    /// asked since.
+    public func recoverCards() async throws(NTAGError) {
         let before = recovered.count
         try await forEach(wallet: registry.walletIDs(onlyUnchecked: true)) { (id) async throws(NTAGError) in
             try await synchronize(id)
@@ -92,17 +93,19 @@ extension Wallets {
         throws(NTAGError)
     {
         var order = try card.order()
-        let namesakes = try registry.load(Array(others.keys), .issues).values.filter { known in
-            known.uid != card.uid && known.record.label != nil && known.record.label == card.label
+        // A wallet that was made for a guest has no one else's cards, whatever they are called now.
+        let isGuestsOwn = wallet.link != nil
+        let disabled = try registry.load(Array(others.keys), .issues).values.filter { known in
+            known.uid != card.uid && known.record.label != nil
                 && others[known.uid].map { !$0.isEnabled && $0.verifies(known.issue) } == true
-        }
-        if let predecessor = namesakes.min(by: { $0.uid < $1.uid }) {
+        }.sorted { $0.uid < $1.uid }
+        if let predecessor = disabled.first(where: { $0.record.label == card.label })
+            ?? (isGuestsOwn ? disabled.first : nil)
+        {
             try registry.revoke([predecessor.uid], areDisabledAtServices: true)
             order.replaces = predecessor.uid
             order.source = predecessor.issue.source
         } else {
-            // A wallet that was made for a guest has no one else's cards, whatever they are called now.
-            let isGuestsOwn = wallet.link != nil
             let guests = try registry.guests(of: wallet.id)
             let named = guests.filter { $0.label == card.label }
             guard isGuestsOwn || !named.isEmpty else { return }

@@ -1,3 +1,5 @@
+internal import NTAG424IO
+
 /// Revokes, restores and renames cards in the registry and in their wallets together.
 extension Wallets {
     /// Says where the cards that have never tapped would enroll, as `Registry.revoke` takes it.
@@ -44,6 +46,12 @@ extension Wallets {
     @discardableResult
     public func restore(_ names: [String]) async throws(NTAGError) -> [CardRecord] {
         let named = try await cards(called: names)
+        for card in try registry.load(named.uids, .whole).values where card.replacement != nil {
+            throw NTAGError(
+                .wrongState, "card \(card.uid) has been replaced, and would be a second card that no name revokes",
+                hint: "nothing was changed; wipe it, or first give it a label of its own with `ntag424 cards label`",
+                uid: card.uid)
+        }
         let strangers = try strangers(among: named)
         for card in strangers where try isInKeptWallet(card) || given != nil {
             throw NTAGError(
@@ -69,7 +77,7 @@ extension Wallets {
             guard let uid = named?.uids.first else { return }
             guard let card = try registry.wholeCard(uid) else { throw .unknownCard(uid) }
             if let record = named?.records[uid], record.verifies(card.issue) {
-                try await record.wallet.rename(record, to: label)
+                try await rename(record, to: label, isActive: card.record.state == .active)
             } else if given != nil && card.issue.verifier != .registry {
                 throw NTAGError(
                     .serviceRefused, "this wallet at LNbits has no card \(uid)",
@@ -78,6 +86,36 @@ extension Wallets {
         }
         let uids = if let named { named.uids } else { try registry.resolve([name]) }
         return try registry.setLabel(label, of: uids[0])
+    }
+
+    /// Disables a card at LNbits, and changes nothing here.
+    func disableAtLNbits(_ uid: UID) async throws(NTAGError) {
+        try await setEnabled(false, all: [cards(called: [uid.description]).records[uid]].compactMap { $0 })
+    }
+
+    /// An update writes the card's counter too, and would bring back a tap that was spent since the card was read. So a
+    /// card in use is disabled first, and the update enables it again. A mark in the registry tells the next attempt if this
+    /// one has been cut short in between.
+    private func rename(_ card: LNbits.Card, to label: String?, isActive: Bool) async throws(NTAGError) {
+        let mark = SystemCrypto.digest(Array("renaming \(card.id)".utf8))
+        let wasCutShort = try !registry.claimedSources(among: [mark]).isEmpty
+        let isToPay = card.isEnabled || (wasCutShort && isActive)
+        if card.label != label || isToPay != card.isEnabled {
+            if isToPay { _ = try registry.beginRequest(for: mark, repeatsUnanswered: true) }
+            do throws(NTAGError) {
+                let still = card.isEnabled ? try await card.wallet.setEnabled(false, card) : card
+                _ = try await card.wallet.update(
+                    still, with: JSON(["card_name": label ?? card.uid.description, "enable": isToPay]).members)
+            } catch var error {
+                if isToPay, (try? await card.wallet.setEnabled(true, card)) == nil {
+                    error.hint += ". The card may be left disabled there until it is renamed again"
+                } else {
+                    try registry.failRequest(for: mark, isRefusedForGood: false)
+                }
+                throw error
+            }
+        }
+        try registry.failRequest(for: mark, isRefusedForGood: false)
     }
 
     /// For cards whose wallets cannot be asked or opened.

@@ -26,7 +26,7 @@ extension Command {
             // Here --keyset only filters, and may name a set that the profile lacks.
             let wallets = try arguments.without(.keyset).wallets(in: registry)
             let inserts = try await Inserts(
-                for: arguments.cardsToPrint(in: registry), in: wallets, withKeys: arguments.has(.withSecrets))
+                for: arguments.cardsToPrint(in: wallets), in: wallets, withKeys: arguments.has(.withSecrets))
             try arguments.writing(to: path) { try $0(Array(inserts.html.utf8)) }
             inserts.warnings.forEach(arguments.console.warn)
             guard let path else { return }
@@ -51,9 +51,11 @@ extension Command {
 }
 
 extension Arguments {
-    fileprivate func cardsToPrint(in registry: Registry) throws -> [UID] {
-        var uids = try registry.resolve(operands)
+    fileprivate func cardsToPrint(in wallets: Wallets) async throws -> [UID] {
+        let registry = wallets.registry
+        var uids = try await wallets.resolve(operands)
         if operands.isEmpty {
+            try await wallets.recoverCards()
             try registry.forEachPage(of: filter(in: registry)) { cards in
                 uids += cards.filter { $0.state == .active || has(.state) }.map(\.uid)
             }

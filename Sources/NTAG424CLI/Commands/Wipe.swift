@@ -59,11 +59,11 @@ extension Command {
                         return try await wiper.wipe(tag, at: lnbits, expecting: statedUID)
                     }
                 }
-                let uid = try name.map { try registry.resolve([$0])[0] } ?? statedUID
                 let wallets = Wallets(in: registry, given: lnbits, notices: arguments.console.notices) { profile }
                 wallets.goesOnWithoutLNbits = arguments.has(.yes)
-                return Station(registry: registry) { [wiper] in
-                    try await wallets.wipe($0, with: wiper, keys: keys, expecting: uid)
+                return Station(registry: registry) { [wiper] tag in
+                    let uid = if let name { try await wallets.resolve([name])[0] } else { statedUID }
+                    return try await wallets.wipe(tag, with: wiper, keys: keys, expecting: uid)
                 }
             }
         })
