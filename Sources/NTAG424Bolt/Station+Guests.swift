@@ -145,7 +145,8 @@ extension Station {
 
     private func programming() throws(NTAGError) -> BoltWorkbench {
         guard let workbench else {
-            throw NTAGError(.usage, "this station programs no cards", hint: "get one from an `IssuingRun`")
+            throw NTAGError(
+                .usage, "this station programs no cards", hint: "use the station of a run that issues cards")
         }
         return workbench
     }

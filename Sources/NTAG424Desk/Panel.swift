@@ -115,7 +115,9 @@ struct Panel {
         case .takenBack(let label, let balance):
             return sign("done", "Taken back", label, "Put the card with the blank ones.", money(balance))
         case .stopped(let trouble, _):
-            return sign("stop", "Stop", isIssuing ? unfinished?.label : nil, trouble.cause, trouble.cure)
+            // Any other trouble is about a card that is not this guest's.
+            let isAboutGuest = unfinished != nil || trouble == .liftedEarly
+            return sign("stop", "Stop", isAboutGuest ? guest : nil, trouble.cause, trouble.cure)
         case nil where isIssuing && unfinished != nil:
             return sign(
                 "stop", "Stop", guest, "This guest's card is not finished.", "Lay that card again, or put it aside.")

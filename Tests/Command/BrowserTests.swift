@@ -174,9 +174,9 @@ extension ReaderTests {
                 // The last APDU only closes the session, so a card that is lifted there is done.
                 for index in try await issue(SoftwareTag()).log.indices.dropLast() {
                     let tag = SoftwareTag()
-                    _ = try await issue(tag) { _ in
+                    _ = try await issue(tag) { guest in
                         vault.lay(Wire(tag, tear: Tear(index: index, takesEffect: true)))
-                        try await page.expect("#panel-2 .sign", shows: "Stop", "lifted too early")
+                        try await page.expect("#panel-2 .sign", shows: "Stop", guest, "lifted too early")
                         try await vault.lift()
                     }
                 }

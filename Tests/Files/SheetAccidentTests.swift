@@ -1,7 +1,7 @@
-import NTAG424Bolt
 import NTAG424Manifest
 import Testing
 
+@testable import NTAG424Bolt
 @testable import NTAG424TestSupport
 
 /// No row and no column of a list, an import or a file of names goes astray in silence.
@@ -94,9 +94,14 @@ import Testing
         #expect(error?.message.contains(cause) == true, "\(error?.message ?? "")")
     }
 
-    @Test func anIDIsIgnoredInSilenceOnlyBesideAServicesKeys() throws {
-        #expect(try list("id,label\n1,Ann\n").warnings == ["these columns are ignored: id"])
-        #expect(try list(#"{"id":"1","# + cardKeys(1).setupJSON.dropFirst()).warnings == [])
+    @Test func anIDNamesAGuestExceptBesideAServicesKeys() throws {
+        #expect(try list("id,label\n1,Ann\n").rows.map(\.id) == ["1"])
+        let replies = try list(
+            [1, 9].map {
+                #"{"id":"1","# + cardKeys($0).setupJSON.dropFirst().replacing("Tea", with: "Tea \($0)") + "\n"
+            }.joined())
+        #expect(replies.rows.map(\.id) == [nil, nil])
+        #expect(replies.warnings == [])
     }
 
     @Test(arguments: [(3, 3), (3, 1), (200, 200), (200, 120)])

@@ -19,10 +19,7 @@ extension Command {
             has the link that it prints can issue, block, replace and wipe cards. The link ends with this process.
             """,
         options: [.listen, .publicURL, .allowRelay] + Option.programming.filter { $0.name != Option.replaces.name },
-        example: """
-            ntag424 desk --list guests.csv --numbered '{n:3} {label}' --lnbits https://lnbits.example --new-wallets \\
-                --tx-limit 5000 --daily-limit 50000
-            """,
+        example: "ntag424 desk --list guests.csv --numbered '{n:3} {label}'",
         action: .run { arguments in
             let (host, port) = try arguments.endpoint(.listen, default: "127.0.0.1:8426")
             try DeskRoutes.check(listenHost: host, publicURL: arguments[.publicURL])
