@@ -36,6 +36,16 @@ public actor BatchRun {
     public typealias Observer =
         @Sendable (Result<CardOutcome, NTAGError>, _ reader: String?, Counts) throws(NTAGError) -> Void
 
+    /// A card that has been worked on, and is still in progress until it is reported.
+    package struct TakenCard: Sendable {
+        package let result: Result<CardOutcome, NTAGError>
+        fileprivate let run: BatchRun
+
+        /// Call it once the card has been let go. Whoever hears of it lifts the card, and pcscd can miss the next one if a
+        /// lifted card is disconnected.
+        package func report(on reader: String) async { await run.record(result, reader, wasAdmitted: true) }
+    }
+
     /// Lets the actor ask a worker. Unchecked because it does so only while that worker has no card.
     private struct CompletionCheck: @unchecked Sendable {
         let isComplete: () throws -> Bool
@@ -79,23 +89,20 @@ public actor BatchRun {
     }
 
     /// Works on one card as part of this run. Nil if the run is over.
-    package nonisolated(nonsending) func take(
-        _ tag: DNATag, on reader: String, _ perform: (DNATag) async throws -> CardOutcome
-    ) async -> Result<CardOutcome, NTAGError>? {
+    package nonisolated(nonsending) func take(_ tag: DNATag, _ perform: (DNATag) async throws -> CardOutcome) async
+        -> TakenCard?
+    {
         while await !admit() {
             guard await !isOver, (try? await Task.sleep(for: Self.pause)) != nil else { return nil }
         }
-        let result: Result<CardOutcome, NTAGError>
         do {
-            result = .success(try await perform(tag))
+            return TakenCard(result: .success(try await perform(tag)), run: self)
         } catch {
             var failure = NTAGError(
                 wrapping: error, as: .workerFailed, hint: "mend what the worker has failed on, and lay the card again")
             failure.uid = failure.uid ?? tag.radioUID
-            result = .failure(failure)
+            return TakenCard(result: .failure(failure), run: self)
         }
-        await record(result, reader, wasAdmitted: true)
-        return result
     }
 
     /// Whether a card is in progress, or may yet be begun.
@@ -147,8 +154,9 @@ public actor BatchRun {
         await askWhileIdle(check)
         while true {
             do {
-                let result = try await session.withTag { await take($0, on: session.name, worker.perform) }
-                if case .success = result { await stopIfComplete(check) }
+                let taken = try await session.withTag { await take($0, worker.perform) }
+                await taken?.report(on: session.name)
+                if case .success = taken?.result { await stopIfComplete(check) }
             } catch let error as NTAGError where error.code == .readerBusy {
                 await record(.failure(error), session.name, wasAdmitted: false)
             }

@@ -20,4 +20,17 @@ import Testing
         #expect(heard.all == ["worker_failed \(error)"])
         #expect(await batch.counts.failed == 1)
     }
+
+    @Test func aCardIsLetGoBeforeItIsReported() async throws {
+        let (scratch, seen) = (Scratch(), Lines())
+        let path = scratch["card"]
+        // The file of a software tag is locked for as long as its card is connected.
+        let run = BatchRun(goal: 1, patience: nil) { _, _, _ in
+            seen.add((try? StoredTag(path: path)) == nil ? "held" : "free")
+        }
+        await run.run(on: [StoredField(path: path)]) {
+            BatchRun.Worker { _ in throw NTAGError(.usage, "enough", hint: "stop") }
+        }
+        #expect(seen.all == ["free"])
+    }
 }
