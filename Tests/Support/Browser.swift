@@ -116,6 +116,7 @@ struct Browser {
 
     func saveScreenshot(_ name: String) throws {
         guard let folder = Self.screenshots else { return }
+        try FileManager.default.createDirectory(atPath: folder, withIntermediateDirectories: true)
         try file(from: ask("/screenshot", method: "GET")).write(to: URL(fileURLWithPath: "\(folder)/\(name).png"))
     }
 
