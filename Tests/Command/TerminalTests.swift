@@ -29,6 +29,12 @@ import Testing
         #expect(terminal.lines(of: "done  山田太郎山田太郎") == ["done", "  山田太郎山田太郎"])
     }
 
+    @Test func aListOfNamesBreaksBetweenThemAndKeepsItsSingleSpaces() {
+        let terminal = Terminal(width: 20, hasColour: false)
+        #expect(
+            terminal.lines(of: ["Left:", "Cy,", "Ann van Lee,", "Ed"], gap: " ") == ["Left: Cy,", "  Ann van Lee, Ed"])
+    }
+
     @Test func noHintAboutACardSaysToRunTheCommandAgain() throws {
         let folders = ["Chip", "Programming", "PCSC", "Records"].map { "\(repository)/Sources/NTAG424\($0)" }
         let files = folders.flatMap { folder in

@@ -36,11 +36,15 @@ struct Console: Sendable {
 
     func note(_ line: String) { note(line, nil) }
 
-    func note(_ line: String, _ colour: Terminal.Colour?) {
+    func note(_ line: String, _ colour: Terminal.Colour?) { note(parts: [line], colour) }
+
+    /// One line of parts with a gap between them. A terminal breaks it only there, as far as each part fits its width.
+    func note(parts: [String], gap: String = " ", _ colour: Terminal.Colour? = nil) {
+        let parts = parts.map(\.printable)
         let shown = Terminal(.standardError).map { terminal in
-            Self.erase + terminal.paint(terminal.lines(of: line.printable).joined(separator: "\n"), colour)
+            Self.erase + terminal.paint(terminal.lines(of: parts, gap: gap).joined(separator: "\n"), colour)
         }
-        try? Descriptor.standardError.writeAll(Array("\(shown ?? line.printable)\n".utf8))
+        try? Descriptor.standardError.writeAll(Array("\(shown ?? parts.joined(separator: gap))\n".utf8))
     }
 
     func warn(_ line: String) { note("warning: \(line.inCommandTerms)", .warning) }
@@ -93,11 +97,8 @@ struct Console: Sendable {
         if isJSON && (try? write([json.text])) != nil { return }
         let uid = error.uid.flatMap { error.message.contains($0.description) ? nil : "card \($0)" }
         let card = [uid, error.label].compactMap { $0 }.joined(separator: ", ")
-        // A terminal keeps what follows two spaces on one line.
-        let gap = Descriptor.standardError.isTerminal ? "  " : " "
-        note(
-            "\(reader.map { "[\($0)] " } ?? "")error: \(error.message)\(card.isEmpty ? "" : "\(gap)(\(card))")",
-            .failure)
+        let cause = "\(reader.map { "[\($0)] " } ?? "")error: \(error.message)"
+        note(parts: [cause] + (card.isEmpty ? [] : ["(\(card))"]), .failure)
         note("hint: \(error.hint)")
     }
 

@@ -32,18 +32,24 @@ struct Terminal {
         return "\u{1B}[\(colour.rawValue)m\(text)\u{1B}[0m"
     }
 
-    /// Breaks a line between its cells, which two spaces set apart. Only a cell that is longer than a line is broken
-    /// between its words, and no word is broken at all. So a name stays whole.
+    /// Breaks a line between its cells, which two spaces set apart.
     func lines(of text: String) -> [String] {
+        lines(of: text.split(separator: "  ", omittingEmptySubsequences: false).map(String.init), gap: "  ")
+    }
+
+    /// Joins parts with a gap, and breaks lines between them. Only a part that is longer than a line is broken between its
+    /// words, and no word is broken at all. So a name stays whole.
+    func lines(of parts: [String], gap: String) -> [String] {
+        let text = parts.joined(separator: gap)
         guard Self.columns(of: text) >= width else { return [text] }
         let indent = "  "
         var lines = [String(text.prefix { $0 == " " })]
-        for cell in text.split(separator: indent).map({ String($0).trimmed }) where !cell.isEmpty {
-            let pieces = Self.columns(of: indent + cell) < width ? [cell] : cell.split(separator: " ").map(String.init)
+        for part in parts.map(\.trimmed) where !part.isEmpty {
+            let pieces = Self.columns(of: indent + part) < width ? [part] : part.split(separator: " ").map(String.init)
             for (index, piece) in pieces.enumerated() {
                 let last = lines.removeLast()
                 let isBlank = last.allSatisfy { $0 == " " }
-                let joined = last + (isBlank ? "" : index == 0 ? indent : " ") + piece
+                let joined = last + (isBlank ? "" : index == 0 ? gap : " ") + piece
                 lines += isBlank || Self.columns(of: joined) < width ? [joined] : [last, indent + piece]
             }
         }

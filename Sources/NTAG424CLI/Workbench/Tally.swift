@@ -47,7 +47,7 @@ final class Tally: Sendable {
             (try? station.forecast(for: reader)).map { "  \(reader)  next: \($0)" }
         }
         let summary = summary(counts, failed: counts.failed, rowsLeft: try? station.rowsLeft())
-        console.live(["\(summary).  Lay the next card; Ctrl-C ends."] + forecasts)
+        console.live([summary.joined(separator: " "), "  Lay the next card; Ctrl-C ends."] + forecasts)
     }
 
     /// Prints the summary, and throws the exit status unless all went well.
@@ -60,7 +60,7 @@ final class Tally: Sendable {
         let failures = unfinished.filter { !($1.code == .cardLost && $1.isHalfDone && isBegun($0) == false) }
         let rowsLeft = try? station.rowsLeft(naming: Self.namedLimit)
         let failed = counts.failed - unfinished.count + failures.count
-        console.note("Finished: \(summary(counts, failed: failed, rowsLeft: rowsLeft)).")
+        console.note(parts: ["Finished:"] + summary(counts, failed: failed, rowsLeft: rowsLeft))
 
         for (uid, error) in failures.sorted(by: { $0.key < $1.key }) {
             let state =
@@ -71,24 +71,27 @@ final class Tally: Sendable {
                 } else {
                     "Failed"
                 }
-            console.note("\(state): \(uid)\((records[uid]?.label ?? error.label).map { "  \($0)" } ?? "")")
+            console.note(parts: ["\(state): \(uid)", records[uid]?.label ?? error.label].compactMap { $0 }, gap: "  ")
         }
         if let (count, _, names) = rowsLeft, count > 0 {
-            let more = count > names.count ? ", and \(count - names.count) more" : ""
-            // A terminal keeps what stands between two spaces on one line.
-            let list = names.joined(separator: Descriptor.standardError.isTerminal ? ",  " : ", ")
-            console.note("\(count.counted("row")) left over: \(list)\(more)")
+            let items = names + (count > names.count ? ["and \(count - names.count) more"] : [])
+            console.note(
+                parts: ["\(count.counted("row")) left over:"] + items.dropLast().map { "\($0)," } + items.suffix(1))
         }
         if let reminder = try? station.registry?.backupReminder() { console.note(reminder, .warning) }
         if case let code = worstStatus.withLock({ $0 }), code != 0 { throw ExitStatus(code: code) }
     }
 
+    /// A sentence, in the parts between which a line may break.
     private func summary(_ counts: BatchRun.Counts, failed: Int, rowsLeft: (count: Int, outOf: Int, names: [String])?)
-        -> String
+        -> [String]
     {
         let tenths = Int(Double(counts.done) * 600 / max(1, (ContinuousClock.now - start) / .seconds(1)))
-        let rows = rowsLeft.map { "\($0.outOf - $0.count) of \($0.outOf) rows, " }
-        return "\(rows ?? "")\(counts.done)\(goal.map { " of \($0)" } ?? "") done, \(failed) failed, "
-            + "\(counts.repeated) shown again, \(tenths / 10).\(tenths % 10) cards a minute"
+        let rows = rowsLeft.map { ["\($0.outOf - $0.count) of \($0.outOf) rows,"] } ?? []
+        return rows + [
+            "\(counts.done)\(goal.map { " of \($0)" } ?? "") done,", "\(failed) failed,",
+            "\(counts.repeated) shown again,",
+            "\(tenths / 10).\(tenths % 10) cards a minute.",
+        ]
     }
 }
