@@ -242,13 +242,27 @@ extension ReaderTests {
             for (width, height) in [(21.0, 29.7), (21.59, 27.94)] {
                 let scratch = Scratch()
                 try scratch.write("inserts.pdf", page.printed(width: width, height: height))
-                let line =
-                    "cd \(scratch.path) && pdftoppm -r 200 -gray inserts.pdf page && zbarimg -q --raw -Sdisable -Sqrcode.enable page*"
-                let read = try await Child(["sh", "-c", line]).wait()
-                #expect(read.out.split(separator: "\n").map(String.init).sorted() == expected.sorted())
-                #expect(Files.names(in: scratch.path).count { $0.hasPrefix("page") } == (withKeys ? 3 : 2))
+                let info = try await Child(["pdfinfo", scratch["inserts.pdf"]]).wait().out
+                #expect(info.firstMatch(of: /Pages: +([0-9]+)/)?.1 == (withKeys ? "3" : "2"))
+                for (place, text) in expected.enumerated() {
+                    let read = try await code(at: place, columns: withKeys ? 3 : 2, paperWidth: width * 10, in: scratch)
+                    #expect(read == text + "\n")
+                }
             }
         }
+    }
+
+    /// Cuts one place out of the printed pages, which have four rows of 60 by 180 mm, and reads its QR code. On a whole page,
+    /// zbar now and then misses one code among the others.
+    private func code(at place: Int, columns: Int, paperWidth: Double, in scratch: Scratch) async throws -> String {
+        let (page, row, width) = (place / columns / 4 + 1, place / columns % 4, 180 / Double(columns))
+        let dots = { (millimetres: Double) in Int(millimetres * 200 / 25.4) }
+        let left = (paperWidth - 180) / 2 + width * Double(place % columns)
+        let area = "-x \(dots(left)) -y \(dots(12 + 60 * Double(row))) -W \(dots(width)) -H \(dots(60))"
+        let line =
+            "cd \(scratch.path) && pdftoppm -r 200 -gray -singlefile -f \(page) \(area) inserts.pdf cut"
+            + " && zbarimg --nodbus -q --raw -Sdisable -Sqrcode.enable cut.pgm"
+        return try await Child(["sh", "-c", line]).wait().out
     }
 }
 #endif
