@@ -83,7 +83,10 @@ package actor Desk {
     package func stop() async {
         for batch in [setup.issuing, setup.returning] { await batch.stop() }
         while panels.values.contains(where: \.isWorking), (try? await Task.sleep(for: .milliseconds(25))) != nil {}
-        for task in otherTasks + readerTasks.values { task.cancel() }
+        // Each task has the registry open until it has ended.
+        let tasks = otherTasks + readerTasks.values
+        for task in tasks { task.cancel() }
+        for task in tasks { await task.value }
         // One that cannot be ended runs out by itself.
         for panel in panels.values { try? station.endReservations(of: panel.reader) }
         panels = [:]

@@ -48,10 +48,10 @@ final class HTTPDaemon: @unchecked Sendable {
     private static let drainLimit: Duration = .seconds(10)
     private static let standbyMilliseconds: UInt32 = 20
 
-    private let router: any Routes
-    /// Nil for routes that answer in tasks of their own.
-    private let queue: RequestQueue?
-    private var isOpen: Bool = true
+    /// Nil once the server has closed.
+    private var router: (any Routes)?
+    /// Nil for routes that answer in tasks of their own, and once the server has closed.
+    private var queue: RequestQueue?
     /// The connections that wait for such a task, by address. The library does not look at one until it is resumed.
     private let suspended: Mutex<Set<Int>> = Mutex([])
     private let onClose: @Sendable () -> Void
@@ -124,16 +124,18 @@ final class HTTPDaemon: @unchecked Sendable {
 
     private func run() {
         // The wait is short so that `stop` is noticed soon. The library does not wait while a request lacks its reply.
-        while lock.withLock({ _ in serve(waitingUpTo: queue?.count ?? 0 == 0 ? 50 : 0) }) { queue?.runRound() }
+        while lock.withLock({ _ in serve(waitingUpTo: queue?.count ?? 0 == 0 ? 50 : 0) }) {
+            lock.withLock { _ in queue }?.runRound()
+        }
     }
 
     private func standBy() {
-        var wasOpen = true
-        while wasOpen {
+        var isOpen = true
+        while isOpen {
             usleep(1000 * Self.standbyMilliseconds)
             lock.withLockIfAvailable { _ in
                 if let queue, queue.stall > .milliseconds(Self.standbyMilliseconds) { _ = serve(waitingUpTo: 0) }
-                wasOpen = isOpen
+                isOpen = router != nil
             }
         }
     }
@@ -142,7 +144,7 @@ final class HTTPDaemon: @unchecked Sendable {
     ///
     /// - Returns: False once it has closed.
     private func serve(waitingUpTo milliseconds: Int32) -> Bool {
-        guard isOpen else { return false }
+        guard router != nil else { return false }
         if drainDeadline == nil && isStopping.load(ordering: .relaxed) {
             MHD_quiesce_daemon(daemon)
             drainDeadline = .now + Self.drainLimit
@@ -154,7 +156,9 @@ final class HTTPDaemon: @unchecked Sendable {
         MHD_run(daemon)
         MHD_stop_daemon(daemon)
         for response in fixedResponses.values { MHD_destroy_response(response) }
-        isOpen = false
+        // Letting go of these closes their registry, so a process that exits after `stop` leaves no write-ahead log behind.
+        queue = nil
+        router = nil
         return false
     }
 
@@ -221,6 +225,7 @@ final class HTTPDaemon: @unchecked Sendable {
         }
         // No reply could reach this client, so its tap must not be spent.
         if case .closing = connections[connection] { return ntag_http_hang_up }
+        guard let router else { return ntag_http_hang_up }
         let method = String(cString: verb)
         let header: (StaticString) -> String? = { name in
             ntag_http_header(connection, UnsafeRawPointer(name.utf8Start).assumingMemoryBound(to: CChar.self)).map {

@@ -106,6 +106,27 @@ import Testing
         #expect(result.status == 0 && result.err.contains("3 of 3 rows"))
     }
 
+    #if Server
+    @Test(arguments: [["program", "--batch"], ["desk", "--listen", "127.0.0.1:0"]])
+    func anInterruptedRunKeepsTheWalletInProgressAndClosesItsRegistry(command: [String]) async throws {
+        let event = try await Event("id,label\n1,Ann\n2,Bob\n")
+        let run = try event.user.start(command + [event.card("a"), "--json"] + event.options)
+        try await eventually { run.outputSoFar.contains("001 Ann") }
+        event.lnbits.intercept { request, answer in
+            let reply = answer()
+            if request.target == "/api/v1/account" { usleep(300_000) }
+            return reply
+        }
+        try event.write("id,label\n1,Ann\n2,Bob\n" + (3...999).map { "\($0),Guest \($0)\n" }.joined())
+        try await eventually { event.lnbits.newAccounts.count > 3 }
+        let result = await run.stop()
+        let made = event.lnbits.newAccounts.count
+        #expect(result.status == 0 && made < 999 && !result.err.contains("goes on without"))
+        #expect(result.err.contains("the money in \(made) wallets"), "\(result.err)")
+        #expect(Files.names(in: event.user.scratch["dir"]).filter { $0.hasPrefix("registry") } == ["registry.sqlite"])
+    }
+    #endif
+
     @Test func aCardThatIsNamedAgainGetsAnotherWallet() async throws {
         let event = try await Event()
         let uid = try #require(try await event.run("info", event.card("a"))["uid"])

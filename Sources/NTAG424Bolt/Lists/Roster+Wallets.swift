@@ -28,6 +28,7 @@ extension Roster {
         for (index, entry) in entries.enumerated()
         where entry.guest != nil && entry.guest?.name != entry.row.order.label {
             if let uid = try wallets.registry.issues(from: [entry.source])[entry.source]?.uid {
+                try Wallets.checkCancellation()
                 try await wallets.setLabel(entry.label, of: uid.description)
                 wallets.notices.note("Card \(uid) is now \"\(entry.label ?? "")\", as its row was corrected.")
             }
@@ -49,6 +50,7 @@ extension Roster {
         var flaws: [String] = []
         for (index, entry) in named.enumerated() {
             guard let apiKey = entry.row.apiKey, let guest = entry.guest else { continue }
+            try Wallets.checkCancellation()
             do throws(NTAGError) {
                 let wallet =
                     if let known = checked[apiKey] { known } else { try await wallets.existing(apiKey, at: server) }
@@ -88,11 +90,12 @@ extension Roster {
         defer { try? turn.endReservations(of: work) }
         var isServerChecked = false
         for (index, entry) in entries.enumerated() {
-            while try registry.guest(entry.source)?.wallet == nil, try turn.take(for: nil, on: work) == nil {
-                guard (try? await Task.sleep(for: .milliseconds(200))) != nil else {
-                    throw NTAGError(.cancelled, "the run has ended", hint: "the next one makes the other wallets")
-                }
+            while !Task.isCancelled, try registry.guest(entry.source)?.wallet == nil,
+                try turn.take(for: nil, on: work) == nil
+            {
+                try? await Task.sleep(for: .milliseconds(200))
             }
+            try Wallets.checkCancellation()
             if let guest = try registry.guest(entry.source), guest.wallet == nil {
                 let name = entry.row.order.label ?? entry.row.order.uid?.description ?? ""
                 let wallet = try await server.makeWallet(named: name)

@@ -117,7 +117,7 @@ final class Roster: Sendable {
             try await correctNames(of: &entries, wallets)
             publish(entries, of: list)
         } catch {
-            guard last != nil, error.code != .registryUnavailable else { throw error }
+            guard last != nil, ![.registryUnavailable, .cancelled].contains(error.code) else { throw error }
             wallets.notices.warn("the run goes on without the list's latest change: \(error.message); \(error.hint)")
             guard error.code.category == .badInput else {
                 return state.withLock { $0.pausedUntil = .now + Self.pauseAfterOutage }

@@ -45,6 +45,7 @@ extension Wallets {
     /// Visits wallets while `visit` returns true. One that LNbits refuses, as after it was deleted there, is passed over.
     func forEach(wallet ids: [String], while visit: (String) async throws(NTAGError) -> Bool) async throws(NTAGError) {
         for (index, id) in ids.enumerated() {
+            try Self.checkCancellation()
             notices.progress("Looking for cards in wallets", index + 1, ids.count)
             do {
                 guard try await visit(id) else { return }

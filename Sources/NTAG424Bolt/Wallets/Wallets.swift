@@ -96,4 +96,10 @@ public final class Wallets {
             notices.warn("LNbits was left as it is: \(error.message)")
         }
     }
+
+    /// A request to LNbits cannot be cancelled, so work on many wallets asks this between two of them.
+    static func checkCancellation() throws(NTAGError) {
+        guard Task.isCancelled else { return }
+        throw NTAGError(.cancelled, "the run has ended", hint: "the next one goes on with the other wallets")
+    }
 }

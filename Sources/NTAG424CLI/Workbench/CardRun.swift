@@ -75,10 +75,12 @@ struct CardRun: Sendable {
             await batch.stop()
         }
         // The tally's own station must not wait for LNbits, or the reservations would run out.
-        let follower = Task { [isBulk] in if isBulk { try await makeStation().followList() } }
-        defer { follower.cancel() }
+        let follower = Task { [isBulk] in if isBulk { try? await makeStation().followList() } }
         if let readers { await keepShowing(tally, of: batch, at: station, readers: readers) }
         await work.value
+        // The follower has the registry open until it has ended, and may be about to record a wallet.
+        follower.cancel()
+        await follower.value
         try await tally.close(batch.counts, unfinished: batch.unfinished, at: station)
     }
 
