@@ -147,6 +147,8 @@ public actor BatchRun {
             while await inProgress > 0, (try? await Task.sleep(for: Self.pause)) != nil {}
             group.cancelAll()
         }
+        // The check would keep its worker's registry open for as long as this run is kept.
+        await askWhileIdle(nil)
     }
 
     private nonisolated(nonsending) func work(in session: ReaderSession, _ worker: Worker) async throws {
@@ -165,7 +167,7 @@ public actor BatchRun {
         }
     }
 
-    private func askWhileIdle(_ check: CompletionCheck) { idleCheck = check }
+    private func askWhileIdle(_ check: CompletionCheck?) { idleCheck = check }
 
     private func stopIfComplete(_ check: CompletionCheck) {
         do {

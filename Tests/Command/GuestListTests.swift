@@ -106,6 +106,13 @@ import Testing
         #expect(result.status == 0 && result.err.contains("3 of 3 rows"))
     }
 
+    @Test(arguments: [["--count", "1"], ["--batch"]])
+    func aRunThatEndsByItselfClosesItsRegistry(options: [String]) async throws {
+        let event = try await Event("label\nAnn\n")
+        #expect(try await event.run(["program", event.card("a")] + options + event.options).status == 0)
+        #expect(Files.names(in: event.user.scratch["dir"]).filter { $0.hasPrefix("registry") } == ["registry.sqlite"])
+    }
+
     #if Server
     @Test(arguments: [["program", "--batch"], ["desk", "--listen", "127.0.0.1:0"]])
     func anInterruptedRunKeepsTheWalletInProgressAndClosesItsRegistry(command: [String]) async throws {
