@@ -84,6 +84,7 @@ extension Station {
     }
 
     /// Gives up on a card that has been begun, and revokes it. If LNbits fails, the card and its guest stay as they are.
+    /// If the card's service cannot be told, the card is revoked here and `stillEnabled` is thrown.
     ///
     /// - Parameter freesRow: Whether its label and its row go to another card. Otherwise it waits to be replaced.
     package func putAside(_ uid: UID, freesRow: Bool) async throws(NTAGError) {
@@ -95,15 +96,16 @@ extension Station {
             if let wallet = try registry.guest(source)?.wallet { try await wallets.synchronize(wallet) }
         }
         guard let card = try registry.wholeCard(uid), card.record.state == .pending else { return }
-        let isAtService = card.issue.verifier != .registry
-        if isAtService { try await wallets.disableAtLNbits(uid) }
-        if freesRow {
-            try registry.freeLabelAndRow(of: uid)
-        } else if isAtService {
-            try registry.revoke([uid], areDisabledAtServices: true)
+        guard card.issue.verifier != .registry else {
+            if freesRow { try registry.freeLabelAndRow(of: uid) }
+            return
         }
-        if case .service = card.issue.verifier {
-            wallets.notices.warn("card \(uid) has been put aside; disable it at \(card.issue.verifierName) too")
+        try await wallets.disableAtLNbits(uid) { () throws(NTAGError) in
+            if freesRow {
+                try registry.freeLabelAndRow(of: uid)
+            } else {
+                try registry.revoke([uid], areDisabledAtServices: true)
+            }
         }
     }
 

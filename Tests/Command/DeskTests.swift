@@ -1,5 +1,6 @@
 #if Network && Server
 import Foundation
+import NTAG424
 import NTAG424IO
 import Testing
 
@@ -88,6 +89,32 @@ import Testing
         #expect(try await event.issue("c")["label"] == "003 Yan")
         try await event.issue("d").expectFailure("no_row", exit: 1)
         #expect(event.lnbits.newAccounts.map(\.name) == ["Ann", "Zoë", "Yan"])
+    }
+
+    @Test(arguments: [false, true]) func aCardThatCannotBeDisabledIsNotPutAsideInSilence(isAtLNbits: Bool) async throws
+    {
+        let (user, lnbits) = (try await User.initialized(), try FakeLNbits())
+        if isAtLNbits {
+            lnbits.intercept { $0.target.contains("/scan/") ? (503, "") : $1() }
+            let terms = ["--tx-limit", "1", "--daily-limit", "1", "--label", "Ann"]
+            _ = try await user.start(["program", user.card()] + lnbits.options + terms).wait()
+        } else {
+            // The record of a card that has been begun with a service's keys.
+            let other = try await User.initialized()
+            try await other.run("program", other.card(), "--keys", other.scratch.write("keys", cardKeys(1).setupJSON))
+            try await other.run("cards", "export", other.scratch["export.json"])
+            let begun = try other.scratch.text("export.json").replacing(
+                #""state":"active""#, with: #""state":"pending""#)
+            try await user.run("cards", "import", user.scratch.write("begun.json", begun))
+        }
+        let uid = try #require(try await user.json("cards", "list")["uid"])
+        #expect(try await user.json("cards", "show", uid)["state"] == "pending")
+        try await RunningDesk.running(user, [user.card("other")]) { desk in
+            try await desk.panel(showing: "Done")
+            let answer = try desk.post("put-aside", ["uid": uid])
+            #expect(answer.field("message")?.contains("may still pay") == true, "\(answer.text)")
+        }
+        #expect(try await user.json("cards", "show", uid)["state"] == "revoked")
     }
 
     @Test func whatAnOutageHasCutShortIsDoneAtTheNextAttempt() async throws {

@@ -15,7 +15,7 @@ const nameOf = (report) => report.label || "this card's holder";
 
 export function putAsideButton(uid, label) {
   return button("Put the card aside", async () => {
-    const text = "That card will never pay, so keep it apart from the blank ones. The guest gets another.";
+    const text = "That card will be blocked, so keep it apart from the blank ones. The guest gets another.";
     if (await ask(`Put the card of ${label} aside?`, text, [{ caption: "Put it aside", value: true }])) {
       await act("put-aside", { uid });
     }

@@ -88,9 +88,12 @@ extension Wallets {
         return try registry.setLabel(label, of: uids[0])
     }
 
-    /// Disables a card at LNbits, and changes nothing here.
-    func disableAtLNbits(_ uid: UID) async throws(NTAGError) {
-        try await setEnabled(false, all: [cards(called: [uid.description]).records[uid]].compactMap { $0 })
+    /// Disables a card at LNbits, and only then revokes it here. After that it throws if a service may still accept the card.
+    func disableAtLNbits(_ uid: UID, then revokeHere: () throws(NTAGError) -> Void) async throws(NTAGError) {
+        let named = try await cards(called: [uid.description])
+        try await setEnabled(false, all: [named.records[uid]].compactMap { $0 })
+        try revokeHere()
+        try checkNoneIsEnabledElsewhere(named)
     }
 
     /// An update writes the card's counter too, and would bring back a tap that was spent since the card was read. So a
