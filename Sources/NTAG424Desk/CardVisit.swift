@@ -5,7 +5,7 @@ struct CardVisit {
     let station: Station
     let setup: Desk.Setup
     let reader: String
-    /// The card, if it has been programmed or wiped, or that has been tried.
+    /// Nil unless the job has tried to program or wipe the card. The caller reports it once the card has been let go.
     var taken: BatchRun.TakenCard?
 
     mutating func perform(_ job: Panel.Job, on tag: DNATag) async -> Panel.Result {

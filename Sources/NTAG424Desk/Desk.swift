@@ -137,9 +137,9 @@ package actor Desk {
         relayCount += 1
         let secret = SystemCrypto.randomBytes(16).hex
         let field = RelayField(name: "Laptop \(relayCount)")
-        let traced: (any TagField)? = setup.trace.map { trace in TracingField(field) { trace("[\(field.name)] \($0)") }
-        }
-        relays[secret] = Relay(field: field, panel: addPanel(for: traced ?? field))
+        let reader: any TagField =
+            if let trace = setup.trace { TracingField(field) { trace("[\(field.name)] \($0)") } } else { field }
+        relays[secret] = Relay(field: field, panel: addPanel(for: reader))
         setup.notices.note("A page has lent its reader, as \(field.name).")
         update()
         return secret

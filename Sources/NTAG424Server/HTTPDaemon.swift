@@ -123,9 +123,14 @@ final class HTTPDaemon: @unchecked Sendable {
     }
 
     private func run() {
-        // The wait is short so that `stop` is noticed soon. The library does not wait while a request lacks its reply.
-        while lock.withLock({ _ in serve(waitingUpTo: queue?.count ?? 0 == 0 ? 50 : 0) }) {
-            lock.withLock { _ in queue }?.runRound()
+        while true {
+            let (isOpen, queue) = lock.withLock { _ in
+                // The wait is short so that `stop` is noticed soon, and is left out while a request waits for its round.
+                let hasWaitingRequest = (self.queue?.count ?? 0) > 0
+                return (serve(waitingUpTo: hasWaitingRequest ? 0 : 50), self.queue)
+            }
+            guard isOpen else { return }
+            queue?.runRound()
         }
     }
 
