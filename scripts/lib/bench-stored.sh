@@ -9,7 +9,7 @@ fleet() {
     awk -v count="$1" -v header=$header 'BEGIN {
         print header
         for (card = 0; card < count; card++) {
-            printf "05%012X,lnurlw://card.example.com/%s?p={picc}&c={mac}", card, card < 30 ? "ln" : "scan/fleet" card
+            printf "0405%010X,lnurlw://card.example.com/%s?p={picc}&c={mac}", card, card < 30 ? "ln" : "scan/fleet" card
             for (slot = 0; slot < 5; slot++) printf ",AA%02X%028X", slot, card
             print ",0"
         }

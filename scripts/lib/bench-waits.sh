@@ -35,7 +35,7 @@ bench_waits() {
     "$work/make_taps" bolt "$issuer" 1 1000100 1000100 | tail -n 1000000 >"$work/million"
     fleet 100000 >"$work/fleet"
     # Cards without an id, on each of whose keys every forged URL is tried.
-    fleet 4096 | sed -E 's|^05|06|; s|scan/fleet[0-9]+|ln|; s|,AA|,BB|g' >"$work/tried"
+    fleet 4096 | sed -E 's|^0405|0406|; s|scan/fleet[0-9]+|ln|; s|,AA|,BB|g' >"$work/tried"
     "$work/make_taps" fixed "$k2" "$k1" 20000 20000 | largest_body >"$work/forged"
     awk 'BEGIN { for (n = 0; n < 400000; n++) print "" }' | largest_body >"$work/blank"
     printf '%-50s %10s %17s\n' 'Beside a hundred taps a second' 'takes (s)' 'longest wait (s)'
