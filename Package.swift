@@ -23,16 +23,17 @@ func library(_ name: String, trait: String) -> Target.Dependency {
     .target(name: name, condition: .when(traits: [trait]))
 }
 
-/// A C library for which Apple's platforms have a framework of their own.
-func linuxLibrary(_ name: String) -> Target.Dependency {
-    .target(name: name, condition: .when(platforms: [.linux]))
-}
+/// The one module that calls `stat`, for which an iOS app must declare a reason.
+let inputOutput: Target = busyModule("NTAG424IO", ["NTAG424Core"])
 
 #if os(macOS)
 // Apple's SDKs have SQLite, and pkg-config could only find a copy that is built for the host.
 let sqlitePackage: String? = nil
+inputOutput.resources = [.copy("PrivacyInfo.xcprivacy")]
 #else
 let sqlitePackage: String? = "sqlite3"
+// A module with resources links all of Foundation.
+inputOutput.exclude = ["PrivacyInfo.xcprivacy"]
 #endif
 
 /// The tests of one layer, which lie in Tests/LAYER.
@@ -90,22 +91,20 @@ let package: Package = Package(
     ],
     targets: [
         .systemLibrary(name: "CLibCrypto", pkgConfig: "libcrypto", providers: [.apt(["libssl-dev"])]),
-        .systemLibrary(name: "CPCSCLite", pkgConfig: "libpcsclite", providers: [.apt(["libpcsclite-dev"])]),
         .systemLibrary(name: "CSQLite", pkgConfig: sqlitePackage, providers: [.apt(["libsqlite3-dev"])]),
         .systemLibrary(name: "CAllocator"),
         .systemLibrary(name: "CCurl"),
-        .systemLibrary(name: "CLibPQ"),
-        .systemLibrary(name: "CMicroHTTPD"),
-        .systemLibrary(name: "CQREncode"),
-        .target(
-            name: "CPCSC", dependencies: [linuxLibrary("CPCSCLite")],
-            linkerSettings: [
-                .linkedLibrary("pcsclite", .when(platforms: [.linux])),
-                .linkedFramework("PCSC", .when(platforms: [.macOS])),
-            ]),
+        .systemLibrary(name: "CLibPQ", pkgConfig: "libpq", providers: [.apt(["libpq-dev"]), .brew(["libpq"])]),
+        .systemLibrary(
+            name: "CMicroHTTPD", pkgConfig: "libmicrohttpd",
+            providers: [.apt(["libmicrohttpd-dev"]), .brew(["libmicrohttpd"])]),
+        .systemLibrary(
+            name: "CQREncode", pkgConfig: "libqrencode", providers: [.apt(["libqrencode-dev"]), .brew(["qrencode"])]),
+        .target(name: "CPCSC", linkerSettings: [.linkedFramework("PCSC", .when(platforms: [.macOS]))]),
         busyModule("NTAG424Core"),
-        busyModule("NTAG424Crypto", ["NTAG424IO", linuxLibrary("CLibCrypto")]),
-        busyModule("NTAG424IO", ["NTAG424Core"]),
+        // Apple's platforms have crypto frameworks of their own.
+        busyModule("NTAG424Crypto", ["NTAG424IO", .target(name: "CLibCrypto", condition: .when(platforms: [.linux]))]),
+        inputOutput,
         busyModule("NTAG424Tables", ["NTAG424IO"]),
         module("NTAG424Chip", ["NTAG424Crypto"]),
         module("NTAG424SUN", ["NTAG424Chip"]),

@@ -6,11 +6,14 @@
 #ifdef __APPLE__
 #include <PCSC/winscard.h>
 #include <PCSC/wintypes.h>
+static const char *load_pcsc(void) { return NULL; }
 #else
-#include <winscard.h>
+#include "PCSCLite.h"
 #endif
 
 static const DWORD protocols = SCARD_PROTOCOL_T0 | SCARD_PROTOCOL_T1;
+
+const char *ntag_pcsc_load(void) { return load_pcsc(); }
 
 uint32_t ntag_pcsc_establish(ntag_pcsc_handle *context) {
     SCARDCONTEXT made = 0;

@@ -83,7 +83,7 @@ package final class Descriptor: Sendable {
     }
 
     package func synchronize() throws(NTAGError) {
-        #if os(macOS) || os(iOS)
+        #if !canImport(Glibc)
         // There fsync leaves the data in the drive's cache. Not every file system offers this call.
         if fcntl(number, F_FULLFSYNC) == 0 { return }
         #endif

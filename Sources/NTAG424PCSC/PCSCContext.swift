@@ -24,6 +24,13 @@ final class PCSCContext: Sendable {
     private let queue: DispatchQueue = DispatchQueue(label: "ntag424.pcsc")
 
     init() throws(NTAGError) {
+        if let reason = ntag_pcsc_load() {
+            throw NTAGError(
+                .noDaemon,
+                "a reader needs the system's PC/SC library, which cannot be loaded: \(String(cString: reason))",
+                hint: "install it with its daemon: `sudo apt install pcscd`, or the package pcsc-lite of another "
+                    + "distribution; without a reader, use a `SoftwareField`")
+        }
         var handle: ntag_pcsc_handle = 0
         do {
             try PCSCStatus.check(ntag_pcsc_establish(&handle))

@@ -9,7 +9,7 @@ find_modules() {
     for map in "$checkout"/Sources/*/module.modulemap "$built"/C*.build/module.modulemap; do
         [[ ! -e $map ]] || module_flags+=(-Xcc "-fmodule-map-file=$map")
     done
-    for flag in $(pkg-config --cflags-only-I libcrypto libpcsclite sqlite3); do module_flags+=(-Xcc "$flag"); done
+    for flag in $(pkg-config --cflags-only-I libcrypto libpq sqlite3); do module_flags+=(-Xcc "$flag"); done
 }
 
 # Prints the modules that the package offers as libraries.

@@ -13,6 +13,9 @@ typedef struct {
     uint8_t atr[33];
 } ntag_pcsc_slot;
 
+/* Must return NULL before any other function is called. Otherwise it returns why the system's library is not usable. */
+const char *ntag_pcsc_load(void);
+
 uint32_t ntag_pcsc_establish(ntag_pcsc_handle *context);
 void ntag_pcsc_release(ntag_pcsc_handle context);
 uint32_t ntag_pcsc_list(ntag_pcsc_handle context, char *names, uint32_t *length);
