@@ -30,7 +30,7 @@ public final class CoreNFCField {
     /// Changes the text of the open sheet. The last one stays beside the check mark of a session that succeeds.
     public func show(_ message: String) { scan?.session?.alertMessage = message }
 
-    /// Shows the sheet, and returns once the antenna is on.
+    /// Waits until the previous sheet has closed, shows a new one, and returns once the antenna is on.
     public func begin() async throws {
         guard Self.isAvailable else { throw NTAGError.noNFC }
         let scan = Scan()
@@ -87,14 +87,7 @@ public final class CoreNFCField {
 
     /// Closes the sheet, with a check mark or with the failure's message.
     public func end(failure: (any Error)?) async {
-        if let scan, scan.ending == nil {
-            if let failure {
-                scan.session?.invalidate(errorMessage: failureMessage(failure))
-            } else {
-                scan.session?.invalidate()
-            }
-        }
-        scan?.end(.scanEnded)
+        scan?.close(errorMessage: failure.map(failureMessage))
         scan = nil
         transport = nil
         nextRestart = nil

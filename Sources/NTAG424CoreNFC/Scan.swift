@@ -7,6 +7,12 @@ internal import Foundation
 /// The conformance is sound because the session is told to call back on the main queue.
 @MainActor
 final class Scan: NSObject, @preconcurrency NFCTagReaderSessionDelegate {
+    /// The scan that was closed last, until CoreNFC says that it is over. A session that begins before then fails with
+    /// "system is busy". This also keeps the delegate alive, which its session holds only weakly.
+    private static var closing: Scan?
+    /// The sheet's check mark shows for a few seconds. The limit only keeps a lost callback from blocking for good.
+    private static let closingPatience: Duration = .seconds(10)
+
     private(set) var session: NFCTagReaderSession?
     private(set) var tags: [NFCTag] = []
     /// Why the session is over; nil while it is open.
@@ -16,6 +22,10 @@ final class Scan: NSObject, @preconcurrency NFCTagReaderSessionDelegate {
     private var listener: AsyncStream<Outcome>.Continuation?
 
     func begin(prompt: String) async throws {
+        let deadline = ContinuousClock.now + Self.closingPatience
+        while Self.closing != nil && ContinuousClock.now < deadline { try await Task.sleep(for: .milliseconds(50)) }
+        Self.closing = nil
+        if let ending { throw ending }
         session = NFCTagReaderSession(pollingOption: .iso14443, delegate: self, queue: .main)
         guard let session else { throw NTAGError.noNFC }
         session.alertMessage = prompt
@@ -52,7 +62,16 @@ final class Scan: NSObject, @preconcurrency NFCTagReaderSessionDelegate {
         throw CancellationError()
     }
 
-    func end(_ cause: NTAGError) {
+    /// Closes the sheet, with a check mark unless there is a message.
+    func close(errorMessage: String?) {
+        if let session, ending == nil {
+            Self.closing = self
+            if let errorMessage { session.invalidate(errorMessage: errorMessage) } else { session.invalidate() }
+        }
+        end(.scanEnded)
+    }
+
+    private func end(_ cause: NTAGError) {
         ending = ending ?? cause
         tags = []
         listener?.yield(.failure(cause))
@@ -68,6 +87,7 @@ final class Scan: NSObject, @preconcurrency NFCTagReaderSessionDelegate {
     func tagReaderSession(_ session: NFCTagReaderSession, didDetect tags: [NFCTag]) { self.tags = tags }
 
     func tagReaderSession(_ session: NFCTagReaderSession, didInvalidateWithError error: any Error) {
+        if Self.closing === self { Self.closing = nil }
         end(NTAGError(coreNFC: error))
     }
 }

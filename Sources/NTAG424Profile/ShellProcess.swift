@@ -34,12 +34,13 @@ package final class ShellProcess {
     ///   - leadsGroup: Gives it a process group of its own, so that `stop` also ends all that it has started. It
     ///     then cannot read from the terminal.
     package init(_ line: String, piping streams: [Stream], leadsGroup: Bool = false) throws(FormatFlaw) {
-        #if os(macOS)
-        var actions: posix_spawn_file_actions_t?
-        var attributes: posix_spawnattr_t?
-        #else
+        #if canImport(Glibc)
         var actions = posix_spawn_file_actions_t()
         var attributes = posix_spawnattr_t()
+        #else
+        // Both types are pointers on all of Apple's platforms.
+        var actions: posix_spawn_file_actions_t?
+        var attributes: posix_spawnattr_t?
         #endif
         posix_spawn_file_actions_init(&actions)
         posix_spawnattr_init(&attributes)
