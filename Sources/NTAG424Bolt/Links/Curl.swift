@@ -25,6 +25,19 @@ enum Curl {
             .first { $0.lowercased().hasPrefix("socks5h://") }
     }
 
+    /// The file of trusted certificates; nil leaves the choice to libcurl.
+    ///
+    /// The libcurl in a wheel knows only where the distribution that built it keeps them. The paths are those of Debian,
+    /// Ubuntu and Arch; of Fedora and RHEL; and of openSUSE.
+    private static var authorities: String? {
+        let systemBundles = [
+            "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+            "/etc/ssl/ca-bundle.pem",
+        ]
+        return environmentValue("CURL_CA_BUNDLE") ?? environmentValue("SSL_CERT_FILE")
+            ?? systemBundles.first { Files.status(of: $0) != nil }
+    }
+
     static func send(_ request: LinkRequest) async -> LinkRequest.Outcome {
         await withCheckedContinuation { continuation in
             DispatchQueue.global().async { continuation.resume(returning: perform(request)) }
@@ -46,7 +59,7 @@ enum Curl {
             (CURLOPT_URL, link.address), (CURLOPT_COPYPOSTFIELDS, request.body.map(String.init(utf8:))),
             (CURLOPT_USERAGENT, "ntag424"),
             (CURLOPT_CUSTOMREQUEST, request.method),
-            (CURLOPT_CAINFO, environmentValue("CURL_CA_BUNDLE") ?? environmentValue("SSL_CERT_FILE")),
+            (CURLOPT_CAINFO, authorities),
             (CURLOPT_PROXY, proxy),
             // An empty list keeps `no_proxy` from sending an onion request past its proxy.
             (CURLOPT_NOPROXY, link.isOnion ? "" : nil),
