@@ -25,7 +25,7 @@ prepare_examples() {
 }
 
 # Prints every page of a tree.
-all_pages() { (cd "$1" && printf '%s\n' README.md Fixtures/README.md docs/*.md); }
+all_pages() { (cd "$1" && printf '%s\n' README.md Fixtures/README.md docs/*.md docs/*/*.md); }
 
 complain() {
     echo "$1: error: $2" >&2
@@ -98,7 +98,7 @@ extract_examples() {
     for page in "${@:3}"; do
         mkdir -p "$examples/$page"
         # Its examples need Apple's frameworks, and have a check of their own.
-        [[ $page == docs/ios.md ]] || extract_blocks "$tree/$page" "$examples/$page"
+        [[ $page == */ios.md ]] || extract_blocks "$tree/$page" "$examples/$page"
     done
 }
 
