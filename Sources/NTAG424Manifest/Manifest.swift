@@ -13,9 +13,12 @@ public struct Manifest {
         case boltWipe = "bolt-wipe"
         /// Each active card as LNbits lists one. LNbits makes its own URL for a new card, so this moves no card there.
         case lnbits
+        /// CSV with what a factory writes to each card: five keys, the bytes of the NDEF file and its settings. It holds
+        /// the pending cards, unless the filter names another state.
+        case factory
 
         /// Whether it is useless without keys.
-        public var needsKeys: Bool { self == .boltWipe || self == .lnbits }
+        public var needsKeys: Bool { self != .csv && self != .json }
     }
 
     let registry: Registry

@@ -2,7 +2,7 @@ internal import NTAG424IO
 
 /// Chooses the cards to list or export.
 public struct CardFilter: Equatable, Sendable {
-    private let state: CardState?
+    package var state: CardState?
     private let keyset: String?
     private let label: String?
 

@@ -7,7 +7,7 @@ extension Option {
     fileprivate static let uid: Option = Option("uid", "UID", help: "The card, for a file that does not name it")
     fileprivate static let importedState: Option = Option(
         "state", "S", choices: Option.state.choices,
-        help: "The state of the cards; pending keeps their taps refused (active)")
+        help: "The state of the cards; pending keeps their taps refused (default active)")
     fileprivate static let sharedMetaKey: Option = Option(
         "meta-key", "KEY", help: "The key of the PICC data, for a file that leaves it out")
     fileprivate static let importedScheme: Option = Option(
@@ -15,7 +15,7 @@ extension Option {
         help: "dnacommunicator: a card that has only k0 gets the keys of its taps from that key")
     fileprivate static let format: Option = Option(
         "format", "F", choices: Manifest.Format.allCases.map(\.rawValue),
-        help: "csv, json, bolt-wipe or lnbits (json with --json or for a .json file, else csv)")
+        help: "csv, json, bolt-wipe, lnbits or factory (json with --json or for a .json file, else csv)")
     fileprivate static let withKeys: Option = Option(
         "with-keys", help: "Add the keys of each card and its wallet, in the clear, to csv or json")
 }
@@ -48,11 +48,12 @@ extension Command {
         })
 
     static let exportCards: Command = Command(
-        name: "export", operands: "[FILE]", summary: "Write a manifest of the cards",
+        name: "export", operands: "[FILE]", summary: "Write the cards to a file",
         discussion: """
-            The file is for its owner alone; without one, the manifest goes to stdout. bolt-wipe and lnbits hold
-            keys in the clear. json moves a whole registry, counters included. lnbits cannot make a card that is
-            already programmed work at LNbits; see docs/lnbits.md.
+            Only the file's owner may read it; without a file, the cards go to stdout. The format json moves a whole
+            registry, counters included. The formats bolt-wipe, lnbits and factory hold keys in the clear. The format
+            factory has the bytes to write to each pending card. The format lnbits cannot make a card that is
+            already programmed work at LNbits.
             """,
         options: [.format, .output, .withKeys] + Option.filter + [.reason, .masterKey] + Option.store,
         example: "ntag424 cards export --format json --output cards.json",

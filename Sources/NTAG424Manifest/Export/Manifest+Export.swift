@@ -26,13 +26,17 @@ extension Manifest {
             + (withKeys ? ["file_data", "meta_slot", "file_slot"] : ["sealed_options"]) + Self.sealFields
         // A card's newer fields go last, for programs that count columns.
         let hasWallets = try withKeys && !registry.walletIDs().isEmpty
-        let columns =
+        let sheetColumns =
             released + CardRecord.shownFields.map(\.name).filter { !released.contains($0) }
             + (hasWallets ? KeptWallet.fieldNames : [])
+        let columns = format == .factory ? Self.factoryColumns : format == .csv ? sheetColumns : []
+        var filter = filter
+        // The keys of cards in use go to no factory by mistake.
+        if format == .factory { filter.state = filter.state ?? .pending }
         let retired = try registry.retiredKeysets().sorted()
         let isArray = (format == .json || format == .lnbits) && !asLines
         let hasKeys = withKeys || format.needsKeys
-        var text: [UInt8] = Array((format == .csv ? "\(CSV.row(columns))\n" : isArray ? "[" : "").utf8)
+        var text: [UInt8] = Array((isArray ? "[" : columns.isEmpty ? "" : "\(CSV.row(columns))\n").utf8)
         var count = 0
         var unlikeLNbits = 0
         var revoked = 0
@@ -64,6 +68,9 @@ extension Manifest {
                 case (.lnbits, let keys?):
                     line = try (Self.lnbits(record, url: url(of: card), keys: keys) + seal).text
                     if keys[.key3] != keys[.key1] || keys[.key4] != keys[.key2] { unlikeLNbits += 1 }
+                case (.factory, let keys?):
+                    let row = try summary + factoryFields(of: card, roles: keys.roles)
+                    line = CSV.row(columns.map { Self.cell(row[$0], in: $0) })
                 case (.csv, _): line = CSV.row(columns.map { Self.cell(summary[$0], in: $0) })
                 default: line = (summary + Self.history(of: card, wallets: wallets, retired: retired)).text
                 }
@@ -85,7 +92,10 @@ extension Manifest {
                 "\(leftOut.count) of the cards, such as \(example), are left out, since they lack keys that a reader of this "
                     + "format would take for zeros; `ntag424 cards keys` tells which")
         }
-        if inRetiredSets > 0 && format == .csv {
+        if format == .factory && count == 0 && leftOut.isEmpty {
+            warnings.append("no card is in the file; a factory gets the cards that were imported as pending")
+        }
+        if inRetiredSets > 0 && !columns.isEmpty {
             warnings.append(
                 "only JSON says that a key set is retired, so these cards of one look active: \(inRetiredSets)")
         }
@@ -170,9 +180,13 @@ extension Manifest {
 }
 
 extension Manifest.Format {
-    /// The Bolt apps and LNbits take a missing one for the factory key.
+    /// The keys that a card must have, since a reader of the format takes a missing key for zeros.
     fileprivate var neededKeys: [KeySlot] {
-        self == .boltWipe ? KeySlot.allCases : self == .lnbits ? [.master, .key1, .key2] : []
+        switch self {
+        case .boltWipe, .factory: KeySlot.allCases
+        case .lnbits: [.master, .key1, .key2]
+        case .csv, .json: []
+        }
     }
 
     fileprivate func holds(_ state: CardState) -> Bool {
