@@ -1,4 +1,4 @@
-"""The meta key and the file key of generation 0 under each scheme, from the formulas in docs/keys.md."""
+"""The meta key and the file key of generation 0 under each scheme, from the formulas in docs/reference/keys.md."""
 
 from ciphers import ZERO, cmac, encrypt, mask_last_block
 from Crypto.Cipher import AES

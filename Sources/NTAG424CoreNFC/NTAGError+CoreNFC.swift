@@ -47,7 +47,7 @@ extension NTAGError {
             NTAGError(
                 .readerDenied, "the app lacks an entitlement or an Info.plist key for NFC",
                 hint: "add TAG to com.apple.developer.nfc.readersession.formats and \(DNATag.applicationName.hex) to "
-                    + "\(CoreNFCTransport.applicationsKey); docs/ios.md has both")
+                    + "\(CoreNFCTransport.applicationsKey); docs/reference/ios.md has both")
         // "Ineligible" and "access not accepted", whose names need iOS 26.
         case _ where [7, 8].contains(code.rawValue):
             NTAGError(

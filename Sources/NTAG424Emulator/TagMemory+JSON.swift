@@ -1,6 +1,6 @@
 internal import NTAG424IO
 
-/// A software tag's file. docs/software-tag.md describes it.
+/// A software tag's file. docs/reference/software-tag.md describes it.
 extension TagMemory {
     private static let format: Int = 1
 

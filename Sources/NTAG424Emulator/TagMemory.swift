@@ -14,7 +14,7 @@ struct TagMemory: Equatable, Sendable {
         var contents: [UInt8]
     }
 
-    /// What the TagTamper variant adds. These facts are second-hand; docs/chip.md names their source.
+    /// What the TagTamper variant adds. These facts are second-hand; docs/reference/chip.md names their source.
     struct Tamper: Equatable, Sendable {
         private static let closed: UInt8 = UInt8(ascii: "C")
         private static let open: UInt8 = UInt8(ascii: "O")

@@ -44,7 +44,7 @@ struct PCSCStatus: Equatable, Error {
             NTAGError(
                 .readerDenied, "polkit denies this user access to PC/SC, as it does outside a local login",
                 hint: "add a polkit rule that grants org.debian.pcsc-lite.access_pcsc and "
-                    + "org.debian.pcsc-lite.access_card; docs/workbench.md has one")
+                    + "org.debian.pcsc-lite.access_card; docs/reference/workbench.md has one")
         case .sharingViolation:
             .readerBusy
         case .unknownReader, .readerUnavailable, .noReaders:

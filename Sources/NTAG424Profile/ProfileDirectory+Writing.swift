@@ -150,7 +150,7 @@ extension ProfileDirectory {
         NTAGError(
             .profileExists, "\(file) exists, and cards may depend on it",
             hint:
-                "it was not changed; use another directory for a new profile, or see docs/keys.md for changing this one"
+                "it was not changed; use another directory for a new profile, or see docs/reference/keys.md for changing this one"
         )
     }
 }

@@ -1,6 +1,6 @@
 internal import NTAG424IO
 
-/// The contents of `profile.json`. docs/keys.md describes the file.
+/// The contents of `profile.json`. docs/reference/keys.md describes the file.
 ///
 /// Format 2 lists the key sets. Format 1, which is only read, is the fields of one.
 struct ProfileFile {

@@ -3,7 +3,7 @@ internal import Dispatch
 public import NTAG424Bolt
 internal import NTAG424IO
 
-/// Verifies taps over HTTP, with the routes and the limits that docs/server.md gives. It needs the trait Server.
+/// Verifies taps over HTTP, with the routes and the limits that docs/reference/server.md gives. It needs the trait Server.
 public final class TapServer: Sendable {
     /// The port in use, which matters if port 0 was asked for.
     public let port: UInt16

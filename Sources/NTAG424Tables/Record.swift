@@ -1,6 +1,6 @@
 @_exported public import NTAG424IO
 
-/// One record of a file: a row of a table, a JSON value or a line. docs/files.md has the rules by which they are read.
+/// One record of a file: a row of a table, a JSON value or a line. docs/reference/files.md has the rules by which they are read.
 package struct Record {
     package enum Role {
         case row

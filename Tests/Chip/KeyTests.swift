@@ -40,7 +40,7 @@ import Testing
         #expect(AESKey(bytes: [1, 2, 3]) == nil)
     }
 
-    /// A derivation never changes under its name. These values were computed from docs/keys.md with Python's hashlib and
+    /// A derivation never changes under its name. These values were computed from docs/reference/keys.md with Python's hashlib and
     /// OpenSSL's command line, not with this package.
     @Test(arguments: [
         ("bolt", "", "6BA6C6E2B644 EE952DF8A1C4 59974A68A082 A9B9D1EF2B93 A029FA5EE84D"),

@@ -212,7 +212,7 @@ extension Conformance {
 extension PostgresTests {
     /// Each block of the manual is granted in turn, and opens just what it is for.
     @Test func aVerifierNeedsOnlyTheGrantsInTheManual() async throws {
-        let manual = try String(contentsOfFile: "\(repository)/docs/server.md", encoding: .utf8)
+        let manual = try String(contentsOfFile: "\(repository)/docs/reference/server.md", encoding: .utf8)
         let role = "r" + SystemCrypto.randomBytes(8).hex.lowercased()
         let grants = manual.components(separatedBy: "```sql\n").dropFirst().map {
             $0.components(separatedBy: "```")[0].replacing("TO verifier", with: "TO \(role)")

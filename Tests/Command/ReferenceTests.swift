@@ -4,7 +4,7 @@ import Testing
 @testable import NTAG424CLI
 @testable import NTAG424TestSupport
 
-/// Completions and the man page. scripts/check-install tries them in real shells and in mandoc.
+/// Completions, the man page and the manual's page of commands. scripts/check-install uses real shells and mandoc.
 @Suite(.timeLimit(.minutes(30))) struct ReferenceTests {
     private let awkward = Command(
         name: "tool", summary: "Do things", example: "tool go",
@@ -15,7 +15,9 @@ import Testing
                 example: "tool go --speed \"$x\"", action: .run { _ in })
         ]))
 
-    @Test(arguments: [["completions", "bash"], ["completions", "zsh"], ["completions", "fish"], ["manual"]])
+    @Test(arguments: [
+        ["completions", "bash"], ["completions", "zsh"], ["completions", "fish"], ["manual"], ["manual", "--markdown"],
+    ])
     func everyCommandAndOptionIsThere(words: [String]) async throws {
         let result = try await User().start(words).wait()
         let text = result.out.replacing("\\-", with: "-").replacing("-l ", with: "--")
@@ -51,6 +53,17 @@ import Testing
         #expect(page.contains(".PP\n\\&.so /etc/passwd\n\\(aq\\[u00E9]\n.PP\nNext\n"))
         #expect(page.contains(#"It\(aqs [on]: a\eb"#))
         #expect(page.contains(#"tool go \-\-speed \(dq$x\(dq"#))
+    }
+
+    @Test func noTextBecomesMarkup() {
+        let page = MarkdownPage.lines(for: awkward)
+        #expect(page.contains(#"| `--speed S` | It's \[on]: a\\b |"#))
+    }
+
+    @Test func theManualHasTodaysCommands() throws {
+        let kept = try String(contentsOfFile: "\(repository)/docs/reference/commands.md", encoding: .utf8)
+        let isCurrent = kept == MarkdownPage.lines(for: Command.root).joined(separator: "\n") + "\n"
+        #expect(isCurrent, "run `scripts/run manual --markdown >docs/reference/commands.md`")
     }
 
     @Test func theDateCanBeFixedAndBadInputIsRefused() async throws {

@@ -63,7 +63,7 @@ final class FakeLNbits: Sendable {
     var newAccounts: [Account] { state.accounts.withLock { Array($0.dropFirst(Self.wallets.count)) } }
     var programOptions: [String] { options + limits }
 
-    /// - Parameter isBehindProxy: Whether the proxy rule of docs/lnbits.md is in place. A stock LNbits has none.
+    /// - Parameter isBehindProxy: Whether the proxy rule of docs/reference/lnbits.md is in place. A stock LNbits has none.
     init(isBehindProxy: Bool = true) throws {
         service = try Service { [state] request, _ in
             if isBehindProxy && request.method == "POST" && request.target.hasPrefix("/boltcards/api/v1/auth") {

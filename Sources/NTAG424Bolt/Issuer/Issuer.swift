@@ -1,7 +1,7 @@
 internal import NTAG424IO
 internal import NTAG424Manifest
 
-/// Answers the requests of the Bolt phone apps with keys of one key set. docs/phones.md has the protocol.
+/// Answers the requests of the Bolt phone apps with keys of one key set. docs/reference/phones.md has the protocol.
 ///
 /// The apps send no credential, so each of its two links holds a secret of its own. `TapServer` can serve it.
 public final class Issuer: CustomReflectable {

@@ -11,7 +11,7 @@ extension Option {
         "label", "TEXT", help: "Only the cards whose label holds TEXT, whatever the case and accents")
     static let filter: [Option] = [.state, .onlyKeyset, .onlyLabel]
 
-    static let lnbits: Option = Option("lnbits", "URL", help: "Keep the card's record at this LNbits in step")
+    static let lnbits: Option = Option("lnbits", "URL", help: "The LNbits server at which the card pays")
     static let apiKey: Option = Option(
         "api-key", "KEY", help: "The admin key of a wallet that the registry does not keep")
 }

@@ -17,6 +17,9 @@ struct Option: Hashable, Sendable {
         self.choices = choices
         isRepeatable = repeatable
     }
+
+    /// The option as it is typed, with the name of its value.
+    var usage: String { "--\(name)\(value.map { " \($0)" } ?? "")" }
 }
 
 /// Ends a command whose output has already told of a refusal or a failure.
@@ -28,7 +31,7 @@ struct ExitStatus: Error {
     }
 }
 
-/// A subcommand, declared once for parsing, help, completions and the man page.
+/// A subcommand, declared once for parsing, help, completions, the man page and the manual.
 struct Command: Sendable {
     enum Action: Sendable {
         case run(@Sendable (Arguments) async throws -> Void)
@@ -72,10 +75,7 @@ struct Command: Sendable {
         var sections = [summary + ".", "Usage: " + (path + [synopsis]).joined(separator: " ")]
         if !discussion.isEmpty { sections.append(discussion) }
         if !subcommands.isEmpty { sections.append(Self.table("Commands", subcommands.map { ($0.name, $0.summary) })) }
-        let rows = (options + Option.everywhere).map { option in
-            ("--\(option.name)\(option.value.map { " \($0)" } ?? "")", option.help)
-        }
-        sections.append(Self.table("Options", rows))
+        sections.append(Self.table("Options", (options + Option.everywhere).map { ($0.usage, $0.help) }))
         if options.contains(where: { $0.value == "KEY" }) { sections.append(Self.keyNote) }
         let lines = example.split(separator: "\n").map { "  \($0)" }
         return (sections + ["Example:\n" + lines.joined(separator: "\n")]).joined(separator: "\n\n")

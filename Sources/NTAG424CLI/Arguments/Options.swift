@@ -6,17 +6,22 @@ extension Option {
     static let help: Option = Option("help", help: "Show this help")
     static let version: Option = Option("version", help: "Show the version")
     static let dir: Option = Option(
-        "dir", "DIR", help: "Profile, master key and registry (else $NTAG424_DIR, else $XDG_DATA_HOME/ntag424)")
+        "dir", "DIR",
+        help: "The profile's directory (default $NTAG424_DIR, else ntag424 in $XDG_DATA_HOME or ~/.local/share)")
     static let db: Option = Option(
-        "db", "PATH", help: "Another registry: an SQLite file or postgres://… (else $NTAG424_DB, else the profile's)")
+        "db", "PATH", help: "The registry: an SQLite file or postgres://… (default $NTAG424_DB, else the profile's)")
     static let reader: Option = Option(
-        "reader", "NAME", repeatable: true, help: "A PC/SC name or a unique part of one, or emulator:FILE")
-    static let timeout: Option = Option("timeout", "SECONDS", help: "How long to wait for a card (60)")
+        "reader", "NAME", repeatable: true,
+        help: "A reader's name or a unique part of it, or emulator:FILE for a software card")
+    static let timeout: Option = Option("timeout", "SECONDS", help: "How long to wait for a card (default 60)")
     static let trace: Option = Option("trace", help: "Show each APDU on stderr, secrets withheld")
 
-    static let transcript: Option = Option("record", "FILE", help: "Save the same as a transcript for a bug report")
-    static let commandTimeout: Option = Option("command-timeout", "SECONDS", help: "How long one APDU may take (10)")
-    static let frameSize: Option = Option("frame-size", "N", help: "For a reader that fails on APDUs of over N bytes")
+    static let transcript: Option = Option(
+        "record", "FILE", help: "Save each APDU in FILE for a bug report, secrets withheld")
+    static let commandTimeout: Option = Option(
+        "command-timeout", "SECONDS", help: "How long one APDU may take (default 10)")
+    static let frameSize: Option = Option(
+        "frame-size", "N", help: "Keep APDUs to N bytes (47 to 261), for a reader that fails on longer ones")
     static let cardUID: Option = Option(
         "uid", "UID", help: "Take only this card; needed if it hides its UID and gives no tap")
     static let randomID: Option = Option("random-id", help: "Hide the UID from readers, for good; needs --yes")
@@ -33,43 +38,54 @@ extension Option {
     static let keys: Option = Option("keys", "FILE", help: "Take the keys from a Bolt service's JSON")
     static let noReplayCheck: Option = Option(
         "no-replay-check", help: "Run without a registry, so that a URL passes for ever")
-    static let reason: Option = Option("reason", "TEXT", help: "Why, for the card's history")
+    static let reason: Option = Option("reason", "TEXT", help: "A reason to keep in the card's history")
     static let column: Option = Option(
-        "column", "FIELD=NAME", repeatable: true, help: "The file's name for one of our fields, such as uid=cid")
+        "column", "FIELD=NAME", repeatable: true, help: "Read a field from a column with another name, such as uid=cid")
     static let numbered: Option = Option(
         "numbered", "PATTERN",
         help: "Label each new card with the next unused number, such as 'No. {n:3}', or with --list '{n:3} {label}'")
 
     static let template: Option = Option(
-        "template", "T", help: "The URL, with {picc} {uid} {ctr} {enc} {tt} {mac} {mac_start} {any}")
+        "template", "T",
+        help: "The whole URL, with the placeholders {picc} {uid} {ctr} {enc} {tt} {mac} {mac_start} {any}")
     static let url: Option = Option(
-        "url", "BASE", help: "BASE with the usual parameters added, or a URL with zeros as placeholders")
+        "url", "BASE",
+        help: "The cards' URL, to which the tap's parameters are added unless it has zeros as placeholders")
     static let record: Option = Option(
         "record", "KIND", choices: ["url", "text"], help: "The NDEF record: url (default) or text")
-    static let offer: Option = Option("offer", "OFFER", help: "DnaCommunicator's binary record for a BOLT 12 offer")
-    static let address: Option = Option("address", "ADDRESS", help: "The same for a Lightning address")
+    static let offer: Option = Option(
+        "offer", "OFFER", help: "Use DnaCommunicator's binary record, with this BOLT 12 offer")
+    static let address: Option = Option(
+        "address", "ADDRESS", help: "Use DnaCommunicator's binary record, with this Lightning address")
     static let chain: Option = Option(
         "chain", "NAME", choices: ["mainnet", "testnet3", "testnet4"],
-        help: "Its network: mainnet (default), testnet3 or testnet4")
-    static let bolt11: Option = Option("bolt11", help: "Its wallet wants BOLT 11 invoices")
+        help: "The binary record's network: mainnet (default), testnet3 or testnet4")
+    static let bolt11: Option = Option(
+        "bolt11", help: "Mark in the binary record that the wallet wants BOLT 11 invoices")
     static let scheme: Option = Option(
         "scheme", "S", choices: KeyScheme.all.map(\.description),
-        help: "bolt (default), an10922, an10922-unpadded, sdm-backend, sdm-backend-legacy, dnacommunicator")
+        help:
+            "The key scheme: bolt (default), an10922, an10922-unpadded, sdm-backend, sdm-backend-legacy, dnacommunicator"
+    )
     static let masterKey: Option = Option("master-key", "KEY", help: "The key from which card keys are derived")
     static let masterKeyCommand: Option = Option(
         "master-key-command", "CMD", help: "A shell command that prints the master key, which is then not saved")
-    static let metaSlot: Option = Option("meta-slot", "N", help: "The slot for the key of the PICC data (1)")
-    static let fileSlot: Option = Option("file-slot", "N", help: "The slot for the key of the MAC (2)")
-    static let keyset: Option = Option("keyset", "NAME", help: "Another key set than the current one")
-    static let suffix: Option = Option("suffix", "HEX", help: "Bytes that end the derivation input")
-    static let metaKey: Option = Option("meta-key", "KEY", help: "A fixed key for the PICC data")
-    static let fileKey: Option = Option("file-key", "KEY", help: "A fixed key for the MAC")
-    static let generation: Option = Option("generation", "N", help: "The key generation of a card not met before (0)")
-    static let lrp: Option = Option("lrp", help: "The cards use LRP")
+    static let metaSlot: Option = Option(
+        "meta-slot", "N", help: "The slot for the key that encrypts the UID and the counter (default 1)")
+    static let fileSlot: Option = Option("file-slot", "N", help: "The slot for the key that makes the MAC (default 2)")
+    static let keyset: Option = Option("keyset", "NAME", help: "Use this key set in place of the current one")
+    static let suffix: Option = Option(
+        "suffix", "HEX", help: "Bytes that the key scheme adds to the input of each derivation")
+    static let metaKey: Option = Option(
+        "meta-key", "KEY", help: "One key for all cards that encrypts the UID and the counter")
+    static let fileKey: Option = Option("file-key", "KEY", help: "One key for all cards that makes the MAC")
+    static let generation: Option = Option(
+        "generation", "N", help: "The generation of a card that the registry does not know (default 0)")
+    static let lrp: Option = Option("lrp", help: "The cards use the cipher mode LRP in place of AES")
     static let tamperOffset: Option = Option(
-        "tamper-offset", "N", help: "Where the tamper letters lie in the {enc} data")
+        "tamper-offset", "N", help: "The byte of the {enc} data at which a TagTamper reports its seal")
     static let enroll: Option = Option(
-        "enroll", help: "A card not met before joins the registry at its first genuine tap")
+        "enroll", help: "Add an unknown card to the registry at its first genuine tap")
 
     /// Shown in every command's help.
     static let everywhere: [Option] = [.json, .help, .version]

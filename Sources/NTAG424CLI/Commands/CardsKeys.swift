@@ -4,23 +4,25 @@ import NTAG424Manifest
 import NTAG424Service
 
 extension Option {
-    fileprivate static let qr: Option = Option("qr", help: "Show them as the wipe code for the Bolt phone app")
+    fileprivate static let qr: Option = Option("qr", help: "Show the keys as the wipe code for the Bolt phone app")
+    fileprivate static let chosenGeneration: Option = Option(
+        "generation", "N", help: "Give the keys of this generation in place of the present one")
 }
 
 extension Command {
     static let cardKeys: Command = Command(
         name: "keys", operands: "CARD", summary: "Print the keys of a card and of its wallet in the clear",
         discussion: """
-            \(Arguments.cardNote) Whoever sees the keys can forge the card's taps and wipe it, so their release goes
-            into its history. --generation picks another than the present one, and --keyset the set that it had. For a
-            card that is not on record, --keyset gives the keys that it would get. For a guest without a card, it gives
-            the wallet's alone.
+            \(Arguments.cardNote) Whoever sees the keys can forge the card's taps and wipe it, so the card's history
+            records their release. For an earlier generation, --keyset names the set that the card had then. For a
+            card that the registry lacks, --keyset gives the keys that the card would get. For a guest without a
+            card, the command gives only the wallet's keys.
             """,
-        options: [.qr, .generation, .keyset, .reason, .masterKey] + Option.store,
+        options: [.qr, .chosenGeneration, .keyset, .reason, .masterKey] + Option.store,
         example: "ntag424 cards keys 04A39493CC8680 --json",
         action: .run { arguments in
             try arguments.checkExclusive(.qr, .json)
-            let chosen = try arguments.integer(.generation, in: 0...UInt32.max)
+            let chosen = try arguments.integer(.chosenGeneration, in: 0...UInt32.max)
             let profile = try arguments.storedProfile()
             let registry = try arguments.deployment().open(for: profile)
             let console = arguments.console

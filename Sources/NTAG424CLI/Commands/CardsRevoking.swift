@@ -20,8 +20,8 @@ extension Command {
     private static func changing(_ name: String, summary: String, isRevoked: Bool, options: [Option] = []) -> Command {
         Command(
             name: name, operands: "[CARD…]", summary: summary,
-            discussion: "\(Arguments.cardNote) It changes all of them or none."
-                + (isRevoked ? " It exits 1 if a service may still accept one of them." : ""),
+            discussion: "\(Arguments.cardNote) The command changes all the cards or none."
+                + (isRevoked ? " It exits 1 if a service may still accept one of the cards." : ""),
             options: [.names, .column, .reason, .lnbits, .apiKey] + options + (isRevoked ? [.disabledThere] : [])
                 + Option.store,
             example: "ntag424 cards \(name) 04A39493CC8680 'No. 017' --reason 'ticket 4711'",

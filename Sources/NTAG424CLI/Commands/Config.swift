@@ -3,15 +3,16 @@ import NTAG424IO
 
 extension Option {
     fileprivate static let tamperAccess: Option = Option(
-        "tamper-access", "WHO", help: "With it: who may ask for the status (anyone)")
+        "tamper-access", "WHO", help: "With --enable-tamper: who may ask for the status (default anyone)")
     fileprivate static let noChainedWrites: Option = Option(
         "no-chained-writes", help: "Refuse protected writes over one frame, for good; needs --yes")
     fileprivate static let capabilities: Option = Option(
         "capabilities", "HEX", help: "Two bytes of your own, told at authentication")
     fileprivate static let failureLimit: Option = Option(
-        "failure-limit", "N", help: "Lock a key after N failures (1000), or off; under 100 needs --yes")
+        "failure-limit", "N", help: "Lock a key after N failures (1000 as delivered), or off; under 100 needs --yes")
     fileprivate static let failureDecrement: Option = Option(
-        "failure-decrement", "N", help: "With it: what a success takes off, 1 or more (10)")
+        "failure-decrement", "N",
+        help: "With --failure-limit: what a success takes off the count, 1 or more (default 10)")
     fileprivate static let modulation: Option = Option(
         "modulation", "KIND", choices: ["strong", "standard"], help: "strong (as delivered) or standard back modulation"
     )

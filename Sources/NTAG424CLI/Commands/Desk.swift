@@ -4,7 +4,8 @@ import NTAG424IO
 import NTAG424Server
 
 extension Option {
-    fileprivate static let listen: Option = Option("listen", "HOST:PORT", help: "Where to listen (127.0.0.1:8426)")
+    fileprivate static let listen: Option = Option(
+        "listen", "HOST:PORT", help: "Where to listen (default 127.0.0.1:8426)")
     fileprivate static let publicURL: Option = Option(
         "public-url", "URL", help: "The https address under which browsers reach it; needed except on loopback")
     static let allowRelay: Option = Option(

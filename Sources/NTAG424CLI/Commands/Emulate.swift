@@ -3,18 +3,19 @@ import NTAG424IO
 import NTAG424Tables
 
 extension Option {
-    fileprivate static let vpcd: Option = Option("vpcd", "HOST:PORT", help: "Where vpcd listens (127.0.0.1:35963)")
+    fileprivate static let vpcd: Option = Option(
+        "vpcd", "HOST:PORT", help: "Where vpcd listens (default 127.0.0.1:35963)")
     fileprivate static let loop: Option = Option(
         "loop", "STATE", choices: ["open", "closed"],
         help: "Set a TagTamper's loop to open or closed; a new FILE becomes that chip")
     fileprivate static let uid: Option = Option("uid", "UID", help: "The UID of a new FILE, in place of a random one")
-    fileprivate static let offline: Option = Option("offline", help: "Only make or change FILE")
+    fileprivate static let offline: Option = Option("offline", help: "Make or change FILE, and exit")
     fileprivate static let pipe: Option = Option(
         "pipe", help: "Answer each line of hex on stdin with one on stdout, without pcscd")
     fileprivate static let leaveAt: Option = Option(
         "leave-at", "N", help: "Lift the card at its Nth APDU, before that takes effect, and exit 1")
     fileprivate static let loseReply: Option = Option(
-        "lose-reply", help: "With it: that APDU takes effect, and only its reply is lost")
+        "lose-reply", help: "With --leave-at: the APDU takes effect, and only its reply is lost")
 }
 
 extension Command {

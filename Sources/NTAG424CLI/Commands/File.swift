@@ -2,14 +2,14 @@ import NTAG424
 import NTAG424IO
 
 extension Option {
-    fileprivate static let offset: Option = Option("offset", "N", help: "Where to start (0)")
-    fileprivate static let length: Option = Option("length", "N", help: "How many bytes (up to the end)")
+    fileprivate static let offset: Option = Option("offset", "N", help: "Where to start (default 0)")
+    fileprivate static let length: Option = Option("length", "N", help: "How many bytes (default up to the end)")
     fileprivate static let slot: Option = Option(
         "slot", "N", help: "Use this key and no other, even where none is needed")
     fileprivate static let text: Option = Option("text", "TEXT", help: "Write these characters, in UTF-8")
     fileprivate static let readOnly: Option = Option(
         "read-only", help: "Mark the NDEF file as read-only in the container")
-    fileprivate static let writable: Option = Option("writable", help: "Take that mark off again")
+    fileprivate static let writable: Option = Option("writable", help: "Remove the NDEF file's read-only mark")
 }
 
 extension Command {

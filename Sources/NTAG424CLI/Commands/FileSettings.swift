@@ -7,7 +7,7 @@ extension Option {
         help: "plain, mac or full, for access that a key grants")
     fileprivate static let read: Option = Option("read", "WHO", help: "Who may read")
     fileprivate static let write: Option = Option("write", "WHO", help: "Who may write")
-    fileprivate static let readWrite: Option = Option("read-write", "WHO", help: "Who may do both")
+    fileprivate static let readWrite: Option = Option("read-write", "WHO", help: "Who may both read and write")
     fileprivate static let change: Option = Option(
         "change", "WHO", help: "Who may change the settings; nobody needs --yes")
     fileprivate static let counterAccess: Option = Option(

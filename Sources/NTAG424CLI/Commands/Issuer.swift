@@ -4,11 +4,12 @@ import NTAG424Server
 import NTAG424Service
 
 extension Option {
-    fileprivate static let listen: Option = Option("listen", "HOST:PORT", help: "Where to listen (127.0.0.1:8425)")
+    fileprivate static let listen: Option = Option(
+        "listen", "HOST:PORT", help: "Where to listen (default 127.0.0.1:8425)")
     fileprivate static let publicURL: Option = Option(
         "public-url", "URL", help: "The https address under which phones reach it; needed except on loopback")
     fileprivate static let cardLimit: Option = Option("count", "N", help: "Begin at most N cards")
-    fileprivate static let expires: Option = Option("expires", "MINUTES", help: "How long the links last (480)")
+    fileprivate static let expires: Option = Option("expires", "MINUTES", help: "How long the links last (default 480)")
     fileprivate static let resetCode: Option = Option(
         "reset-code", help: "Show the QR code of the reset link, in place of that for programming")
 }
@@ -17,8 +18,9 @@ extension Command {
     static let issuer: Command = Command(
         name: "issuer", summary: "Let the Bolt phone apps issue cards into this registry",
         discussion: """
-            It prints a link for programming and one for resetting. Whoever has one gets cards' keys, key 0 included.
-            They end with this process. It speaks plain HTTP, so put it behind a proxy for TLS.
+            The issuer prints a link for programming cards and a link for resetting them. Whoever has a link gets
+            cards' keys, key 0 included. Both links end with this process. The issuer speaks plain HTTP, so put it
+            behind a proxy for TLS.
             """,
         options: [.listen, .publicURL, .cardLimit, .expires, .resetCode, .keyset, .numbered, .reason, .masterKey]
             + Option.store,

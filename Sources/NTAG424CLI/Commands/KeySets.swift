@@ -15,8 +15,8 @@ extension Command {
     private static let add: Command = Command(
         name: "add", operands: "NAME", summary: "Add a key set",
         discussion: """
-            Its master key is random unless you give one. Other options default to the current set's, but no key
-            does. New cards get the set only with `keysets use` or --keyset.
+            The new set's master key is random unless you give one. Its other options default to those of the
+            current set, but it takes over no key. New cards get the set only with `keysets use` or --keyset.
             """,
         options: Option.newKeyset + [.noInherit] + Option.store,
         example: "ntag424 keysets add gifts --url https://gift.example.com/t",
@@ -47,8 +47,8 @@ extension Command {
     private static let use: Command = Command(
         name: "use", operands: "NAME", summary: "Give new cards this key set",
         discussion: """
-            It ends the set's retirement, and seals all stored keys under its master key. Give the set to every
-            verifier first.
+            A retired set is accepted again, and the keys that the registry stores are encrypted anew under this
+            set's master key. Give the set to every verifying host first.
             """,
         options: [.masterKey] + Option.store, example: "ntag424 keysets use gifts",
         action: .run { arguments in
@@ -73,8 +73,8 @@ extension Command {
         name: "verifier", operands: "DIR",
         summary: "Write a profile for a host that may verify and nothing else",
         discussion: """
-            It holds no master key, and needs the shared registry as --db. Write it again after `keysets add`; it
-            replaces an earlier verifier's profile, and no other.
+            The new profile holds no master key, and must use the same registry as this one. Write it again after
+            `keysets add`. It replaces an earlier verifier's profile in DIR, and no other profile.
             """,
         options: [.masterKey] + Option.store, example: "ntag424 keysets verifier public-host",
         action: .run { arguments in

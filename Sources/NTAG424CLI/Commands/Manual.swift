@@ -1,12 +1,19 @@
 import NTAG424IO
 
+extension Option {
+    fileprivate static let markdown: Option = Option("markdown", help: "Print Markdown in place of roff")
+}
+
 extension Command {
     static let manual: Command = Command(
-        name: "manual", summary: "Print the man page",
-        discussion: "It is dated today, or by $SOURCE_DATE_EPOCH.", example: "ntag424 manual | man -l -",
+        name: "manual", summary: "Print the reference of all commands, as a man page",
+        discussion: "The man page is dated today, or by $SOURCE_DATE_EPOCH.", options: [.markdown],
+        example: "ntag424 manual | man -l -",
         action: .run { arguments in
-            let lines = ManPage.lines(
-                for: Command.root, version: Release.version, date: try pageDate())
+            let lines =
+                arguments.has(.markdown)
+                ? MarkdownPage.lines(for: Command.root)
+                : ManPage.lines(for: Command.root, version: Release.version, date: try pageDate())
             try arguments.console.emit(JSON(["status": "ok", "text": lines.joined(separator: "\n")]), lines)
         })
 }

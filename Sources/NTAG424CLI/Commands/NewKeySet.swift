@@ -50,7 +50,8 @@ struct NewKeySet {
         arguments.warnOfFactoryKeys(in: Profile(set))
         let warning =
             "Back up \(hasCommand ? "the key that the command prints" : keyFile) now. If you lose the master key, you lose "
-            + "the cards: nobody can verify, wipe or program them again."
+            + "the cards: nobody can verify, wipe or program them again. `ntag424 backup create FILE` saves the "
+            + (hasCommand ? "profile and the registry, but not that key." : "key with the profile and the registry.")
         let scheme = set.keys.derivation?.scheme.description
         try console.emit(
             JSON([

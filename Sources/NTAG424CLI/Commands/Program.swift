@@ -2,8 +2,9 @@ import NTAG424Bolt
 
 extension Command {
     static let program: Command = Command(
-        name: "program", summary: "Give cards their URL and their keys, and prove them",
-        discussion: "If a card is lifted too early, lay it again: whatever is left gets finished.",
+        name: "program", summary: "Give cards their URL and their keys, and check a tap of each",
+        discussion:
+            "If a card leaves the reader too early, put it back and run the command again, which finishes the card.",
         options: Option.programming,
         example: "ntag424 program --reader ACR122 --count 50 --numbered 'No. {n:3}'",
         action: .run { arguments in

@@ -2,8 +2,9 @@ import NTAG424
 import NTAG424IO
 
 extension Option {
-    fileprivate static let watch: Option = Option("watch", help: "Read each card that is laid, once, until interrupted")
-    fileprivate static let reads: Option = Option("count", "N", help: "The same, until N cards are read")
+    fileprivate static let watch: Option = Option(
+        "watch", help: "Read each card that is put on the reader once, until interrupted")
+    fileprivate static let reads: Option = Option("count", "N", help: "Read each card once, until N cards are read")
 }
 
 extension Command {

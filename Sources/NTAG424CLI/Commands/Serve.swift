@@ -3,20 +3,22 @@ import NTAG424Server
 import NTAG424Service
 
 extension Option {
-    fileprivate static let listen: Option = Option("listen", "HOST:PORT", help: "Where to listen (127.0.0.1:8424)")
+    fileprivate static let listen: Option = Option(
+        "listen", "HOST:PORT", help: "Where to listen (default 127.0.0.1:8424)")
     fileprivate static let token: Option = Option(
         "token", "KEY", help: "The bearer token that opens POST /v1/verify and /v1/cards")
     fileprivate static let forwardAuth: Option = Option("forward-auth", help: "Answer a proxy at GET /v1/auth")
     fileprivate static let redirect: Option = Option(
         "redirect", "URL", help: "Send browsers to this page, with the verdict as a signed token")
-    fileprivate static let redirectKey: Option = Option("redirect-key", "KEY", help: "The key that signs that token")
+    fileprivate static let redirectKey: Option = Option(
+        "redirect-key", "KEY", help: "The key that signs the redirect's token")
     fileprivate static let allowOrigin: Option = Option(
         "allow-origin", "ORIGIN", repeatable: true,
         help: "Let this web origin's scripts read the answers to taps; * for all")
     fileprivate static let log: Option = Option("log", help: "Print a line of JSON for each verdict, without the URL")
 
     fileprivate static let trialLimit: Option = Option(
-        "trial-limit", "N", help: "Try only the first N stored keys on a URL without an id (all)")
+        "trial-limit", "N", help: "Try only the first N stored keys on a URL without an id (default all)")
 }
 
 extension Command {

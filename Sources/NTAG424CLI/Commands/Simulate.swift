@@ -3,12 +3,14 @@ import NTAG424IO
 import NTAG424Service
 
 extension Option {
-    fileprivate static let cardCount: Option = Option("cards", "N", help: "How many cards tap in turn (1)")
-    fileprivate static let tapCount: Option = Option("count", "M", help: "How many taps in all (one for each card)")
+    fileprivate static let cardCount: Option = Option("cards", "N", help: "How many cards tap in turn (default 1)")
+    fileprivate static let tapCount: Option = Option(
+        "count", "M", help: "How many taps in all (default one for each card)")
     fileprivate static let uid: Option = Option("uid", "UID", help: "The first card's UID, in place of a made-up one")
-    fileprivate static let seed: Option = Option("seed", "N", help: "The same number gives the same taps (random)")
+    fileprivate static let seed: Option = Option(
+        "seed", "N", help: "The same number gives the same taps (default random)")
     fileprivate static let firstCounter: Option = Option(
-        "first-counter", "N", help: "The counter of each card's first tap (1)")
+        "first-counter", "N", help: "The counter of each card's first tap (default 1)")
     fileprivate static let loop: Option = Option(
         "loop", "STATE", choices: ["open", "closed"], help: "The seal: closed (default), or open for the letters OO")
 }

@@ -3,9 +3,9 @@ import NTAG424Vectors
 
 extension Option {
     fileprivate static let against: Option = Option(
-        "against", "COMMAND", help: "Put the cases to a shell command, in place of our own code")
+        "against", "COMMAND", help: "Test this shell command in place of the toolkit's own code")
     fileprivate static let answerTimeout: Option = Option(
-        "timeout", "SECONDS", help: "How long COMMAND may take over one answer (30)")
+        "timeout", "SECONDS", help: "How long COMMAND may take over one answer (default 30)")
     fileprivate static let junit: Option = Option("junit", "FILE", help: "Also write the results to FILE as JUnit XML")
     fileprivate static let export: Option = Option(
         "export", "DIR", help: "Write the built-in files into DIR, for testing another implementation")

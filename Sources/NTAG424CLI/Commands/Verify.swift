@@ -13,9 +13,10 @@ extension Option {
         "keep", "NAME,…", repeatable: true, help: "Copy these columns of the input into each verdict")
     fileprivate static let format: Option = Option(
         "format", "F", choices: ["text", "json", "csv"], help: "text (default), json or csv")
-    fileprivate static let preview: Option = Option("dry-run", help: "Give the same verdicts, and spend no tap")
+    fileprivate static let preview: Option = Option(
+        "dry-run", help: "Give the verdicts of a real run, and spend no tap")
     fileprivate static let audit: Option = Option(
-        "no-replay-check", help: "Audit: look cards up if there is a registry, and spend or call replayed no tap")
+        "no-replay-check", help: "Check only that taps are genuine; no tap is spent or reported as replayed")
     fileprivate static let job: Option = Option(
         "job", "NAME", help: "Name the job, so that it refuses any other --input or --output")
 }

@@ -5,9 +5,10 @@ extension Command {
     static let wipe: Command = Command(
         name: "wipe", operands: "[CARD]", summary: "Return cards to the factory state",
         discussion: """
-            A card's taps are refused from the first step on. If it is lifted too early, lay it again. With --keys
-            or --lnbits no profile is needed. A card in a kept wallet is disabled there first, and its balance is shown.
-            \(Arguments.cardNote) With one, any other card is refused.
+            A card's taps are refused from the first step on. If the card leaves the reader too early, run the
+            command again. With --keys or --lnbits no profile is needed. If the registry keeps the card's wallet,
+            the card is first disabled at LNbits, and its balance is shown. \(Arguments.cardNote) If you name a
+            CARD, any other card is refused.
             """,
         options: Option.bulk + [
             .keys, .link, .lnbits, .apiKey, .reason, .cardUID, .yes, .askAgain, .dryRun, .generation, .masterKey,

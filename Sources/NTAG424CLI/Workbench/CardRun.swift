@@ -7,8 +7,10 @@ extension Option {
 
     static let dryRun: Option = Option("dry-run", help: "Show what would be written, and touch nothing")
 
-    static let link: Option = Option("link", "LINK", help: "Ask a Bolt service for the keys")
-    static let askAgain: Option = Option("ask-again", help: "Repeat a request that got no usable answer")
+    static let link: Option = Option(
+        "link", "LINK", help: "Ask a Bolt service for the keys, through a link that it gave you")
+    static let askAgain: Option = Option(
+        "ask-again", help: "Ask a service's link again after a request that got no usable answer")
 
     static let bulk: [Option] = [.batch, .count, .allReaders]
 }

@@ -8,10 +8,11 @@ extension Option {
     static let fileData: Option = Option("file-data", "HEX", help: "The plaintext of the template's {enc}")
     static let requireGenuine: Option = Option("require-genuine", help: "Refuse a card without NXP's signature")
     static let catchUpLimit: Option = Option(
-        "catch-up-limit", "N", help: "How many reads may bring a restarted counter past the spent ones (5000)")
+        "catch-up-limit", "N",
+        help: "The most reads for raising a restarted counter above the spent ones (default 5000)")
     static let testTap: Option = Option(
-        "test-tap", help: "Then send a fresh tap to the card's own service, which must accept it")
-    static let noTestTap: Option = Option("no-test-tap", help: "Send no such tap for a card from a link")
+        "test-tap", help: "After programming, send a tap to the card's service, which must accept it")
+    static let noTestTap: Option = Option("no-test-tap", help: "Send no test tap for a card from a link")
     static let allowKeyExposure: Option = Option(
         "allow-key-exposure", help: "Go on although this LNbits gives a card's keys to anyone who names its UID")
     static let paymentLimit: Option = Option("tx-limit", "N", help: "The most satoshis in one payment, for --lnbits")

@@ -1,4 +1,4 @@
-/// The formulas of each ``KeyScheme``, on contexts that are reused from card to card. docs/keys.md spells them out.
+/// The formulas of each ``KeyScheme``, on contexts that are reused from card to card. docs/reference/keys.md spells them out.
 final class Diversifier {
     private let derivation: KeyDerivation
     private let master: CMAC

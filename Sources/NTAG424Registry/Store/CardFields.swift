@@ -39,7 +39,7 @@ extension CardRecord: Codable {
         }
     }
 
-    /// Writes the fields that docs/cards.md lists.
+    /// Writes the fields that docs/reference/output.md lists.
     public func encode(to encoder: any Encoder) throws { try json.encode(to: encoder) }
 }
 

@@ -36,7 +36,7 @@ extension Verdict: Codable {
             keyset: text(.keyset), label: text(.label), reason: text(.reason), reported: reported)
     }
 
-    /// Writes the fields that docs/backend.md lists.
+    /// Writes the fields that docs/reference/registry.md lists.
     public func encode(to encoder: any Encoder) throws {
         var fields = encoder.container(keyedBy: Field.self)
         try fields.encode(status, forKey: .status)
