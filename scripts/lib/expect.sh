@@ -18,3 +18,14 @@ expect_no_library() {
     [[ $libraries == *libcrypto* ]] || fail "$1 does not link libcrypto"
     if grep -E "$2" <<<"$libraries" >&2; then fail "$1 links the libraries above"; fi
 }
+
+is_listening() { [[ -n $(ss -Hltn "sport = :$1") ]]; }
+
+# Waits for a server that logs to a file NAME.log in the current directory.
+await_port() {
+    for _ in {1..300}; do
+        ! is_listening "$1" || return 0
+        sleep 0.1
+    done
+    fail "nothing listens on port $1: $(cat ./*.log)"
+}

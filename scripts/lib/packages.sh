@@ -46,14 +46,23 @@ need_build_tools() {
         echo "error: swift is not on the PATH; install Swift 6.3 from https://www.swift.org/install" >&2
         exit 2
     fi
-    need_packages pkg-config libssl-dev libpcsclite-dev libsqlite3-dev libqrencode-dev libpq-dev libmicrohttpd-dev
+    need_packages pkg-config libssl-dev libsqlite3-dev libqrencode-dev libpq-dev libmicrohttpd-dev
     # Debian has several builds of libcurl, which exclude each other, and any will do.
     pkg-config --exists libcurl 2>/dev/null || need_packages libcurl4-openssl-dev
 }
 
-# Puts Python on the PATH with the linters and the crypto library of Fixtures/Generator and Tests/Oracle.
+# Takes a program and its version. Prints its path in an installation from conda-forge, or nothing without micromamba.
+conda_program() {
+    local prefix=${root:?}/.build/$1-$2
+    if [[ ! -x $prefix/bin/$1 ]] && command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$1=$2" >&2 || return
+    fi
+    if [[ -x $prefix/bin/$1 ]]; then echo "$prefix/bin/$1"; else echo "SKIPPING $1 $2: micromamba is not on the PATH" >&2; fi
+}
+
+# Puts Python on the PATH with the linters, and the libraries of Fixtures/Generator, Tests/Oracle and Examples/Shop.
 need_python() {
-    local tools=$PWD/.build/python wanted=(mypy==2.5.0 pycryptodome==4.8.1 ruff==0.17.8)
+    local tools=$PWD/.build/python wanted=(mypy==2.5.0 pycryptodome==4.8.1 pyjwt==2.15.1 ruff==0.17.8)
     if [[ $(cat "$tools/installed" 2>/dev/null) != "${wanted[*]}" ]]; then
         need_packages python3-venv
         python3 -m venv --clear "$tools"
