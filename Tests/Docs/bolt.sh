@@ -3,4 +3,3 @@
 ntag424 init --url lnurlw://card.example.com/ln
 jq -n '[range(5) | {key: "k\(.)", value: ("\(. + 1)" * 32)}] | from_entries' >wipe.json
 jq '.lnurlw_base = "lnurlw://bolt.example/ln"' wipe.json >setup.json
-jq '.k0 = "6" * 32 | .k2 = "7" * 32' setup.json >guest-keys.json
