@@ -31,7 +31,7 @@ extension User {
         var tag = DNATag(transport: stored)
         try await tag.selectApplication()
         var options = try await tag.authenticate(.master, with: .factory)
-        if row["enable_tamper"] == "true" { try await options.configure(.tamperDetection(statusAccess: .anyone)) }
+        if row["enable_tamper"] == "true" { try await options.configure(.tamperDetection(statusAccess: .free)) }
         if row["mode"] == "lrp" { try await options.configure(.lrp) }
         stored.tag.reset()
 

@@ -60,10 +60,11 @@ import Testing
         #expect(page.contains(#"| `--speed S` | It's \[on]: a\\b |"#))
     }
 
-    @Test func theManualHasTodaysCommands() throws {
+    @Test func theManualHasTodaysCommands() async throws {
         let kept = try String(contentsOfFile: "\(repository)/docs/reference/commands.md", encoding: .utf8)
-        let isCurrent = kept == MarkdownPage.lines(for: Command.root).joined(separator: "\n") + "\n"
+        let isCurrent = try await User().run("manual", "--markdown").out == kept
         #expect(isCurrent, "run `scripts/run manual --markdown >docs/reference/commands.md`")
+        #expect(!kept.contains(#"\u{"#), "a line with a line break in it is printed escaped")
     }
 
     @Test func theDateCanBeFixedAndBadInputIsRefused() async throws {

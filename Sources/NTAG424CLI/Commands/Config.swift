@@ -23,7 +23,7 @@ extension Command {
         name: "config", summary: "Set the chip's options, with key 0",
         discussion: """
             Key 0 comes from --key, --keys or the profile. A wipe undoes none of these. Random ID and tamper detection
-            take effect the next time that the card is laid. `ntag424 info` shows what can be read back.
+            take effect the next time that the card is read. `ntag424 info` shows what can be read back.
             """,
         options: [
             .randomID, .enableLRP, .enableTamper, .tamperAccess, .noChainedWrites, .capabilities, .failureLimit,

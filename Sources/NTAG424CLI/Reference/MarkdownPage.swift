@@ -32,7 +32,8 @@ enum MarkdownPage {
         let opening = [[heading], description(of: command)]
         guard command.subcommands.isEmpty else { return opening }
         let names = command.options.filter(shared.contains).map { "`--\($0.name)`" }
-        let example = ["```text", "Usage: \(node.title) \(command.synopsis)", "", command.example, "```"]
+        let usage = "Usage: \(node.title) \(command.synopsis)"
+        let example = ["```text", usage, ""] + command.example.split(separator: "\n").map(String.init) + ["```"]
         return opening + [
             example, table(command.options.filter { !shared.contains($0) }),
             names.isEmpty ? [] : ["[Shared options](#shared-options): " + names.joined(separator: ", ") + "."],
