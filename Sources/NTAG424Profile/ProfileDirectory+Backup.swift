@@ -31,6 +31,9 @@ extension ProfileDirectory {
         return (files, warnings)
     }
 
+    /// The registry's address in the profile of a backup. It has no password.
+    package static func savedRegistry(in files: Contents) -> String? { profile(in: files)?.registry }
+
     /// Refuses a directory that holds another profile, or a key that the backup's profile does not account for.
     ///
     /// - Returns: The backup's profile, as a registry asks for it.

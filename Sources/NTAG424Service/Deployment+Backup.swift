@@ -63,6 +63,7 @@ extension Deployment {
         return try withScratchDatabase { database in
             let backup = try BackupFile.read(path, extractingTo: database)
             let owner = try directory.checkMayRestore(backup.files)
+            try checkIsNoFork(backup, to: address, in: directory)
             // Opening it brings it to this release's schema, and refuses a later one's.
             _ = try Registry.sqlite(at: database)
             var report = BackupReport(
@@ -79,8 +80,8 @@ extension Deployment {
             }
             if backup.wasRegistryElsewhere && !isRegistryNamed && usesOwnRegistry {
                 report.warnings.append(
-                    "the backup is of a registry that was named by its address, and has gone to the directory's own; if servers use "
-                        + "the other, restore it there too")
+                    "the backup was made from a registry outside the profile's directory, and is restored to \(address); if "
+                        + "servers use the other registry, restore again and name that registry by its address")
             }
             return (report, Self.name(of: address))
         }
@@ -96,6 +97,20 @@ extension Deployment {
     }
 
     private var usesOwnRegistry: Bool { (try? directory?.savedRegistry()) == nil }
+
+    /// Servers may still share the PostgreSQL registry of the backup's profile. A file beside it would accept their taps a
+    /// second time, and its revocations would never reach them, so the operator must choose one of the two.
+    private func checkIsNoFork(_ backup: BackupFile, to address: String, in directory: ProfileDirectory)
+        throws(NTAGError)
+    {
+        guard let shared = ProfileDirectory.savedRegistry(in: backup.files), shared.isPostgresAddress else { return }
+        guard !isRegistryNamed, usesOwnRegistry, !Files.exists(address) else { return }
+        throw NTAGError(
+            .usage,
+            "the backup's profile uses a PostgreSQL registry, and a second registry would accept its taps again",
+            hint: "nothing was changed; name the registry by its address: \(shared) to go on with it, or "
+                + "\(directory.registryPath) for a separate copy")
+    }
 
     /// A damaged profile may have saved another registry, so the directory's own is taken only if it is there.
     private func addressToRestore(in directory: ProfileDirectory) throws(NTAGError) -> String {
@@ -154,9 +169,10 @@ extension Deployment {
     }
 
     private static func revival(since time: String) -> String {
-        "what only the lost registry knew after \(time) is gone, and may be revived: taps spent since then pass again "
-            + "until the card's next one, and cards revoked or wiped and key sets retired since then are accepted, so "
-            + "repeat those. Cards issued since then are unknown until `ntag424 program` sees them again"
+        "what happened after \(time) is forgotten, so taps and cards may be revived. Taps that were spent since then pass "
+            + "again until the card's next tap. Repeat any later revoking, wiping and retiring. Cards that were programmed "
+            + "since then have lost their labels, and are unknown until `ntag424 program` sees them again. Key sets and "
+            + "wallets that were added since then are not in the backup"
     }
 
     /// The file may be the only copy of a key, so it is replaced only by a backup that has all its keys and as many

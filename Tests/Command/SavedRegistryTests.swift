@@ -22,11 +22,31 @@ import Testing
         try await user.run("init", "--url", Bench.base, "--db", user.scratch["db"])
         try await user.run("backup", "create", user.scratch["backup"])
         let own = try await user.run("backup", "restore", user.scratch["backup"], "--dir", user.scratch["a"])
-        #expect(own.err.contains("has gone to the directory's own"))
+        #expect(own.err.contains("is restored to \(user.scratch["a/registry.sqlite"])"))
         try await user.run(
             "backup", "restore", user.scratch["backup"], "--dir", user.scratch["b"], "--db", user.scratch["b.db"])
         let addresses = try ["a", "b"].map { try ProfileDirectory(path: user.scratch[$0]).registryAddress() }
         #expect(addresses == [user.scratch["a/registry.sqlite"], user.scratch["b.db"]])
+    }
+
+    @Test func aSharedRegistryGetsNoSecondOneByDefault() async throws {
+        let user = try await User.initialized()
+        let (own, backup, shared) = (
+            user.scratch["dir/registry.sqlite"], user.scratch["backup"], "postgres://u@db.invalid/d"
+        )
+        try await user.run("program", user.card())
+        // The profile names PostgreSQL, and the backup is made from the file, so that this test needs no server.
+        try ProfileDirectory(path: user.scratch["dir"]).save(SavedRegistry(shared)) { _ in }
+        try #require(try await user.run("backup", "create", backup, "--db", own).status == 0)
+
+        let refused = try await user.json("backup", "restore", backup, "--dir", user.scratch["new"])
+        refused.expectFailure("usage", exit: 2)
+        #expect(refused["hint"]?.contains("--db: \(shared)") == true)
+        #expect(!Files.exists(user.scratch["new"]))
+        let copy = try await user.json(
+            "backup", "restore", backup, "--dir", user.scratch["new"], "--db", user.scratch["new/registry.sqlite"])
+        #expect(copy["cards"] == "1")
+        #expect(try await user.json("verify", "--dir", user.scratch["new"], user.tap())["status"] == "valid")
     }
 
     @Test func aDamagedProfileDoesNotFallBackToAnEmptyRegistry() async throws {

@@ -73,7 +73,6 @@ enum Phrasebook {
         "give the address of the shared registry":
             "save the address of the shared registry with `ntag424 registry use --db ADDRESS`",
         "registry by its address": "registry with --db",
-        "was named by its address": "was named with --db",
         "restore into an empty directory": "restore into an empty directory with --dir",
         "choose another address": "choose another --listen",
 
