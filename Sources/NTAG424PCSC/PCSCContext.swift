@@ -28,8 +28,9 @@ final class PCSCContext: Sendable {
             throw NTAGError(
                 .noDaemon,
                 "a reader needs the system's PC/SC library, which cannot be loaded: \(String(cString: reason))",
-                hint: "install it with its daemon: `sudo apt install pcscd`, or the package pcsc-lite of another "
-                    + "distribution; without a reader, use a `SoftwareField`")
+                hint:
+                    "install the package pcscd (pcsc-lite on Fedora), which brings the library along; without a reader, use a `SoftwareField`"
+            )
         }
         var handle: ntag_pcsc_handle = 0
         do {

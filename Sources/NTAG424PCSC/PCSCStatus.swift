@@ -37,7 +37,7 @@ struct PCSCStatus: Equatable, Error {
             NTAGError(
                 .noDaemon, "the PC/SC daemon is not running",
                 hint: cure(
-                    onLinux: "install and start it: `sudo apt install pcscd && sudo systemctl start pcscd`",
+                    onLinux: "install the package pcscd (pcsc-lite on Fedora), and run `sudo systemctl start pcscd`",
                     onMacOS: "plug a reader in, and give a sandboxed app the entitlement com.apple.security.smartcard")
                     + "; without a reader, use a `SoftwareField`")
         case .securityViolation:

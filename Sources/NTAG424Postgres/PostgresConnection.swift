@@ -260,7 +260,10 @@ final class PostgresConnection {
             // A right is missing.
             case "42501" where refusal?.statement.contains("CREATE TEMP") == true:
                 "a large import needs the right TEMP; have the owner GRANT TEMP ON DATABASE to this user"
-            default: "check that the server is running and that this user may create and change tables, then try again"
+            case "42501":
+                "have the owner give this user that right; docs/reference/server.md lists the grants that a server needs"
+            default:
+                "check that the server is running, that the database exists and that this user may connect, then try again"
             }
         return NTAGError(
             .registryUnavailable, "cannot use the PostgreSQL registry: \(cause ?? String(said))", hint: hint)

@@ -4,7 +4,8 @@ internal import NTAG424Jobs
 /// The routes that need the bearer token.
 struct BackendRoutes {
     private static let unauthorized: Reply = .failure(
-        401, "unauthorized", "the bearer token is missing or wrong", hint: "send the hex of the server's token"
+        401, "unauthorized", "the bearer token is missing or wrong",
+        hint: "send the hex of the server's token; a server that was started without a token refuses every one"
     ).adding([("WWW-Authenticate", "Bearer")])
 
     let token: MasterKey?
@@ -79,7 +80,13 @@ struct BackendRoutes {
                 return .json(200, try registry.revoke([uid], beforeCommit: checkIsWanted)[0].json)
             } catch {
                 guard error.code.category == .refused else { throw error }
+                let wouldEnroll = isRevoked == true && checker.profile.sets.contains(where: \.enrolls)
                 return switch error.code {
+                case .unknownCard where wouldEnroll:
+                    .failure(
+                        404, error.code.name, error.message,
+                        hint: "check the UID; a card that has never tapped would still enroll, so block it with "
+                            + "`ntag424 cards revoke --enroll \(uid)`")
                 case .unknownCard: .failure(404, error.code.name, error.message, hint: "check the UID")
                 case .stillEnabled: .failure(409, error.code.name, error.message, hint: "disable it at that service")
                 default: .failure(409, error.code.name, error.message, hint: "its taps are refused as it is")

@@ -62,7 +62,7 @@ extension Deployment {
         guard let set = enrolling.first(where: { $0.state == .current }) ?? enrolling.first else { return nil }
         let unmet = try Set(uids).subtracting(registry.cards(uids).keys)
         guard let example = unmet.min() else { return nil }
-        notices.note("Cards that have never tapped, such as \(example): \(unmet.count).")
+        notices.note("\(unmet.count) of these cards, such as \(example), have never tapped; check their UIDs.")
         if enrolling.count > 1 {
             notices.warn("they are taken to be of the key set \(set.name), which matters if one is restored")
         }

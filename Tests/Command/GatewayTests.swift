@@ -160,6 +160,7 @@ extension Conformance {
             server.ask("PUT", path, bearer, body: "{}"),
         ]
         #expect(refusals.map(\.status) == [401, 401, 405, 404, 404, 404, 400, 405])
+        #expect(refusals[3].json.field("hint")?.contains("cards revoke --enroll 04000000000001") == true)
         #expect(
             try server.ask("POST", "\(path)/revoke", bearer, body: #"{"reason":"lost"}"#).json.field("state")
                 == "revoked")

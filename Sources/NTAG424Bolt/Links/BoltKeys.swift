@@ -52,8 +52,10 @@ public struct BoltKeys: Sendable {
                 .usage, "that is no path",
                 hint: "give a link to `BoltLink`, and JSON to `BoltKeys(json:)`")
         }
-        return try EntryFile(path, hint: "it must hold k0 to k4 as a Bolt service gives them; see docs/reference/bolt.md")
-            .all(BoltKeys.init)
+        return try EntryFile(
+            path, hint: "it must hold k0 to k4 as a Bolt service gives them; see docs/reference/bolt.md"
+        )
+        .all(BoltKeys.init)
     }
 
     /// What to program. Throws for wipe keys, or a URL that no card can hold.

@@ -25,9 +25,11 @@ struct VectorTally {
         let skipped = counts.skipped == 0 ? "" : ", \(counts.skipped) skipped"
         let differing = results.count { $0.difference != nil }
         let optional = differing == 0 ? "" : " (\(differing) of them optional, with another answer)"
-        try console.write([
-            "\(file.name.printable): \(counts.passed) of \(results.count) cases pass\(optional)\(skipped)"
-        ])
+        let outcome =
+            counts.skipped == results.count
+            ? "all \(results.count) cases skipped"
+            : "\(counts.passed) of \(results.count) cases pass\(optional)\(skipped)"
+        try console.write(["\(file.name.printable): \(outcome)"])
     }
 
     /// Throws the exit status unless a case has run and none has failed.
