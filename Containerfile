@@ -1,5 +1,7 @@
 # Builds the same image as the OCI archive of scripts/package, on a machine that has no Swift.
 FROM swift:6.3-bookworm AS build
+# The image carries copies of this stage's libraries, so they get Debian's security updates first.
+RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get upgrade --yes
 COPY . /source
 WORKDIR /packages
 RUN /source/scripts/package /packages \

@@ -21,6 +21,8 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # The wheel and the image carry copies of this container's libraries.
+      - run: apt-get update && DEBIAN_FRONTEND=noninteractive apt-get upgrade --yes
       - run: .ci/run
       - uses: actions/upload-artifact@v5
         with:
