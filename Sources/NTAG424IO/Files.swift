@@ -1,7 +1,8 @@
 #if canImport(FoundationEssentials)
 internal import FoundationEssentials
 #else
-internal import Foundation
+// Without an access level, as in the file that SwiftPM generates for this module's privacy manifest.
+import Foundation
 #endif
 
 /// Whole-file operations. What they create is for its owner alone, and is either complete or absent after a crash.

@@ -1,7 +1,8 @@
 #if canImport(FoundationEssentials)
 internal import FoundationEssentials
 #else
-internal import Foundation
+// Without an access level, as in the file that SwiftPM generates for this module's privacy manifest.
+import Foundation
 #endif
 
 extension JSON {
