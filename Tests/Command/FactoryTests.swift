@@ -106,6 +106,19 @@ extension User {
         #expect(try await user.factoryRows("--state=active").map { $0["uid"] } == [inUse])
     }
 
+    @Test func theFileNamesItsCardsButProgramsAndImportsNone() async throws {
+        let user = try await User.initialized()
+        _ = try await user.order("card")
+        let file = user.scratch["factory.csv"]
+        try await user.json("cards", "export", file, "--format=factory")
+        for words in [["program", user.card(), "--list", file], ["cards", "import", file]] {
+            let result = try await user.start(words + ["--json"]).wait()
+            result.expectFailure("bad_file", exit: 2)
+            #expect(result["message"]?.contains("an export for a factory") == true)
+        }
+        #expect(try await user.json("cards", "revoke", "--input", file)["state"] == "revoked")
+    }
+
     @Test func aCardWithoutAURLIsRefusedAndLeavesNoFile() async throws {
         let user = try await User.initialized("--scheme", "bolt")
         _ = try await user.order("card")

@@ -86,6 +86,11 @@ struct SheetCheck {
             guard Set(columns.map { header.record.columns.keys[$0] }).count < columns.count else { continue }
             throw header.flaw("the column \(name) occurs twice")
         }
+        // A card's file data, read limit and seal lie in that export's bytes, where nothing here would read them.
+        let isForFactory = Manifest.factoryColumns.allSatisfy { !layout[$0.foldedName].isEmpty }
+        guard !isForFactory || labels == .nameCards else {
+            throw FormatFlaw("it is an export for a factory's own tools; use an export in the format csv")
+        }
         guard layout["dailytxlimit"].isEmpty || FieldNames.identifying.contains(where: { !layout[$0].isEmpty }) else {
             throw FormatFlaw("LNbits' CSV export holds no UIDs and no keys; use the JSON of /boltcards/api/v1/cards")
         }
