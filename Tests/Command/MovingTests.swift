@@ -32,7 +32,7 @@ private let stores: [Store] = Cluster.folder == nil ? [.sqlite] : Store.allCases
         #expect(try await event.run("program", event.card("c"), "--replaces", "anne lee")["label"] == "001 Anne Lee")
         try await event.backUp()
         #expect(try await !event.issue("d").err.contains("backup"))
-        try await event.restore()
+        try await event.restore("--db", target["restored.sqlite"])
         #expect(try await event.run("cards", "revoke", "dee")["label"] == "004 Dee")
         #expect(event.lnbits.newAccounts.count == 4)
     }

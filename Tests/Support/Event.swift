@@ -37,8 +37,8 @@ struct Event {
     func backUp() async throws { try #require(try await run("backup", "create", table["backup"]).status == 0) }
 
     /// Goes on from the backup, on a machine that has nothing else.
-    mutating func restore() async throws {
+    mutating func restore(_ options: String...) async throws {
         user = User()
-        try #require(try await run("backup", "restore", table["backup"]).status == 0)
+        try #require(try await run(["backup", "restore", table["backup"]] + options).status == 0)
     }
 }
